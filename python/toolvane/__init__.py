@@ -1,1 +1,41 @@
 """Turn API specs and MCP tool lists into tools that a language model can find and call."""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING
+
+# Each public name, and the module that is imported when the name is first used.
+_HOMES = {
+    "CatalogError": "errors",
+    "ModelError": "errors",
+    "OutputError": "errors",
+    "SourceError": "errors",
+    "SpecError": "errors",
+    "ToolvaneError": "errors",
+    "UnknownToolError": "errors",
+    "UsageError": "errors",
+    "__version__": "_core",
+}
+
+if TYPE_CHECKING:
+    from toolvane._core import __version__ as __version__
+    from toolvane.errors import CatalogError as CatalogError
+    from toolvane.errors import ModelError as ModelError
+    from toolvane.errors import OutputError as OutputError
+    from toolvane.errors import SourceError as SourceError
+    from toolvane.errors import SpecError as SpecError
+    from toolvane.errors import ToolvaneError as ToolvaneError
+    from toolvane.errors import UnknownToolError as UnknownToolError
+    from toolvane.errors import UsageError as UsageError
+else:
+    # Hidden from type checkers, which would otherwise accept any misspelt name.
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        value = getattr(_import_module(f"{__name__}.{_HOMES[name]}"), name)
+        globals()[name] = value
+        return value
+
+    def __dir__() -> list[str]:
+        return list(__all__)

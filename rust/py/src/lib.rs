@@ -1,1 +1,18 @@
-//! py
+//! `toolvane._core`: the bindings under the Python package.
+//!
+//! A binding only forwards: it extracts its arguments, releases the GIL, calls another crate and
+//! translates the error. Each module adds its own functions and classes in its `register`.
+
+use pyo3::prelude::*;
+
+pub mod errors;
+
+// Parsing is mostly small allocations, made on one thread and often freed on another.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[pymodule]
+fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    Ok(())
+}
