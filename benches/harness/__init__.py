@@ -1,0 +1,1 @@
+"""What benchmarks share: the corpus, process measurement and the peer."""

@@ -1,0 +1,26 @@
+// Runs @samchon/openapi on each spec in a list, and prints one line of JSON for each.
+//
+//     node peer.cjs NODE_MODULES LIST.json
+//
+// LIST.json is an array of paths. A line holds `tools` and `refused`, or `failure`.
+
+const fs = require("node:fs");
+const path = require("node:path");
+
+const [modules, list] = process.argv.slice(2);
+const { HttpLlm, OpenApi } = require(path.resolve(modules, "@samchon/openapi"));
+
+function run(file) {
+  try {
+    const document = OpenApi.convert(JSON.parse(fs.readFileSync(file, "utf8")));
+    const { functions, errors } = HttpLlm.application({ document });
+    return { tools: functions.length, refused: errors.length };
+  } catch (error) {
+    return { failure: String(error).split("\n")[0].slice(0, 200) };
+  }
+}
+
+for (const file of JSON.parse(fs.readFileSync(list, "utf8"))) {
+  // Written at once, so that a watcher knows which spec a crash or a hang belongs to.
+  fs.writeSync(1, JSON.stringify(run(file)) + "\n");
+}
