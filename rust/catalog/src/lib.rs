@@ -1,1 +1,9 @@
-//! catalog
+//! Catalogs of tools on disk: building them from specs, and searching them.
+
+mod error;
+mod progress;
+mod schedule;
+pub mod sources;
+
+pub use error::{Error, Result};
+pub use progress::Progress;

@@ -6,6 +6,7 @@
 use pyo3::prelude::*;
 
 pub mod errors;
+pub mod threads;
 
 // Parsing is mostly small allocations, made on one thread and often freed on another.
 #[global_allocator]

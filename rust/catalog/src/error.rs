@@ -1,0 +1,60 @@
+//! What can go wrong while a catalog is built or read.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The result of catalog work.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A failure of the whole job. One bad spec among many is reported instead.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says what its variant means")]
+pub enum Error {
+    #[error("{}: {source}", path.display())]
+    Io { path: PathBuf, source: io::Error },
+    #[error("{}: no such file or folder", .0.display())]
+    MissingSource(PathBuf),
+    #[error("{}: the folder holds no JSON or YAML file", .0.display())]
+    EmptySource(PathBuf),
+    #[error(
+        "{} and {} would both have the server id {server:?}; name one of them with NAME=SOURCE",
+        first.display(),
+        second.display()
+    )]
+    SameServer { server: String, first: PathBuf, second: PathBuf },
+    #[error("there is no catalog at {}; make one with `toolvane build`", .0.display())]
+    NoCatalog(PathBuf),
+    #[error("{} exists and is not a catalog; choose a new or empty folder", .0.display())]
+    NotACatalog(PathBuf),
+    #[error("{} has catalog format {format}, which needs a newer toolvane", path.display())]
+    NewerFormat { path: PathBuf, format: u32 },
+    #[error("{} is damaged: {reason}", path.display())]
+    Damaged { path: PathBuf, reason: String },
+    #[error("the vector graph failed: {0}")]
+    Graph(String),
+    #[error("the catalog has no tool {0:?}")]
+    UnknownTool(String),
+    #[error("the catalog has no server {0:?}")]
+    UnknownServer(String),
+    #[error("{0}")]
+    BadRequest(String),
+    #[error("interrupted")]
+    Interrupted,
+}
+
+impl Error {
+    pub(crate) fn damaged(path: &Path, reason: impl ToString) -> Self {
+        Self::Damaged { path: path.to_owned(), reason: reason.to_string() }
+    }
+}
+
+/// Names the file that an I/O error is about.
+pub(crate) trait AtPath<T> {
+    fn at(self, path: &Path) -> Result<T>;
+}
+
+impl<T> AtPath<T> for io::Result<T> {
+    fn at(self, path: &Path) -> Result<T> {
+        self.map_err(|source| Error::Io { path: path.to_owned(), source })
+    }
+}

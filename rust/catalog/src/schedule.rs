@@ -1,0 +1,61 @@
+//! Spreading files over the threads of the current rayon pool.
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+
+use crate::sources::SourceFile;
+use crate::{Progress, Result};
+
+/// Source bytes being worked on at once. Their trees take several times as much memory.
+const BYTES_IN_FLIGHT: u64 = 128 << 20;
+
+/// Runs `work` on every file, largest first, and returns the results in the order of `files`.
+///
+/// A thread that finds no file left helps with the parallel parts of the others' files.
+/// The first error, or a cancellation, stops the rest.
+pub(crate) fn map_files<T: Send>(
+    files: &[SourceFile],
+    progress: &Progress,
+    work: impl Fn(&SourceFile) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let mut by_size: Vec<_> = files.iter().enumerate().collect();
+    by_size.sort_by_key(|(_, file)| file.bytes);
+    let queue = Mutex::new(Queue { waiting: by_size.into(), bytes_in_flight: 0 });
+    let queue = || queue.lock().expect("the queue is not held while working");
+
+    let by_thread = rayon::broadcast(|_| {
+        let mut results = Vec::new();
+        loop {
+            let Some((position, file)) = queue().take() else { return Ok(results) };
+            let result = progress.check().and_then(|()| work(file));
+            results.push((position, result.inspect_err(|_| queue().waiting.clear())?));
+            queue().bytes_in_flight -= file.bytes;
+            progress.advance(file.bytes);
+        }
+    });
+    let by_thread = by_thread.into_iter().collect::<Result<Vec<_>>>()?;
+    let mut results: Vec<_> = by_thread.into_iter().flatten().collect();
+    results.sort_by_key(|&(position, _)| position);
+    Ok(results.into_iter().map(|(_, result)| result).collect())
+}
+
+struct Queue<'a> {
+    /// Smallest first.
+    waiting: VecDeque<(usize, &'a SourceFile)>,
+    bytes_in_flight: u64,
+}
+
+impl<'a> Queue<'a> {
+    /// The largest file that fits beside those in flight. With none, the caller turns helper:
+    /// a thread that is still working takes what is left, so nobody has to block.
+    fn take(&mut self) -> Option<(usize, &'a SourceFile)> {
+        let room = match self.bytes_in_flight {
+            0 => u64::MAX,
+            bytes => BYTES_IN_FLIGHT.saturating_sub(bytes).max(BYTES_IN_FLIGHT / 16),
+        };
+        let fitting = self.waiting.partition_point(|(_, file)| file.bytes <= room);
+        let taken = self.waiting.remove(fitting.checked_sub(1)?)?;
+        self.bytes_in_flight += taken.1.bytes;
+        Some(taken)
+    }
+}
