@@ -2,5 +2,46 @@
 //!
 //! This crate does no I/O.
 
+mod error;
 pub mod json;
+mod notes;
 pub mod pointer;
+mod read;
+
+pub use error::Error;
+pub use notes::{Code, Note};
+
+use json::Object;
+
+/// Grows whenever the same source may give a different emended form.
+pub const EMENDER_VERSION: u32 = 1;
+
+/// What precedes a schema's name in every reference of the emended form. The name is never escaped.
+pub const SCHEMA_PREFIX: &str = "#/components/schemas/";
+
+/// The extension in which an operation lists the references to parameters or a body that it lost.
+pub const UNRESOLVED: &str = "x-toolvane-unresolved";
+
+/// Choices about the emended form.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Rewrite every `anyOf` as `oneOf`, even where that refuses values that fit two branches.
+    pub force_one_of: bool,
+}
+
+/// An API description in the emended form.
+#[derive(Clone, Debug)]
+pub struct Document {
+    /// The OpenAPI 3.1 document.
+    pub root: Object,
+    /// Repairs, losses and remarks, ordered by pointer.
+    pub notes: Vec<Note>,
+}
+
+/// Reads OpenAPI 3.0 or 3.1 JSON and emends it.
+///
+/// Large documents are spread over the current rayon pool; the result does not depend on its size.
+pub fn convert(source: &[u8], _options: Options) -> Result<Document, Error> {
+    let (root, _) = read::read(source)?;
+    Ok(Document { root, notes: Vec::new() })
+}

@@ -1,0 +1,78 @@
+//! What was repaired, lost or left as it was, and where.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! codes {
+    ($($variant:ident $name:literal $weight:ident $message:literal)*) => {
+        /// The kind of a [`Note`]. Its kebab-case name is the same in every release.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub enum Code {
+            $(#[doc = $message] #[serde(rename = $name)] $variant,)*
+        }
+
+        impl Code {
+            /// Every code.
+            pub const ALL: &[Code] = &[$(Code::$variant),*];
+
+            /// The stable name.
+            pub fn as_str(self) -> &'static str {
+                match self { $(Code::$variant => $name,)* }
+            }
+
+            /// Whether a fault was mended or something was lost, as opposed to a mere remark.
+            pub fn is_repair(self) -> bool {
+                match self { $(Code::$variant => $weight,)* }
+            }
+
+            fn message(self) -> &'static str {
+                match self { $(Code::$variant => $message,)* }
+            }
+        }
+    };
+}
+
+const REPAIR: bool = true;
+const REMARK: bool = false;
+
+codes! {
+    DanglingRef       "dangling-ref"        REPAIR "dropped a reference that leads nowhere"
+    RemoteRef         "remote-ref"          REPAIR "dropped a reference to a URL, which is never fetched"
+    RefCycle          "ref-cycle"           REPAIR "dropped a reference that leads back to itself"
+    RefSiblingIgnored "ref-sibling-ignored" REPAIR "dropped a field that has no effect beside $ref"
+    RefRebased        "ref-rebased"         REPAIR "read a reference from the root of its schema, not of the document"
+    DynamicRefFixed   "dynamic-ref-fixed"   REPAIR "tied a dynamic reference to the nearest of several targets"
+    SchemaRenamed     "schema-renamed"      REPAIR "renamed a schema whose name a reference cannot spell"
+    NullableIntent    "nullable-intent"     REPAIR "allowed null as nullable intends, though the standard would not"
+    FlagWithoutBound  "flag-without-bound"  REPAIR "dropped an exclusive flag that has no bound"
+    UnknownType       "unknown-type"        REPAIR "dropped a type that JSON Schema does not have"
+    OneOfForced       "one-of-forced"       REPAIR "rewrote anyOf as oneOf, though its branches may overlap"
+    SchemaHoisted     "schema-hoisted"      REMARK "copied a referenced schema into components"
+    DefinitionsMoved  "definitions-moved"   REMARK "removed local definitions; those in use are now components"
+    AnyOfKept         "any-of-kept"         REMARK "kept anyOf"
+    AllOfKept         "all-of-kept"         REMARK "kept allOf"
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.as_str())
+    }
+}
+
+/// One repair, loss or remark.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Note {
+    /// What kind of thing happened.
+    pub code: Code,
+    /// Where, as a JSON Pointer into the source document.
+    pub pointer: String,
+    /// What happened, for a person to read.
+    pub message: String,
+}
+
+impl Note {
+    pub(crate) fn new(code: Code, pointer: String, detail: &str) -> Self {
+        Self { code, pointer, message: [code.message(), ": ", detail].concat() }
+    }
+}
