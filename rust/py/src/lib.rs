@@ -6,6 +6,7 @@
 use pyo3::prelude::*;
 
 pub mod errors;
+mod table;
 pub mod threads;
 
 // Parsing is mostly small allocations, made on one thread and often freed on another.
@@ -15,5 +16,6 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    table::register(module)?;
     Ok(())
 }

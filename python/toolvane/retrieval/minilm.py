@@ -1,0 +1,144 @@
+"""Embedding requests with all-MiniLM-L6-v2, or with the token table when it cannot be had."""
+
+import logging
+import os
+import threading
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from toolvane.errors import ModelError
+from toolvane.retrieval.table import token_table
+
+Embedder = Callable[[Sequence[str]], NDArray[np.float32]]
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+MODEL_FILE = "onnx/model_quantized.onnx"
+FOLDER_FILES = (MODEL_FILE, "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+HUB_TIMEOUT_SECONDS = 3
+
+# A request is cut to whichever of these it reaches first.
+MAX_CHARACTERS = 4096
+MAX_PIECES = 128
+
+CLS, SEP = 101, 102
+
+# The right model agrees with the table on this text; any other would silently rank at random.
+PROBE = "list the open issues of a repository"
+PROBE_MIN_COSINE = 0.75
+
+logger = logging.getLogger("toolvane")
+_loading = threading.Lock()
+
+
+def request_embedder(model: str | os.PathLike[str] | None = None) -> Embedder:
+    """Return a thread-safe function from texts to unit vectors, one a row.
+
+    `model`, else `TOOLVANE_MODEL`, names a folder that holds MiniLM. Without either, it comes from
+    the hub's local cache, then from the hub. Failing that the token table stands in, with one
+    warning; it gives zeros for a text in which it knows no word.
+
+    Raises:
+        ModelError: The folder that was named does not hold the model.
+    """
+    folder = model or os.environ.get("TOOLVANE_MODEL")
+    with _loading:
+        return _from_folder(Path(folder).expanduser().absolute()) if folder else _default()
+
+
+class MiniLM:
+    """The ONNX model. Calling it embeds texts."""
+
+    def __init__(self, file: Path) -> None:
+        # Otherwise onnxruntime reports usage to its maker. Only this switch acts early enough.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        # One request is too small to share out, and idle workers would spin.
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
+
+    def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        # The model quantises a batch as a whole, so a text's vector would depend on its neighbours.
+        return _each(texts, self._embed)
+
+    def embed_pieces(self, batch: Sequence[Sequence[int]]) -> NDArray[np.float32]:
+        """Return unit vectors for lists of word pieces that are all equally long."""
+        ids = np.array([[CLS, *pieces, SEP] for pieces in batch], dtype=np.int64)
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        vectors: NDArray[np.float32] = self._session.run(None, inputs)[0].mean(axis=1)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors
+
+    def _embed(self, text: str) -> NDArray[np.float32]:
+        return self.embed_pieces([token_table().pieces(text)[:MAX_PIECES]]).ravel()
+
+
+def hub_file(name: str) -> Path:
+    """Return a file of the model's repository, downloading it unless it is in the hub's cache."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    # The cache's layout is documented, and importing the hub's own reader costs more than loading
+    # the model.
+    repository = Path(HF_HUB_CACHE, "models--" + REPOSITORY.replace("/", "--"))
+    if (main := repository / "refs/main").is_file():
+        file = repository / "snapshots" / main.read_text().strip() / name
+        if file.is_file():
+            return file
+
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+
+    # A download would keep retrying an unreachable hub. This asks once.
+    get_hf_file_metadata(hf_hub_url(REPOSITORY, name), timeout=HUB_TIMEOUT_SECONDS)
+    return Path(hf_hub_download(REPOSITORY, name))
+
+
+@cache
+def _default() -> Embedder:
+    try:
+        return MiniLM(hub_file(MODEL_FILE))
+    except Exception as error:  # The hub, its HTTP client and onnxruntime share no base class.
+        logger.warning(
+            "%s is not available (%s). Searching with the built-in token table, which is a "
+            "little less accurate. Set TOOLVANE_MODEL to a folder that holds the model to use it "
+            "without the hub.",
+            REPOSITORY,
+            _cause(error),
+        )
+        return lambda texts: _each(texts, token_table().embed)
+
+
+@cache
+def _from_folder(folder: Path) -> Embedder:
+    if not folder.is_dir():
+        raise ModelError(f"the model folder {folder} does not exist or is not a folder")
+    file = next((folder / name for name in FOLDER_FILES if (folder / name).is_file()), None)
+    if file is None:
+        raise ModelError(f"the model folder {folder} holds none of {', '.join(FOLDER_FILES)}")
+    try:
+        model = MiniLM(file)
+        [probe] = model([PROBE])
+    except Exception as error:  # onnxruntime's errors derive straight from Exception.
+        raise ModelError(f"cannot run {file} as {REPOSITORY}: {_cause(error)}") from error
+    if probe @ token_table().embed(PROBE) < PROBE_MIN_COSINE:
+        raise ModelError(f"{file} is not {REPOSITORY}: its vectors do not match those of tools")
+    return model
+
+
+def _each(texts: Sequence[str], embed: Callable[[str], NDArray[np.float32]]) -> NDArray[np.float32]:
+    vectors = np.empty((len(texts), token_table().dimensions), dtype=np.float32)
+    for row, text in enumerate(texts):
+        vectors[row] = embed(text[:MAX_CHARACTERS])
+    return vectors
+
+
+def _cause(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__

@@ -1,0 +1,9 @@
+//! Static embeddings: a text's vector is the sum of one fitted row for each of its word pieces.
+//!
+//! The rows are fitted to all-MiniLM-L6-v2 by `scripts/token_table`, so these vectors can be
+//! compared with that model's at a thousandth of its cost.
+
+mod pieces;
+mod table;
+
+pub use table::Table;
