@@ -1,1 +1,25 @@
-//! tools
+//! Tools that a language model can call, made from emended API descriptions.
+//!
+//! [`Api::from_document`] reduces a document to what is worth storing. A [`Tool`] joins one
+//! stored [`Entry`] to its API and derives schemas and definitions on demand. This crate does no
+//! I/O.
+
+mod api;
+mod card;
+mod dialect;
+mod error;
+mod http;
+mod name;
+mod prose;
+mod schema;
+mod search_text;
+mod tool;
+
+pub use api::{About, Api, Skipped};
+pub use card::{Card, Entry};
+pub use dialect::Dialect;
+pub use error::Error;
+pub use http::Omitted;
+pub use schema::Schemas;
+pub use search_text::Field;
+pub use tool::{Hints, Tool};

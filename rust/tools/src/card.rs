@@ -1,0 +1,42 @@
+//! The stored form of one tool.
+
+use serde::{Deserialize, Serialize};
+use toolvane_spec::json::Object;
+
+/// One tool, without what it shares with the rest of its API.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// What lists and search results show.
+    pub card: Card,
+    /// The emended operation if the card has a method, and else a tool as MCP lists it.
+    pub record: Object,
+}
+
+/// The few facts about a tool that are read without opening its record.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Card {
+    /// Unique within its API.
+    pub name: String,
+    /// The spec's `operationId`, when it differs from the name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operation_id: Option<String>,
+    /// The HTTP method, in lower case.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub method: Option<String>,
+    /// The path template as the spec spells it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// One short line: the spec's summary, or else the description's first sentence.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub summary: String,
+    /// The groups that the spec files the tool under.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    /// Whether the spec advises against using it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub deprecated: bool,
+    /// Whether it is a read: a GET, HEAD or QUERY that does not ask for a change.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub read_only: bool,
+}

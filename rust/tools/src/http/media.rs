@@ -1,0 +1,98 @@
+//! The choice among the media types that a body or a response offers.
+
+use toolvane_spec::json::{Json, Object};
+
+/// How a value becomes bytes, from the easiest for a model to the hardest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Format {
+    Json,
+    Form,
+    Multipart,
+    Text,
+    Xml,
+    Binary,
+}
+
+/// One member of a `content` map.
+#[derive(Clone, Copy)]
+pub(crate) struct Media<'a> {
+    pub name: &'a str,
+    pub format: Format,
+    pub schema: Option<&'a Json>,
+}
+
+impl<'a> Media<'a> {
+    /// The best of what a body, a response or a parameter offers; the first among equals.
+    pub fn choose(holder: &'a Object) -> Option<Self> {
+        let offers = holder.object("content")?.iter().map(|(name, media)| {
+            let schema = media.get("schema");
+            Media { name, format: format(essence(name), schema), schema }
+        });
+        offers.min_by_key(|media| {
+            let name = essence(media.name);
+            // A form with a schema says more than JSON without one.
+            let blank = media.schema.is_none() || media.format > Format::Multipart;
+            (blank, media.format, name.contains('*'), name != "application/json")
+        })
+    }
+}
+
+fn essence(name: &str) -> &str {
+    name.split(';').next().unwrap_or(name).trim()
+}
+
+fn format(essence: &str, schema: Option<&Json>) -> Format {
+    if essence == "application/json" {
+        return Format::Json;
+    }
+    let essence = essence.to_ascii_lowercase();
+    let (kind, subtype) = essence.split_once('/').unwrap_or(("", &essence));
+    let is_bytes = |schema: &Object| {
+        schema.string("format") == Some("binary") || schema.contains("contentMediaType")
+    };
+    match (kind, subtype.rsplit('+').next().unwrap_or(subtype)) {
+        (_, "json" | "x-json") => Format::Json,
+        (_, "x-www-form-urlencoded") => Format::Form,
+        ("multipart", _) | (_, "form-data") => Format::Multipart,
+        (_, "xml") => Format::Xml,
+        ("text", _) | (_, "yaml" | "x-yaml" | "x-ndjson" | "jsonl") => Format::Text,
+        (_, "graphql" | "sql" | "jwt" | "javascript") => Format::Text,
+        // Generators write `*/*` where the author named no type, and such servers take JSON.
+        ("*" | "application" | "", "*" | "") => match schema.and_then(Json::as_object) {
+            Some(schema) if !is_bytes(schema) => Format::Json,
+            _ => Format::Binary,
+        },
+        _ => Format::Binary,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use toolvane_spec::object;
+
+    use super::*;
+
+    #[test]
+    fn the_easiest_media_type_wins() {
+        const FORM: &str = "application/x-www-form-urlencoded";
+        #[rustfmt::skip]
+        let cases: &[(&[&str], usize, Format)] = &[
+            (&["text/xml", FORM, "application/json"],                      2, Format::Json),
+            (&["application/json-patch+json", "application/json; v=2"],    1, Format::Json),
+            (&["application/*+json", "Application/Vnd.Api+JSON"],          1, Format::Json),
+            (&["multipart/form-data", FORM],                               1, Format::Form),
+            (&["image/png", "multipart/form-data"],                        1, Format::Multipart),
+            (&["application/atom+xml", "text/csv"],                        1, Format::Text),
+            (&["application/pdf", "application/xml"],                      1, Format::Xml),
+            (&["image/png", "image/jpeg"],                                 0, Format::Binary),
+            (&["*/*"],                                                     0, Format::Json),
+        ];
+        for &(names, best, format) in cases {
+            let media = || object! { "schema" => Object::new() }.into();
+            let content: Object = names.iter().map(|&name| (name.into(), media())).collect();
+            let body = object! { "content" => content };
+            let chosen = Media::choose(&body).unwrap();
+            assert_eq!((chosen.name, chosen.format), (names[best], format));
+        }
+    }
+}

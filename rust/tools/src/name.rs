@@ -1,0 +1,84 @@
+//! Tool names, which match `^[A-Za-z_][A-Za-z0-9_-]{0,63}$`.
+//!
+//! Names reach prompts, allow-lists and logs. They depend on which operations an API has, never
+//! on their order, and these rules must not change between releases.
+
+use foldhash::{HashMap, HashMapExt};
+use sha2::{Digest, Sha256};
+
+const LONGEST: usize = 64;
+
+/// What a cut keeps of each end. The verb is often last.
+const HEAD: usize = 24;
+const TAIL: usize = 31;
+
+/// An operation that needs a name.
+pub(crate) struct Claim<'a> {
+    pub id: Option<&'a str>,
+    pub method: &'a str,
+    pub path: &'a str,
+}
+
+impl Claim<'_> {
+    /// The name that it gets if that is short enough and nobody else wants it.
+    fn stem(&self) -> String {
+        let allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+        let mut stem = String::new();
+        match self.id.filter(|id| !id.trim().is_empty()) {
+            Some(id) => stem.extend(id.chars().map(|c| if allowed(c) { c } else { '_' })),
+            None => {
+                let method = self.method.to_ascii_lowercase();
+                let parts = method.split(|c| !allowed(c)).chain(self.path.split(|c| !allowed(c)));
+                stem = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_");
+            }
+        }
+        if !stem.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
+            stem.insert(0, '_');
+        }
+        stem
+    }
+
+    fn hashed(&self, stem: &str) -> String {
+        let hash = Sha256::digest(format!("{} {}", self.method.to_ascii_lowercase(), self.path));
+        let hash = u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]);
+        match stem.len() > HEAD + TAIL {
+            true => format!("{}{}_{hash:08x}", &stem[..HEAD], &stem[stem.len() - TAIL..]),
+            false => format!("{stem}_{hash:08x}"),
+        }
+    }
+}
+
+/// A distinct name for each claim, or `None` for one whose very hash clashes.
+pub(crate) fn assign(claims: &[Claim]) -> Vec<Option<String>> {
+    let stems: Vec<String> = claims.iter().map(Claim::stem).collect();
+    let mut plain: HashMap<&str, Option<usize>> = HashMap::with_capacity(claims.len());
+    let mut to_hash = Vec::new();
+    for (at, stem) in stems.iter().enumerate() {
+        let holder = plain.entry(stem).or_insert(Some(at));
+        if *holder != Some(at) {
+            to_hash.extend(holder.take());
+            to_hash.push(at);
+        } else if stem.len() > LONGEST {
+            to_hash.extend(holder.take());
+        }
+    }
+
+    let mut hashed: HashMap<String, usize> = HashMap::with_capacity(to_hash.len());
+    let route = |at: usize| (claims[at].path, claims[at].method);
+    while let Some(at) = to_hash.pop() {
+        let name = claims[at].hashed(&stems[at]);
+        // A hashed name may be what another operation calls itself, which is a clash too.
+        to_hash.extend(plain.get_mut(name.as_str()).and_then(Option::take));
+        let holder = hashed.entry(name).or_insert(at);
+        if route(at) < route(*holder) {
+            *holder = at;
+        }
+    }
+
+    let mut names = vec![None; claims.len()];
+    let plain = plain.into_iter().filter_map(|(name, holder)| Some((name.to_owned(), holder?)));
+    for (name, at) in plain.chain(hashed) {
+        names[at] = Some(name);
+    }
+    names
+}

@@ -1,0 +1,191 @@
+//! Emended schemas become one self-contained JSON Schema 2020-12.
+//!
+//! Afterwards every reference points into the root's `$defs`, only standard keywords remain, and
+//! properties that do not travel in this direction are neither listed nor required. A named schema
+//! is loaded once, and only if something that is kept refers to it.
+
+use foldhash::HashMap;
+use toolvane_spec::json::{Json, Object, Text};
+use toolvane_spec::object;
+
+use super::keyword::{self, Holds};
+use super::{Schemas, reference};
+use crate::Error;
+
+/// How many references and unions are looked through to learn something about one schema.
+const HOPS: usize = 4;
+
+/// Which way a value travels.
+#[derive(Clone, Copy)]
+pub(crate) enum Direction {
+    Request,
+    Response,
+}
+
+/// The named schemas that one tool schema has reached so far.
+pub(crate) struct Bundle<'a> {
+    source: &'a dyn Schemas,
+    /// The flag on properties that never travel this way.
+    excluded: &'static str,
+    loaded: HashMap<Text, Named>,
+    /// What goes under `$defs`, in the order of first use.
+    used: Vec<(Text, Json)>,
+    /// The first failure to load, which spoils the whole bundle.
+    failure: Option<Error>,
+}
+
+struct Named {
+    schema: Option<Json>,
+    /// Its reference under `$defs`, once it is used.
+    local: Option<Text>,
+}
+
+impl<'a> Bundle<'a> {
+    pub fn new(source: &'a dyn Schemas, direction: Direction) -> Self {
+        let excluded = match direction {
+            Direction::Request => "readOnly",
+            Direction::Response => "writeOnly",
+        };
+        Self { source, excluded, loaded: HashMap::default(), used: Vec::new(), failure: None }
+    }
+
+    /// Adapts an outermost schema. A mere reference is replaced by its target, so that a reader
+    /// sees at once what a parameter or a body is.
+    pub fn open(&mut self, schema: Option<&Json>) -> Object {
+        let mut schema = as_object(schema);
+        for _ in 0..HOPS {
+            let remarks = schema
+                .keys()
+                .all(|key| matches!(keyword::holds(key), None | Some(Holds::Annotation)));
+            let Some(target) = self.target(&schema).filter(|_| remarks) else { break };
+            let outer = std::mem::replace(&mut schema, as_object(Some(&target)));
+            schema.extend(outer.into_iter().filter(|(key, _)| key != "$ref"));
+        }
+        self.adapt(&mut schema, &Object::new());
+        schema
+    }
+
+    /// Adds to `root` the `$defs` that the opened schemas need.
+    pub fn finish(mut self, mut root: Object) -> Result<Object, Error> {
+        let mut definitions = Object::new();
+        while let Some((name, mut schema)) = self.used.get(definitions.len()).cloned() {
+            if let Json::Object(schema) = &mut schema {
+                self.adapt(schema, &Object::new());
+            }
+            definitions.insert(name, schema);
+        }
+        if !definitions.is_empty() {
+            root.insert("$defs", definitions);
+        }
+        self.failure.map_or(Ok(root), Err)
+    }
+
+    /// `hidden` holds the names that an enclosing schema of the same value has left out.
+    fn adapt(&mut self, schema: &mut Object, hidden: &Object) {
+        let mut hidden = hidden.clone();
+        self.find_hidden(schema, &mut hidden, HOPS);
+        if !hidden.is_empty() {
+            leave_out(schema, &hidden);
+        }
+
+        let local = reference::target(schema).and_then(|name| self.use_named(&name));
+        let is_standard = |key: &str| key != "$defs" && keyword::holds(key).is_some();
+        if !schema.keys().all(|key| is_standard(key)) {
+            if let Some(example) = schema.get("example").filter(|_| !schema.contains("examples")) {
+                schema.insert("examples", vec![example.clone()]);
+            }
+            schema.retain(|key, value| match &local {
+                Some(local) if key == "$ref" => {
+                    *value = local.clone().into();
+                    true
+                }
+                _ => is_standard(key),
+            });
+        }
+
+        let nothing = Object::new();
+        keyword::edit_subschemas(schema, |keyword, below| {
+            let same_value = matches!(keyword, "allOf" | "anyOf" | "oneOf" | "then" | "else");
+            if let Json::Object(below) = below {
+                self.adapt(below, if same_value { &hidden } else { &nothing });
+            }
+        });
+    }
+
+    /// Collects the excluded properties of `schema` and of the schemas that it extends.
+    fn find_hidden(&mut self, schema: &Object, hidden: &mut Object, hops: usize) {
+        for (name, property) in schema.object("properties").into_iter().flatten() {
+            if self.is_excluded(property, HOPS) {
+                hidden.insert(name.clone(), true);
+            }
+        }
+        // A lone reference lists and requires nothing itself.
+        let extends = schema.contains("allOf") || schema.contains("required") || hops < HOPS;
+        if extends && hops > 0 {
+            for base in schema.items("allOf").iter().chain(&self.target(schema)) {
+                if let Json::Object(base) = base {
+                    self.find_hidden(base, hidden, hops - 1);
+                }
+            }
+        }
+    }
+
+    fn is_excluded(&mut self, property: &Json, hops: usize) -> bool {
+        let Json::Object(property) = property else { return false };
+        if let Some(flag) = property.get(self.excluded).and_then(Json::as_bool) {
+            return flag;
+        }
+        let is_null = |branch: &Json| branch.get("type").and_then(Json::as_str) == Some("null");
+        let inner = match (property.items("oneOf"), property.items("anyOf")) {
+            ([value, null], _) | (_, [value, null]) if is_null(null) => Some(value.clone()),
+            _ => self.target(property),
+        };
+        hops > 0 && inner.is_some_and(|inner| self.is_excluded(&inner, hops - 1))
+    }
+
+    fn target(&mut self, schema: &Object) -> Option<Json> {
+        self.load(&reference::target(schema)?).schema.clone()
+    }
+
+    /// The reference to `name` under `$defs`, unless there is no such schema.
+    fn use_named(&mut self, name: &str) -> Option<Text> {
+        let named = self.load(name);
+        if named.local.is_some() {
+            return named.local.clone();
+        }
+        let schema = named.schema.clone()?;
+        let local = named.local.insert(reference::local(name)).clone();
+        self.used.push((name.into(), schema));
+        Some(local)
+    }
+
+    fn load(&mut self, name: &str) -> &mut Named {
+        self.loaded.entry(name.into()).or_insert_with(|| {
+            let schema = self.source.get(name).unwrap_or_else(|error| {
+                self.failure.get_or_insert(error);
+                None
+            });
+            Named { schema, local: None }
+        })
+    }
+}
+
+fn as_object(schema: Option<&Json>) -> Object {
+    match schema {
+        Some(Json::Object(schema)) => schema.clone(),
+        Some(Json::Bool(false)) => object! { "not" => Object::new() },
+        _ => Object::new(),
+    }
+}
+
+fn leave_out(schema: &mut Object, hidden: &Object) {
+    if let Some(properties) = schema.object_mut("properties") {
+        properties.retain(|name, _| !hidden.contains(name));
+    }
+    if let Some(required) = schema.get_mut("required").and_then(Json::as_array_mut) {
+        required.retain(|name| name.as_str().is_none_or(|name| !hidden.contains(name)));
+        if required.is_empty() {
+            schema.remove("required");
+        }
+    }
+}

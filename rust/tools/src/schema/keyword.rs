@@ -1,0 +1,81 @@
+//! The keywords of JSON Schema 2020-12, and where they hold further schemas.
+
+use toolvane_spec::json::{Json, Object};
+
+/// What a keyword's value is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Holds {
+    /// A schema, or a list of them.
+    Schemas,
+    /// Schemas by name.
+    NamedSchemas,
+    /// A constraint on values.
+    Assertion,
+    /// A remark that changes nothing about which values are accepted.
+    Annotation,
+}
+
+/// `None` for extensions, OpenAPI's own keywords, references and identifiers.
+pub(super) fn holds(keyword: &str) -> Option<Holds> {
+    Some(match keyword {
+        "type" | "enum" | "const" | "required" | "pattern" | "minimum" | "maximum"
+        | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" | "minLength" | "maxLength"
+        | "minItems" | "maxItems" | "uniqueItems" | "minContains" | "maxContains"
+        | "minProperties" | "maxProperties" | "dependentRequired" => Holds::Assertion,
+        "description" | "title" | "format" | "default" | "examples" | "deprecated" | "readOnly"
+        | "writeOnly" | "contentEncoding" | "contentMediaType" => Holds::Annotation,
+        "properties" | "patternProperties" | "dependentSchemas" | "$defs" => Holds::NamedSchemas,
+        "items"
+        | "prefixItems"
+        | "contains"
+        | "unevaluatedItems"
+        | "additionalProperties"
+        | "propertyNames"
+        | "unevaluatedProperties"
+        | "oneOf"
+        | "anyOf"
+        | "allOf"
+        | "not"
+        | "if"
+        | "then"
+        | "else"
+        | "contentSchema" => Holds::Schemas,
+        _ => return None,
+    })
+}
+
+/// Visits the schemas directly below `schema`.
+pub(super) fn subschemas<'a>(schema: &'a Object, mut visit: impl FnMut(&'a Json)) {
+    for (keyword, value) in schema {
+        if !matches!(value, Json::Object(_) | Json::Array(_)) {
+            continue;
+        }
+        match (holds(keyword), value) {
+            (Some(Holds::NamedSchemas), Json::Object(named)) => named.values().for_each(&mut visit),
+            (Some(Holds::Schemas), Json::Array(list)) => list.iter().for_each(&mut visit),
+            (Some(Holds::Schemas), one) => visit(one),
+            _ => {}
+        }
+    }
+}
+
+/// Visits the schemas directly below `schema` for editing, each with the keyword that holds it.
+pub(crate) fn edit_subschemas(schema: &mut Object, mut edit: impl FnMut(&str, &mut Json)) {
+    // Editing copies a shared object, and most schemas are leaves.
+    let is_parent = |key: &str| matches!(holds(key), Some(Holds::Schemas | Holds::NamedSchemas));
+    if !schema.keys().any(|key| is_parent(key)) {
+        return;
+    }
+    for (keyword, value) in schema.iter_mut() {
+        match (holds(keyword), value) {
+            (Some(Holds::NamedSchemas), Json::Object(named)) => {
+                named.iter_mut().for_each(|(_, schema)| edit(keyword, schema));
+            }
+            (Some(Holds::Schemas), Json::Array(list)) => {
+                list.iter_mut().for_each(|schema| edit(keyword, schema));
+            }
+            (Some(Holds::Schemas), one) => edit(keyword, one),
+            _ => {}
+        }
+    }
+}
