@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING
 # Each public name, and the module that is imported when the name is first used.
 _HOMES = {
     "CatalogError": "errors",
+    "Conversion": "conversion",
+    "Document": "conversion",
     "ModelError": "errors",
+    "Note": "conversion",
     "OutputError": "errors",
     "SourceError": "errors",
     "SpecError": "errors",
@@ -14,10 +17,17 @@ _HOMES = {
     "UnknownToolError": "errors",
     "UsageError": "errors",
     "__version__": "_core",
+    "convert": "conversion",
+    "convert_all": "conversion",
 }
 
 if TYPE_CHECKING:
     from toolvane._core import __version__ as __version__
+    from toolvane.conversion import Conversion as Conversion
+    from toolvane.conversion import Document as Document
+    from toolvane.conversion import Note as Note
+    from toolvane.conversion import convert as convert
+    from toolvane.conversion import convert_all as convert_all
     from toolvane.errors import CatalogError as CatalogError
     from toolvane.errors import ModelError as ModelError
     from toolvane.errors import OutputError as OutputError

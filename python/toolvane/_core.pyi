@@ -1,6 +1,8 @@
 """The Rust extension. Private: only the package itself calls it."""
 
+from collections.abc import Callable, Sequence
 from os import PathLike
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,3 +15,12 @@ class Table:
     def dimensions(self) -> int: ...
     def pieces(self, text: str) -> list[int]: ...
     def embed(self, text: str) -> NDArray[np.float32]: ...
+
+def convert(source: bytes, force_one_of: bool) -> tuple[bytes, bytes]: ...
+def convert_all(
+    sources: Sequence[str | PathLike[str]],
+    out: str,
+    force_one_of: bool,
+    threads: int | None,
+    progress: Callable[[int, int], None] | None,
+) -> list[tuple[Path, Path | None, str | None, list[str], bytes]]: ...

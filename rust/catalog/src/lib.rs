@@ -1,5 +1,6 @@
 //! Catalogs of tools on disk: building them from specs, and searching them.
 
+pub mod batch;
 pub mod embed;
 mod error;
 mod progress;

@@ -1,6 +1,7 @@
 //! Rust errors as the exceptions of `toolvane.errors`, one function for each error type.
 
-use pyo3::import_exception;
+use pyo3::exceptions::PyKeyboardInterrupt;
+use pyo3::{PyErr, import_exception};
 
 import_exception!(toolvane.errors, ToolvaneError);
 import_exception!(toolvane.errors, UsageError);
@@ -10,3 +11,22 @@ import_exception!(toolvane.errors, OutputError);
 import_exception!(toolvane.errors, CatalogError);
 import_exception!(toolvane.errors, UnknownToolError);
 import_exception!(toolvane.errors, ModelError);
+
+/// The exception for a document that was refused whole.
+pub fn spec(error: toolvane_spec::Error) -> PyErr {
+    SpecError::new_err(error.to_string())
+}
+
+/// The exception for a failure to find sources, to write results or to use a catalog.
+pub fn catalog(error: toolvane_catalog::Error) -> PyErr {
+    use toolvane_catalog::Error::*;
+    let message = error.to_string();
+    match error {
+        MissingSource(_) | EmptySource(_) | SameServer { .. } => SourceError::new_err(message),
+        Output { .. } => OutputError::new_err(message),
+        UnknownTool { .. } | UnknownServer { .. } => UnknownToolError::new_err(message),
+        BadRequest(_) => UsageError::new_err(message),
+        Interrupted => PyKeyboardInterrupt::new_err(()),
+        _ => CatalogError::new_err(message),
+    }
+}

@@ -5,6 +5,7 @@
 
 use pyo3::prelude::*;
 
+mod convert;
 pub mod errors;
 mod table;
 pub mod threads;
@@ -17,5 +18,6 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     table::register(module)?;
+    convert::register(module)?;
     Ok(())
 }

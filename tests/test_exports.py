@@ -1,0 +1,27 @@
+import ast
+from pathlib import Path
+
+import pytest
+
+import toolvane as tv
+
+
+def test_type_checkers_see_exactly_the_names_that_load():
+    module = ast.parse(Path(tv.__file__).read_text())
+    typed = next(node for node in module.body if isinstance(node, ast.If)).body
+    assert sorted(alias.asname for statement in typed for alias in statement.names) == tv.__all__
+    for name in tv.__all__:
+        assert getattr(tv, name) is not None
+
+
+def test_every_error_is_exported_and_has_one_base():
+    from toolvane import errors
+
+    for name, value in vars(errors).items():
+        if isinstance(value, type):
+            assert issubclass(getattr(tv, name), tv.ToolvaneError)
+
+
+def test_an_unknown_name_is_an_attribute_error():
+    with pytest.raises(AttributeError, match="Catalogue"):
+        _ = tv.Catalogue
