@@ -1,0 +1,85 @@
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+from rich.text import Text
+
+import toolvane as tv
+from toolvane.cli import output, tables
+from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, Json, Threads
+from toolvane.cli.output import count
+from toolvane.cli.progress import progress_bar
+
+_OPERATIONS_LISTED = 20
+
+
+def build(
+    sources: Annotated[list[str], Parameter(name="SOURCE")],
+    /,
+    *,
+    catalog: CatalogPath = DEFAULT_CATALOG,
+    index: Literal["auto", "exact", "hnsw"] = "auto",
+    threads: Threads = None,
+    json: Json = False,
+) -> int:
+    """Create or update a searchable catalog from API specs.
+
+    A file or an operation that cannot be read is skipped and reported.
+    The build fails only if no spec could be read at all.
+
+    For example:
+      toolvane build specs/
+      toolvane build specs/ billing=vendor/openapi.json -c apis
+
+    Parameters
+    ----------
+    sources
+        Spec files, or folders of them. NAME=SOURCE sets a file's server id or a folder's prefix.
+    index
+        Scan every vector, or search a graph of them. `auto` goes by the catalog's size.
+    """
+    with progress_bar("Indexing") as progress:
+        built = tv.Catalog.build(sources, catalog, index=index, threads=threads, progress=progress)
+    report = built.report
+    assert report is not None
+    if json:
+        output.show_json(report)
+    else:
+        _warn_of(report.skipped)
+        _summarise(report, str(catalog))
+    if report.skipped and not (report.loaded or report.unchanged):
+        output.error("none of the sources could be read")
+        return 1
+    return 0
+
+
+def _warn_of(skipped: Sequence["tv.Skipped"]) -> None:
+    operations = [each for each in skipped if each.pointer is not None]
+    for each in operations[:_OPERATIONS_LISTED]:
+        output.warn(f"{each.source}#{each.pointer}: {each.reason}", label="skipped")
+    if (unlisted := len(operations) - _OPERATIONS_LISTED) > 0:
+        output.remark(f"... and {count(unlisted, 'more operation')}; --json lists them all.")
+    for each in skipped:
+        if each.pointer is None:
+            output.warn(f"{each.source}: {each.reason}", label="skipped")
+
+
+def _summarise(report: "tv.BuildReport", catalog: str) -> None:
+    files = sum(each.pointer is None for each in report.skipped)
+    operations = len(report.skipped) - files
+    rows = {"Loaded": count(report.loaded, "spec")}
+    if report.unchanged:
+        rows["Unchanged"] = count(report.unchanged, "spec")
+    if report.removed:
+        rows["Removed"] = count(report.removed, "spec")
+    rows["Repaired"] = count(report.repaired, "spec")
+    rows["Skipped"] = f"{count(files, 'file')}, {count(operations, 'operation')}"
+    if report.repairs:
+        output.show(tables.repairs(report.repairs), "")
+    headline = Text.assemble(
+        output.text(catalog, "bold"),
+        " holds ",
+        (count(report.tools, "tool"), "bold green"),
+        (f" (built in {report.seconds:.1f} s)", "dim"),
+    )
+    output.show(headline, tables.facts(rows))

@@ -1,0 +1,101 @@
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+from rich.table import Column, Table
+
+import toolvane as tv
+from toolvane.cli import output, tables
+from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, Json
+
+_FIELDS = ("id", "server", "name", "description", "method", "path", "input_schema", "output_schema")
+_CHOICES_LISTED = 4
+_DESCRIPTION_COLUMNS = 120
+
+
+def show(
+    id: str,
+    /,
+    *,
+    catalog: CatalogPath = DEFAULT_CATALOG,
+    dialect: str | None = None,
+    strict: Annotated[bool, Parameter(show_default=False)] = False,
+    json: Json = False,
+) -> None:
+    """Describe one tool, or print its definition for a model.
+
+    For example:
+      toolvane show payments/createRefund
+      toolvane show payments/createRefund --dialect openai
+
+    Parameters
+    ----------
+    id
+        The tool's id, as `search` lists it.
+    dialect
+        Print the JSON definition that this provider takes, such as `openai` or `anthropic`.
+    strict
+        Use the provider's strict mode.
+    """
+    if strict and dialect is None:
+        raise tv.UsageError("--strict needs --dialect")
+    tool = tv.Catalog.open(catalog).tool(id)
+    if dialect is not None:
+        output.show_json(tool.definition(dialect, strict=strict))
+    elif json:
+        output.show_json({name: getattr(tool, name) for name in _FIELDS})
+    else:
+        output.show(output.text(tool.id, "bold cyan"), tables.request(tool.method, tool.path), "")
+        if tool.description:
+            output.show(output.paragraphs(tool.description), "")
+        arguments = _arguments(tool.input_schema)
+        output.show(arguments if arguments.row_count else "It takes no arguments.")
+
+
+def _arguments(root: Mapping[str, Any]) -> Table:
+    """One row for each argument: the members of each group, or the group itself if it has none."""
+    table = tables.table(
+        Column("Argument", style="cyan", overflow="fold"),
+        Column("Type", overflow="fold"),
+        Column(style="yellow", no_wrap=True),
+        Column("Description", overflow="fold"),
+    )
+    for group, schema, needed in _members(root, root):
+        members = [(f"{group}.{name}", of, must) for name, of, must in _members(schema, root)]
+        for name, member, required in members or [(group, schema, needed)]:
+            description = output.text(member.get("description", ""))
+            description.truncate(_DESCRIPTION_COLUMNS, overflow="ellipsis")
+            kind = output.text(_type_name(member))
+            table.add_row(output.text(name), kind, "required" if required else "", description)
+    return table
+
+
+def _members(
+    schema: Mapping[str, Any], root: Mapping[str, Any]
+) -> Iterator[tuple[str, Mapping[str, Any], bool]]:
+    if "$ref" in schema:
+        schema = _as_mapping(root.get("$defs", {}).get(_type_name(schema)))
+    required = schema.get("required")
+    for name, member in _as_mapping(schema.get("properties")).items():
+        yield name, _as_mapping(member), isinstance(required, list) and name in required
+
+
+def _type_name(schema: Mapping[str, Any]) -> str:
+    match schema:
+        case {"$ref": str(reference)}:
+            return reference.rpartition("/")[2]
+        case {"enum": list(choices)} if 0 < len(choices) <= _CHOICES_LISTED:
+            return " | ".join(map(str, choices))
+        case {"oneOf": list(branches)} | {"anyOf": list(branches)}:
+            names = dict.fromkeys(_type_name(_as_mapping(branch)) for branch in branches)
+            return " | ".join(names) if len(names) <= _CHOICES_LISTED else "union"
+        case {"type": "array", "items": dict(items)}:
+            return f"list[{_type_name(items)}]"
+        case {"type": str(name)}:
+            return name
+    return "object" if "properties" in schema else "any"
+
+
+def _as_mapping(schema: object) -> Mapping[str, Any]:
+    """A schema may also be `true` or `false`, which have no keywords."""
+    return schema if isinstance(schema, Mapping) else {}

@@ -1,0 +1,25 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+DEFAULT_CATALOG = Path(".toolvane")
+
+CatalogPath = Annotated[
+    Path,
+    Parameter(name=["--catalog", "-c"], env_var="TOOLVANE_CATALOG", help="The catalog's folder."),
+]
+
+Json = Annotated[
+    bool,
+    Parameter(name="--json", show_default=False, help="Print JSON, for programs."),
+]
+
+Threads = Annotated[
+    int | None,
+    Parameter(
+        validator=validators.Number(gte=1), help="How many threads to use. Default: one a core."
+    ),
+]

@@ -1,0 +1,111 @@
+"""Results on stdout, everything else on stderr.
+
+Specs come from strangers. Their text goes through `text`, after which it can neither style the
+output nor send commands to the terminal.
+"""
+
+import dataclasses
+import io
+import json
+import logging
+import os
+import re
+import sys
+
+from rich.console import Console, RenderableType
+from rich.text import Text
+
+# Control characters, overrides of the writing direction, and bytes of undecodable file names.
+_BEYOND_ASCII_CONTROLS = r"\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
+_UNSAFE_IN_JSON = re.compile(f"[{_BEYOND_ASCII_CONTROLS}]")
+_UNSAFE_IN_TEXT = re.compile(rf"[\x00-\x09\x0b-\x1f{_BEYOND_ASCII_CONTROLS}]")
+
+_UNLIMITED_WIDTH = 100_000
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError
+
+
+stdout = _Console(markup=False, emoji=False, highlight=False)
+stderr = _Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
+
+
+def set_up() -> None:
+    """Show the library's warnings, and survive a locale that lacks a spec's characters."""
+    logging.getLogger("toolvane").addHandler(_Warnings(logging.WARNING))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def text(value: object, style: str = "") -> Text:
+    """`value` on one line, with its control characters spelt out."""
+    return paragraphs(re.sub(r"\s*[\r\n]\s*", " ", str(value)), style)
+
+
+def paragraphs(value: str, style: str = "") -> Text:
+    """Like `text`, but line breaks stay."""
+    lines = value.replace("\r\n", "\n").replace("\t", " ")
+    return Text(_UNSAFE_IN_TEXT.sub(lambda found: ascii(found[0])[1:-1], lines), style)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def width() -> int:
+    """The columns that a result may fill. A pipe has no limit, so `grep` sees whole rows."""
+    return stdout.width if stdout.is_terminal else _UNLIMITED_WIDTH
+
+
+def show(*renderables: RenderableType) -> None:
+    """Print a result for people."""
+    for renderable in renderables:
+        if stdout.is_terminal:
+            stdout.print(renderable)
+            continue
+        options = stdout.options.update(width=width())
+        for line in stdout.render_lines(renderable, options, pad=False):
+            print("".join(segment.text for segment in line).rstrip())
+
+
+def show_json(value: object) -> None:
+    """Print a result for programs. Dataclasses become objects and paths strings."""
+    # Not orjson, which refuses the integers beyond 64 bits that some schemas hold.
+    show_json_text(json.dumps(value, indent=2, ensure_ascii=False, default=_jsonable))
+
+
+def show_json_text(document: str) -> None:
+    document = _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", document)
+    if stdout.is_terminal and len(document) < 100_000:
+        from rich.highlighter import JSONHighlighter
+
+        stdout.print(JSONHighlighter()(document), soft_wrap=True)
+    else:
+        sys.stdout.buffer.write(document.encode() + b"\n")
+
+
+def _jsonable(value: object) -> object:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    raise TypeError(f"{type(value).__name__} has no JSON form")
+
+
+def remark(message: str) -> None:
+    stderr.print(text(message, "dim"), soft_wrap=True)
+
+
+def warn(message: str, label: str = "warning") -> None:
+    stderr.print(Text.assemble((f"{label}: ", "bold yellow"), text(message)), soft_wrap=True)
+
+
+def error(message: str) -> None:
+    stderr.print(Text.assemble(("error: ", "bold red"), paragraphs(message)), soft_wrap=True)
