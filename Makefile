@@ -66,7 +66,7 @@ bench: develop corpus ## Time a build beside the peer, and score the lookups
 	@$(call need,$(PYTHON),Python 3.11 or later)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
 		{ echo "$(PYTHON) is older than 3.11: try make PYTHON=python3.11." >&2; exit 1; }
-	$(PYTHON) -m venv .venv || { echo "Python's venv module is missing (Debian: python3-venv)." >&2; exit 1; }
+	@$(PYTHON) -m venv .venv || { echo "Python's venv module is missing (Debian: python3-venv)." >&2; exit 1; }
 	$(BIN)/python -m pip install --upgrade pip
 	$(BIN)/python -m pip install --group dev
 	@touch $@

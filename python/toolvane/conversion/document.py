@@ -52,13 +52,7 @@ def convert(source: Source, *, force_one_of: bool = False) -> Document:
         SourceError: The file cannot be read.
         SpecError: The input is unparsable or is not an API description.
     """
-    content = _read(source)
-    try:
-        document, notes = _core.convert(content, force_one_of)
-    except SpecError as error:
-        if isinstance(source, str | os.PathLike):
-            raise SpecError(f"{os.fspath(source)}: {error}") from None
-        raise
+    document, notes = _core.convert(_bytes_or_path(source), force_one_of)
     return Document(document, parse_notes(notes))
 
 
@@ -66,7 +60,7 @@ def parse_notes(notes: bytes) -> tuple[Note, ...]:
     return tuple(Note(**note) for note in orjson.loads(notes))
 
 
-def _read(source: Source) -> bytes:
+def _bytes_or_path(source: Source) -> bytes | Path:
     if isinstance(source, bytes | bytearray | memoryview):
         return bytes(source)
     if isinstance(source, Mapping):
@@ -76,10 +70,7 @@ def _read(source: Source) -> bytes:
             raise SpecError(f"the dict is not JSON data: {error}") from error
     if isinstance(source, str) and (source.lstrip().startswith('{"') or "\n" in source):
         raise SourceError("a str is taken as a path: pass a spec's text as bytes")
-    try:
-        return Path(source).read_bytes()
-    except OSError as error:
-        raise SourceError(f"cannot read {os.fspath(source)}: {error.strerror}") from error
+    return Path(source)
 
 
 def _jsonable(value: object) -> object:

@@ -1,35 +1,49 @@
 //! Converting specs, in memory and from folder to folder. Documents and notes cross as JSON.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use toolvane_catalog::batch::{self, Conversion};
-use toolvane_catalog::sources::Source;
+use toolvane_catalog::sources::{Source, SourceFile};
 use toolvane_spec::{Note, Options};
 
-use crate::{errors, threads};
+use crate::errors::{self, SourceError, SpecError};
+use crate::threads;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(convert, module)?)?;
     module.add_function(wrap_pyfunction!(convert_all, module)?)
 }
 
+/// A spec's bytes, or the file that holds them.
+#[derive(FromPyObject)]
+enum Input {
+    Bytes(PyBackedBytes),
+    File(PathBuf),
+}
+
 /// Returns the emended document and its notes.
 #[pyfunction]
-fn convert(
-    py: Python<'_>,
-    source: PyBackedBytes,
-    force_one_of: bool,
-) -> PyResult<(Vec<u8>, Vec<u8>)> {
-    threads::run(py, None, None, move |_| {
-        let document = toolvane_spec::convert(&source, Options { force_one_of })?;
+fn convert(py: Python<'_>, source: Input, force_one_of: bool) -> PyResult<(Vec<u8>, Vec<u8>)> {
+    let emend = move |source: &[u8]| {
+        let document = toolvane_spec::convert(source, Options { force_one_of })?;
         let mut json = Vec::with_capacity(source.len());
         document.root.write(&mut json);
         Ok((json, to_json(&document.notes)))
+    };
+    threads::run(py, None, None, move |_| match source {
+        Input::Bytes(bytes) => emend(&bytes).map_err(errors::spec),
+        Input::File(path) => {
+            let named = |cause: &dyn Display| format!("{}: {cause}", path.display());
+            let size = path.metadata().map_or(0, |metadata| metadata.len());
+            let file = SourceFile { server: String::new(), path: path.clone(), bytes: size };
+            let bytes = file.read().map_err(|error| SourceError::new_err(named(&error)))?;
+            emend(&bytes).map_err(|error| SpecError::new_err(named(&error)))
+        }
     })?
-    .map_err(errors::spec)
 }
 
 /// One file's source, output, error, distinct repair codes and notes.
