@@ -13,6 +13,7 @@ _HOMES = {
     "OutputError": "errors",
     "SourceError": "errors",
     "SpecError": "errors",
+    "Tool": "schema",
     "ToolvaneError": "errors",
     "UnknownToolError": "errors",
     "UsageError": "errors",
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from toolvane.errors import ToolvaneError as ToolvaneError
     from toolvane.errors import UnknownToolError as UnknownToolError
     from toolvane.errors import UsageError as UsageError
+    from toolvane.schema import Tool as Tool
 else:
     # Hidden from type checkers, which would otherwise accept any misspelt name.
     __all__ = sorted(_HOMES)

@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from typing import Any
+
 __version__: str
 
 class Table:
@@ -24,3 +26,21 @@ def convert_all(
     threads: int | None,
     progress: Callable[[int, int], None] | None,
 ) -> list[tuple[Path, Path | None, str | None, list[str], bytes]]: ...
+
+class Tool:
+    id: str
+    server: str
+    name: str
+    method: str | None
+    path: str | None
+    summary: str
+    description: str
+    tags: list[str]
+    deprecated: bool
+    read_only: bool
+    destructive: bool
+    idempotent: bool
+    omitted: list[tuple[str, str, str]]
+    def input_schema(self) -> dict[str, Any]: ...
+    def output_schema(self) -> dict[str, Any] | None: ...
+    def definition(self, dialect: str) -> dict[str, Any]: ...

@@ -30,3 +30,11 @@ pub fn catalog(error: toolvane_catalog::Error) -> PyErr {
         _ => CatalogError::new_err(message),
     }
 }
+
+/// A failure to derive a tool's schema or definition.
+pub fn tool(error: toolvane_tools::Error) -> PyErr {
+    match error {
+        toolvane_tools::Error::Storage(_) => CatalogError::new_err(error.to_string()),
+        toolvane_tools::Error::UnknownDialect(_) => UsageError::new_err(error.to_string()),
+    }
+}

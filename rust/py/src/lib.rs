@@ -7,8 +7,10 @@ use pyo3::prelude::*;
 
 mod convert;
 pub mod errors;
+mod objects;
 mod table;
 pub mod threads;
+pub mod tool;
 
 // Parsing is mostly small allocations, made on one thread and often freed on another.
 #[global_allocator]
@@ -19,5 +21,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     table::register(module)?;
     convert::register(module)?;
+    tool::register(module)?;
     Ok(())
 }

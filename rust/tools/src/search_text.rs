@@ -95,7 +95,7 @@ impl<'a, V: FnMut(Field, &str)> Reader<'a, V> {
         for (keyword, value) in schema {
             match (keyword.as_str(), value) {
                 ("$ref", _) => {
-                    let target = schema::target(schema).and_then(|name| self.schemas.get(&name));
+                    let target = schema::target(schema).and_then(|name| self.schemas.get(name));
                     self.expand(target, read);
                 }
                 ("items", _) => self.expand(Some(value), read),

@@ -6,7 +6,7 @@
 
 use foldhash::HashMap;
 use toolvane_spec::json::{Json, Object};
-use toolvane_spec::object;
+use toolvane_spec::{UNRESOLVED, object};
 
 use super::media::Media;
 use super::operation::{Operation, PLACES};
@@ -21,6 +21,9 @@ pub(crate) fn entry(
     operation: Json,
 ) -> Result<Entry, String> {
     let mut record = resolved(operation, "the operation")?;
+    if let Some(lost) = record.items(UNRESOLVED).first() {
+        return Err(format!("a parameter or the body refers to {lost}, which cannot be found"));
+    }
     mend_parameters(&mut record, path)?;
     trim_body(&mut record)?;
     if let Some(responses) = record.object_mut("responses") {

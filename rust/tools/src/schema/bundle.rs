@@ -8,8 +8,7 @@ use foldhash::HashMap;
 use toolvane_spec::json::{Json, Object, Text};
 use toolvane_spec::object;
 
-use super::keyword::{self, Holds};
-use super::{Schemas, reference};
+use super::{Schemas, keyword, reference};
 use crate::Error;
 
 /// How many references and unions are looked through to learn something about one schema.
@@ -49,15 +48,12 @@ impl<'a> Bundle<'a> {
         Self { source, excluded, loaded: HashMap::default(), used: Vec::new(), failure: None }
     }
 
-    /// Adapts an outermost schema. A mere reference is replaced by its target, so that a reader
+    /// Adapts an outermost schema. A reference is replaced by its target, so that a reader
     /// sees at once what a parameter or a body is.
     pub fn open(&mut self, schema: Option<&Json>) -> Object {
         let mut schema = as_object(schema);
         for _ in 0..HOPS {
-            let remarks = schema
-                .keys()
-                .all(|key| matches!(keyword::holds(key), None | Some(Holds::Annotation)));
-            let Some(target) = self.target(&schema).filter(|_| remarks) else { break };
+            let Some(target) = self.target(&schema) else { break };
             let outer = std::mem::replace(&mut schema, as_object(Some(&target)));
             schema.extend(outer.into_iter().filter(|(key, _)| key != "$ref"));
         }
@@ -88,7 +84,7 @@ impl<'a> Bundle<'a> {
             leave_out(schema, &hidden);
         }
 
-        let local = reference::target(schema).and_then(|name| self.use_named(&name));
+        let local = reference::target(schema).and_then(|name| self.use_named(name));
         let is_standard = |key: &str| key != "$defs" && keyword::holds(key).is_some();
         if !schema.keys().all(|key| is_standard(key)) {
             if let Some(example) = schema.get("example").filter(|_| !schema.contains("examples")) {
@@ -144,7 +140,7 @@ impl<'a> Bundle<'a> {
     }
 
     fn target(&mut self, schema: &Object) -> Option<Json> {
-        self.load(&reference::target(schema)?).schema.clone()
+        self.load(reference::target(schema)?).schema.clone()
     }
 
     /// The reference to `name` under `$defs`, unless there is no such schema.

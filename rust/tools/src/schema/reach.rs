@@ -2,9 +2,10 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use toolvane_spec::SCHEMA_PREFIX;
 use toolvane_spec::json::{Json, Object};
 
-use super::{keyword, reference};
+use super::keyword;
 
 pub(crate) struct Reach<'a> {
     schemas: &'a Object,
@@ -24,8 +25,8 @@ impl<'a> Reach<'a> {
             let mapping = schema.object("discriminator").and_then(|d| d.object("mapping"));
             let subtypes = mapping.into_iter().flat_map(Object::values);
             for link in schema.get("$ref").into_iter().chain(subtypes) {
-                if let Some(name) = link.as_str().and_then(reference::name)
-                    && let Some(at) = self.schemas.position(&name)
+                if let Some(name) = link.as_str().and_then(|to| to.strip_prefix(SCHEMA_PREFIX))
+                    && let Some(at) = self.schemas.position(name)
                     && !self.reached[at].swap(true, Relaxed)
                 {
                     pending.push(&self.schemas.as_slice()[at].1);

@@ -1,0 +1,104 @@
+//! `_core.Tool`.
+
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use toolvane_tools::{Dialect, Tool};
+
+use crate::{errors, objects};
+
+/// The Rust side of `toolvane.Tool`.
+#[pyclass(name = "Tool", module = "toolvane._core", frozen)]
+pub struct PyTool(Tool);
+
+impl From<Tool> for PyTool {
+    fn from(tool: Tool) -> Self {
+        Self(tool)
+    }
+}
+
+#[pymethods]
+impl PyTool {
+    #[getter]
+    fn id(&self) -> String {
+        self.0.id()
+    }
+
+    #[getter]
+    fn server(&self) -> &str {
+        self.0.server()
+    }
+
+    #[getter]
+    fn name(&self) -> &str {
+        &self.0.card().name
+    }
+
+    #[getter]
+    fn method(&self) -> Option<&str> {
+        self.0.card().method.as_deref()
+    }
+
+    #[getter]
+    fn path(&self) -> Option<&str> {
+        self.0.card().path.as_deref()
+    }
+
+    #[getter]
+    fn summary(&self) -> &str {
+        &self.0.card().summary
+    }
+
+    #[getter]
+    fn description(&self) -> String {
+        self.0.description()
+    }
+
+    #[getter]
+    fn tags(&self) -> &[String] {
+        &self.0.card().tags
+    }
+
+    #[getter]
+    fn deprecated(&self) -> bool {
+        self.0.card().deprecated
+    }
+
+    #[getter]
+    fn read_only(&self) -> bool {
+        self.0.hints().read_only
+    }
+
+    #[getter]
+    fn destructive(&self) -> bool {
+        self.0.hints().destructive
+    }
+
+    #[getter]
+    fn idempotent(&self) -> bool {
+        self.0.hints().idempotent
+    }
+
+    #[getter]
+    fn omitted(&self) -> Vec<(String, String, String)> {
+        self.0.omitted().into_iter().map(|left| (left.group, left.name, left.reason)).collect()
+    }
+
+    fn input_schema<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        objects::dict(py, &py.detach(|| self.0.input_schema()).map_err(errors::tool)?)
+    }
+
+    fn output_schema<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyDict>>> {
+        let schema = py.detach(|| self.0.output_schema()).map_err(errors::tool)?;
+        schema.map(|schema| objects::dict(py, &schema)).transpose()
+    }
+
+    fn definition<'py>(&self, py: Python<'py>, dialect: &str) -> PyResult<Bound<'py, PyDict>> {
+        let definition = py.detach(|| dialect.parse::<Dialect>()?.define(&self.0));
+        objects::dict(py, &definition.map_err(errors::tool)?)
+    }
+}
+
+/// Adds the class to `_core`.
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<PyTool>()
+}
