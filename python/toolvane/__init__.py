@@ -5,12 +5,18 @@ from typing import TYPE_CHECKING
 
 # Each public name, and the module that is imported when the name is first used.
 _HOMES = {
+    "BuildReport": "retrieval",
+    "Catalog": "retrieval",
     "CatalogError": "errors",
+    "CatalogInfo": "retrieval",
     "Conversion": "conversion",
     "Document": "conversion",
+    "Hit": "retrieval",
     "ModelError": "errors",
     "Note": "conversion",
     "OutputError": "errors",
+    "Server": "retrieval",
+    "Skipped": "retrieval",
     "SourceError": "errors",
     "SpecError": "errors",
     "Tool": "schema",
@@ -37,6 +43,12 @@ if TYPE_CHECKING:
     from toolvane.errors import ToolvaneError as ToolvaneError
     from toolvane.errors import UnknownToolError as UnknownToolError
     from toolvane.errors import UsageError as UsageError
+    from toolvane.retrieval import BuildReport as BuildReport
+    from toolvane.retrieval import Catalog as Catalog
+    from toolvane.retrieval import CatalogInfo as CatalogInfo
+    from toolvane.retrieval import Hit as Hit
+    from toolvane.retrieval import Server as Server
+    from toolvane.retrieval import Skipped as Skipped
     from toolvane.schema import Tool as Tool
 else:
     # Hidden from type checkers, which would otherwise accept any misspelt name.

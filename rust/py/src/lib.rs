@@ -5,6 +5,7 @@
 
 use pyo3::prelude::*;
 
+mod catalog;
 mod convert;
 pub mod errors;
 mod objects;
@@ -22,5 +23,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     table::register(module)?;
     convert::register(module)?;
     tool::register(module)?;
+    catalog::register(module)?;
     Ok(())
 }

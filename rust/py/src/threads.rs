@@ -4,9 +4,11 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use toolvane_catalog::Progress;
+
+use crate::errors::UsageError;
 
 /// Schemas are walked by recursion, within depth limits that assume this much stack.
 const STACK_BYTES: usize = 64 << 20;
@@ -25,7 +27,7 @@ pub fn run<T: Send + 'static>(
     work: impl FnOnce(&Progress) -> T + Send + 'static,
 ) -> PyResult<T> {
     if threads == Some(0) {
-        return Err(PyValueError::new_err("threads must be at least 1"));
+        return Err(UsageError::new_err("threads must be at least 1"));
     }
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads.unwrap_or(0))

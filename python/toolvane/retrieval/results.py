@@ -1,0 +1,74 @@
+"""What a catalog reports: hits, servers, its own size, and what a build did."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hit:
+    """A tool that a search found. `Catalog.tool(hit.id)` gives the tool itself."""
+
+    id: str
+    server: str
+    method: str | None
+    path: str | None
+    summary: str
+    score: float
+    """Higher is better. Scores of different requests are not comparable."""
+    variants: tuple[str, ...]
+    """The ids of the same operation in other editions of its API."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Server:
+    """One API or tool list in a catalog."""
+
+    id: str
+    title: str
+    description: str
+    """The start of its description."""
+    version: str
+    tools: int
+    source: str
+    """Where it was read from. The catalog no longer needs it."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CatalogInfo:
+    """The size and the kind of a catalog."""
+
+    path: Path
+    format: int
+    servers: int
+    tools: int
+    segments: int
+    bytes: int
+    index: Literal["exact", "hnsw"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Skipped:
+    """A file that a build left out, or with a `pointer`, one operation of it."""
+
+    source: str
+    pointer: str | None
+    reason: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BuildReport:
+    """What a build did. The first four numbers count specs."""
+
+    loaded: int
+    repaired: int
+    """Those of the loaded specs that needed a repair."""
+    unchanged: int
+    removed: int
+    tools: int
+    """All that the catalog now has."""
+    repairs: Mapping[str, int]
+    """For each note code, how many specs needed that repair."""
+    skipped: tuple[Skipped, ...]
+    seconds: float

@@ -1,0 +1,52 @@
+//! The parts of a tool's text, and what each counts for in search.
+
+use toolvane_tools::Field;
+
+/// BM25's `k1`: the weighted frequency at which a term reaches half of its full impact.
+const SATURATION: f32 = 1.2;
+/// BM25's `b`: how much a field's length counts against its terms.
+const LENGTH_PENALTY: f32 = 0.75;
+
+#[derive(Clone, Copy)]
+pub(super) struct Weights {
+    /// What one occurrence of a term adds to its frequency, in a field of the usual length.
+    keyword: f32,
+    /// The share of the field's unit vector in the tool's.
+    pub(super) vector: f32,
+    /// A fixed figure rather than the catalog's mean, so that a tool's impacts do not depend on
+    /// the other tools and can be stored ready to add.
+    usual_terms: f32,
+    /// Words after these are not read.
+    pub(super) most_words: usize,
+}
+
+const fn weights(keyword: f32, vector: f32, usual_terms: f32, most_words: usize) -> Weights {
+    Weights { keyword, vector, usual_terms, most_words }
+}
+
+pub(super) const SERVER_NAME: Weights = weights(2.0, 1.0, 7.0, 40);
+pub(super) const SERVER_DESCRIPTION: Weights = weights(0.3, 0.3, 20.0, 40);
+
+#[rustfmt::skip]
+pub(super) const TOOL_FIELDS: [(Field, Weights); 8] = [
+    (Field::Summary,     weights(2.0, 1.0,  5.0,  40)),
+    (Field::Description, weights(1.0, 1.0, 18.0,  60)),
+    (Field::Name,        weights(1.5, 0.7,  5.0,  24)),
+    (Field::Path,        weights(1.0, 0.5,  8.0,  40)),
+    (Field::Tags,        weights(0.5, 0.0,  2.0,  16)),
+    (Field::Parameters,  weights(0.5, 0.3, 10.0,  60)),
+    (Field::Body,        weights(0.2, 0.0, 30.0,  60)),
+    (Field::Response,    weights(0.2, 0.2, 12.0,  40)),
+];
+
+impl Weights {
+    /// What one occurrence adds to a term's frequency when the field has this many `terms`.
+    pub(super) fn occurrence(self, terms: usize) -> f32 {
+        self.keyword / (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * terms as f32 / self.usual_terms)
+    }
+}
+
+/// A term's frequency over all fields as a share of its full impact.
+pub(super) fn saturate(frequency: f32) -> f32 {
+    frequency / (frequency + SATURATION)
+}

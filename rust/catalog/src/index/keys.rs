@@ -1,0 +1,32 @@
+//! One 64-bit key for each row, searchable in both directions.
+
+use crate::Result;
+use crate::store::sections::{SectionFile, SectionWriter};
+
+pub(super) fn write(file: &mut SectionWriter, name: &str, by_row: &[u64]) -> Result<()> {
+    let mut sorted: Vec<_> = by_row.iter().copied().zip(0u32..).collect();
+    sorted.sort_unstable();
+    let rows: Vec<_> = sorted.into_iter().map(|(_, row)| row).collect();
+    file.section(name, by_row)?;
+    file.section(&format!("{name}-order"), &rows)
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Keys<'a> {
+    pub(crate) by_row: &'a [u64],
+    rows_in_key_order: &'a [u32],
+}
+
+impl<'a> Keys<'a> {
+    pub(super) fn open(file: &'a SectionFile, name: &str) -> Result<Self> {
+        let rows_in_key_order = file.section(&format!("{name}-order"))?;
+        Ok(Self { by_row: file.section(name)?, rows_in_key_order })
+    }
+
+    pub(crate) fn rows(self, key: u64) -> &'a [u32] {
+        let key_of = |row: &u32| self.by_row[*row as usize];
+        let first = self.rows_in_key_order.partition_point(|row| key_of(row) < key);
+        let rest = &self.rows_in_key_order[first..];
+        &rest[..rest.partition_point(|row| key_of(row) == key)]
+    }
+}

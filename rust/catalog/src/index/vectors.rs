@@ -1,0 +1,176 @@
+//! Unit vectors stored as bytes with a scale, and their dot products.
+//!
+//! The products are summed as integers, so every processor gives the same scores.
+
+use crate::Result;
+use crate::store::sections::{SectionFile, SectionWriter};
+
+/// Appends the direction of `vector` as bytes, and returns what scales them to unit length.
+fn quantise(vector: &[f32], out: &mut Vec<i8>) -> f32 {
+    // Without their sign, floats are ordered as their bits are, and integers vectorise.
+    let largest =
+        f32::from_bits(vector.iter().map(|value| value.abs().to_bits()).fold(0, u32::max));
+    let stretch = if largest > 0.0 { 127.0 / largest } else { 0.0 };
+    let start = out.len();
+    // Adding 1.5 × 2^23 leaves the nearest integer in the low bits, far faster than `round`.
+    out.extend(vector.iter().map(|value| (value * stretch + 12_582_912.0).to_bits() as i8));
+    let square: i32 = out[start..].iter().map(|&byte| i32::from(byte).pow(2)).sum();
+    if square > 0 { (square as f32).sqrt().recip() } else { 0.0 }
+}
+
+#[derive(Default)]
+pub(super) struct RowVectors {
+    bytes: Vec<i8>,
+    scales: Vec<f32>,
+}
+
+impl RowVectors {
+    pub(super) fn push_row(&mut self, vector: &[f32]) {
+        self.scales.push(quantise(vector, &mut self.bytes));
+    }
+
+    pub(super) fn append(&mut self, other: &Self) {
+        self.bytes.extend(&other.bytes);
+        self.scales.extend(&other.scales);
+    }
+
+    pub(super) fn write(&self, file: &mut SectionWriter) -> Result<()> {
+        file.section("vectors", &self.bytes)?;
+        file.section("vector-scales", &self.scales)
+    }
+}
+
+/// A request's vector, ready to be compared.
+pub(crate) struct Probe {
+    pub(crate) bytes: Vec<i8>,
+    /// The same values, in the width that the multiply-add instructions take.
+    wide: Vec<i16>,
+    scale: f32,
+}
+
+impl Probe {
+    pub(crate) fn new(vector: &[f32]) -> Self {
+        let mut bytes = Vec::with_capacity(vector.len());
+        let scale = quantise(vector, &mut bytes);
+        Self { wide: bytes.iter().copied().map(i16::from).collect(), bytes, scale }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Vectors<'a> {
+    bytes: &'a [i8],
+    scales: &'a [f32],
+    dimensions: usize,
+}
+
+impl<'a> Vectors<'a> {
+    pub(super) fn open(file: &'a SectionFile) -> Result<Self> {
+        Ok(Self::new(file.section("vectors")?, file.section("vector-scales")?))
+    }
+
+    fn new(bytes: &'a [i8], scales: &'a [f32]) -> Self {
+        Self { bytes, scales, dimensions: bytes.len().checked_div(scales.len()).unwrap_or(0) }
+    }
+
+    pub(crate) fn len(self) -> usize {
+        self.scales.len()
+    }
+
+    pub(crate) fn dimensions(self) -> usize {
+        self.dimensions
+    }
+
+    pub(crate) fn row(self, row: u32) -> &'a [i8] {
+        &self.bytes[row as usize * self.dimensions..][..self.dimensions]
+    }
+
+    /// Fills `out` with the cosines of `probe` to the rows from `first` on.
+    pub(crate) fn cosines(self, probe: &Probe, first: u32, out: &mut [f32]) {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") {
+            // SAFETY: the processor has AVX2.
+            return unsafe { self.cosines_avx2(probe, first, out) };
+        }
+        self.cosines_with(dot, probe, first, out);
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2")]
+    fn cosines_avx2(self, probe: &Probe, first: u32, out: &mut [f32]) {
+        self.cosines_with(|row, probe| avx2::dot(row, probe), probe, first, out);
+    }
+
+    #[inline(always)]
+    fn cosines_with(
+        self,
+        dot: impl Fn(&[i8], &[i16]) -> i32,
+        probe: &Probe,
+        first: u32,
+        out: &mut [f32],
+    ) {
+        for (row, cosine) in (first..).zip(out) {
+            let scale = self.scales[row as usize] * probe.scale;
+            *cosine = dot(self.row(row), &probe.wide) as f32 * scale;
+        }
+    }
+}
+
+/// The compiler turns this into NEON or SSE2, which their processors always have.
+#[inline]
+fn dot(row: &[i8], probe: &[i16]) -> i32 {
+    row.iter().zip(probe).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum()
+}
+
+#[cfg(target_arch = "x86_64")]
+mod avx2 {
+    use std::arch::x86_64::*;
+
+    use bytemuck::cast;
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    pub(super) fn dot(row: &[i8], probe: &[i16]) -> i32 {
+        let ((row, row_rest), (probe, probe_rest)) =
+            (row.as_chunks::<16>(), probe.as_chunks::<16>());
+        let mut sums = _mm256_setzero_si256();
+        for (&a, &b) in row.iter().zip(probe) {
+            let products = _mm256_madd_epi16(_mm256_cvtepi8_epi16(cast(a)), cast(b));
+            sums = _mm256_add_epi32(sums, products);
+        }
+        cast::<_, [i32; 8]>(sums).iter().sum::<i32>() + super::dot(row_rest, probe_rest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn wave(dimensions: usize, pitch: f32) -> Vec<f32> {
+        (0..dimensions).map(|at| 3.0 * (at as f32 * pitch).sin() - 1.0).collect()
+    }
+
+    fn cosine(a: &[f32], b: &[f32]) -> f32 {
+        let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+        dot(a, b) / (dot(a, a) * dot(b, b)).sqrt().max(f32::MIN_POSITIVE)
+    }
+
+    #[test]
+    fn scans_agree_with_floats_and_with_the_portable_code() {
+        for dimensions in [7, 100, 384] {
+            let query = wave(dimensions, 0.5);
+            let rows = [wave(dimensions, 0.5), wave(dimensions, 1.3), vec![0.0; dimensions]];
+            let mut stored = RowVectors::default();
+            rows.iter().for_each(|row| stored.push_row(row));
+            let (vectors, probe) =
+                (Vectors::new(&stored.bytes, &stored.scales), Probe::new(&query));
+
+            let (mut chosen, mut portable) = ([f32::NAN; 3], [f32::NAN; 3]);
+            vectors.cosines(&probe, 0, &mut chosen);
+            vectors.cosines_with(dot, &probe, 0, &mut portable);
+            assert_eq!(chosen, portable);
+            for (row, found) in rows.iter().zip(chosen) {
+                assert!((found - cosine(row, &query)).abs() < 0.01, "{dimensions}: {found}");
+            }
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! The files of a catalog. `docs/catalog.md` describes their format.
+
+pub(crate) mod manifest;
+pub(crate) mod pack;
+pub(crate) mod records;
+pub(crate) mod sections;
+pub(crate) mod transaction;

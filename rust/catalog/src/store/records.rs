@@ -1,0 +1,103 @@
+//! A segment's records file: the packs of its servers, and a table of them.
+//!
+//! This is the truth of a catalog. Every other segment file can be derived from it.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::pack::Pack;
+use super::sections::{SectionFile, SectionWriter};
+use crate::Result;
+
+/// One API or tool list in a catalog.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Server {
+    /// What its tools' ids start with.
+    pub id: String,
+    /// Its own name for itself.
+    pub title: String,
+    /// The start of its description.
+    pub description: String,
+    /// The version of the API.
+    pub version: String,
+    /// How many tools it has.
+    pub tools: u32,
+    /// The absolute path that it was read from.
+    pub source: String,
+    /// A hash of the source's content and of the version of the code that read it.
+    pub digest: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    server: Server,
+    pack: Range<usize>,
+}
+
+pub(crate) struct RecordsWriter {
+    file: SectionWriter,
+    servers: Vec<Stored>,
+}
+
+impl RecordsWriter {
+    pub(crate) fn create(path: PathBuf) -> Result<Self> {
+        Ok(Self { file: SectionWriter::create(path)?, servers: Vec::new() })
+    }
+
+    pub(crate) fn push(&mut self, server: Server, pack: &[u8]) -> Result<()> {
+        self.servers.push(Stored { server, pack: self.file.append(pack)? });
+        Ok(())
+    }
+
+    pub(crate) fn finish(mut self) -> Result<()> {
+        self.file.json_section("servers", &self.servers)?;
+        self.file.finish()
+    }
+}
+
+/// Servers are numbered by slot, and their tools by row, both in the order of writing.
+pub(crate) struct Records {
+    file: Arc<SectionFile>,
+    servers: Vec<Stored>,
+    /// Where each server's rows start, and last where they all end.
+    first_rows: Vec<u32>,
+}
+
+impl Records {
+    pub(crate) fn open(path: PathBuf) -> Result<Self> {
+        let file = SectionFile::open(path)?;
+        let servers: Vec<Stored> = file.json_section("servers")?;
+        let mut first_rows = vec![0];
+        for (slot, stored) in servers.iter().enumerate() {
+            first_rows.push(first_rows[slot] + stored.server.tools);
+        }
+        Ok(Self { file: Arc::new(file), servers, first_rows })
+    }
+
+    pub(crate) fn slots(&self) -> Range<usize> {
+        0..self.servers.len()
+    }
+
+    pub(crate) fn server(&self, slot: usize) -> &Server {
+        &self.servers[slot].server
+    }
+
+    pub(crate) fn rows(&self, slot: usize) -> Range<u32> {
+        self.first_rows[slot]..self.first_rows[slot + 1]
+    }
+
+    pub(crate) fn row_count(&self) -> usize {
+        self.first_rows[self.servers.len()] as usize
+    }
+
+    pub(crate) fn slot_of(&self, row: u32) -> usize {
+        self.first_rows.partition_point(|&first| first <= row) - 1
+    }
+
+    pub(crate) fn pack(&self, slot: usize) -> Result<Pack> {
+        Pack::open(Arc::clone(&self.file), self.servers[slot].pack.clone())
+    }
+}
