@@ -2,13 +2,19 @@
 //!
 //! This crate does no I/O.
 
+mod emend;
 mod error;
+mod grammar;
 pub mod json;
+mod keyword;
 mod notes;
 pub mod pointer;
 mod read;
+mod refs;
+mod walk;
 
 pub use error::Error;
+pub use grammar::METHODS;
 pub use notes::{Code, Note};
 
 use json::Object;
@@ -41,7 +47,7 @@ pub struct Document {
 /// Reads OpenAPI 3.0 or 3.1 JSON and emends it.
 ///
 /// Large documents are spread over the current rayon pool; the result does not depend on its size.
-pub fn convert(source: &[u8], _options: Options) -> Result<Document, Error> {
-    let (root, _) = read::read(source)?;
-    Ok(Document { root, notes: Vec::new() })
+pub fn convert(source: &[u8], options: Options) -> Result<Document, Error> {
+    let (root, version) = read::read(source)?;
+    emend::emend(root, version, options)
 }

@@ -38,10 +38,15 @@ pub fn get<'a>(root: &'a Json, pointer: &str) -> Option<&'a Json> {
     if !pointer.is_empty() && !pointer.starts_with('/') {
         return None;
     }
-    steps(pointer).try_fold(root, |value, step| match value {
+    steps(pointer).try_fold(root, |value, step| child(value, &step))
+}
+
+/// The member or item that one unescaped step names.
+pub(crate) fn child<'a>(value: &'a Json, step: &str) -> Option<&'a Json> {
+    match value {
         Json::Array(items) => items.get(step.parse::<usize>().ok()?),
-        _ => value.get(&step),
-    })
+        _ => value.get(step),
+    }
 }
 
 #[cfg(test)]

@@ -1,0 +1,221 @@
+//! `allOf` becomes one schema that accepts exactly the same values, or stays as it is.
+//!
+//! Only settled targets are inlined, and a merge happens whole or not at all. So merging
+//! ends on recursive schemas, and what one run keeps, the next keeps too.
+
+mod containers;
+mod keywords;
+#[cfg(test)]
+mod tests;
+
+use super::context::{Context, Site};
+use super::outline::Outliner;
+use super::{nullable, types};
+use crate::grammar::Kind;
+use crate::json::{Json, Object, Text};
+use crate::keyword::{self, Types};
+use crate::object;
+
+/// How deeply one merge may descend through members and references.
+const DEPTH: usize = 24;
+/// How many schemas one merge may open.
+const FUEL: usize = 20_000;
+/// The size and depth of the largest schema that is inlined.
+const LARGEST_BYTES: usize = 1 << 20;
+const LARGEST_DEPTH: usize = 96;
+
+const UNEVALUATED: [&str; 2] = ["unevaluatedProperties", "unevaluatedItems"];
+
+/// Why schemas were not merged.
+enum Obstacle {
+    /// No single value of this keyword says what both do.
+    Conflict(Text),
+    /// This target is needed, and is not settled.
+    Unsettled(usize),
+    TooLarge,
+}
+
+type Merged<T> = Result<T, Obstacle>;
+
+fn conflict<T>(keyword: &str) -> Merged<T> {
+    Err(Obstacle::Conflict(keyword.into()))
+}
+
+/// Merges the schema's `allOf`. If any `allOf` is left, returns the reason.
+pub(super) fn emend(schema: &mut Object, site: &mut Site) -> Option<String> {
+    let members = schema.get("allOf")?.as_array()?;
+    let mut merger = Merger { context: site.context, depth: 0, fuel: FUEL, nested: None };
+    match merger.flatten(schema, members) {
+        Ok(merged) => {
+            *schema = merged;
+            merger.nested.map(|keyword| format!("a nested {keyword} has no exact merge"))
+        }
+        Err(Obstacle::Conflict(keyword)) => Some(format!("{keyword} has no exact merge")),
+        Err(Obstacle::TooLarge) => Some("the merge would be endless or too large".to_owned()),
+        Err(Obstacle::Unsettled(number)) => {
+            site.findings.awaited.push(number);
+            let name = site.context.targets.list[number].name();
+            Some(format!("{name} depends on a schema that would contain itself"))
+        }
+    }
+}
+
+struct Merger<'a> {
+    context: &'a Context,
+    depth: usize,
+    fuel: usize,
+    /// The first keyword that left an `allOf` in a subschema of the result.
+    nested: Option<Text>,
+}
+
+impl Merger<'_> {
+    fn flatten(&mut self, schema: &Object, members: &[Json]) -> Merged<Object> {
+        let mut parts = Vec::with_capacity(members.len() + 1);
+        for member in members {
+            match member {
+                Json::Object(member) => parts.push(member.clone()),
+                Json::Bool(true) => {}
+                Json::Bool(false) => parts.push(object! { "not" => Object::new() }),
+                _ => return conflict("a member that is not a schema"),
+            }
+        }
+        // The schema's own `unevaluated*` sees all members, so it waits for the result.
+        let mut own = schema.clone();
+        own.remove("allOf");
+        let waits = UNEVALUATED.map(|keyword| own.remove(keyword)).iter().any(Option::is_some);
+        parts.push(own);
+        let merged = if waits { self.combine(&parts)? } else { self.all(&parts)? };
+
+        // The schema's keys keep their order, with the members' in the place of `allOf`.
+        let mut ordered = Object::with_capacity(merged.len());
+        for (key, value) in schema {
+            if key == "allOf" {
+                let is_new = |(key, _): &&(Text, Json)| key == "allOf" || !schema.contains(key);
+                ordered.extend(merged.iter().filter(is_new).cloned());
+            } else if let Some(value) =
+                merged.get(key).or(UNEVALUATED.contains(&&**key).then_some(value))
+            {
+                ordered.insert(key.clone(), value.clone());
+            }
+        }
+        Ok(ordered)
+    }
+
+    /// One schema for all `parts`. Later annotations win.
+    fn all(&mut self, parts: &[Object]) -> Merged<Object> {
+        let Some(sufficient) = self.sufficient(parts) else { return self.combine(parts) };
+        let mut merged = Object::new();
+        for (index, part) in parts.iter().enumerate() {
+            for (key, value) in part {
+                if index == sufficient || keyword::is_annotation(key) {
+                    keywords::overlay(&mut merged, key, value);
+                }
+            }
+        }
+        Ok(merged)
+    }
+
+    /// The part that implies all others. It can stay as it is, even if it is a reference.
+    fn sufficient(&self, parts: &[Object]) -> Option<usize> {
+        let asserts = |part: &Object| keyword::assertions(part).next().is_some();
+        let referring = parts.iter().position(|part| part.contains("$ref"));
+        let index = referring.or_else(|| parts.iter().position(asserts)).unwrap_or_default();
+        let chosen = &parts[index];
+        let is_implied = |part: &Object| match keyword::sole_assertion(part, "type") {
+            Some(names) if referring.is_some() => Types::named(names).is_some_and(|types| {
+                types.covers(Outliner::new(self.context).values(&chosen.clone().into()).types())
+            }),
+            _ => !asserts(part) || keyword::assertions(part).eq(keyword::assertions(chosen)),
+        };
+        parts.iter().all(is_implied).then_some(index)
+    }
+
+    fn combine(&mut self, parts: &[Object]) -> Merged<Object> {
+        let mut merged = Object::new();
+        for part in parts {
+            let part = self.open(part)?;
+            merged = if merged.is_empty() { part } else { self.pair(merged, part)? };
+        }
+        types::split(&mut merged, self.context);
+        if merged.contains("allOf") { conflict("type") } else { Ok(merged) }
+    }
+
+    /// One subschema for two. A conflict between them stays down there, as an `allOf`.
+    fn both(&mut self, a: &Json, b: &Json) -> Merged<Json> {
+        let parts = match (a, b) {
+            (Json::Bool(false), _) | (_, Json::Bool(true)) => return Ok(a.clone()),
+            (_, Json::Bool(false)) | (Json::Bool(true), _) => return Ok(b.clone()),
+            _ if a == b => return Ok(a.clone()),
+            (Json::Object(a), Json::Object(b)) => [a.clone(), b.clone()],
+            _ => return conflict("a subschema that is not a schema"),
+        };
+        match self.deeper(|this| this.all(&parts)) {
+            Err(Obstacle::Conflict(keyword)) => {
+                self.nested.get_or_insert(keyword);
+                Ok(object! { "allOf" => vec![a.clone(), b.clone()] }.into())
+            }
+            merged => merged.map(Json::from),
+        }
+    }
+
+    /// Lays a part's keywords bare: a reference is inlined, and a null branch joins `type`.
+    fn open(&mut self, part: &Object) -> Merged<Object> {
+        let mut opened = if let Some(reference) = part.string("$ref") {
+            let target = self.target(reference)?;
+            let mut target = self.deeper(|this| this.open(&target))?;
+            // It belongs to the base, which lists its subtypes in `mapping`.
+            target.remove("discriminator");
+            target
+        } else if let Some(inner) = nullable::beside_null(part) {
+            let mut inner = match self.deeper(|this| this.open(inner)) {
+                Err(Obstacle::Conflict(_)) => return Ok(part.clone()),
+                inner => inner?,
+            };
+            if Types::declared(&inner).meets(Types::NULL) || keyword::is_composed(&inner) {
+                return Ok(part.clone());
+            }
+            nullable::widen(&mut inner);
+            inner
+        } else if part.contains("allOf") {
+            return conflict("a member's own allOf");
+        } else {
+            return Ok(part.clone());
+        };
+        for (key, value) in part.iter().filter(|(key, _)| keyword::is_annotation(key)) {
+            keywords::overlay(&mut opened, key, value);
+        }
+        Ok(opened)
+    }
+
+    fn target(&self, reference: &str) -> Merged<Object> {
+        let context = self.context;
+        let Some(number) = context.targets.find(Kind::Schema, reference) else {
+            return conflict("$ref");
+        };
+        let target = context.settled(number).ok_or(Obstacle::Unsettled(number))?;
+        let size = context.size(number);
+        if size.bytes > LARGEST_BYTES
+            || size.depth > LARGEST_DEPTH
+            || !context.afford(|| size.bytes)
+        {
+            return Err(Obstacle::TooLarge);
+        }
+        match target {
+            Some(Json::Object(target)) => Ok(target.clone()),
+            Some(Json::Bool(true)) => Ok(Object::new()),
+            Some(Json::Bool(false)) => Ok(object! { "not" => Object::new() }),
+            _ => conflict("$ref"),
+        }
+    }
+
+    fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> Merged<T>) -> Merged<T> {
+        if self.depth == DEPTH || self.fuel == 0 {
+            return Err(Obstacle::TooLarge);
+        }
+        self.fuel -= 1;
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+}

@@ -1,0 +1,63 @@
+//! A path item's parameters move into its operations.
+//!
+//! Afterwards path items have none, and an operation lists the shared ones before its own.
+
+use foldhash::HashSet;
+
+use crate::UNRESOLVED;
+use crate::grammar::METHODS;
+use crate::json::{Json, Object, Text};
+
+/// `lost` holds the path item's references to parameters that led nowhere.
+pub(super) fn share(item: &mut Object, lost: &[Text]) {
+    let Some(Json::Array(shared)) = item.get("parameters").cloned() else { return };
+    item.remove("parameters");
+    for method in METHODS {
+        let Some(operation) = item.object_mut(method) else { continue };
+        record_lost(operation, lost);
+        let own = match operation.get("parameters") {
+            _ if shared.is_empty() => continue,
+            None | Some(Json::Null) => &[][..],
+            Some(Json::Array(own)) => own,
+            Some(_) => continue,
+        };
+        let overridden: HashSet<_> = own.iter().filter_map(identity).collect();
+        let applies = |one: &&Json| identity(one).is_none_or(|it| !overridden.contains(&it));
+        let all: Vec<_> = shared.iter().filter(applies).chain(own).cloned().collect();
+        operation.insert("parameters", all);
+    }
+}
+
+/// Marks an operation as incomplete, so that nobody calls it without an input that it needs.
+pub(super) fn record_lost(operation: &mut Object, lost: &[Text]) {
+    if !lost.is_empty() {
+        let earlier = operation.items(UNRESOLVED).iter().cloned();
+        let all: Vec<_> = earlier.chain(lost.iter().cloned().map(Json::from)).collect();
+        operation.insert(UNRESOLVED, all);
+    }
+}
+
+fn identity(parameter: &Json) -> Option<(&str, Text)> {
+    let (place, name) = (parameter.get("in")?.as_str()?, parameter.get("name")?);
+    let Json::String(name) = name else { return None };
+    Some((place, if place == "header" { name.to_ascii_lowercase() } else { name.clone() }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::table;
+    use crate::Code::*;
+
+    #[test]
+    #[rustfmt::skip]
+    fn operations_inherit_what_they_do_not_override() {
+        table::check("{'openapi':'3.0.0','paths':{'/a':HERE}}", "/paths/~1a", Default::default(), &[
+            ("{'parameters':[{'name':'a','in':'path'}],'get':{},'put':{'parameters':[{'name':'a','in':'query'}]}}",
+             "{'get':{'parameters':[{'name':'a','in':'path'}]},'put':{'parameters':[{'name':'a','in':'path'},{'name':'a','in':'query'}]}}", &[]),
+            ("{'parameters':[{'name':'ETag','in':'header'}],'get':{'parameters':[{'name':'etag','in':'header'}]}}",
+             "{'get':{'parameters':[{'name':'etag','in':'header'}]}}", &[]),
+            ("{'parameters':[{'$ref':'#/a'}],'get':{'requestBody':{'$ref':'#/b'}},'put':7}",
+             "{'get':{'x-toolvane-unresolved':['#/b','#/a']},'put':7}", &[DanglingRef, DanglingRef]),
+        ]);
+    }
+}

@@ -1,0 +1,207 @@
+//! References to schemas come to name components, and all others give way to their targets.
+//!
+//! Afterwards no reference dangles, and only annotations stand beside a `$ref`.
+
+use super::context::Site;
+use crate::grammar::Kind;
+use crate::json::{Json, Object};
+use crate::read::Version;
+use crate::refs::{self, Targets};
+use crate::{Code, Note, keyword, object};
+
+/// Whether `keyword` serves only to resolve references, which is over by now.
+pub(super) fn is_scoping(keyword: &str) -> bool {
+    matches!(keyword, "$defs" | "definitions" | "$id" | "$schema" | "$anchor")
+        || matches!(
+            keyword,
+            "$recursiveAnchor" | "$recursiveRef" | "$dynamicAnchor" | "$dynamicRef"
+        )
+}
+
+pub(super) fn unscope(schema: &mut Object, site: &mut Site) {
+    schema.retain(|key, _| {
+        match &**key {
+            "$defs" | "definitions" => site.note(Code::DefinitionsMoved, key),
+            "$recursiveRef" | "$dynamicRef" => site.note(Code::DanglingRef, key),
+            _ => {}
+        }
+        !is_scoping(key)
+    });
+}
+
+pub(super) fn point_at_component(schema: &mut Object, site: &mut Site) {
+    let targets = &site.context.targets;
+    let written = schema.string("$ref").unwrap_or("$ref is not a string");
+    let Some(number) = targets.find(Kind::Schema, written) else {
+        site.note(refs::loss(written), written);
+        schema.remove("$ref");
+        return;
+    };
+    let reference = &targets.list[number].reference;
+    if reference != written {
+        schema.insert("$ref", reference.clone());
+    }
+    if site.context.version == Version::V3_0 && keyword::sole_assertion(schema, "$ref").is_none() {
+        schema.retain(|key, _| {
+            let stays = key == "$ref" || keyword::is_annotation(key);
+            if !stays {
+                site.note(Code::RefSiblingIgnored, key);
+            }
+            stays
+        });
+    }
+}
+
+/// Turns a `$ref` that has constraints beside it into the `allOf` that it amounts to.
+pub(super) fn isolate(schema: &mut Object) {
+    if keyword::sole_assertion(schema, "$ref").is_none()
+        && let Some(reference) = schema.remove("$ref")
+    {
+        keyword::demand(schema, object! { "$ref" => reference });
+    }
+}
+
+/// Cuts each ring of schemas that do nothing but apply one another, at its first member.
+pub(super) fn break_cycles(targets: &mut Targets, notes: &mut Vec<Note>) {
+    let mut reached_from = vec![None; targets.list.len()];
+    for start in 0..targets.list.len() {
+        let mut next = Some(start).filter(|&number| targets.list[number].kind == Kind::Schema);
+        while let Some(number) = next.filter(|&number| reached_from[number].is_none()) {
+            reached_from[number] = Some(start);
+            let reference = alias(&targets.list[number].value);
+            next = reference.and_then(|reference| targets.find(Kind::Schema, reference));
+        }
+        if let Some(number) = next.filter(|&number| reached_from[number] == Some(start)) {
+            let target = &mut targets.list[number];
+            let reference = alias(&target.value).unwrap_or_default();
+            notes.push(Note::new(Code::RefCycle, target.pointer.clone(), reference));
+            if let Some(schema) = target.value.as_object_mut() {
+                schema.remove("$ref").or_else(|| schema.remove("allOf"));
+            }
+        }
+    }
+}
+
+/// The reference that `schema` applies, directly or as all that its `allOf` asserts.
+fn alias(schema: &Json) -> Option<&str> {
+    let schema = schema.as_object()?;
+    schema.string("$ref").or_else(|| {
+        let asserts = |member: &&Json| {
+            member.as_object().is_none_or(|member| keyword::assertions(member).next().is_some())
+        };
+        let mut members = schema.items("allOf").iter().filter(asserts);
+        let sole = members.next().filter(|_| members.next().is_none())?;
+        keyword::sole_assertion(sole.as_object()?, "$ref")?.as_str()
+    })
+}
+
+/// The object that a reference to anything but a schema stands for, if anything is left of it.
+pub(super) fn inline(kind: Kind, node: &Object, site: &mut Site) -> Option<Object> {
+    let (context, written) = (site.context, node.string("$ref")?);
+    let number = context.targets.find(kind, written);
+    let target = match number.map(|number| (number, context.settled(number))) {
+        Some((number, Some(Some(Json::Object(target))))) => {
+            context.afford(|| context.size(number).bytes).then(|| target.clone())
+        }
+        Some((number, None)) => {
+            site.findings.awaited.push(number);
+            site.note(Code::RefCycle, written);
+            None
+        }
+        _ => {
+            site.note(refs::loss(written), written);
+            None
+        }
+    };
+    let mut target = match (target, kind) {
+        (Some(target), _) => target,
+        // A response must have a description, and its status code is worth keeping.
+        (None, Kind::Response) => object! { "description" => "" },
+        (None, _) if adds_fields(kind) && node.len() > 1 => Object::new(),
+        (None, _) => {
+            if matches!(kind, Kind::Parameter | Kind::RequestBody) {
+                site.findings.unresolved.push(written.into());
+            }
+            return None;
+        }
+    };
+    for (key, value) in node.iter().filter(|(key, _)| key != "$ref") {
+        let overrides = match &**key {
+            _ if adds_fields(kind) => true,
+            "description" => kind != Kind::Callback,
+            "summary" => kind == Kind::Example,
+            key => key.starts_with("x-"),
+        };
+        if overrides {
+            target.insert(key.clone(), value.clone());
+        } else if target.get(key) != Some(value) {
+            site.note(Code::RefSiblingIgnored, key);
+        }
+    }
+    Some(target)
+}
+
+/// Whether `$ref` is one field among others in this kind, rather than standing for the whole.
+fn adds_fields(kind: Kind) -> bool {
+    matches!(
+        kind,
+        Kind::Paths | Kind::PathItem | Kind::Operation | Kind::Responses | Kind::MediaType
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::table;
+    use crate::Code::*;
+
+    #[test]
+    #[rustfmt::skip]
+    fn schema_references_name_components() {
+        table::components(&[
+            ("{'A':{'properties':{'b':{'type':'null'}}},'B':{'$ref':'@A/properties/b'},'A_b':true}",
+             "{'A':{'properties':{'b':{'type':'null'}}},'B':{'$ref':'@A_b_2'},'A_b':true,'A_b_2':{'type':'null'}}", &[SchemaHoisted]),
+            ("{'a b':{},'c/d':{},'E':{'anyOf':[false],'not':{'$ref':'@a%20b'},'if':{'$ref':'@c~1d'},'then':{'$ref':'@c/d'}}}",
+             "{'a_b':{},'c_d':{},'E':{'oneOf':[false],'not':{'$ref':'@a_b'},'if':{'$ref':'@c_d'},'then':{'$ref':'@c_d'}}}", &[SchemaRenamed, SchemaRenamed]),
+            ("{'Größe':{},'A':{'$ref':'@Gr%C3%B6%C3%9Fe'}}", "{'Größe':{},'A':{'$ref':'@Größe'}}", &[]),
+            ("{'A':{'$ref':'@Gone','title':'t'},'B':{'$ref':'https://example.com/b.json'}}", "{'A':{'title':'t'},'B':{}}", &[DanglingRef, RemoteRef]),
+            ("{'A':{'$ref':'@B'},'B':{'allOf':[{'$ref':'@A'}]}}", "{'A':{},'B':{'$ref':'@A'}}", &[RefCycle]),
+            ("{'A':{'properties':{'$ref':{'type':'null'}},'example':{'$ref':'#/x'}}}", "{'A':{'properties':{'$ref':{'type':'null'}},'example':{'$ref':'#/x'}}}", &[]),
+        ]);
+    }
+
+    #[test]
+    #[rustfmt::skip]
+    fn scoped_references_become_plain() {
+        table::components(&[
+            ("{'A':{'items':{'$ref':'#/$defs/b'},'$defs':{'b':false}}}", "{'A':{'items':{'$ref':'@A_b'}},'A_b':false}", &[DefinitionsMoved, SchemaHoisted, RefRebased]),
+            ("{'A':{'$ref':'#b'},'B':{'$anchor':'b'}}", "{'A':{'$ref':'@B'},'B':{}}", &[]),
+            ("{'A':{'$id':'https://example.com/x/a.json','items':{'$ref':'../b.json'},'not':{'$ref':'@B'}},'B':{'$id':'https://example.com/b.json'}}",
+             "{'A':{'items':{'$ref':'@B'},'not':{'$ref':'@B'}},'B':{}}", &[]),
+            ("{'A':{'$recursiveAnchor':true,'items':{'$recursiveRef':'#'}}}", "{'A':{'items':{'$ref':'@A'}}}", &[]),
+            ("{'A':{'$id':'a','$dynamicAnchor':'n','items':{'$dynamicRef':'#n'}},'B':{'$id':'b','$dynamicAnchor':'n'}}",
+             "{'A':{'items':{'$ref':'@A'}},'B':{}}", &[DynamicRefFixed]),
+        ]);
+    }
+
+    #[test]
+    #[rustfmt::skip]
+    fn constraints_beside_a_reference_follow_the_version() {
+        let source = "{'$ref':'@Word','maxLength':3,'title':'t'}";
+        table::schemas("3.0.3", &[(source, "{'$ref':'@Word','title':'t'}", &[RefSiblingIgnored])]);
+        table::schemas("3.1.0", &[(source, "{'maxLength':3,'title':'t','type':'string'}", &[])]);
+    }
+
+    #[test]
+    #[rustfmt::skip]
+    fn other_references_give_way_to_their_targets() {
+        let frame = "{'openapi':'3.0.0','paths':{'/a':HERE,'/b':{'parameters':[{'$ref':'#/x-p'}],'get':{}}},
+            'x-p':{'$ref':'#/x-q'},'x-q':{'name':'q','schema':{'type':['null']}},'x-loop':{'$ref':'#/x-loop'}}";
+        table::check(frame, "/paths/~1a", Default::default(), &[
+            ("{'$ref':'#/paths/~1b','summary':'s'}", "{'get':{'parameters':[{'name':'q','schema':{'type':'null'}}]},'summary':'s'}", &[]),
+            ("{'get':{'parameters':[{'$ref':'#/paths/~1b/parameters/0','description':'d','required':true}]}}",
+             "{'get':{'parameters':[{'name':'q','schema':{'type':'null'},'description':'d'}]}}", &[RefSiblingIgnored]),
+            ("{'get':{'responses':{'200':{'$ref':'#/gone'}}}}", "{'get':{'responses':{'200':{'description':''}}}}", &[DanglingRef]),
+            ("{'get':{'requestBody':{'$ref':'#/x-loop'}}}", "{'get':{'x-toolvane-unresolved':['#/x-loop']}}", &[DanglingRef, RefCycle]),
+        ]);
+    }
+}

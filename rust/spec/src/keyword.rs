@@ -1,0 +1,139 @@
+//! What JSON Schema's types and keywords mean.
+
+use std::ops::{BitAnd, BitOr};
+
+use foldhash::HashSet;
+
+use crate::json::{Json, Object, Text};
+
+/// A set of JSON types, in which `number` is `integer` and the fractions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Types(u8);
+
+impl Types {
+    pub const NONE: Self = Self(0);
+    pub const NULL: Self = Self(1);
+    pub const BOOLEAN: Self = Self(2);
+    pub const INTEGER: Self = Self(4);
+    pub const FRACTION: Self = Self(8);
+    pub const NUMBER: Self = Self(4 | 8);
+    pub const STRING: Self = Self(16);
+    pub const ARRAY: Self = Self(32);
+    pub const OBJECT: Self = Self(64);
+    pub const ALL: Self = Self(127);
+
+    /// The types that the value of a `type` keyword names, unless a name is unknown.
+    pub fn named(names: &Json) -> Option<Self> {
+        if let Json::Array(names) = names {
+            return names.iter().try_fold(Self::NONE, |all, name| Some(all | Self::named(name)?));
+        }
+        Some(match names.as_str()? {
+            "null" => Self::NULL,
+            "boolean" => Self::BOOLEAN,
+            "integer" => Self::INTEGER,
+            "number" => Self::NUMBER,
+            "string" => Self::STRING,
+            "array" => Self::ARRAY,
+            "object" => Self::OBJECT,
+            _ => return None,
+        })
+    }
+
+    /// The types that a schema's own `type` lets through.
+    pub fn declared(schema: &Object) -> Self {
+        let named = schema.get("type").and_then(Self::named);
+        named.filter(|&types| types != Self::NONE).unwrap_or(Self::ALL)
+    }
+
+    pub fn of(value: &Json) -> Self {
+        match value {
+            Json::Null => Self::NULL,
+            Json::Bool(_) => Self::BOOLEAN,
+            Json::Number(number) if number.is_integer() => Self::INTEGER,
+            Json::Number(_) => Self::FRACTION,
+            Json::String(_) => Self::STRING,
+            Json::Array(_) => Self::ARRAY,
+            Json::Object(_) => Self::OBJECT,
+        }
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        self & other != Self::NONE
+    }
+
+    pub fn covers(self, other: Self) -> bool {
+        self & other == other
+    }
+}
+
+impl BitAnd for Types {
+    type Output = Self;
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOr for Types {
+    type Output = Self;
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// The types of value that `keyword` can refuse. It is none for annotations and unknown keywords.
+pub(crate) fn constrains(keyword: &str) -> Types {
+    match keyword {
+        "type" | "enum" | "const" | "format" | "$ref" => Types::ALL,
+        "allOf" | "anyOf" | "oneOf" | "not" | "if" | "then" | "else" => Types::ALL,
+        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" => Types::NUMBER,
+        "multipleOf" => Types::NUMBER,
+        "minLength" | "maxLength" | "pattern" => Types::STRING,
+        "contentEncoding" | "contentMediaType" | "contentSchema" => Types::STRING,
+        "items" | "prefixItems" | "unevaluatedItems" | "minItems" | "maxItems" => Types::ARRAY,
+        "uniqueItems" | "contains" | "minContains" | "maxContains" => Types::ARRAY,
+        "properties" | "patternProperties" | "additionalProperties" => Types::OBJECT,
+        "unevaluatedProperties" | "propertyNames" | "required" => Types::OBJECT,
+        "minProperties" | "maxProperties" => Types::OBJECT,
+        "dependentRequired" | "dependentSchemas" | "dependencies" => Types::OBJECT,
+        _ => Types::NONE,
+    }
+}
+
+pub(crate) fn is_annotation(keyword: &str) -> bool {
+    constrains(keyword) == Types::NONE
+}
+
+/// The members of `schema` that can refuse a value.
+pub(crate) fn assertions(schema: &Object) -> impl Iterator<Item = &(Text, Json)> {
+    schema.iter().filter(|(keyword, _)| !is_annotation(keyword))
+}
+
+/// The value of `keyword`, if `schema` asserts nothing else.
+pub(crate) fn sole_assertion<'a>(schema: &'a Object, keyword: &str) -> Option<&'a Json> {
+    schema.get(keyword).filter(|_| assertions(schema).count() == 1)
+}
+
+/// Whether `schema` applies other schemas to the very value that it checks, whatever its type.
+pub(crate) fn is_composed(schema: &Object) -> bool {
+    schema.keys().any(|key| matches!(&**key, "$ref" | "allOf" | "anyOf" | "oneOf" | "not" | "if"))
+}
+
+/// Makes `schema` demand `member` as well.
+pub(crate) fn demand(schema: &mut Object, member: Object) {
+    let members = [&[member.into()], schema.items("allOf")].concat();
+    schema.insert("allOf", members);
+}
+
+/// A test for being among `values` that stays quick for long lists of strings.
+pub(crate) fn among<'a>(values: impl IntoIterator<Item = &'a Json>) -> impl Fn(&Json) -> bool {
+    let (mut strings, mut others) = (HashSet::default(), Vec::new());
+    for value in values {
+        match value.as_str() {
+            Some(text) if others.len() >= 8 => _ = strings.insert(text),
+            _ => others.push(value),
+        }
+    }
+    move |value| {
+        value.as_str().is_some_and(|text| strings.contains(text)) || others.contains(&value)
+    }
+}

@@ -1,0 +1,63 @@
+//! From the text of a reference to the place that it names.
+
+use percent_encoding::percent_decode_str;
+
+use crate::grammar::Kind;
+use crate::json::Json;
+use crate::{SCHEMA_PREFIX, pointer};
+
+/// How many other references one pointer may pass through on its way.
+const DETOURS: usize = 8;
+
+/// The pointer and the value that `reference` names, if that can be an object of this kind.
+pub(super) fn locate<'a>(
+    document: &'a Json,
+    kind: Kind,
+    reference: &str,
+) -> Option<(String, &'a Json)> {
+    let (pointer, value) = lookup(document, reference, &mut { DETOURS })?;
+    let fits = matches!((value, kind), (Json::Object(_), _) | (Json::Bool(_), Kind::Schema));
+    fits.then_some((pointer, value))
+}
+
+fn lookup<'a>(
+    document: &'a Json,
+    reference: &str,
+    detours: &mut usize,
+) -> Option<(String, &'a Json)> {
+    let written = reference.trim().strip_prefix('#').filter(|rest| rest.starts_with('/'))?;
+    // Authors often leave out the escapes, of `%` and of a `/` in a name alike.
+    descend(document, &percent_decode_str(written).decode_utf8_lossy(), detours)
+        .or_else(|| descend(document, written, detours))
+        .or_else(|| {
+            let name = reference.strip_prefix(SCHEMA_PREFIX)?;
+            descend(document, &pointer::join(["components", "schemas", name]), detours)
+        })
+}
+
+fn descend<'a>(document: &'a Json, path: &str, detours: &mut usize) -> Option<(String, &'a Json)> {
+    let (mut at, mut value) = (String::new(), document);
+    for step in pointer::steps(path) {
+        value = loop {
+            match pointer::child(value, &step) {
+                Some(child) => break child,
+                None => {
+                    *detours = detours.checked_sub(1)?;
+                    (at, value) = lookup(document, value.get("$ref")?.as_str()?, detours)?;
+                }
+            }
+        };
+        pointer::push(&mut at, &step);
+    }
+    Some((at, value))
+}
+
+pub(super) fn is_remote(reference: &str) -> bool {
+    !reference.starts_with('#') && reference.contains("://")
+}
+
+/// Whether `reference` names a file beside this one, rather than being a slip such as a bare name.
+pub(super) fn is_file(reference: &str) -> bool {
+    let path = reference.split('#').next().unwrap_or_default().to_ascii_lowercase();
+    !is_remote(reference) && [".json", ".yaml", ".yml"].iter().any(|end| path.ends_with(end))
+}

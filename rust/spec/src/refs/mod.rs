@@ -1,0 +1,123 @@
+//! The one resolver: everything that a document refers to, found once and numbered.
+
+mod locate;
+mod names;
+mod scopes;
+mod survey;
+
+use foldhash::HashMap;
+
+use crate::grammar::Kind;
+use crate::json::{Json, Object, Text};
+use crate::walk::{self, Path};
+use crate::{Code, Error, Note, SCHEMA_PREFIX, pointer};
+
+use survey::Survey;
+
+/// A component schema, or anything else that a reference names.
+pub(crate) struct Target {
+    pub kind: Kind,
+    /// Where it stands in the source.
+    pub pointer: String,
+    /// Its source.
+    pub value: Json,
+    /// For a schema, the reference by which the emended form knows it.
+    pub reference: Text,
+}
+
+impl Target {
+    /// A schema's key among the emended components.
+    pub fn name(&self) -> &str {
+        self.reference.strip_prefix(SCHEMA_PREFIX).unwrap_or_default()
+    }
+}
+
+/// All targets of one document. The source's own component schemas come first, in order.
+#[derive(Default)]
+pub(crate) struct Targets {
+    pub list: Vec<Target>,
+    /// How many targets are the source's own component schemas.
+    pub components: usize,
+    /// For each kind, every spelling of a reference that leads somewhere.
+    spellings: [HashMap<Text, usize>; Kind::COUNT],
+    /// The references that lead nowhere.
+    broken: Vec<Text>,
+    /// Whether a schema declares an identifier or holds a dynamic reference.
+    scoped: bool,
+}
+
+impl Targets {
+    /// Finds the targets of `root`, after making every reference in it a plain pointer.
+    pub fn resolve(root: &mut Object, notes: &mut Vec<Note>) -> Result<Self, Error> {
+        let mut targets = Self::gather(root);
+        if (targets.scoped || !targets.broken.is_empty())
+            && let Some(flattened) = scopes::flatten(root, notes)
+        {
+            *root = flattened;
+            targets = Self::gather(root);
+        }
+        if let Some(file) = targets.broken.iter().find(|reference| locate::is_file(reference)) {
+            return Err(Error::Unsupported(format!("a reference to another file ({file:?})")));
+        }
+        names::assign(&mut targets, notes);
+        Ok(targets)
+    }
+
+    /// The number of the target that `reference` names, in the source or in the emended form.
+    #[inline]
+    pub fn find(&self, kind: Kind, reference: &str) -> Option<usize> {
+        self.spellings[kind as usize].get(reference).copied()
+    }
+
+    /// The number of the schema that a value of a discriminator's `mapping` names.
+    pub fn find_mapped(&self, value: &str) -> Option<usize> {
+        let by_name = || format!("#{}", pointer::join(["components", "schemas", value]));
+        self.find(Kind::Schema, value).or_else(|| self.find(Kind::Schema, &by_name()))
+    }
+
+    fn gather(root: &Object) -> Self {
+        let mut targets = Self::default();
+        let schemas = root.object("components").and_then(|all| all.object("schemas"));
+        for (name, schema) in schemas.into_iter().flatten() {
+            targets.add(Kind::Schema, pointer::join(["components", "schemas", name]), schema);
+        }
+        targets.components = targets.list.len();
+
+        // A target may lie where the walk does not go, so each new one is surveyed in its turn.
+        let document = Json::from(root.clone());
+        let mut unseen = vec![(Kind::Document, &document)];
+        while !unseen.is_empty() {
+            let mut survey = Survey::new(&targets);
+            for (kind, value) in unseen.drain(..) {
+                walk::node(&mut survey, kind, value, &Path::Pointer(""));
+            }
+            let (references, scoped) = survey.finish();
+            targets.scoped |= scoped;
+            for (kind, reference) in references {
+                let Some((pointer, value)) = locate::locate(&document, kind, &reference) else {
+                    targets.broken.push(reference);
+                    continue;
+                };
+                let number = targets.find(kind, &format!("#{pointer}")).unwrap_or_else(|| {
+                    unseen.push((kind, value));
+                    targets.add(kind, pointer, value)
+                });
+                targets.spellings[kind as usize].insert(reference, number);
+            }
+        }
+        targets
+    }
+
+    fn add(&mut self, kind: Kind, pointer: String, value: &Json) -> usize {
+        let number = self.list.len();
+        let reference = Text::from(["#", &pointer].concat());
+        self.spellings[kind as usize].insert(reference.clone(), number);
+        self.list.push(Target { kind, pointer, value: value.clone(), reference });
+        number
+    }
+}
+
+/// The code for dropping `reference`, which leads nowhere.
+pub(crate) fn loss(reference: &str) -> Code {
+    if locate::is_remote(reference) { Code::RemoteRef } else { Code::DanglingRef }
+}

@@ -1,0 +1,70 @@
+//! A read-only walk that lists the references that have no target yet.
+
+use foldhash::HashSet;
+
+use super::Targets;
+use crate::grammar::Kind;
+use crate::json::{Json, Object, Text};
+use crate::walk::{self, Edit, Path, Visitor};
+
+pub(super) struct Survey<'a> {
+    known: &'a Targets,
+    references: HashSet<(Kind, Text)>,
+    scoped: bool,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(known: &'a Targets) -> Self {
+        Self { known, references: HashSet::default(), scoped: false }
+    }
+
+    /// The new references in a fixed order, and whether any schema needs [`super::scopes`].
+    pub fn finish(self) -> (Vec<(Kind, Text)>, bool) {
+        let mut references = Vec::from_iter(self.references);
+        references.sort_unstable();
+        (references, self.scoped)
+    }
+
+    fn meet(&mut self, kind: Kind, reference: &Text) {
+        if self.known.find(kind, reference).is_none() {
+            self.references.insert((kind, reference.clone()));
+        }
+    }
+}
+
+impl Visitor for Survey<'_> {
+    fn visit(&mut self, kind: Kind, node: &Object, at: &Path) -> Edit {
+        let mut is_leaf = true;
+        for (key, value) in node {
+            match (value, &**key) {
+                (Json::String(reference), "$ref") if kind.is_referable() => {
+                    self.meet(kind, reference);
+                }
+                (Json::String(_), "$id" | "$recursiveRef" | "$dynamicRef") => self.scoped = true,
+                (Json::Object(mapping), "mapping") if kind == Kind::Discriminator => {
+                    for value in mapping.values() {
+                        match value {
+                            Json::String(to) if to.starts_with('#') => self.meet(Kind::Schema, to),
+                            _ => {}
+                        }
+                    }
+                }
+                (Json::Object(_) | Json::Array(_), _) => is_leaf = false,
+                _ => {}
+            }
+        }
+        if !is_leaf {
+            walk::children(self, kind, node, at);
+        }
+        Edit::Keep
+    }
+
+    fn fork(&self) -> Self {
+        Self::new(self.known)
+    }
+
+    fn join(&mut self, fork: Self) {
+        self.references.extend(fork.references);
+        self.scoped |= fork.scoped;
+    }
+}
