@@ -82,3 +82,55 @@ pub(crate) fn assign(claims: &[Claim]) -> Vec<Option<String>> {
     }
     names
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Stored allow-lists depend on these. The hashes come from Python's `hashlib`.
+    #[rustfmt::skip]
+    const GOLDEN: &[(Option<&str>, &str, &str, &str)] = &[
+        (Some("listPets"), "get", "/pets",                  "listPets"),
+        (Some("repos/get-content"), "get", "/repos",        "repos_get-content"),
+        (Some("3000 m café"), "get", "/summit",             "_3000_m_caf_"),
+        (Some("-x"), "get", "/x",                           "_-x"),
+        (None, "get", "/pets/{id}/toys.json",               "get_pets_id_toys_json"),
+        (Some(" "), "delete", "/",                          "delete"),
+        (None, "PURGE", "/cache",                           "purge_cache"),
+        (Some("list"), "get", "/pylons",                    "list_8557cd8a"),
+        (Some("list"), "get", "/cables",                    "list_b5f84958"),
+        (Some("List"), "get", "/towers",                    "List"),
+        (Some("weather/now"), "get", "/wind",               "weather_now_d70ab989"),
+        (Some("weather.now"), "post", "/snow",              "weather_now_2c149eee"),
+        (Some("list_8557cd8a"), "put", "/copy",             "list_8557cd8a_d13e327d"),
+        (Some("retrieveTheCompleteMaintenanceHistoryOfEveryCabinOnTheMountainCablewayGoingUphill"), "get", "/cabins/uphill",
+            "retrieveTheCompleteMaintnTheMountainCablewayGoingUphill_90cfc86f"),
+        (Some("cccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccc"), "get", "/c",
+            "cccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccccc"),
+        (Some("aaaaaaaaaaaaaaaaaaaaaaaaaaaabbbbbbbbbbbbbbbbbbbbbbbbbbbb"), "get", "/a",
+            "aaaaaaaaaaaaaaaaaaaaaaaaaaabbbbbbbbbbbbbbbbbbbbbbbbbbbb_ea27e86b"),
+        (Some("aaaaaaaaaaaaaaaaaaaaaaaaaaaabbbbbbbbbbbbbbbbbbbbbbbbbbbb"), "get", "/b",
+            "aaaaaaaaaaaaaaaaaaaaaaaaaaabbbbbbbbbbbbbbbbbbbbbbbbbbbb_16a73f7a"),
+    ];
+
+    #[test]
+    fn names_are_pinned_and_independent_of_order() {
+        let mut rows = GOLDEN.to_vec();
+        for turn in 0..2 * rows.len() {
+            rows.rotate_left(1);
+            if turn == rows.len() {
+                rows.reverse();
+            }
+            let claims: Vec<_> =
+                rows.iter().map(|&(id, method, path, _)| Claim { id, method, path }).collect();
+            let expected: Vec<_> = rows.iter().map(|row| Some(row.3.to_owned())).collect();
+            assert_eq!(assign(&claims), expected);
+        }
+    }
+
+    #[test]
+    fn a_name_is_never_given_twice() {
+        let claims = ["get", "GET"].map(|method| Claim { id: Some("a"), method, path: "/a" });
+        assert_eq!(assign(&claims), [None, Some("a_ea27e86b".to_owned())]);
+    }
+}

@@ -1,14 +1,14 @@
 //! What calling an operation does. Policy, retries, filters and MCP hints all rest on this.
+//!
+//! A read is a GET, HEAD or QUERY whose name, path and `Action` do not ask for a change. Taking a
+//! read for a change costs an approval, while the reverse may cost data, so doubt means change.
 
-use super::operation::Operation;
+use toolvane_spec::json::Json;
+
+use super::operation::{Operation, Parameter};
+use super::words::Sense::{self, *};
+use super::words::senses;
 use crate::{Card, Hints};
-
-pub(super) fn is_read(method: &str, path: &str, _id: &str, _operation: Operation) -> bool {
-    matches!(method, "get" | "head" | "query")
-        && path.split_once("Action=").is_none_or(|(_, action)| {
-            ["Get", "List", "Describe"].iter().any(|verb| action.starts_with(verb))
-        })
-}
 
 /// Only a read is known to destroy nothing: a POST may as well cancel an order as place one.
 pub(crate) fn hints(card: &Card) -> Hints {
@@ -18,5 +18,230 @@ pub(crate) fn hints(card: &Card) -> Hints {
         read_only: card.read_only,
         destructive: !harmless,
         idempotent: harmless || matches!(method, "put" | "delete"),
+    }
+}
+
+pub(super) fn is_read(method: &str, path: &str, id: &str, operation: Operation) -> bool {
+    if !matches!(method, "get" | "head" | "query") {
+        return false;
+    }
+    let name = intent(id);
+    let (route, selectors) = path.split_once(['?', '#']).unwrap_or((path, ""));
+    name != Intent::Change
+        && !route_changes(route, name)
+        && !selectors.split(['&', '?', '#']).any(selector_changes)
+        && !operation.parameters().any(|parameter| parameter_changes(parameter, name))
+}
+
+/// What a name asks for.
+#[derive(Clone, Copy, PartialEq)]
+enum Intent {
+    Read,
+    Change,
+    Unknown,
+}
+
+fn intent(name: &str) -> Intent {
+    let name = name.split("UsingGET").next().unwrap_or(name);
+    // The verb follows the resource in `backups.list` and in `RestorePoints_Get`.
+    let (resource, last) = name.rsplit_once(['.', '/', ':']).unwrap_or(("", name));
+    let (group, last) = match last.rsplit_once('_') {
+        Some((group, verb)) if verb.starts_with(char::is_uppercase) => (group, verb),
+        _ => ("", last),
+    };
+    let phrase = senses(last);
+    let leads = |text| senses(text).first() == Some(&Command);
+    match phrase_intent(&phrase) {
+        // In `DeleteUser_Get` the last part only repeats the method.
+        found if found == Intent::Unknown || phrase == [Get] => {
+            if leads(group) || leads(resource) {
+                Intent::Change
+            } else {
+                found
+            }
+        }
+        found => found,
+    }
+}
+
+fn phrase_intent(words: &[Sense]) -> Intent {
+    let reads = words.iter().any(|word| matches!(word, Get | Read));
+    let second_verb =
+        words.windows(2).any(|pair| matches!(pair, [Conjunction, Command | MostlyVerb]));
+    match words {
+        _ if second_verb => Intent::Change,
+        [Get | Read, ..] => Intent::Read,
+        [Command | MostlyVerb, ..] => Intent::Change,
+        // Some generators end every name with the method, so a last `get` excuses no command.
+        [.., Command, Get] => Intent::Change,
+        _ if reads => Intent::Read,
+        [.., Report] => Intent::Unknown,
+        [MostlyNoun, ..] if !words.ends_with(&[Plural]) => Intent::Change,
+        _ if ends_in_verb(words) || words.contains(&Command) => Intent::Change,
+        _ => Intent::Unknown,
+    }
+}
+
+fn ends_in_verb(words: &[Sense]) -> bool {
+    matches!(words, [.., Command | MostlyVerb]) && !words.contains(&Qualifier)
+}
+
+fn route_changes(route: &str, name: Intent) -> bool {
+    let mut segments = route.rsplit(['/', ':']).filter(|segment| !segment.is_empty()).peekable();
+    let takes_id = segments.peek().is_some_and(|segment| segment.starts_with('{'));
+    let mut literals = segments.map(literal_words).filter(|words| !words.is_empty());
+    let Some(last) = literals.next() else { return false };
+    let named_read = name == Intent::Read;
+    match last[..] {
+        [Command] => true,
+        // `/servers/{id}/stop` stops something, but `/stop/{id}` may be a bus stop.
+        [MostlyVerb] => !(named_read && takes_id),
+        [Get | Read, ..] => phrase_intent(&last) == Intent::Change,
+        [.., Report] if named_read => false,
+        [Command, ..] => true,
+        _ if named_read => last.ends_with(&[Command]) && ends_in_verb(&last),
+        [.., Report | Read] if last[0] != MostlyVerb => false,
+        _ => phrase_intent(&last) == Intent::Change || literals.any(|words| words == [Command]),
+    }
+}
+
+/// The words of a path segment, without its variables, its arguments and a format's extension.
+fn literal_words(segment: &str) -> Vec<Sense> {
+    let literal = segment.split(['{', '(']).next().unwrap_or(segment).trim_end_matches('.');
+    let literal = match literal.rsplit_once('.') {
+        Some((stem, "json" | "xml" | "html" | "php" | "cgi" | "asp" | "aspx" | "do")) => stem,
+        _ => literal,
+    };
+    senses(literal.rsplit('.').next().unwrap_or(literal))
+}
+
+/// Whether a parameter of this name picks the procedure to run.
+fn is_selector(name: &str) -> bool {
+    let selectors = ["action", "cmd", "command", "method", "op", "operation"];
+    selectors.iter().any(|selector| selector.eq_ignore_ascii_case(name))
+}
+
+/// Judges a pair that is written into the path, as in `/#Action=TerminateInstances`.
+fn selector_changes(pair: &str) -> bool {
+    match pair.split_once('=') {
+        // AWS's query protocol sends everything as GET, under more verbs than a list could hold.
+        Some(("Action", action)) => {
+            !matches!(senses(action)[..], [Get | Read, ..] | [Other, Get | Read, ..])
+        }
+        Some((key, value)) => is_selector(key) && intent(value) == Intent::Change,
+        None => false,
+    }
+}
+
+/// Whether the caller can ask for a change through `parameter`.
+fn parameter_changes(parameter: Parameter, name: Intent) -> bool {
+    let is_action = parameter.name.eq_ignore_ascii_case("action");
+    let selects = is_action || parameter.place == "query" && is_selector(parameter.name);
+    if !selects {
+        return false;
+    }
+    let required = parameter.fields.flag("required");
+    // On a list of events, an optional `action` is a filter.
+    if !required && (name == Intent::Read || !is_action) {
+        return false;
+    }
+    let schema = parameter.schema().and_then(Json::as_object);
+    let choices = schema.into_iter().flat_map(|s| s.items("enum").iter().chain(s.get("const")));
+    let mut choices = choices.filter_map(Json::as_str).peekable();
+    match choices.peek() {
+        Some(_) => choices.any(|choice| intent(choice) == Intent::Change),
+        None => required && is_action && name != Intent::Read,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use toolvane_spec::json::{Object, parse};
+
+    use super::*;
+
+    #[rustfmt::skip]
+    const READS: &[(&str, &str)] = &[
+        ("listDeletedItems",                "/items/deleted"),
+        ("",                                "/updates"),
+        ("",                                "/releases/{id}"),
+        ("",                                "/deploy-keys"),
+        ("",                                "/orders/{id}/cancel/status"),
+        ("",                                "/check_for_update"),
+        ("getDeleteJobStatus",              "/jobs/{id}/deleteStatus"),
+        ("getTransfer",                     "/transfer/{id}"),
+        ("getStop",                         "/stop/{id}"),
+        ("getScheduleForStop",              "/schedule-for-stop/{id}.json"),
+        ("getStopWords",                    "/settings/stop-words"),
+        ("RestorePoints_Get",               "/restorePoints/{name}"),
+        ("ApplyUpdates_GetParent",          "/applyUpdates/{name}"),
+        ("run.projects.services.list",      "/v2/{parent}/services"),
+        ("task_import_list",                "/task_import/"),
+        ("repos/get-latest-release",        "/repos/{repo}/releases/latest"),
+        ("getAddress",                      "/address/{delete}"),
+        ("GET_DescribeInstances",           "/#Action=DescribeInstances"),
+        ("GET_BatchGetMetrics",             "/#Action=BatchGetMetrics"),
+        ("GetObject",                       "/{Bucket}/{Key}#delete"),
+    ];
+
+    #[rustfmt::skip]
+    const CHANGES: &[(&str, &str)] = &[
+        ("GET_TerminateInstances",          "/#Action=TerminateInstances"),
+        ("GET_FailoverDBCluster",           "/#Action=FailoverDBCluster"),
+        ("",                                "/?Version=1&Action=Frobnicate"),
+        ("",                                "/rest?method=flickr.photos.delete"),
+        ("deleteList",                      "/lists/{id}"),
+        ("setHTMLUsingGET",                 "/html"),
+        ("startInstances",                  "/instances"),
+        ("getOrCreateSession",              "/session"),
+        ("DeleteUser_Get",                  "/users/{id}"),
+        ("user_delete_get",                 "/users/{id}"),
+        ("auth_revoke",                     "/auth"),
+        ("views.publish",                   "/views"),
+        ("getUserLogout",                   "/user/logout"),
+        ("get_servers_id_stop",             "/servers/{id}/stop"),
+        ("getDeleteUsers",                  "/deleteUsers"),
+        ("",                                "/delete/{id}"),
+        ("",                                "/cache/purge/all"),
+        ("",                                "/v1/{name}:cancel"),
+        ("",                                "/chat.delete"),
+        ("",                                "/removeContact.php"),
+        ("",                                "/jobs/{id}/run"),
+    ];
+
+    #[test]
+    fn names_and_paths_tell_reads_from_changes() {
+        for (cases, expected) in [(READS, true), (CHANGES, false)] {
+            for (id, path) in cases {
+                let read = is_read("get", path, id, Operation(&Object::new()));
+                assert_eq!(read, expected, "{id} {path}");
+            }
+        }
+    }
+
+    #[test]
+    fn only_safe_methods_read() {
+        let methods = ["get", "head", "query", "post", "put", "delete", "options", "purge"];
+        let reads = methods.map(|m| is_read(m, "/pets", "listPets", Operation(&Object::new())));
+        assert_eq!(reads, [true, true, true, false, false, false, false, false]);
+    }
+
+    #[test]
+    fn an_action_parameter_can_ask_for_a_change() {
+        #[rustfmt::skip]
+        let cases = [
+            ("getPod",     true,  r#"{"enum":["status","reboot"]}"#, false),
+            ("pod",        true,  r#"{"enum":["status","list"]}"#,   true),
+            ("pod",        true,  r#"{"type":"string"}"#,            false),
+            ("pod",        false, r#"{"const":"delete"}"#,           false),
+            ("listEvents", false, r#"{"enum":["create","delete"]}"#, true),
+        ];
+        for (id, required, schema, expected) in cases {
+            let fields = format!(r#""name":"Action","in":"query","required":{required}"#);
+            let text = format!(r#"{{"parameters":[{{{fields},"schema":{schema}}}]}}"#);
+            let record = parse(text.as_bytes()).unwrap();
+            let operation = Operation(record.as_object().unwrap());
+            assert_eq!(is_read("get", "/pods", id, operation), expected, "{id} {schema}");
+        }
     }
 }

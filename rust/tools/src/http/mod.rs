@@ -8,6 +8,7 @@ mod output;
 mod record;
 mod supplied;
 mod template;
+mod words;
 
 pub(crate) use effect::hints;
 pub(crate) use input::input_schema;

@@ -1,0 +1,84 @@
+//! The words of identifiers and paths, as far as they tell a read from a change.
+
+/// What one word suggests about the operation that it names.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Sense {
+    /// `get`, which may only repeat the HTTP method.
+    Get,
+    /// Any other verb that asks for information.
+    Read,
+    /// A verb that asks for a change and is hardly ever a noun: `delete`.
+    Command,
+    /// One that is sometimes a noun: `stop`, `update`.
+    MostlyVerb,
+    /// One that is usually a noun: `release`, `transfer`.
+    MostlyNoun,
+    /// Makes a noun of the verbs before it: `status`, `history`.
+    Report,
+    /// Makes a noun of the verb after it: `for`, `last`.
+    Qualifier,
+    /// Brings a second verb: `and`, `or`.
+    Conjunction,
+    /// Any other word that ends like a plural.
+    Plural,
+    Other,
+}
+
+/// The sense of each word in `text`, which may be in camelCase, snake_case or plain prose.
+pub(super) fn senses(text: &str) -> Vec<Sense> {
+    let bytes = text.as_bytes();
+    let is_lower = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_lowercase);
+    let mut senses = Vec::new();
+    let mut word = String::new();
+    for (at, byte) in bytes.iter().chain(b" ").enumerate() {
+        let hump = byte.is_ascii_uppercase() && at > 0 && (is_lower(at - 1) || is_lower(at + 1));
+        if !word.is_empty() && (hump || !byte.is_ascii_alphabetic()) {
+            senses.push(sense(&word));
+            word.clear();
+        }
+        if byte.is_ascii_alphabetic() {
+            word.push(byte.to_ascii_lowercase().into());
+        }
+    }
+    senses
+}
+
+#[rustfmt::skip]
+fn sense(word: &str) -> Sense {
+    match word {
+        "get" => Sense::Get,
+        "browse" | "can" | "check" | "count" | "decode" | "describe" | "download" | "estimate"
+        | "exists" | "fetch" | "find" | "gets" | "has" | "is" | "list" | "lookup" | "preview"
+        | "query" | "read" | "retrieve" | "search" | "select" | "should" | "show" | "simulate"
+        | "validate" | "view" | "watch" => Sense::Read,
+        "abort" | "activate" | "append" | "approve" | "assign" | "associate" | "attach"
+        | "cancel" | "create" | "deactivate" | "deauthorize" | "delete" | "deregister"
+        | "destroy" | "detach" | "disable" | "disassociate" | "disconnect" | "dismiss" | "enable"
+        | "erase" | "exec" | "execute" | "flush" | "insert" | "invalidate" | "kill" | "logoff"
+        | "logout" | "modify" | "purge" | "reboot" | "regenerate" | "reject" | "remove"
+        | "rename" | "renew" | "resend" | "restart" | "revoke" | "shutdown" | "signout"
+        | "submit" | "suspend" | "terminate" | "toggle" | "unassign" | "unblock" | "unfollow"
+        | "uninstall" | "unlink" | "unlock" | "unpublish" | "unregister" | "unsubscribe"
+        | "upsert" | "wipe" => Sense::Command,
+        "accept" | "add" | "apply" | "authorize" | "clean" | "clear" | "close" | "confirm"
+        | "decline" | "del" | "drop" | "install" | "move" | "mute" | "pause"
+        | "publish" | "put" | "rebuild" | "refresh" | "reindex" | "reload" | "replace" | "reset"
+        | "restore" | "rollback" | "rotate" | "save" | "send" | "set" | "start" | "stop"
+        | "subscribe" | "update" | "withdraw" => Sense::MostlyVerb,
+        "archive" | "ban" | "buy" | "change" | "clone" | "copy" | "deploy" | "edit" | "follow"
+        | "generate" | "grant" | "import" | "initiate" | "invite" | "join" | "launch" | "lock"
+        | "login" | "mark" | "merge" | "pay" | "purchase" | "refund" | "register" | "release"
+        | "resume" | "retry" | "run" | "sell" | "sync" | "transfer" | "trigger" | "upgrade"
+        | "upload" | "verify" | "vote" | "write" => Sense::MostlyNoun,
+        "details" | "history" | "info" | "jobs" | "log" | "logs" | "metadata" | "metrics"
+        | "operation" | "options" | "policy" | "progress" | "reasons" | "report" | "requests"
+        | "result" | "results" | "settings" | "state" | "stats" | "status" | "summary" | "types"
+        | "url" => Sense::Report,
+        "auto" | "by" | "for" | "last" | "latest" | "next" | "of" | "on" | "to" | "will" => {
+            Sense::Qualifier
+        }
+        "and" | "or" | "then" => Sense::Conjunction,
+        _ if word.ends_with('s') && !word.ends_with("ss") => Sense::Plural,
+        _ => Sense::Other,
+    }
+}
