@@ -18,7 +18,7 @@ def build(
     /,
     *,
     catalog: CatalogPath = DEFAULT_CATALOG,
-    index: Literal["auto", "exact", "hnsw"] = "auto",
+    index: Literal["auto", "exact", "hnsw"] | None = None,
     threads: Threads = None,
     json: Json = False,
 ) -> int:
@@ -36,7 +36,8 @@ def build(
     sources
         Spec files, or folders of them. NAME=SOURCE sets a file's server id or a folder's prefix.
     index
-        Scan every vector, or search a graph of them. `auto` goes by the catalog's size.
+        Scan every vector, or search a graph of them. A catalog keeps its setting; a new one has
+        `auto`, which goes by its size.
     """
     with progress_bar("Indexing") as progress:
         built = tv.Catalog.build(sources, catalog, index=index, threads=threads, progress=progress)

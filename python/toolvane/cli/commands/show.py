@@ -1,7 +1,6 @@
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any
+from typing import Any
 
-from cyclopts import Parameter
 from rich.table import Column, Table
 
 import toolvane as tv
@@ -19,7 +18,6 @@ def show(
     *,
     catalog: CatalogPath = DEFAULT_CATALOG,
     dialect: str | None = None,
-    strict: Annotated[bool, Parameter(show_default=False)] = False,
     json: Json = False,
 ) -> None:
     """Describe one tool, or print its definition for a model.
@@ -34,14 +32,10 @@ def show(
         The tool's id, as `search` lists it.
     dialect
         Print the JSON definition that this provider takes, such as `openai` or `anthropic`.
-    strict
-        Use the provider's strict mode.
     """
-    if strict and dialect is None:
-        raise tv.UsageError("--strict needs --dialect")
     tool = tv.Catalog.open(catalog).tool(id)
     if dialect is not None:
-        output.show_json(tool.definition(dialect, strict=strict))
+        output.show_json(tool.definition(dialect))
     elif json:
         output.show_json({name: getattr(tool, name) for name in _FIELDS})
     else:
