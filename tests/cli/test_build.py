@@ -1,13 +1,27 @@
-import json
+import contextlib
 import os
 import shutil
 import signal
+import time
 
 import pytest
 
 import toolvane as tv
 
 OK = {"responses": {"200": {"description": "Fine"}}}
+
+
+def heed_ctrl_c():
+    """A test run that was started in the background passes on its deafness to SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def open_once_read(fifo, reader):
+    while reader.poll() is None:
+        with contextlib.suppress(OSError):
+            return os.fdopen(os.open(fifo, os.O_WRONLY | os.O_NONBLOCK), "w")
+        time.sleep(0.01)
+    pytest.fail(f"{fifo.name} was never read: {reader.stderr.read()}")
 
 
 def ids(catalog):
@@ -87,13 +101,13 @@ def test_ctrl_c_leaves_the_earlier_catalog_intact(cli, apis, example_specs, tmp_
     # Reading a named pipe holds the build in mid-flight for as long as we like.
     os.mkfifo(tmp_path / "slow.json")
     more = f"more={shutil.copytree(example_specs, tmp_path / 'more')}"
-    with cli.start("build", more, "slow.json", "-c", catalog) as build:
+    with cli.start("build", more, "slow.json", "-c", catalog, preexec_fn=heed_ctrl_c) as build:
         try:
-            with (tmp_path / "slow.json").open("w"):
+            with open_once_read(tmp_path / "slow.json", build):
                 build.send_signal(signal.SIGINT)
                 stdout, stderr = build.communicate(timeout=30)
         finally:
             build.kill()
     assert (build.returncode, stdout, stderr) == (130, "", "Interrupted.\n")
     assert ids(catalog) == ids(apis)
-    assert json.loads(cli("build", more, "-c", catalog, "--json").stdout)["tools"] == 26
+    assert cli("build", more, "-c", catalog, "--json").json()["tools"] == 26

@@ -1,4 +1,5 @@
 from collections.abc import Iterator, Mapping
+from json import dumps
 from typing import Any
 
 from rich.table import Column, Table
@@ -9,7 +10,6 @@ from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, Json
 
 _FIELDS = ("id", "server", "name", "description", "method", "path", "input_schema", "output_schema")
 _CHOICES_LISTED = 4
-_DESCRIPTION_COLUMNS = 120
 
 
 def show(
@@ -49,16 +49,16 @@ def show(
 def _arguments(root: Mapping[str, Any]) -> Table:
     """One row for each argument: the members of each group, or the group itself if it has none."""
     table = tables.table(
-        Column("Argument", style="cyan", overflow="fold"),
+        Column("Argument", style="cyan", no_wrap=True),
         Column("Type", overflow="fold"),
         Column(style="yellow", no_wrap=True),
-        Column("Description", overflow="fold"),
+        Column("Description", overflow="ellipsis"),
     )
     for group, schema, needed in _members(root, root):
         members = [(f"{group}.{name}", of, must) for name, of, must in _members(schema, root)]
         for name, member, required in members or [(group, schema, needed)]:
             description = output.text(member.get("description", ""))
-            description.truncate(_DESCRIPTION_COLUMNS, overflow="ellipsis")
+            description.no_wrap = True
             kind = output.text(_type_name(member))
             table.add_row(output.text(name), kind, "required" if required else "", description)
     return table
@@ -79,7 +79,7 @@ def _type_name(schema: Mapping[str, Any]) -> str:
         case {"$ref": str(reference)}:
             return reference.rpartition("/")[2]
         case {"enum": list(choices)} if 0 < len(choices) <= _CHOICES_LISTED:
-            return " | ".join(map(str, choices))
+            return " | ".join(dumps(choice, ensure_ascii=False) for choice in choices)
         case {"oneOf": list(branches)} | {"anyOf": list(branches)}:
             names = dict.fromkeys(_type_name(_as_mapping(branch)) for branch in branches)
             return " | ".join(names) if len(names) <= _CHOICES_LISTED else "union"
