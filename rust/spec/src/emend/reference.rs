@@ -3,11 +3,13 @@
 //! Afterwards no reference dangles, and only annotations stand beside a `$ref`.
 
 use super::context::Site;
+use super::outline::Outliner;
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
+use crate::keyword::{self, Types};
 use crate::read::Version;
 use crate::refs::{self, Targets};
-use crate::{Code, Note, keyword, object};
+use crate::{Code, Note, object};
 
 /// Whether `keyword` serves only to resolve references, which is over by now.
 pub(super) fn is_scoping(keyword: &str) -> bool {
@@ -42,9 +44,11 @@ pub(super) fn point_at_component(schema: &mut Object, site: &mut Site) {
         schema.insert("$ref", reference.clone());
     }
     if site.context.version == Version::V3_0 && keyword::sole_assertion(schema, "$ref").is_none() {
+        let possible = Outliner::new(site.context).values(&targets.list[number].value).types();
+        let type_is_implied = Types::declared(schema).covers(possible);
         schema.retain(|key, _| {
             let stays = key == "$ref" || keyword::is_annotation(key);
-            if !stays {
+            if !(stays || key == "type" && type_is_implied) {
                 site.note(Code::RefSiblingIgnored, key);
             }
             stays
@@ -188,6 +192,7 @@ mod tests {
     fn constraints_beside_a_reference_follow_the_version() {
         let source = "{'$ref':'@Word','maxLength':3,'title':'t'}";
         table::schemas("3.0.3", &[(source, "{'$ref':'@Word','title':'t'}", &[RefSiblingIgnored])]);
+        table::schemas("3.0.3", &[("{'$ref':'@Word','type':'string'}", "{'$ref':'@Word'}", &[])]);
         table::schemas("3.1.0", &[(source, "{'maxLength':3,'title':'t','type':'string'}", &[])]);
     }
 

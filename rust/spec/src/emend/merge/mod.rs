@@ -143,6 +143,10 @@ impl Merger<'_> {
     /// One subschema for two. A conflict between them stays down there, as an `allOf`.
     fn both(&mut self, a: &Json, b: &Json) -> Merged<Json> {
         let parts = match (a, b) {
+            // Dropping an `allOf` could end a cycle, and so let a second run merge more.
+            (Json::Bool(false), other) | (other, Json::Bool(false)) if holds_all_of(other) => {
+                return conflict("a forbidden member's allOf");
+            }
             (Json::Bool(false), _) | (_, Json::Bool(true)) => return Ok(a.clone()),
             (_, Json::Bool(false)) | (Json::Bool(true), _) => return Ok(b.clone()),
             _ if a == b => return Ok(a.clone()),
@@ -217,5 +221,13 @@ impl Merger<'_> {
         let result = work(self);
         self.depth -= 1;
         result
+    }
+}
+
+fn holds_all_of(value: &Json) -> bool {
+    match value {
+        Json::Object(object) => object.contains("allOf") || object.values().any(holds_all_of),
+        Json::Array(items) => items.iter().any(holds_all_of),
+        _ => false,
     }
 }

@@ -49,6 +49,8 @@ fn what_has_no_exact_merge_stays() {
         "{'allOf':[{'properties':{'a':{'const':1}}},{'properties':{'a':{'const':2}}}]}",
         "{'properties':{'a':{'allOf':[{'const':1},{'const':2}]}}}", &[AllOfKept],
     )]);
+    let forbidden = "{'allOf':[{'items':{'allOf':[{'$ref':'@It'},{'minimum':1}]}},{'items':false}]}";
+    table::schemas("3.1.0", &[(forbidden, forbidden, &[AllOfKept, AllOfKept])]);
     let endless = "{'A':{'items':{'$ref':'@A'}},'B':{'items':{'$ref':'@B'}},'C':{'allOf':[{'$ref':'@A'},{'$ref':'@B'}]}}";
     table::components(&[(endless, endless, &[AllOfKept])]);
 }
