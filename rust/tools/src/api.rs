@@ -3,13 +3,11 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use toolvane_spec::json::{Json, Object, Text};
-use toolvane_spec::pointer;
+use toolvane_spec::{METHODS, pointer};
 
 use crate::http::{self, Operation};
 use crate::schema::Reach;
 use crate::{Entry, name};
-
-const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
 
 /// Where a path item carries the methods that only OpenAPI 3.2 can name.
 const MORE_METHODS: &str = "x-oai-additionalOperations";
@@ -129,7 +127,7 @@ impl Found {
 fn find_operations(path: &Text, item: Json, found: &mut Vec<Found>) -> Result<(), String> {
     let mut item = match item {
         Json::Null => return Ok(()),
-        item => http::resolved(item, "the path item")?,
+        item => http::members(item, "the path item")?,
     };
     let inherited = ["servers", "summary", "description"].map(|key| (key, item.remove(key)));
     let mut add = |key, extra, mut operation: Json| {

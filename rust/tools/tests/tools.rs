@@ -61,7 +61,7 @@ fn a_broken_operation_is_skipped_alone() {
         [
             "/paths/~1a/post: a parameter has no name",
             "/paths/~1a/put: the operation should be an object, not string",
-            r#"/paths/~1b/get: parameter "q" is in "matrix", which is no part of a request"#,
+            r#"/paths/~1b/get: parameter "q" is in "matrix", where it cannot be sent"#,
             r##"/paths/~1c/get: a parameter or the body refers to "#/gone", which cannot be found"##,
             "/paths/~1d: the path item should be an object, not number",
             "/paths/~1e/x-oai-additionalOperations/PURGE: the operation should be an object, not array",
@@ -79,6 +79,26 @@ fn every_path_variable_becomes_a_required_argument() {
     assert_eq!(schema["properties"]["path"]["required"], json!(["a", "b", "c+", "d"]));
     assert_eq!(schema["properties"]["query"]["properties"], json!({"d": {}, "q": {}}));
     assert_eq!(schema["required"], json!(["path"]));
+}
+
+#[test]
+fn habits_of_swagger_2_keep_their_meaning() {
+    let body = json!({"name": "pet", "in": "body", "required": true, "schema": named("Pet")});
+    let ids = json!({"name": "ids", "in": "query", "type": "array", "items": {"type": "integer"}});
+    let schema = input(&post(json!({"parameters": [body, ids]}), json!({"Pet": {"const": 1}})));
+    assert_eq!(schema["properties"]["body"], json!({"const": 1}));
+    assert_eq!(schema["required"], json!(["body"]));
+    let ids = json!({"ids": {"type": "array", "items": {"type": "integer"}}});
+    assert_eq!(schema["properties"]["query"]["properties"], ids);
+
+    let photo = json!({"name": "photo", "in": "formData", "type": "file", "required": true});
+    let record = value(post(json!({"parameters": [photo]}), json!({})).entries.remove(0).record);
+    let form = json!({
+        "type": "object", "required": ["photo"],
+        "properties": {"photo": {"type": "string", "format": "binary"}},
+    });
+    assert_eq!(record["requestBody"]["content"], json!({"multipart/form-data": {"schema": form}}));
+    assert_eq!(post(json!({"parameters": [photo, body]}), json!({})).skipped.len(), 1);
 }
 
 #[test]

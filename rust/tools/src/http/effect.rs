@@ -126,7 +126,7 @@ fn selector_changes(pair: &str) -> bool {
     match pair.split_once('=') {
         // AWS's query protocol sends everything as GET, under more verbs than a list could hold.
         Some(("Action", action)) => {
-            !matches!(senses(action)[..], [Get | Read, ..] | [Other, Get | Read, ..])
+            !matches!(senses(action.trim_start_matches("Batch"))[..], [Get | Read, ..])
         }
         Some((key, value)) => is_selector(key) && intent(value) == Intent::Change,
         None => false,
@@ -187,6 +187,8 @@ mod tests {
     #[rustfmt::skip]
     const CHANGES: &[(&str, &str)] = &[
         ("GET_TerminateInstances",          "/#Action=TerminateInstances"),
+        ("",                                "/#Action=SwitchoverReadReplica"),
+        ("markAsRead",                      "/messages/{id}/read"),
         ("GET_FailoverDBCluster",           "/#Action=FailoverDBCluster"),
         ("",                                "/?Version=1&Action=Frobnicate"),
         ("",                                "/rest?method=flickr.photos.delete"),

@@ -43,12 +43,12 @@ impl<'a> Operation<'a> {
 
     /// Every outermost schema in the record.
     pub fn schemas(self) -> impl Iterator<Item = &'a Json> {
-        let members = |parent: &'a Json, key| {
+        let below = |parent: &'a Json, key| {
             parent.get(key).and_then(Json::as_object).into_iter().flat_map(Object::values)
         };
-        let offers = self.0.get("requestBody").into_iter().flat_map(move |b| members(b, "content"));
+        let offers = self.0.get("requestBody").into_iter().flat_map(move |b| below(b, "content"));
         let sent = offers.flat_map(move |media| {
-            let part_headers = members(media, "encoding").flat_map(move |e| members(e, "headers"));
+            let part_headers = below(media, "encoding").flat_map(move |e| below(e, "headers"));
             part_headers.chain([media]).filter_map(|holder| holder.get("schema"))
         });
         let parameters = self.parameters().filter_map(Parameter::schema);
@@ -60,5 +60,16 @@ impl<'a> Parameter<'a> {
     /// Its own schema, or that of its `content`.
     pub fn schema(self) -> Option<&'a Json> {
         self.fields.get("schema").or_else(|| Media::choose(self.fields)?.schema)
+    }
+}
+
+/// The members of `value`, or the reason why `what` cannot be used.
+pub(crate) fn members(value: Json, what: &str) -> Result<Object, String> {
+    match value {
+        Json::Object(object) => match object.string("$ref") {
+            Some(target) => Err(format!("{what} refers to {target:?}, which cannot be found")),
+            None => Ok(object),
+        },
+        other => Err(format!("{what} should be an object, not {}", other.type_name())),
     }
 }

@@ -1,16 +1,14 @@
 //! An emended operation becomes an entry.
 //!
-//! Afterwards every parameter has a name and a known place, and every path variable is a required
-//! parameter. The record keeps all that shapes a request, extensions included. It loses what the
-//! card holds, callbacks, samples, and all of the responses but the schemas of the successful ones.
+//! The record keeps all that shapes a request, extensions included. It loses what the card holds,
+//! callbacks, samples, and all of the responses but the schemas of the successful ones.
 
-use foldhash::HashMap;
 use toolvane_spec::json::{Json, Object};
 use toolvane_spec::{UNRESOLVED, object};
 
 use super::media::Media;
-use super::operation::{Operation, PLACES};
-use super::{effect, template};
+use super::operation::{Operation, members};
+use super::{effect, parameters};
 use crate::{Card, Entry, prose};
 
 /// Returns the entry, or the reason why the operation cannot be called as its author meant.
@@ -20,11 +18,11 @@ pub(crate) fn entry(
     path: &str,
     operation: Json,
 ) -> Result<Entry, String> {
-    let mut record = resolved(operation, "the operation")?;
+    let mut record = members(operation, "the operation")?;
     if let Some(lost) = record.items(UNRESOLVED).first() {
         return Err(format!("a parameter or the body refers to {lost}, which cannot be found"));
     }
-    mend_parameters(&mut record, path)?;
+    parameters::mend(&mut record, path)?;
     trim_body(&mut record)?;
     if let Some(responses) = record.object_mut("responses") {
         trim_responses(responses);
@@ -51,79 +49,9 @@ pub(crate) fn entry(
     Ok(Entry { card, record })
 }
 
-/// The members of `value`, unless it is no object or a reference that emending could not follow.
-pub(crate) fn resolved(value: Json, what: &str) -> Result<Object, String> {
-    match value {
-        Json::Object(object) => match object.string("$ref") {
-            Some(target) => Err(format!("{what} refers to {target:?}, which cannot be found")),
-            None => Ok(object),
-        },
-        other => Err(format!("{what} should be an object, not {}", other.type_name())),
-    }
-}
-
 /// Matches `examples`, `x-codeSamples`, `x-ms-examples` and their kin.
 fn is_sample(key: &str) -> bool {
     key.ends_with("amples") || key.ends_with("ample")
-}
-
-fn mend_parameters(record: &mut Object, path: &str) -> Result<(), String> {
-    let mut parameters = match record.get_mut("parameters").map(std::mem::take) {
-        Some(Json::Array(parameters)) => parameters,
-        None | Some(Json::Null) => Vec::new(),
-        Some(other) => {
-            return Err(format!("`parameters` should be an array, not {}", other.type_name()));
-        }
-    };
-    parameters.retain(|parameter| !matches!(parameter, Json::Null));
-
-    // Whether each variable is declared, under either of its spellings.
-    let mut declared: HashMap<&str, bool> =
-        template::variables(path).flat_map(|v| [(v.name, false), (v.spelling, false)]).collect();
-    for parameter in &mut parameters {
-        let mut fields = resolved(std::mem::take(parameter), "a parameter")?;
-        let name = fields.string("name").ok_or("a parameter has no name")?;
-        let variable = declared.get_mut(name);
-        let place = match fields.string("in") {
-            Some(given) => {
-                PLACES.into_iter().find(|place| place.eq_ignore_ascii_case(given)).ok_or_else(
-                    || format!("parameter {name:?} is in {given:?}, which is no part of a request"),
-                )?
-            }
-            None if variable.is_some() => "path",
-            None => return Err(format!("parameter {name:?} does not say where it goes (`in`)")),
-        };
-        // In `/search?q={q}` the variable may as well be declared as a query parameter.
-        let after_query_mark = || path.split_once('?').is_some_and(|(_, rest)| rest.contains(name));
-        if let Some(declared) = variable
-            && (place == "path" || place == "query" && after_query_mark())
-        {
-            *declared = true;
-            if place == "path" && !fields.flag("required") {
-                fields.insert("required", true);
-            }
-        }
-        if fields.string("in") != Some(place) {
-            fields.insert("in", place);
-        }
-        *parameter = fields.into();
-    }
-
-    for variable in template::variables(path) {
-        if !declared[variable.name] && !declared[variable.spelling] {
-            declared.insert(variable.name, true);
-            let schema = object! { "type" => "string" };
-            let fields = object! {
-                "name" => variable.name, "in" => "path", "required" => true, "schema" => schema,
-            };
-            parameters.push(fields.into());
-        }
-    }
-    match parameters.is_empty() {
-        true => record.remove("parameters"),
-        false => record.insert("parameters", parameters),
-    };
-    Ok(())
 }
 
 /// Every media type stays, so that a later release can choose differently without the source.
@@ -131,7 +59,7 @@ fn trim_body(record: &mut Object) -> Result<(), String> {
     let Some(body) = record.remove("requestBody").filter(|body| *body != Json::Null) else {
         return Ok(());
     };
-    let mut body = resolved(body, "the request body")?;
+    let mut body = members(body, "the request body")?;
     if body.object("content").is_none_or(Object::is_empty) && body.flag("required") {
         body.insert("content", object! { "application/json" => Object::new() });
     }

@@ -51,25 +51,25 @@ fn sense(word: &str) -> Sense {
         | "exists" | "fetch" | "find" | "gets" | "has" | "is" | "list" | "lookup" | "preview"
         | "query" | "read" | "retrieve" | "search" | "select" | "should" | "show" | "simulate"
         | "validate" | "view" | "watch" => Sense::Read,
-        "abort" | "activate" | "append" | "approve" | "assign" | "associate" | "attach"
-        | "cancel" | "create" | "deactivate" | "deauthorize" | "delete" | "deregister"
-        | "destroy" | "detach" | "disable" | "disassociate" | "disconnect" | "dismiss" | "enable"
-        | "erase" | "exec" | "execute" | "flush" | "insert" | "invalidate" | "kill" | "logoff"
-        | "logout" | "modify" | "purge" | "reboot" | "regenerate" | "reject" | "remove"
-        | "rename" | "renew" | "resend" | "restart" | "revoke" | "shutdown" | "signout"
-        | "submit" | "suspend" | "terminate" | "toggle" | "unassign" | "unblock" | "unfollow"
-        | "uninstall" | "unlink" | "unlock" | "unpublish" | "unregister" | "unsubscribe"
-        | "upsert" | "wipe" => Sense::Command,
+        "abort" | "activate" | "append" | "approve" | "assign" | "associate" | "attach" | "cancel"
+        | "create" | "deactivate" | "deauthorize" | "delete" | "demote" | "deregister" | "destroy"
+        | "detach" | "disable" | "disassociate" | "disconnect" | "dismiss" | "enable" | "erase"
+        | "exec" | "execute" | "flush" | "insert" | "invalidate" | "kill" | "logoff" | "logout"
+        | "modify" | "promote" | "purge" | "reboot" | "regenerate" | "reject" | "remove" | "rename"
+        | "renew" | "resend" | "restart" | "revoke" | "shutdown" | "signout" | "submit" | "suspend"
+        | "terminate" | "toggle" | "unassign" | "unblock" | "unfollow" | "uninstall" | "unlink"
+        | "unlock" | "unpublish" | "unregister" | "unsubscribe" | "upsert"
+        | "wipe" => Sense::Command,
         "accept" | "add" | "apply" | "authorize" | "clean" | "clear" | "close" | "confirm"
-        | "decline" | "del" | "drop" | "install" | "move" | "mute" | "pause"
-        | "publish" | "put" | "rebuild" | "refresh" | "reindex" | "reload" | "replace" | "reset"
-        | "restore" | "rollback" | "rotate" | "save" | "send" | "set" | "start" | "stop"
-        | "subscribe" | "update" | "withdraw" => Sense::MostlyVerb,
+        | "decline" | "del" | "drop" | "install" | "mark" | "move" | "mute" | "pause" | "publish"
+        | "put" | "rebuild" | "refresh" | "reindex" | "reload" | "replace" | "reset" | "restore"
+        | "rollback" | "rotate" | "save" | "send" | "set" | "start" | "stop" | "subscribe"
+        | "update" | "withdraw" => Sense::MostlyVerb,
         "archive" | "ban" | "buy" | "change" | "clone" | "copy" | "deploy" | "edit" | "follow"
         | "generate" | "grant" | "import" | "initiate" | "invite" | "join" | "launch" | "lock"
-        | "login" | "mark" | "merge" | "pay" | "purchase" | "refund" | "register" | "release"
-        | "resume" | "retry" | "run" | "sell" | "sync" | "transfer" | "trigger" | "upgrade"
-        | "upload" | "verify" | "vote" | "write" => Sense::MostlyNoun,
+        | "login" | "merge" | "pay" | "purchase" | "refund" | "register" | "release" | "resume"
+        | "retry" | "run" | "sell" | "sync" | "transfer" | "trigger" | "upgrade" | "upload"
+        | "verify" | "vote" | "write" => Sense::MostlyNoun,
         "details" | "history" | "info" | "jobs" | "log" | "logs" | "metadata" | "metrics"
         | "operation" | "options" | "policy" | "progress" | "reasons" | "report" | "requests"
         | "result" | "results" | "settings" | "state" | "stats" | "status" | "summary" | "types"

@@ -11,8 +11,11 @@ use toolvane_spec::object;
 use super::{Schemas, keyword, reference};
 use crate::Error;
 
-/// How many references and unions are looked through to learn something about one schema.
-const HOPS: usize = 4;
+/// How many references and nullable unions are looked through to learn what a schema is.
+const HOPS: usize = 8;
+
+/// How many of the schemas that one extends are searched for excluded properties.
+const BASES: usize = 32;
 
 /// Which way a value travels.
 #[derive(Clone, Copy)]
@@ -79,7 +82,10 @@ impl<'a> Bundle<'a> {
     /// `hidden` holds the names that an enclosing schema of the same value has left out.
     fn adapt(&mut self, schema: &mut Object, hidden: &Object) {
         let mut hidden = hidden.clone();
-        self.find_hidden(schema, &mut hidden, HOPS);
+        // A lone reference, the commonest schema, lists and requires nothing itself.
+        let mut bases =
+            if schema.contains("allOf") || schema.contains("required") { BASES } else { 0 };
+        self.find_hidden(schema, &mut hidden, &mut bases);
         if !hidden.is_empty() {
             leave_out(schema, &hidden);
         }
@@ -108,20 +114,18 @@ impl<'a> Bundle<'a> {
         });
     }
 
-    /// Collects the excluded properties of `schema` and of the schemas that it extends.
-    fn find_hidden(&mut self, schema: &Object, hidden: &mut Object, hops: usize) {
+    /// Collects the excluded properties of `schema` and of up to `bases` schemas that it extends.
+    fn find_hidden(&mut self, schema: &Object, hidden: &mut Object, bases: &mut usize) {
         for (name, property) in schema.object("properties").into_iter().flatten() {
             if self.is_excluded(property, HOPS) {
                 hidden.insert(name.clone(), true);
             }
         }
-        // A lone reference lists and requires nothing itself.
-        let extends = schema.contains("allOf") || schema.contains("required") || hops < HOPS;
-        if extends && hops > 0 {
-            for base in schema.items("allOf").iter().chain(&self.target(schema)) {
-                if let Json::Object(base) = base {
-                    self.find_hidden(base, hidden, hops - 1);
-                }
+        for base in schema.items("allOf").iter().chain(&self.target(schema)) {
+            let Some(left) = bases.checked_sub(1) else { return };
+            *bases = left;
+            if let Json::Object(base) = base {
+                self.find_hidden(base, hidden, bases);
             }
         }
     }
