@@ -50,6 +50,12 @@ def pytest_make_collect_report(collector):
 
 
 @pytest.fixture(scope="session")
+def check_all():
+    """Whether slow checks should cover everything instead of a seeded sample."""
+    return os.environ.get("TOOLVANE_CHECK_ALL") == "1"
+
+
+@pytest.fixture(scope="session")
 def shared():
     """The folder of other people's specs and lookups, which lies beside the checkout."""
     if not SHARED.is_dir():
