@@ -15,6 +15,7 @@ _HOMES = {
     "ModelError": "errors",
     "Note": "conversion",
     "OutputError": "errors",
+    "Problem": "problems",
     "Server": "retrieval",
     "Skipped": "retrieval",
     "SourceError": "errors",
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from toolvane.errors import ToolvaneError as ToolvaneError
     from toolvane.errors import UnknownToolError as UnknownToolError
     from toolvane.errors import UsageError as UsageError
+    from toolvane.problems import Problem as Problem
     from toolvane.retrieval import BuildReport as BuildReport
     from toolvane.retrieval import Catalog as Catalog
     from toolvane.retrieval import CatalogInfo as CatalogInfo
