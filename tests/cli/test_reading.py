@@ -45,6 +45,17 @@ def test_show_as_json_and_for_a_model(cli, apis):
     assert definition["function"]["name"] == "getForecast"
 
 
+def test_show_copes_with_a_bare_operation_and_a_huge_bound(cli, write_spec):
+    parameter = {"name": "n", "in": "query", "schema": {"minimum": "HUGE", "title": "Infinity"}}
+    spec = write_spec("a.json", {"/a": {"get": {"operationId": "a", "parameters": [parameter]}}})
+    spec.write_text(spec.read_text().replace('"HUGE"', "-1e400"))
+    assert cli("build", spec).code == 0
+    assert rows(cli("show", "a/a")).count("GET /a") == 1
+    printed = cli("show", "a/a", "--json").stdout
+    assert '"minimum": -1e999' in printed
+    assert '"title": "Infinity"' in printed
+
+
 def test_info(cli, apis):
     assert {"Tools 13", "Servers 3"} <= set(rows(cli("info", "-c", apis)))
     assert "tracker 4 Example Tracker 2026-03" in rows(cli("info", "-c", apis, "--servers"))

@@ -20,6 +20,9 @@ _BEYOND_ASCII_CONTROLS = r"\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
 _UNSAFE_IN_JSON = re.compile(f"[{_BEYOND_ASCII_CONTROLS}]")
 _UNSAFE_IN_TEXT = re.compile(rf"[\x00-\x09\x0b-\x1f{_BEYOND_ASCII_CONTROLS}]")
 
+# Indented JSON ends a line with each value, and a string ends with a quote, so this is a number.
+_OVERFLOWED_NUMBER = re.compile(r"Infinity(?=,?$)", re.MULTILINE)
+
 _UNLIMITED_WIDTH = 100_000
 
 
@@ -78,7 +81,8 @@ def show(*renderables: RenderableType) -> None:
 def show_json(value: object) -> None:
     """Print a result for programs. Dataclasses become objects and paths strings."""
     # Not orjson, which refuses the integers beyond 64 bits that some schemas hold.
-    show_json_text(json.dumps(value, indent=2, ensure_ascii=False, default=_jsonable))
+    document = json.dumps(value, indent=2, ensure_ascii=False, default=_jsonable)
+    show_json_text(_OVERFLOWED_NUMBER.sub("1e999", document))
 
 
 def show_json_text(document: str) -> None:

@@ -39,8 +39,9 @@ def show(
     elif json:
         output.show_json({name: getattr(tool, name) for name in _FIELDS})
     else:
-        output.show(output.text(tool.id, "bold cyan"), tables.request(tool.method, tool.path), "")
-        if tool.description:
+        request = tables.request(tool.method, tool.path)
+        output.show(output.text(tool.id, "bold cyan"), request, "")
+        if tool.description not in ("", request.plain):
             output.show(output.paragraphs(tool.description), "")
         arguments = _arguments(tool.input_schema)
         output.show(arguments if arguments.row_count else "It takes no arguments.")
