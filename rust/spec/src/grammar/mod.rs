@@ -1,0 +1,96 @@
+//! The kinds of object in an API description, and their fields in each version.
+//!
+//! Nothing else knows where schemas live or what a field may hold. The walker reads all versions
+//! at once, since real documents borrow from later ones; the validator reads one.
+
+mod shape;
+mod table;
+
+pub(crate) use shape::{Field, Shape, Syntax, Versions};
+pub(crate) use table::Kind;
+
+/// The fields of a path item that hold operations.
+pub const METHODS: [&str; 8] =
+    ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
+
+/// How a field holds objects of a kind.
+#[derive(Clone, Copy)]
+pub(crate) enum Holds {
+    One(Kind),
+    List(Kind),
+    Map(Kind),
+    OneOrList(Kind),
+}
+
+impl Holds {
+    /// What a field holds in the most liberal of its versions.
+    const fn in_any(fields: &[Field]) -> Option<Self> {
+        match fields {
+            [] => None,
+            [first, rest @ ..] => Self::wider(Self::of(&first.shape), Self::in_any(rest)),
+        }
+    }
+
+    const fn of(shape: &Shape) -> Option<Self> {
+        match *shape {
+            Shape::One(kind) | Shape::OrRef(kind) if kind.is_walked() => Some(Holds::One(kind)),
+            Shape::Filled(inner) | Shape::Single(inner) | Shape::Keyed(_, inner) => Self::of(inner),
+            Shape::Either(first, second) => Self::wider(Self::of(first), Self::of(second)),
+            Shape::List(inner) | Shape::Set(inner) => match Self::of(inner) {
+                Some(Holds::One(kind)) => Some(Holds::List(kind)),
+                _ => None,
+            },
+            Shape::Map(inner) => match Self::of(inner) {
+                Some(Holds::One(kind)) => Some(Holds::Map(kind)),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    const fn wider(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+        match (first, second) {
+            (Some(Holds::One(kind)), Some(Holds::List(_))) => Some(Holds::OneOrList(kind)),
+            (None, _) | (_, Some(Holds::OneOrList(_))) => second,
+            _ => first,
+        }
+    }
+}
+
+impl Kind {
+    /// How many kinds the walker enters.
+    pub const COUNT: usize = Kind::Schema as usize + 1;
+
+    /// What the walker finds in the field called `key`. Data, such as an example, is not entered.
+    #[inline]
+    pub fn field(self, key: &str) -> Option<Holds> {
+        match self {
+            Kind::Paths | Kind::Callback | Kind::Responses if !key.starts_with("x-") => {
+                Holds::of(self.entries()?.1)
+            }
+            _ => self.holds(key),
+        }
+    }
+
+    /// For a kind whose keys the author chooses, how they are spelt and what they hold.
+    pub fn entries(self) -> Option<(Syntax, &'static Shape)> {
+        match self {
+            Kind::Paths => Some((Syntax::Path, &Shape::One(Kind::PathItem))),
+            Kind::Callback => Some((Syntax::Free, &Shape::One(Kind::PathItem))),
+            Kind::Responses => Some((Syntax::Status, &Shape::OrRef(Kind::Response))),
+            _ => None,
+        }
+    }
+
+    /// Whether a `$ref` may stand for a walked object of this kind.
+    ///
+    /// The standard allows fewer, but documents do refer to operations and media types.
+    pub fn is_referable(self) -> bool {
+        !matches!(self, Kind::Swagger | Kind::Document | Kind::Components | Kind::Discriminator)
+    }
+
+    /// The other kinds hold no schema and no reference, so the walker has nothing to do in them.
+    const fn is_walked(self) -> bool {
+        (self as usize) < Self::COUNT
+    }
+}
