@@ -1,11 +1,11 @@
 //! Why a whole document is refused. Lesser faults become notes.
 
-use crate::json::SyntaxError;
+use crate::json::{MAX_DEPTH, SyntaxError};
 
 /// Why a document could not be converted.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Error {
-    /// There is nothing but white space.
+    /// There is nothing but white space and comments.
     #[error("the file is empty")]
     Empty,
     /// The bytes are not text.
@@ -20,11 +20,23 @@ pub enum Error {
     /// The JSON is malformed.
     #[error("invalid JSON: {0}")]
     Syntax(SyntaxError),
+    /// The YAML is malformed, is past a limit, or says what JSON cannot.
+    #[error("invalid YAML: {0}")]
+    Yaml(SyntaxError),
+    /// The text holds the markers that version control leaves.
+    #[error("there is an unresolved merge conflict at line {line}")]
+    MergeConflict {
+        /// The line of the first marker, counted from 1.
+        line: usize,
+    },
     /// The file is something other than an API description.
     #[error("not an API description: {0}")]
     NotASpec(String),
+    /// The file is sound but declares no version, as is right for a part of a multi-file spec.
+    #[error("not an API description: {0}")]
+    Unversioned(String),
     /// The file is an API description in a form that cannot be read.
-    #[error("{0} is not supported: give OpenAPI 3.0 or 3.1 as one JSON file")]
+    #[error("{0} is not supported: give Swagger 2.0, or OpenAPI 3.0, 3.1 or 3.2")]
     Unsupported(String),
     /// Resolving references and merging schemas would copy too much.
     #[error("references and allOf expand the document by more than {megabytes} MB")]
@@ -32,4 +44,23 @@ pub enum Error {
         /// The limit.
         megabytes: usize,
     },
+    /// The result could not be read again.
+    #[error("once converted, the document would nest deeper than {MAX_DEPTH} levels")]
+    TooDeep,
+    /// The spec is spread over too many files.
+    #[error("the document refers to more than {0} files")]
+    TooManyFiles(usize),
+}
+
+impl Error {
+    /// The line of the fault and, if it is known, the column. Both count from 1.
+    pub fn position(&self) -> Option<(usize, Option<usize>)> {
+        match self {
+            Error::Encoding { line } | Error::MergeConflict { line } => Some((*line, None)),
+            Error::Truncated(at) | Error::Syntax(at) | Error::Yaml(at) => {
+                Some((at.line, Some(at.column)))
+            }
+            _ => None,
+        }
+    }
 }

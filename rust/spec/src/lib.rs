@@ -4,18 +4,22 @@
 
 mod emend;
 mod error;
+pub mod files;
 mod grammar;
 pub mod json;
 mod keyword;
 mod notes;
 pub mod pointer;
-mod read;
+pub mod read;
 mod refs;
+mod version;
 mod walk;
+pub mod yaml;
 
 pub use error::Error;
 pub use grammar::METHODS;
 pub use notes::{Code, Note};
+pub use version::Version;
 
 use json::Object;
 
@@ -48,6 +52,13 @@ pub struct Document {
 ///
 /// Large documents are spread over the current rayon pool; the result does not depend on its size.
 pub fn convert(source: &[u8], options: Options) -> Result<Document, Error> {
-    let (root, version) = read::read(source)?;
+    let parsed = read::parse(&read::decode(source)?)?;
+    let version = Version::of(&parsed.value)?;
+    if matches!(version, Version::V2_0 | Version::V3_2) {
+        return Err(Error::NotASpec("this version cannot be converted yet".into()));
+    }
+    let _ = parsed.refers_outside;
+    let root = parsed.value.as_object().cloned().unwrap_or_default();
+    drop(parsed);
     emend::emend(root, version, options)
 }

@@ -38,7 +38,8 @@ const REMARK: bool = false;
 
 codes! {
     DanglingRef       "dangling-ref"        REPAIR "dropped a reference that leads nowhere"
-    RemoteRef         "remote-ref"          REPAIR "dropped a reference to a URL, which is never fetched"
+    RemoteRef         "remote-ref"          REPAIR "dropped a reference to a URL that was not fetched"
+    OutsideRef        "outside-ref"         REPAIR "dropped a reference that leaves the folder"
     RefCycle          "ref-cycle"           REPAIR "dropped a reference that leads back to itself"
     RefSiblingIgnored "ref-sibling-ignored" REPAIR "dropped a field that has no effect beside $ref"
     RefRebased        "ref-rebased"         REPAIR "read a reference from the root of its schema, not of the document"

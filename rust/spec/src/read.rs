@@ -1,70 +1,88 @@
-//! Bytes to a tree and its OpenAPI version, or the reason why they hold no spec.
+//! Bytes to a tree, or the reason why they hold none. The content decides, never a file's name.
 
-use crate::Error;
-use crate::json::{self, Json, Object};
+use std::borrow::Cow;
 
-/// The versions that can be emended.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Version {
-    V3_0,
-    V3_1,
+use crate::json::{self, Json};
+use crate::{Error, yaml};
+
+/// The two ways to write a document.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[expect(missing_docs, reason = "the variants are the formats' names")]
+pub enum Syntax {
+    #[default]
+    Json,
+    Yaml,
 }
 
-pub(crate) fn read(source: &[u8]) -> Result<(Object, Version), Error> {
+/// A tree, and what its text showed that the tree cannot.
+#[derive(Debug)]
+pub struct Parsed {
+    /// The tree.
+    pub value: Json,
+    /// How the text was read.
+    pub syntax: Syntax,
+    /// Pointers to the first [`json::MAX_REPEATS`] members whose key came twice. The last one won.
+    pub repeated: Vec<String>,
+    /// Whether a `$ref` anywhere names something other than a place in this text.
+    pub(crate) refers_outside: bool,
+}
+
+/// The text in `source`, which is UTF-8 unless a byte order mark says otherwise.
+pub fn decode(source: &[u8]) -> Result<Cow<'_, str>, Error> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(source);
     if malformed {
         let clean = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
         return Err(Error::Encoding { line: clean.split('\n').count() });
     }
-    match json::parse(text.as_bytes()).map_err(|error| diagnose(&text, error))? {
-        Json::Object(root) => version(&root).map(|version| (root, version)),
-        other => {
-            let found = other.type_name();
-            Err(Error::NotASpec(format!("expected a JSON object, found a JSON {found}")))
-        }
-    }
+    Ok(text)
 }
 
-/// Says what a text that is not JSON is instead.
-fn diagnose(text: &str, error: json::SyntaxError) -> Error {
-    let text = text.trim_start();
-    let names_a_version = |line: &str| {
-        let key = line.split_once(':').map(|(key, _)| key.trim_matches(['"', '\'']));
-        matches!(key, Some("openapi" | "swagger"))
-    };
-    match text.chars().next() {
-        None => Error::Empty,
-        Some('{' | '[') if error.reason.starts_with("EOF") => Error::Truncated(error),
-        Some('{' | '[') => Error::Syntax(error),
-        Some('<') => Error::NotASpec("this is an HTML or XML page".into()),
-        _ if text.starts_with("version https://git-lfs") => {
-            Error::NotASpec("this is a Git LFS pointer; run `git lfs pull` to get the file".into())
-        }
-        _ if text.lines().any(names_a_version) => Error::Unsupported("YAML".into()),
-        _ => Error::Syntax(error),
+/// Parses JSON or YAML.
+pub fn parse(text: &str) -> Result<Parsed, Error> {
+    let start = text.trim_start();
+    if start.bytes().take(4).any(|byte| byte == 0) {
+        return Err(Error::Encoding { line: 1 });
     }
+    if start.starts_with("version https://git-lfs") {
+        let advice = "this is a Git LFS pointer; run `git lfs pull` to get the file";
+        return Err(Error::NotASpec(advice.into()));
+    }
+    if start.starts_with('<') && !start.starts_with("<<") {
+        return Err(Error::NotASpec("this is an HTML or XML page".into()));
+    }
+    let parsed = match is_json(start) {
+        true => {
+            json::read(text.as_bytes()).map_err(|error| match error.reason.starts_with("EOF") {
+                true => Error::Truncated(error),
+                false => Error::Syntax(error),
+            })
+        }
+        false => yaml::read(text),
+    };
+    parsed.map_err(|error| match text.lines().position(|line| line.starts_with("<<<<<<< ")) {
+        Some(index) => Error::MergeConflict { line: index + 1 },
+        None => error,
+    })
 }
 
-fn version(root: &Object) -> Result<Version, Error> {
-    let spelling = |value: &Json| value.as_str().map_or_else(|| value.to_string(), Into::into);
-    let Some(declared) = root.get("openapi").map(spelling) else {
-        return Err(match root.get("swagger").or(root.get("swaggerVersion")) {
-            Some(declared) => Error::Unsupported(format!("Swagger {}", spelling(declared))),
-            None => Error::NotASpec("it has no top-level \"openapi\" field".into()),
-        });
-    };
-    let mut parts = declared.trim().split(['.', '-']).map(str::parse::<u32>);
-    match (parts.next(), parts.next()) {
-        (Some(Ok(3)), None | Some(Ok(0))) => Ok(Version::V3_0),
-        (Some(Ok(3)), Some(Ok(1))) => Ok(Version::V3_1),
-        (Some(Ok(_)), _) => Err(Error::Unsupported(format!("OpenAPI {declared:.20}"))),
-        _ => Err(Error::NotASpec("its \"openapi\" field is not a version number".into())),
-    }
+/// YAML could read most broken JSON too, but as something else: `tru` would become a string.
+fn is_json(start: &str) -> bool {
+    let is_yaml_key = |first: char| first.is_alphabetic() || "$#'".contains(first);
+    let is_yaml_flow =
+        start.trim_start_matches(['{', '[', ' ', '\t', '\r', '\n']).starts_with(is_yaml_key);
+    start.starts_with(['{', '[']) && !is_yaml_flow
+        || start.starts_with("//")
+        || start.starts_with("/*")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Version;
+
+    fn version(source: &[u8]) -> Result<Version, Error> {
+        Version::of(&parse(&decode(source)?)?.value)
+    }
 
     #[test]
     fn versions_are_read_however_they_are_saved() {
@@ -74,9 +92,12 @@ mod tests {
             (br#"{"openapi":"3.1.0-rc1"}"#, Version::V3_1),
             (b"\xef\xbb\xbf{\r\n\"openapi\": 3.0\r\n}", Version::V3_0),
             (&utf16.collect::<Vec<_>>(), Version::V3_1),
+            (b"---\r\nswagger: 2.0\r\n", Version::V2_0),
+            (b"{openapi: 3.2.0}", Version::V3_2),
+            (b"# a comment\n{\"openapi\": 3.1}", Version::V3_1),
         ];
-        for &(source, version) in cases {
-            assert_eq!(read(source).unwrap().1, version);
+        for &(source, expected) in cases {
+            assert_eq!(version(source), Ok(expected));
         }
     }
 
@@ -84,21 +105,34 @@ mod tests {
     fn refusals_name_their_cause() {
         let cases: &[(&[u8], &str)] = &[
             (b" \n", "the file is empty"),
+            (b"---\n# nothing\n", "the file is empty"),
             (b"{\n\"title\":\"caf\xe9\"}", "bad bytes at line 2"),
+            (b"{\0}\0", "byte order mark"),
             (br#"{"openapi":"3.0.0","paths":{"#, "truncated"),
             (br#"{"openapi":"3.0.0",}"#, "trailing comma at line 1"),
             (b"<!DOCTYPE html>", "HTML"),
             (b"version https://git-lfs.github.com/spec/v1", "Git LFS"),
+            (b"a: 1\n<<<<<<< HEAD\nb: 2\n=======\nb: 3\n", "merge conflict at line 2"),
             (b"[]", "found a JSON array"),
+            (b"Not Found", "plain text, starting \"Not Found\""),
             (br#"{"name":"a-package"}"#, "no top-level \"openapi\""),
             (br#"{"openapi":{}}"#, "not a version number"),
             (br#"{"openapi":"3.10.0"}"#, "OpenAPI 3.10.0 is not supported"),
-            (br#"{"swagger":2.0}"#, "Swagger 2.0 is not supported"),
-            (b"---\nopenapi: 3.0.0\n", "YAML is not supported"),
+            (br#"{"swaggerVersion":"1.2"}"#, "Swagger 1.2 is not supported"),
+            (b"asyncapi: 3.0.0", "AsyncAPI is not supported"),
         ];
         for &(source, cause) in cases {
-            let message = read(source).unwrap_err().to_string();
+            let message = version(source).unwrap_err().to_string();
             assert!(message.contains(cause), "{message}");
+        }
+    }
+
+    #[test]
+    fn repeated_keys_are_listed_in_both_syntaxes() {
+        for text in [r#"{"a/":[0,{"b":1,"c":2,"b":3}]}"#, "a/:\n- 0\n- b: 1\n  c: 2\n  b: 3"] {
+            let parsed = parse(text).unwrap();
+            assert_eq!(parsed.value.to_string(), r#"{"a/":[0,{"b":3,"c":2}]}"#);
+            assert_eq!(parsed.repeated, ["/a~1/1/b"]);
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crate::json::{Json, Text};
-use crate::read::Version;
+use crate::Version;
+use crate::json::{Json, Size, Text};
 use crate::refs::Targets;
 use crate::walk::Path;
 use crate::{Code, Error, Note, Options};
@@ -24,32 +24,6 @@ pub(super) struct Context {
 struct Settled {
     value: Option<Json>,
     size: OnceLock<Size>,
-}
-
-/// Roughly how large a value is once written.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Size {
-    pub bytes: usize,
-    pub depth: usize,
-}
-
-impl Size {
-    fn of(value: &Json) -> Self {
-        let add = |total: Self, (key, child): (usize, &Json)| {
-            let Self { bytes, depth } = Self::of(child);
-            Self { bytes: total.bytes + key + bytes, depth: total.depth.max(depth + 1) }
-        };
-        let empty = Self { bytes: 4, depth: 0 };
-        match value {
-            Json::Object(object) => {
-                object.iter().map(|(key, child)| (key.len(), child)).fold(empty, add)
-            }
-            Json::Array(items) => items.iter().map(|item| (0, item)).fold(empty, add),
-            Json::String(text) => Self { bytes: text.len() + 4, depth: 0 },
-            Json::Number(number) => Self { bytes: number.as_str().len() + 4, depth: 0 },
-            Json::Null | Json::Bool(_) => empty,
-        }
-    }
 }
 
 impl Context {

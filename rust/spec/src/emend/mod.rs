@@ -19,9 +19,9 @@ mod types;
 mod unions;
 mod visitor;
 
+use crate::Version;
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
-use crate::read::Version;
 use crate::refs::Targets;
 use crate::walk::{self, Path};
 use crate::{Document, Error, Options};

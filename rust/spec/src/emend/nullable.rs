@@ -6,8 +6,8 @@
 use super::context::Site;
 use super::outline::Outliner;
 use super::{types, unions};
+use crate::Version;
 use crate::json::{Json, Object};
-use crate::read::Version;
 use crate::{Code, keyword, object};
 
 /// Removes `nullable` and returns whether it was set. This precedes merging, which hides intent.

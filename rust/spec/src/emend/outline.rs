@@ -5,10 +5,10 @@
 //! nothing new. In doubt, or out of fuel, the answer is that anything may be accepted.
 
 use super::context::Context;
+use crate::Version;
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
 use crate::keyword::{self, Types};
-use crate::read::Version;
 
 /// How many schemas one question may look at.
 const FUEL: usize = 200_000;

@@ -4,10 +4,10 @@
 
 use super::context::Site;
 use super::outline::Outliner;
+use crate::Version;
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
 use crate::keyword::{self, Types};
-use crate::read::Version;
 use crate::refs::{self, Targets};
 use crate::{Code, Note, object};
 

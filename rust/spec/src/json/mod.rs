@@ -7,12 +7,19 @@
 
 mod number;
 mod object;
+mod observe;
 mod parse;
+mod size;
 mod write;
 
 pub use number::Number;
 pub use object::Object;
+pub use observe::MAX_REPEATS;
 pub use parse::{MAX_DEPTH, SyntaxError, parse};
+
+pub(crate) use observe::Observations;
+pub(crate) use parse::read;
+pub(crate) use size::Size;
 
 /// A string that is stored inline up to 15 bytes and shared beyond that.
 pub type Text = ecow::EcoString;

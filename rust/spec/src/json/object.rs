@@ -154,6 +154,13 @@ impl Object {
         if let Some(old) = self.get_mut(&key) {
             return Some(std::mem::replace(old, value));
         }
+        self.push(key, value);
+        None
+    }
+
+    /// Adds a member whose key is known to be new.
+    #[inline]
+    pub(super) fn push(&mut self, key: Text, value: Json) {
         match &mut self.0 {
             Members::Narrow(members) if members.len() < NARROW => members.push((key, value)),
             Members::Narrow(members) => {
@@ -165,7 +172,6 @@ impl Object {
             }
             Members::Wide(indexed) => Arc::make_mut(indexed).push((key, value)),
         }
-        None
     }
 
     /// Takes a member out and keeps the order of the rest.

@@ -2,7 +2,8 @@
 
 use jiter::{Jiter, JiterError, Peek};
 
-use super::{Json, Number, Text};
+use super::{Json, Number, Observations, Text};
+use crate::read::{Parsed, Syntax};
 
 /// The deepest nesting of arrays and objects that is read.
 pub const MAX_DEPTH: usize = 256;
@@ -21,8 +22,13 @@ pub struct SyntaxError {
 
 /// Parses UTF-8 JSON. Of two members with one key, the later value is kept.
 pub fn parse(text: &[u8]) -> Result<Json, SyntaxError> {
-    let mut parser = Parser { jiter: Jiter::new(text), members: Vec::new(), items: Vec::new() };
-    parser.document().map_err(|fault| {
+    read(text).map(|parsed| parsed.value)
+}
+
+pub(crate) fn read(text: &[u8]) -> Result<Parsed, SyntaxError> {
+    let (members, items, observed) = Default::default();
+    let mut parser = Parser { jiter: Jiter::new(text), members, items, observed };
+    let value = parser.document().map_err(|fault| {
         let (reason, offset) = match *fault {
             Fault::Syntax(error) => (error.error_type.to_string(), error.index),
             Fault::TooDeep => {
@@ -31,7 +37,8 @@ pub fn parse(text: &[u8]) -> Result<Json, SyntaxError> {
         };
         let position = parser.jiter.error_position(offset);
         SyntaxError { reason, line: position.line, column: position.column.max(1) }
-    })
+    })?;
+    Ok(parser.observed.about(value, Syntax::Json))
 }
 
 enum Fault {
@@ -51,6 +58,7 @@ struct Parser<'a> {
     jiter: Jiter<'a>,
     members: Vec<(Text, Json)>,
     items: Vec<Json>,
+    observed: Observations,
 }
 
 impl Parser<'_> {
@@ -80,19 +88,22 @@ impl Parser<'_> {
         let start = self.members.len();
         let mut next = self.jiter.known_object()?.map(Text::from);
         while let Some(key) = next {
-            let peek = self.jiter.peek()?;
+            let (mark, peek) = (self.observed.mark(), self.jiter.peek()?);
             let value = self.value(peek, depth)?;
+            self.observed.member(mark, &key, &value);
             self.members.push((key, value));
             next = self.jiter.next_key()?.map(Text::from);
         }
-        Ok(Json::Object(self.members.drain(start..).collect()))
+        Ok(self.observed.object(self.members.drain(start..)).into())
     }
 
     fn array(&mut self, depth: usize) -> Result<Json, Box<Fault>> {
         let start = self.items.len();
         let mut next = self.jiter.known_array()?;
         while let Some(peek) = next {
+            let mark = self.observed.mark();
             let item = self.value(peek, depth)?;
+            self.observed.item(mark, self.items.len() - start);
             self.items.push(item);
             next = self.jiter.array_step()?;
         }
