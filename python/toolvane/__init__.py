@@ -9,6 +9,7 @@ _HOMES = {
     "Catalog": "retrieval",
     "CatalogError": "errors",
     "CatalogInfo": "retrieval",
+    "ClusterError": "errors",
     "Conversion": "conversion",
     "Document": "conversion",
     "Hit": "retrieval",
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from toolvane.conversion import convert as convert
     from toolvane.conversion import convert_all as convert_all
     from toolvane.errors import CatalogError as CatalogError
+    from toolvane.errors import ClusterError as ClusterError
     from toolvane.errors import ModelError as ModelError
     from toolvane.errors import OutputError as OutputError
     from toolvane.errors import SourceError as SourceError

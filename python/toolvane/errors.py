@@ -25,6 +25,10 @@ class CatalogError(ToolvaneError):
     """A catalog is missing or damaged, or cannot be written."""
 
 
+class ClusterError(ToolvaneError):
+    """Ray is missing or out of reach, or one of its workers cannot do its part."""
+
+
 class UnknownToolError(ToolvaneError, LookupError):
     """No tool has this id."""
 

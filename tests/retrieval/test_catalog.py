@@ -94,7 +94,7 @@ def test_editions_of_one_api_give_one_hit(specs, folder):
 
 def test_an_update_ranks_like_a_fresh_build(specs, folder, tmp_path):
     write_spec(specs / "gone.json", "Gone", {"feedCat": "Feed a cat"})
-    earlier = tv.Catalog.build([specs], folder)
+    earlier = tv.Catalog.build([specs], folder).snapshot()
     (specs / "gone.json").unlink()
     write_spec(specs / "pets.json", "Pet shelter", {"feedDog": "Feed a dog"})
 

@@ -1,9 +1,9 @@
 """A searchable store of tools on disk."""
 
+import copy
 import itertools
 import time
 from collections.abc import Callable, Iterable, Iterator
-from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -11,37 +11,45 @@ import orjson
 
 from toolvane import _core
 from toolvane.errors import UsageError
+from toolvane.retrieval import building
+from toolvane.retrieval.commits import Follower
 from toolvane.retrieval.results import BuildReport, CatalogInfo, Hit, Server, Skipped
 from toolvane.retrieval.table import token_table
 from toolvane.schema import Tool
-
-StrPath = str | PathLike[str]
+from toolvane.sources import Inline, StrPath, at_least_one
 
 MAX_REQUEST_CHARACTERS = 4096
 
 
 class Catalog:
-    """The tools of many servers, as they were when the catalog was opened.
+    """The tools of many servers. Get one from `build` or `open`.
 
-    Get one from `build` or `open`. It is safe to share between threads.
+    Each call sees the latest commit, whichever process made it, and sees it whole. A catalog is
+    safe to share between threads.
     """
 
     def __init__(self, path: StrPath, *, model: StrPath | None = None) -> None:
         self._path = Path(path)
-        self._snapshot = _core.Snapshot(self._path, token_table())
+        self._folder = self._path.absolute()
+        self._latest = Follower(self._folder, _core.Snapshot(self._path, token_table())).latest
         self._model = model
         self.report: BuildReport | None = None
         """What `build` did, if that is where this catalog came from."""
 
+    @property
+    def _snapshot(self) -> _core.Snapshot:
+        return self._latest()
+
     @classmethod
     def build(
         cls,
-        sources: StrPath | Iterable[StrPath],
+        sources: StrPath | Inline | Iterable[StrPath | Inline],
         path: StrPath,
         *,
         index: Literal["auto", "exact", "hnsw"] | None = None,
         threads: int | None = None,
         progress: Callable[[int, int], None] | None = None,
+        ray: str | None = None,
         model: StrPath | None = None,
     ) -> Self:
         """Create or update the catalog at `path` from files and folders of specs.
@@ -53,6 +61,8 @@ class Catalog:
             sources: Paths, each of which may be given a server id as `NAME=PATH`.
             index: How vectors are searched. By default the catalog keeps its kind, at first `auto`.
             progress: Called now and then with the source bytes done and their total.
+            ray: The address of a Ray cluster to spread the files over. Its workers must see them
+                under the same paths. `threads` is then the number of cores for each task.
             model: As for `open`.
 
         Raises:
@@ -60,10 +70,10 @@ class Catalog:
             CatalogError: `path` holds something else, or cannot be written.
         """
         start = time.perf_counter()
-        paths = [sources] if isinstance(sources, str | PathLike) else list(sources)
-        if not paths:
-            raise UsageError("give at least one file or folder of specs")
-        report = orjson.loads(_core.build(paths, path, token_table(), index, threads, progress))
+        given: list[StrPath | Inline] = at_least_one(sources, "file or folder of specs")
+        report = building.build(
+            given, path, index=index, threads=threads, progress=progress, ray=ray
+        )
         catalog = cls(path, model=model)
         report["skipped"] = tuple(Skipped(**skipped) for skipped in report["skipped"])
         catalog.report = BuildReport(
@@ -83,6 +93,50 @@ class Catalog:
             CatalogError: There is no catalog there, or it is damaged.
         """
         return cls(path, model=model)
+
+    @classmethod
+    def merge(
+        cls,
+        shards: StrPath | Iterable[StrPath],
+        path: StrPath,
+        *,
+        index: Literal["auto", "exact", "hnsw"] | None = None,
+        threads: int | None = None,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> Self:
+        """Add the servers of other catalogs to the one at `path`, or to a new one, in one commit.
+
+        Raises:
+            CatalogError: Two of the catalogs have different content for one server.
+        """
+        folders: list[StrPath] = at_least_one(shards, "catalog to merge")
+        _core.merge(folders, path, token_table(), index, threads, progress)
+        return cls(path)
+
+    @staticmethod
+    def verify(path: StrPath, *, repair: bool = False) -> list[str]:
+        """Read every byte of a catalog, and return a message for each missing or damaged file.
+
+        With `repair`, indexes and graphs are first rebuilt from the records where they need it.
+
+        Raises:
+            CatalogError: There is no catalog there, or its manifest is damaged.
+        """
+        return _core.verify(path, token_table(), repair)
+
+    def remove(self, *servers: str) -> None:
+        """Remove servers and their tools, in one commit.
+
+        Raises:
+            UnknownToolError: One of them is not there. Nothing is removed.
+        """
+        _core.remove(self._folder, servers, token_table())
+
+    def snapshot(self) -> Self:
+        """Return a view that stays as the catalog is now, so that several calls agree."""
+        view, snapshot = copy.copy(self), self._snapshot
+        view._latest = lambda: snapshot
+        return view
 
     def __len__(self) -> int:
         return len(self._snapshot)
@@ -115,11 +169,13 @@ class Catalog:
         Raises:
             UnknownToolError: There is no such server.
         """
-        for id in [server] if server is not None else [each.id for each in self.servers()]:
-            for position in itertools.count():
-                if (tool := self._snapshot.tool_at(id, position)) is None:
-                    break
-                yield Tool(tool)
+        snapshot = self._snapshot
+        if server is not None:
+            # So that an unknown server is refused now, not on the first iteration.
+            snapshot.tool_at(server, 0)
+            return _tools_of(snapshot, server)
+        ids = [fields["id"] for fields in orjson.loads(snapshot.servers())]
+        return (tool for id in ids for tool in _tools_of(snapshot, id))
 
     def search(self, text: str, *, server: str | None = None, k: int = 5) -> list[Hit]:
         """Return the `k` tools that best fit `text`, best first.
@@ -144,5 +200,12 @@ class Catalog:
 
 
 def _server(fields: dict[str, Any]) -> Server:
-    del fields["digest"]
-    return Server(**fields)
+    origin = fields.pop("origin")
+    return Server(**fields, source=origin["source"])
+
+
+def _tools_of(snapshot: _core.Snapshot, server: str) -> Iterator[Tool]:
+    for position in itertools.count():
+        if (tool := snapshot.tool_at(server, position)) is None:
+            return
+        yield Tool(tool)

@@ -32,6 +32,18 @@ pub enum Error {
     NewerFormat { path: PathBuf, format: u32 },
     #[error("{} is damaged: {reason}", path.display())]
     Damaged { path: PathBuf, reason: String },
+    #[error("{} was indexed by another version of toolvane", .0.display())]
+    Outdated(PathBuf),
+    #[error("{} is being written by {holder}", path.display())]
+    Locked { path: PathBuf, holder: String },
+    #[error(
+        "{} and {} have different content for the server {server:?}; remove it from one of them",
+        first.display(),
+        second.display()
+    )]
+    Conflict { server: String, first: PathBuf, second: PathBuf },
+    #[error("a worker cannot do its part: {0}")]
+    Worker(String),
     #[error("the vector graph failed: {0}")]
     Graph(String),
     #[error("the catalog has no tool {0:?}")]

@@ -1,5 +1,6 @@
 //! The link between a long job and the thread that watches it.
 
+use std::sync::Mutex;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU8, AtomicU64};
 
@@ -15,6 +16,7 @@ pub struct Progress {
     done: AtomicU64,
     total: AtomicU64,
     state: AtomicU8,
+    warnings: Mutex<Vec<String>>,
 }
 
 impl Progress {
@@ -26,6 +28,15 @@ impl Progress {
     /// Asks the job to stop. If this returns true, the job will never commit.
     pub fn cancel(&self) -> bool {
         self.state.compare_exchange(RUNNING, CANCELLED, SeqCst, SeqCst) != Err(COMMITTING)
+    }
+
+    /// What the user should be told, since this was last called.
+    pub fn take_warnings(&self) -> Vec<String> {
+        std::mem::take(&mut self.warnings.lock().expect("pushing does not panic"))
+    }
+
+    pub(crate) fn warn(&self, message: String) {
+        self.warnings.lock().expect("pushing does not panic").push(message);
     }
 
     pub(crate) fn expect(&self, bytes: u64) {

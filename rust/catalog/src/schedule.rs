@@ -1,6 +1,7 @@
-//! Spreading files over the threads of the current rayon pool.
+//! Spreading files over jobs, and over the threads of the current rayon pool.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
 use std::sync::Mutex;
 
 use crate::sources::SourceFile;
@@ -8,6 +9,19 @@ use crate::{Progress, Result};
 
 /// Source bytes being worked on at once. Their trees take several times as much memory.
 const BYTES_IN_FLIGHT: u64 = 128 << 20;
+
+/// Deals `files` into at most `count` shares of about equal bytes, none of them empty.
+pub(crate) fn balance(mut files: Vec<SourceFile>, count: usize) -> Vec<Vec<SourceFile>> {
+    let mut shares = vec![Vec::new(); count.max(1).min(files.len())];
+    let mut lightest: BinaryHeap<_> = (0..shares.len()).map(|share| Reverse((0, share))).collect();
+    files.sort_by_key(|file| Reverse(file.bytes));
+    for file in files {
+        let Reverse((bytes, share)) = &mut *lightest.peek_mut().expect("files make a share");
+        *bytes += file.bytes.max(1);
+        shares[*share].push(file);
+    }
+    shares
+}
 
 /// Runs `work` on every file, largest first, and returns the results in the order of `files`.
 ///
@@ -57,5 +71,22 @@ impl<'a> Queue<'a> {
         let taken = self.waiting.remove(fitting.checked_sub(1)?)?;
         self.bytes_in_flight += taken.1.bytes;
         Some(taken)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shares_are_balanced_by_bytes() {
+        let file = |bytes| serde_json::json!({"server": "", "path": "", "bytes": bytes});
+        let files = [1, 9, 2, 3, 4, 8].map(|bytes| serde_json::from_value(file(bytes)).unwrap());
+        let totals = |count| -> Vec<u64> {
+            let total = |share: &Vec<SourceFile>| share.iter().map(|file| file.bytes).sum();
+            balance(files.to_vec(), count).iter().map(total).collect()
+        };
+        assert_eq!(totals(3), [9, 9, 9]);
+        assert_eq!(totals(100), [9, 8, 4, 3, 2, 1]);
     }
 }

@@ -2,18 +2,35 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
-use crate::Result;
+use rayon::prelude::*;
+
 use crate::embed::Table;
-use crate::index::Index;
+use crate::index::analyzer::{Analyzer, Rows};
 use crate::index::graph::Graph;
-use crate::store::manifest::{FileKind, SegmentEntry};
+use crate::index::postings::Vocabulary;
+use crate::index::{self, Index};
+use crate::store::manifest::SegmentEntry;
 use crate::store::records::Records;
+use crate::store::sections::{SectionFile, SectionWriter};
+use crate::{Error, Progress, Result};
+
+/// Servers whose rows are derived at once, before they are put in order.
+const SERVERS_PER_ROUND: usize = 256;
+
+/// What to do about an index that another version of toolvane derived.
+#[derive(Clone, Copy)]
+pub(crate) enum IfOutdated<'a> {
+    Fail,
+    RebuildInMemory(&'a Progress),
+}
 
 pub(crate) struct Segment {
-    pub(crate) records: Records,
-    pub(crate) index: Index,
-    pub(crate) graph: Option<Graph>,
+    entry: SegmentEntry,
+    pub(crate) records: Arc<Records>,
+    pub(crate) index: Arc<Index>,
+    pub(crate) graph: Option<Arc<Graph>>,
     /// The slots of the servers that have not been removed.
     pub(crate) live_slots: Vec<usize>,
     /// Their rows, ascending, with neighbours joined.
@@ -21,8 +38,39 @@ pub(crate) struct Segment {
 }
 
 impl Segment {
-    pub(crate) fn open(folder: &Path, entry: &SegmentEntry, table: &Table) -> Result<Self> {
-        let records = Records::open(FileKind::Records.path(folder, entry.records))?;
+    /// Opens the segment of `entry`, unless its files are those of one that is `open` already.
+    pub(crate) fn open(
+        folder: &Path,
+        entry: &SegmentEntry,
+        table: &Table,
+        open: &[Segment],
+        if_outdated: IfOutdated<'_>,
+    ) -> Result<Self> {
+        if let Some(same) = open.iter().find(|it| it.entry.files().eq(entry.files())) {
+            return Ok(Self::new(
+                entry,
+                same.records.clone(),
+                same.index.clone(),
+                same.graph.clone(),
+            ));
+        }
+        let records = Arc::new(Records::open(entry.records.open(folder)?)?);
+        let (index, graph) = match (Index::open(entry.index.open(folder)?, table), if_outdated) {
+            (Err(Error::Outdated(_)), IfOutdated::RebuildInMemory(progress)) => {
+                let rebuilt = reindex(&records, table, SectionWriter::in_memory(), progress)?;
+                (Index::open(rebuilt, table)?, None)
+            }
+            (index, _) => (index?, entry.graph.as_ref().map(|it| it.open(folder)).transpose()?),
+        };
+        Ok(Self::new(entry, records, Arc::new(index), graph.map(Graph::new).map(Arc::new)))
+    }
+
+    fn new(
+        entry: &SegmentEntry,
+        records: Arc<Records>,
+        index: Arc<Index>,
+        graph: Option<Arc<Graph>>,
+    ) -> Self {
         let is_live = |slot: &usize| !entry.removed.contains(&records.server(*slot).id);
         let live_slots: Vec<_> = records.slots().filter(is_live).collect();
         let mut live_rows: Vec<Range<u32>> = Vec::new();
@@ -32,14 +80,16 @@ impl Segment {
                 _ => live_rows.push(rows),
             }
         }
-        let graph = entry.graph.map(|number| Graph::open(FileKind::Graph.path(folder, number)));
-        Ok(Self {
-            index: Index::open(FileKind::Index.path(folder, entry.index), table)?,
-            graph: graph.transpose()?,
-            records,
-            live_slots,
-            live_rows,
-        })
+        Self { entry: entry.clone(), records, index, graph, live_slots, live_rows }
+    }
+
+    pub(crate) fn files(&self) -> impl Iterator<Item = &SectionFile> {
+        let graph = self.graph.as_ref().map(|graph| &graph.file);
+        [&*self.records.file, &self.index.file].into_iter().chain(graph)
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.files().map(|file| file.bytes().len()).sum()
     }
 
     pub(crate) fn live_tools(&self) -> usize {
@@ -50,4 +100,26 @@ impl Segment {
         let at = self.live_rows.partition_point(|rows| rows.end <= row);
         self.live_rows.get(at).is_some_and(|rows| rows.contains(&row))
     }
+}
+
+/// Derives the index of `records` anew, removed servers included, since rows keep their numbers.
+pub(crate) fn reindex(
+    records: &Records,
+    table: &Table,
+    out: SectionWriter,
+    progress: &Progress,
+) -> Result<SectionFile> {
+    let vocabulary = Vocabulary::default();
+    let analyzer = Analyzer::new(table, &vocabulary);
+    let rows_of = |&slot: &usize| {
+        progress.check()?;
+        Ok(analyzer.rows(&records.server(slot).id, &records.pack(slot)?.api()?))
+    };
+    let mut rows = Rows::default();
+    for slots in Vec::from_iter(records.slots()).chunks(SERVERS_PER_ROUND) {
+        for batch in slots.par_iter().map(rows_of).collect::<Result<Vec<_>>>()?.iter().flatten() {
+            rows.append(batch);
+        }
+    }
+    index::write(out, &rows, &vocabulary, table)
 }

@@ -11,7 +11,7 @@ use crate::embed::Table;
 use crate::index::Index;
 use crate::index::id_key;
 use crate::index::keys::Keys;
-use crate::segment::Segment;
+use crate::segment::{IfOutdated, Segment};
 use crate::store::manifest::{IndexKind, Manifest};
 use crate::store::pack::Pack;
 use crate::store::records::Server;
@@ -41,7 +41,7 @@ pub struct Info {
     servers: usize,
     tools: usize,
     segments: usize,
-    bytes: u64,
+    bytes: usize,
     /// What searches use, so never `auto`.
     index: IndexKind,
 }
@@ -50,38 +50,31 @@ pub struct Info {
 pub struct Snapshot {
     pub(crate) table: Arc<Table>,
     pub(crate) segments: Vec<Segment>,
+    pub(crate) manifest: Manifest,
     /// The live servers in order of id.
     slots: Vec<Slot>,
-    format: u32,
-    bytes: u64,
     recent_packs: Mutex<VecDeque<(Slot, Arc<Pack>)>>,
 }
 
 impl Snapshot {
-    /// Opens the latest commit of the catalog in `folder`.
-    pub fn open(folder: &Path, table: Arc<Table>) -> Result<Self> {
-        let read = || Manifest::read(folder)?.ok_or_else(|| Error::NoCatalog(folder.to_owned()));
-        loop {
-            let manifest = read()?;
-            match Self::of(folder, &manifest, Arc::clone(&table)) {
-                // A writer has committed and swept away files of the manifest that was read.
-                Err(Error::Io { .. }) if read()? != manifest => {}
-                opened => return opened,
-            }
-        }
-    }
-
-    pub(crate) fn of(folder: &Path, manifest: &Manifest, table: Arc<Table>) -> Result<Self> {
-        let segments = manifest.segments.iter().map(|entry| Segment::open(folder, entry, &table));
-        let segments = segments.collect::<Result<Vec<_>>>()?;
+    /// The catalog as `manifest` has it, sharing whatever files an `earlier` snapshot has open.
+    pub(crate) fn of(
+        folder: &Path,
+        manifest: &Manifest,
+        table: &Arc<Table>,
+        earlier: Option<&Snapshot>,
+        if_outdated: IfOutdated<'_>,
+    ) -> Result<Self> {
+        let open = earlier.map_or(&[][..], |earlier| &earlier.segments);
+        let open = |entry| Segment::open(folder, entry, table, open, if_outdated);
+        let segments = manifest.segments.iter().map(open).collect::<Result<Vec<_>>>()?;
         let mut slots = Vec::new();
         for (segment, Segment { live_slots, .. }) in segments.iter().enumerate() {
             slots.extend(live_slots.iter().map(|&slot| Slot { segment, slot }));
         }
         slots.sort_unstable_by_key(|at| &segments[at.segment].records.server(at.slot).id);
-        let sizes = manifest.files(folder).filter_map(|file| Some(file.metadata().ok()?.len()));
-        let (format, bytes) = (manifest.format, sizes.sum());
-        Ok(Self { table, segments, slots, format, bytes, recent_packs: Mutex::default() })
+        let (table, manifest) = (Arc::clone(table), manifest.clone());
+        Ok(Self { table, segments, manifest, slots, recent_packs: Mutex::default() })
     }
 
     /// How many tools there are.
@@ -93,11 +86,11 @@ impl Snapshot {
     pub fn info(&self) -> Info {
         let has_graph = self.segments.iter().any(|segment| segment.graph.is_some());
         Info {
-            format: self.format,
+            format: self.manifest.format,
             servers: self.slots.len(),
             tools: self.tool_count(),
             segments: self.segments.len(),
-            bytes: self.bytes,
+            bytes: self.segments.iter().map(Segment::bytes).sum(),
             index: if has_graph { IndexKind::Hnsw } else { IndexKind::Exact },
         }
     }
@@ -114,7 +107,10 @@ impl Snapshot {
 
     /// The tool with this id.
     pub fn tool(&self, id: &str) -> Result<Tool> {
-        for row in self.rows_with(Index::ids, id_key(id))? {
+        let mut rows = self.rows_with(Index::ids, id_key(id))?;
+        // An MCP tool's name may hold a `/`, so two servers can spell one id. The first wins.
+        rows.sort_by_key(|&row| &self.server_in(self.slot_of(row)).id);
+        for row in rows {
             if self.id(row)? == id {
                 return self.tool_in(row);
             }

@@ -2,8 +2,10 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
 
+use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use crate::error::AtPath;
@@ -21,6 +23,8 @@ pub struct Source {
     pub name: Option<String>,
     /// Where it is.
     pub path: PathBuf,
+    /// What to take in place of reading `path`, which is then only a label, such as a URL.
+    pub content: Option<Arc<[u8]>>,
 }
 
 impl Source {
@@ -31,14 +35,15 @@ impl Source {
             Some((name, path)) if !whole.exists() => Self {
                 name: Some(name.trim_matches('/').to_owned()).filter(|name| !name.is_empty()),
                 path: path.into(),
+                content: None,
             },
-            _ => Self { name: None, path: whole.to_owned() },
+            _ => Self { name: None, path: whole.to_owned(), content: None },
         }
     }
 }
 
 /// One file that may hold a spec.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SourceFile {
     /// The id that its tools will have before the last `/`.
     pub server: String,
@@ -46,6 +51,9 @@ pub struct SourceFile {
     pub path: PathBuf,
     /// Its size when it was found.
     pub bytes: u64,
+    /// The content, if it was given.
+    #[serde(skip)]
+    pub content: Option<Arc<[u8]>>,
 }
 
 impl SourceFile {
@@ -55,7 +63,7 @@ impl SourceFile {
             let reason = format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20);
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, reason));
         }
-        fs::read(&self.path)
+        self.content.as_deref().map_or_else(|| fs::read(&self.path), |content| Ok(content.to_vec()))
     }
 }
 
@@ -66,6 +74,16 @@ pub fn discover(sources: &[Source]) -> Result<Vec<SourceFile>> {
     let mut files = Vec::new();
     for source in sources {
         let path = &source.path;
+        let whole = |bytes| SourceFile {
+            server: source.name.clone().unwrap_or_else(|| id_of_file(path)),
+            path: path.clone(),
+            bytes,
+            content: source.content.clone(),
+        };
+        if let Some(content) = &source.content {
+            files.push(whole(content.len() as u64));
+            continue;
+        }
         let metadata = match fs::metadata(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 return Err(Error::MissingSource(path.clone()));
@@ -75,8 +93,7 @@ pub fn discover(sources: &[Source]) -> Result<Vec<SourceFile>> {
         if metadata.is_dir() {
             files.extend(files_below(source)?);
         } else {
-            let server = source.name.clone().unwrap_or_else(|| id_of_file(path));
-            files.push(SourceFile { server, path: path.clone(), bytes: metadata.len() });
+            files.push(whole(metadata.len()));
         }
     }
     files.sort_by(|a, b| a.server.cmp(&b.server));
@@ -107,7 +124,12 @@ fn files_below(folder: &Source) -> Result<Vec<SourceFile>> {
                 .map(|path| (path.to_owned(), 0)),
             _ => None,
         })
-        .map(|(path, bytes)| SourceFile { server: id_below(folder, &path), path, bytes })
+        .map(|(path, bytes)| SourceFile {
+            server: id_below(folder, &path),
+            path,
+            bytes,
+            content: None,
+        })
         .collect();
     if files.is_empty() {
         return Err(Error::EmptySource(folder.path.clone()));

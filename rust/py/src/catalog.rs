@@ -1,53 +1,44 @@
-//! Building, reading and searching catalogs. Reports and hits cross as JSON.
+//! Reading catalogs. Lists of results cross as JSON.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
-use toolvane_catalog::sources::Source;
-use toolvane_catalog::{IndexKind, Request, Snapshot};
+use pyo3::types::PyString;
+use toolvane_catalog::{Request, Snapshot};
 
-use crate::errors::{self, UsageError};
+use crate::errors;
 use crate::table::PyTable;
 use crate::threads;
 use crate::tool::PyTool;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<PySnapshot>()?;
-    module.add_function(wrap_pyfunction!(build, module)?)
-}
-
-/// Returns the report.
-#[pyfunction]
-fn build(
-    py: Python<'_>,
-    sources: Vec<PathBuf>,
-    folder: PathBuf,
-    table: &PyTable,
-    index: Option<&str>,
-    threads: Option<usize>,
-    progress: Option<Bound<'_, PyAny>>,
-) -> PyResult<Vec<u8>> {
-    let sources: Vec<_> = sources.iter().map(Source::parse).collect();
-    let index: Option<IndexKind> = serde_json::from_value(index.into())
-        .map_err(|error| UsageError::new_err(format!("index: {error}")))?;
-    let table = Arc::clone(&table.0);
-    threads::run(py, threads, progress.as_ref(), move |progress| {
-        toolvane_catalog::build(&sources, &folder, &table, index, progress).map(to_json)
-    })?
-    .map_err(errors::catalog)
+    module.add_class::<PySnapshot>()
 }
 
 #[pyclass(frozen, name = "Snapshot", module = "toolvane._core")]
-struct PySnapshot(Snapshot);
+pub struct PySnapshot(pub Arc<Snapshot>);
 
 #[pymethods]
 impl PySnapshot {
     #[new]
     fn new(py: Python<'_>, folder: PathBuf, table: &PyTable) -> PyResult<Self> {
         let table = Arc::clone(&table.0);
-        py.detach(|| Snapshot::open(&folder, table)).map(Self).map_err(errors::catalog)
+        threads::run(py, None, None, move |progress| Snapshot::open(&folder, &table, progress))?
+            .map(|snapshot| Self(Arc::new(snapshot)))
+            .map_err(errors::catalog)
+    }
+
+    /// The latest commit in `folder`, unless it is this one.
+    fn successor(&self, py: Python<'_>, folder: PathBuf) -> PyResult<Option<Self>> {
+        if !py.detach(|| self.0.is_behind(&folder)).map_err(errors::catalog)? {
+            return Ok(None);
+        }
+        let current = Arc::clone(&self.0);
+        threads::run(py, None, None, move |progress| current.reopen(&folder, progress))?
+            .map(|snapshot| Some(Self(Arc::new(snapshot))))
+            .map_err(errors::catalog)
     }
 
     fn __len__(&self) -> usize {
@@ -62,8 +53,9 @@ impl PySnapshot {
         py.detach(|| to_json(self.0.servers().collect::<Vec<_>>()))
     }
 
-    fn tool(&self, py: Python<'_>, id: &str) -> PyResult<PyTool> {
-        py.detach(|| self.0.tool(id)).map(PyTool::from).map_err(errors::catalog)
+    fn tool(&self, py: Python<'_>, id: &Bound<'_, PyString>) -> PyResult<PyTool> {
+        let id = id.to_string_lossy();
+        py.detach(|| self.0.tool(&id)).map(PyTool::from).map_err(errors::catalog)
     }
 
     fn tool_at(&self, py: Python<'_>, server: &str, position: usize) -> PyResult<Option<PyTool>> {
@@ -84,6 +76,6 @@ impl PySnapshot {
     }
 }
 
-fn to_json(value: impl serde::Serialize) -> Vec<u8> {
+pub fn to_json(value: impl serde::Serialize) -> Vec<u8> {
     serde_json::to_vec(&value).expect("results have string keys and infallible fields")
 }

@@ -39,7 +39,12 @@ fn convert(py: Python<'_>, source: Input, force_one_of: bool) -> PyResult<(Vec<u
         Input::File(path) => {
             let named = |cause: &dyn Display| format!("{}: {cause}", path.display());
             let size = path.metadata().map_or(0, |metadata| metadata.len());
-            let file = SourceFile { server: String::new(), path: path.clone(), bytes: size };
+            let file = SourceFile {
+                server: String::new(),
+                path: path.clone(),
+                bytes: size,
+                content: None,
+            };
             let bytes = file.read().map_err(|error| SourceError::new_err(named(&error)))?;
             emend(&bytes).map_err(|error| SpecError::new_err(named(&error)))
         }
@@ -56,7 +61,7 @@ fn convert_all(
     sources: Vec<PathBuf>,
     out: PathBuf,
     force_one_of: bool,
-    threads: Option<usize>,
+    threads: Option<isize>,
     progress: Option<Bound<'_, PyAny>>,
 ) -> PyResult<Vec<Report>> {
     let sources: Vec<_> = sources.iter().map(Source::parse).collect();

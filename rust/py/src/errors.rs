@@ -9,6 +9,7 @@ import_exception!(toolvane.errors, SourceError);
 import_exception!(toolvane.errors, SpecError);
 import_exception!(toolvane.errors, OutputError);
 import_exception!(toolvane.errors, CatalogError);
+import_exception!(toolvane.errors, ClusterError);
 import_exception!(toolvane.errors, UnknownToolError);
 import_exception!(toolvane.errors, ModelError);
 
@@ -26,6 +27,7 @@ pub fn catalog(error: toolvane_catalog::Error) -> PyErr {
         Output { .. } => OutputError::new_err(message),
         UnknownTool { .. } | UnknownServer { .. } => UnknownToolError::new_err(message),
         BadRequest(_) => UsageError::new_err(message),
+        Worker(_) => ClusterError::new_err(message),
         Interrupted => PyKeyboardInterrupt::new_err(()),
         _ => CatalogError::new_err(message),
     }

@@ -5,10 +5,12 @@
 
 use pyo3::prelude::*;
 
+mod build;
 mod catalog;
 mod convert;
 pub mod errors;
 mod objects;
+mod sources;
 mod table;
 pub mod threads;
 pub mod tool;
@@ -24,5 +26,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     convert::register(module)?;
     tool::register(module)?;
     catalog::register(module)?;
+    build::register(module)?;
     Ok(())
 }

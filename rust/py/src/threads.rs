@@ -12,6 +12,7 @@ use crate::errors::UsageError;
 
 /// Schemas are walked by recursion, within depth limits that assume this much stack.
 const STACK_BYTES: usize = 64 << 20;
+const MOST_THREADS: isize = 1024;
 const POLL: Duration = Duration::from_millis(50);
 /// How long a cancelled job may tidy up before it is left to finish on its own.
 const GRACE: Duration = Duration::from_millis(300);
@@ -22,15 +23,16 @@ const GRACE: Duration = Duration::from_millis(300);
 /// handler cancels the job.
 pub fn run<T: Send + 'static>(
     py: Python<'_>,
-    threads: Option<usize>,
+    threads: Option<isize>,
     report: Option<&Bound<'_, PyAny>>,
     work: impl FnOnce(&Progress) -> T + Send + 'static,
 ) -> PyResult<T> {
-    if threads == Some(0) {
-        return Err(UsageError::new_err("threads must be at least 1"));
+    if threads.is_some_and(|threads| !(1..=MOST_THREADS).contains(&threads)) {
+        let message = format!("threads must be at least 1 and at most {MOST_THREADS}");
+        return Err(UsageError::new_err(message));
     }
     let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(threads.unwrap_or(0))
+        .num_threads(threads.map_or(0, isize::unsigned_abs))
         .stack_size(STACK_BYTES)
         // Without a handler, rayon aborts the process. With one, the channel just closes.
         .panic_handler(drop)
@@ -45,7 +47,13 @@ pub fn run<T: Send + 'static>(
         let receiver = &mut receiver;
         py.detach(move || receiver.recv_timeout(time))
     };
-    let notify = || report.map_or(Ok(()), |report| report.call1(progress.bytes()).map(drop));
+    let notify = || {
+        for warning in progress.take_warnings() {
+            let logger = py.import("logging")?.call_method1("getLogger", ("toolvane",))?;
+            logger.call_method1("warning", (warning,))?;
+        }
+        report.map_or(Ok(()), |report| report.call1(progress.bytes()).map(drop))
+    };
     loop {
         match wait(POLL) {
             Ok(result) => return notify().map(|()| result),

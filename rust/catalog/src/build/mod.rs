@@ -1,148 +1,81 @@
 //! Bringing a catalog up to date with its sources, in one commit.
 
+mod job;
 mod load;
+mod reconcile;
+mod remote;
 mod report;
-mod segment_writer;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use self::load::{load, location};
-use self::report::Outcome;
+use self::job::{Job, Outcomes};
+use self::reconcile::{Stored, reconcile};
+pub use self::remote::{Shard, run_order};
 pub use self::report::{Report, Skipped};
-use self::segment_writer::SegmentWriter;
 use crate::embed::Table;
-use crate::index::graph;
-use crate::index::postings::Vocabulary;
-use crate::schedule::map_files;
+use crate::schedule::balance;
 use crate::sources::{Source, SourceFile, discover};
-use crate::store::manifest::{FileKind, IndexKind};
-use crate::store::transaction::Transaction;
-use crate::{Progress, Result, Snapshot};
+use crate::store::manifest::IndexKind;
+use crate::store::origin::location;
+use crate::write::Writer;
+use crate::{Progress, Result};
 
 /// Source bytes that go into one segment, whose index is in memory until it is written.
 const SEGMENT_SOURCE_BYTES: u64 = 768 << 20;
-/// From this many tools up, [`IndexKind::Auto`] builds graphs.
-const AUTO_GRAPH_TOOLS: usize = 200_000;
 
-/// Creates or updates the catalog in `folder`. Without an `index`, it keeps its kind.
-///
-/// Files that are unchanged are skipped, and servers that have vanished from below `sources` are
-/// removed. On an error, the catalog stays as it was.
-pub fn build(
-    sources: &[Source],
-    folder: &Path,
-    table: &Arc<Table>,
-    index: Option<IndexKind>,
-    progress: &Progress,
-) -> Result<Report> {
-    let files = discover(sources)?;
-    progress.expect(files.iter().map(|file| file.bytes).sum());
-    let mut transaction = Transaction::begin(folder, progress)?;
-    let before = Snapshot::of(folder, &transaction.manifest, Arc::clone(table))?;
+/// A build under way. It holds the catalog's lock, and dropping it changes nothing.
+pub struct Build {
+    writer: Writer,
+    /// Where servers that are no longer found count as vanished.
+    roots: Vec<PathBuf>,
+    files: Vec<SourceFile>,
+    outcomes: Outcomes,
+}
 
-    let mut outcomes = Vec::with_capacity(files.len());
-    for batch in batches(&files) {
-        outcomes.extend(write_segment(batch, &before, &mut transaction, progress)?);
+impl Build {
+    /// Finds the files of `sources`, and takes the catalog in `folder` or a new one.
+    pub fn begin(
+        sources: &[Source],
+        folder: &Path,
+        table: &Arc<Table>,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let files = discover(sources)?;
+        let on_disk = sources.iter().filter(|source| source.content.is_none());
+        let roots = on_disk.map(|source| location(&source.path)).collect();
+        let writer = Writer::begin(folder, table, progress)?;
+        Ok(Self { writer, roots, files, outcomes: Outcomes::default() })
     }
-    let vanished = vanished(&before, sources, &files, &outcomes);
-    let loaded = files.iter().zip(&outcomes).filter(|(_, it)| matches!(it, Outcome::Loaded { .. }));
-    for id in loaded.map(|(file, _)| file.server.as_str()).chain(vanished.iter().copied()) {
-        if let Ok(at) = before.slot_named(id) {
-            transaction.manifest.segments[at.segment].removed.insert(id.to_owned());
+
+    /// Loads the files that no worker has, removes what has vanished, and commits.
+    ///
+    /// Unchanged files are skipped. Without an `index`, the catalog keeps its kind.
+    pub fn finish(mut self, index: Option<IndexKind>, progress: &Progress) -> Result<Report> {
+        let left = self.files.iter().filter(|file| !self.outcomes.contains_key(&file.server));
+        progress.expect(left.clone().map(|file| file.bytes).sum());
+        for job in self.jobs(left, 1) {
+            let out = self.writer.new_files()?;
+            let (outcomes, files) = job.run(out, &self.writer.before.table, progress)?;
+            self.outcomes.extend(outcomes);
+            if let Some(files) = files {
+                self.writer.push(&files);
+            }
         }
+        let (report, dropped) =
+            reconcile(&self.writer.before, &self.roots, &self.files, &self.outcomes, progress)?;
+        dropped.iter().try_for_each(|server| self.writer.remove(server))?;
+        self.writer.commit(index, progress)?;
+        Ok(report)
     }
-    transaction.manifest.index = index.unwrap_or(transaction.manifest.index);
-    settle_segments(&mut transaction, table, progress)?;
 
-    let mut report = Report { removed: vanished.len(), ..Report::default() };
-    for (file, outcome) in files.iter().zip(outcomes) {
-        report.add(file, outcome);
+    fn jobs<'a>(&self, files: impl Iterator<Item = &'a SourceFile>, least: usize) -> Vec<Job> {
+        let files: Vec<_> = files.cloned().collect();
+        let bytes: u64 = files.iter().map(|file| file.bytes).sum();
+        let count = least.max(bytes.div_ceil(SEGMENT_SOURCE_BYTES) as usize);
+        let stored = Stored::in_catalog(&self.writer.before);
+        let known = |file: &SourceFile| Some((file.server.clone(), stored.origin(file)?.clone()));
+        let job = |files: Vec<_>| Job { stored: files.iter().filter_map(known).collect(), files };
+        balance(files, count).into_iter().map(job).collect()
     }
-    transaction.commit(progress)?;
-    Ok(report)
-}
-
-/// Runs of files that each fill one segment.
-fn batches(mut files: &[SourceFile]) -> impl Iterator<Item = &[SourceFile]> {
-    std::iter::from_fn(move || {
-        let mut bytes = 0;
-        let overflows = |file: &SourceFile| {
-            bytes += file.bytes;
-            bytes > SEGMENT_SOURCE_BYTES
-        };
-        let length = files.iter().position(overflows).unwrap_or(files.len());
-        files.split_off(..length.max(1))
-    })
-}
-
-fn write_segment(
-    files: &[SourceFile],
-    before: &Snapshot,
-    transaction: &mut Transaction,
-    progress: &Progress,
-) -> Result<Vec<Outcome>> {
-    let (number, vocabulary) = (transaction.manifest.next_number, Vocabulary::default());
-    let folder = transaction.folder.clone();
-    let segment = SegmentWriter::create(&folder, number, &before.table, &vocabulary)?;
-    let outcomes = map_files(files, progress, |file| {
-        load(file, before.server(&file.server).ok(), &segment, progress)
-    })?;
-    if outcomes.iter().any(|outcome| matches!(outcome, Outcome::Loaded { .. })) {
-        transaction.next_number();
-        transaction.manifest.segments.push(segment.finish()?);
-    }
-    Ok(outcomes)
-}
-
-/// The servers that came from below `sources` and are no longer found there.
-fn vanished<'a>(
-    before: &'a Snapshot,
-    sources: &[Source],
-    files: &[SourceFile],
-    outcomes: &[Outcome],
-) -> Vec<&'a str> {
-    let roots: Vec<_> = sources.iter().map(|source| location(&source.path)).collect();
-    // A folder that could not be entered hides its files; they have not vanished.
-    let failed = files.iter().zip(outcomes).filter(|(_, it)| matches!(it, Outcome::Failed(_)));
-    let hidden: Vec<_> = failed
-        .filter(|(file, _)| file.path.is_dir())
-        .map(|(file, _)| location(&file.path))
-        .collect();
-    let is_below =
-        |source: &str, folders: &[_]| folders.iter().any(|it| Path::new(source).starts_with(it));
-    before
-        .servers()
-        .filter(|server| files.binary_search_by_key(&&server.id, |file| &file.server).is_err())
-        .filter(|server| is_below(&server.source, &roots) && !is_below(&server.source, &hidden))
-        .map(|server| server.id.as_str())
-        .collect()
-}
-
-/// Drops the segments with no server left, and gives the others a graph if they should have one.
-fn settle_segments(
-    transaction: &mut Transaction,
-    table: &Arc<Table>,
-    progress: &Progress,
-) -> Result<()> {
-    let after = Snapshot::of(&transaction.folder, &transaction.manifest, Arc::clone(table))?;
-    let wants_graphs = match transaction.manifest.index {
-        IndexKind::Auto => after.tool_count() >= AUTO_GRAPH_TOOLS,
-        kind => kind == IndexKind::Hnsw,
-    };
-    let entries = std::mem::take(&mut transaction.manifest.segments);
-    for (mut entry, segment) in entries.into_iter().zip(&after.segments) {
-        if segment.live_slots.is_empty() {
-            continue;
-        }
-        if !wants_graphs {
-            entry.graph = None;
-        } else if entry.graph.is_none() && segment.live_tools() > 0 {
-            let number = *entry.graph.insert(transaction.next_number());
-            let path = FileKind::Graph.path(&transaction.folder, number);
-            graph::write(path, segment.index.vectors()?, progress)?;
-        }
-        transaction.manifest.segments.push(entry);
-    }
-    Ok(())
 }

@@ -1,31 +1,25 @@
 //! What a build did.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::job::Loaded;
 use crate::sources::SourceFile;
-
-/// What became of one file.
-pub(super) enum Outcome {
-    Unchanged,
-    Failed(String),
-    Loaded { repairs: BTreeSet<&'static str>, skipped: Vec<toolvane_tools::Skipped> },
-}
 
 /// The totals of a build, and all that it left out.
 #[derive(Debug, Default, Serialize)]
 pub struct Report {
-    /// Specs that were read and stored.
+    /// Servers that were read and stored.
     pub loaded: usize,
     /// Those of them that needed a repair.
     pub repaired: usize,
-    /// Specs that the catalog already had as they are.
+    /// Servers that the catalog already had as they are.
     pub unchanged: usize,
-    /// Servers whose files have vanished.
+    /// Servers that have vanished from the sources.
     pub removed: usize,
-    /// For each kind of repair, how many specs needed it.
-    pub repairs: BTreeMap<&'static str, usize>,
+    /// For each kind of repair, how many servers needed it.
+    pub repairs: BTreeMap<String, usize>,
     /// Files and operations that were left out.
     pub skipped: Vec<Skipped>,
 }
@@ -42,21 +36,18 @@ pub struct Skipped {
 }
 
 impl Report {
-    pub(super) fn add(&mut self, file: &SourceFile, outcome: Outcome) {
-        let skip =
-            |pointer, reason| Skipped { source: file.path.display().to_string(), pointer, reason };
-        match outcome {
-            Outcome::Unchanged => self.unchanged += 1,
-            Outcome::Failed(reason) => self.skipped.push(skip(None, reason)),
-            Outcome::Loaded { repairs, skipped } => {
-                self.loaded += 1;
-                self.repaired += usize::from(!repairs.is_empty());
-                for code in repairs {
-                    *self.repairs.entry(code).or_default() += 1;
-                }
-                self.skipped
-                    .extend(skipped.into_iter().map(|it| skip(Some(it.pointer), it.reason)));
-            }
+    pub(super) fn load(&mut self, file: &SourceFile, loaded: &Loaded) {
+        self.loaded += 1;
+        self.repaired += usize::from(!loaded.repairs.is_empty());
+        for code in &loaded.repairs {
+            *self.repairs.entry(code.clone()).or_default() += 1;
         }
+        for operation in &loaded.skipped {
+            self.skip(file, Some(operation.pointer.clone()), operation.reason.clone());
+        }
+    }
+
+    pub(super) fn skip(&mut self, file: &SourceFile, pointer: Option<String>, reason: String) {
+        self.skipped.push(Skipped { source: file.path.display().to_string(), pointer, reason });
     }
 }

@@ -1,6 +1,5 @@
 //! A `usearch` HNSW graph over a segment's vectors, keyed by row.
 
-use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock};
 
 use rayon::prelude::*;
@@ -31,7 +30,11 @@ fn failed(error: impl ToString) -> Error {
     Error::Graph(error.to_string())
 }
 
-pub(crate) fn write(path: PathBuf, vectors: Vectors<'_>, progress: &Progress) -> Result<()> {
+pub(crate) fn write(
+    mut file: SectionWriter,
+    vectors: Vectors<'_>,
+    progress: &Progress,
+) -> Result<SectionFile> {
     let index = new_index(vectors.dimensions())?;
     let threads = rayon::current_num_threads();
     index.reserve_capacity_and_threads(vectors.len(), threads).map_err(failed)?;
@@ -41,7 +44,6 @@ pub(crate) fn write(path: PathBuf, vectors: Vectors<'_>, progress: &Progress) ->
     })?;
     let mut bytes = vec![0; index.serialized_length()];
     index.save_to_buffer(&mut bytes).map_err(failed)?;
-    let mut file = SectionWriter::create(path)?;
     file.section("graph", &bytes)?;
     file.finish()
 }
@@ -49,16 +51,16 @@ pub(crate) fn write(path: PathBuf, vectors: Vectors<'_>, progress: &Progress) ->
 pub(crate) struct Graph {
     /// Points into `file`, so it stands first, to be dropped first.
     view: OnceLock<usearch::Index>,
-    file: SectionFile,
+    pub(crate) file: SectionFile,
     /// usearch fails a search for which it has no free context, so searches take turns at these.
     contexts: Vec<Mutex<()>>,
 }
 
 impl Graph {
-    pub(crate) fn open(path: PathBuf) -> Result<Self> {
+    pub(crate) fn new(file: SectionFile) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let contexts = (0..cores).map(|_| Mutex::default()).collect();
-        Ok(Self { view: OnceLock::new(), file: SectionFile::open(path)?, contexts })
+        Self { view: OnceLock::new(), file, contexts }
     }
 
     /// About the `count` rows nearest to `query`, among those that are `wanted`.

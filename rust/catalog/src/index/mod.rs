@@ -9,19 +9,17 @@ mod lexicon;
 pub(crate) mod postings;
 pub(crate) mod vectors;
 
-use std::path::PathBuf;
-
 use toolvane_tools::Card;
 
 use self::analyzer::Rows;
 use self::keys::Keys;
 use self::postings::{Postings, Vocabulary};
 use self::vectors::Vectors;
-use crate::Result;
 use crate::embed::Table;
 use crate::store::sections::{SectionFile, SectionWriter};
+use crate::{Error, Result};
 
-/// Raised by any change to what an index holds for the same records.
+/// Raised by any change to what an index or its graph holds for the same records.
 const VERSION: u64 = 1;
 
 /// Equal for two indexes only if they were derived in the same way.
@@ -36,12 +34,11 @@ pub(crate) fn id_key(id: &str) -> u64 {
 
 /// Writes the index of `rows`, which are in the order of their records.
 pub(crate) fn write(
-    path: PathBuf,
+    mut file: SectionWriter,
     rows: &Rows,
     vocabulary: &Vocabulary,
     table: &Table,
-) -> Result<()> {
-    let mut file = SectionWriter::create(path)?;
+) -> Result<SectionFile> {
     file.section("fingerprint", &fingerprint(table))?;
     let (inverted, written) = rayon::join(
         || rows.terms.invert(vocabulary),
@@ -68,14 +65,13 @@ fn offsets(lengths: &[u32]) -> Vec<u64> {
 }
 
 pub(crate) struct Index {
-    file: SectionFile,
+    pub(crate) file: SectionFile,
 }
 
 impl Index {
-    pub(crate) fn open(path: PathBuf, table: &Table) -> Result<Self> {
-        let file = SectionFile::open(path)?;
+    pub(crate) fn open(file: SectionFile, table: &Table) -> Result<Self> {
         if file.section::<u64>("fingerprint")? != fingerprint(table) {
-            return Err(file.damaged("another version of toolvane indexed it"));
+            return Err(Error::Outdated(file.path().to_owned()));
         }
         Ok(Self { file })
     }

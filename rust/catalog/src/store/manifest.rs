@@ -1,18 +1,20 @@
 //! The one file that says which segments make up a catalog.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
+use super::sections::{SectionFile, to_json};
 use crate::error::AtPath;
 use crate::{Error, Result};
 
 /// The version of the catalog format that is written.
-pub const FORMAT: u32 = 1;
+const FORMAT: u32 = 1;
 /// Not `.json`, so that a catalog inside a folder of specs is not taken for one.
-pub(crate) const FILE: &str = "catalog.manifest";
+pub(super) const FILE: &str = "catalog.manifest";
 
 /// How the vectors nearest to a request are found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,48 +33,65 @@ pub enum IndexKind {
 pub(crate) struct Manifest {
     pub(crate) format: u32,
     pub(crate) index: IndexKind,
-    /// Numbers are never used twice, so a file name always means the same content.
-    pub(crate) next_number: u64,
+    /// A committed file's number is never used again.
+    pub(super) next_number: u64,
     pub(crate) segments: Vec<SegmentEntry>,
 }
 
-/// A segment as the numbers of its files.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SegmentEntry {
-    pub(crate) records: u64,
-    pub(crate) index: u64,
-    pub(crate) graph: Option<u64>,
+    pub(crate) records: FileId,
+    pub(crate) index: FileId,
+    pub(crate) graph: Option<FileId>,
     /// The servers in it that were since removed or replaced.
     pub(crate) removed: BTreeSet<String>,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum FileKind {
-    Records,
-    Index,
-    Graph,
+impl SegmentEntry {
+    pub(crate) fn new(records: &SectionFile, index: &SectionFile) -> Self {
+        let (records, index) = (FileId::of(records), FileId::of(index));
+        Self { records, index, graph: None, removed: BTreeSet::new() }
+    }
+
+    pub(crate) fn files(&self) -> impl Iterator<Item = &FileId> {
+        [&self.records, &self.index].into_iter().chain(&self.graph)
+    }
 }
 
-impl FileKind {
-    pub(crate) const ALL: [Self; 3] = [Self::Records, Self::Index, Self::Graph];
+/// A segment file. The checksum tells it from one of the same name in another catalog.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct FileId {
+    pub(crate) name: String,
+    checksum: u64,
+}
 
-    pub(crate) fn path(self, folder: &Path, number: u64) -> PathBuf {
-        let extension = match self {
-            Self::Records => "records",
-            Self::Index => "index",
-            Self::Graph => "graph",
-        };
-        folder.join(format!("{number:06}.{extension}"))
+impl FileId {
+    pub(crate) fn of(file: &SectionFile) -> Self {
+        let name = file.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Self { name, checksum: file.checksum() }
+    }
+
+    pub(crate) fn open(&self, folder: &Path) -> Result<SectionFile> {
+        let file = SectionFile::open(folder.join(&self.name))?;
+        match Self::of(&file) == *self {
+            true => Ok(file),
+            false => Err(file.damaged("it is not the file that the manifest names")),
+        }
     }
 }
 
 impl Manifest {
-    pub(crate) fn empty() -> Self {
+    pub(super) fn empty() -> Self {
         Self { format: FORMAT, index: IndexKind::Auto, next_number: 1, segments: Vec::new() }
     }
 
+    /// The manifest of the catalog in `folder`.
+    pub(crate) fn read(folder: &Path) -> Result<Self> {
+        Self::find(folder)?.ok_or_else(|| Error::NoCatalog(folder.to_owned()))
+    }
+
     /// The manifest in `folder`, if there is one.
-    pub(crate) fn read(folder: &Path) -> Result<Option<Self>> {
+    pub(super) fn find(folder: &Path) -> Result<Option<Self>> {
         #[derive(Deserialize)]
         struct Versioned {
             format: u32,
@@ -83,21 +102,32 @@ impl Manifest {
             Err(error) if is_absent(&error) => return Ok(None),
             read => read.at(&path)?,
         };
+        let (json, checksum) = text.split_at(memchr::memchr(b'\n', &text).unwrap_or(text.len()));
         let damaged = |error| Error::damaged(&path, error);
-        match serde_json::from_slice(&text).map_err(damaged)? {
+        // The version comes first, since a later format may be checked in another way.
+        match serde_json::from_slice(json).map_err(damaged)? {
             Versioned { format } if format > FORMAT => Err(Error::NewerFormat { path, format }),
-            _ => serde_json::from_slice(&text).map_err(damaged),
+            _ if checksum.trim_ascii() != hex_checksum(json).as_bytes() => {
+                Err(Error::damaged(&path, "it fails its checksum"))
+            }
+            _ => serde_json::from_slice(json).map_err(damaged),
         }
     }
 
-    /// The segment files that this manifest names.
-    pub(crate) fn files(&self, folder: &Path) -> impl Iterator<Item = PathBuf> {
-        self.segments.iter().flat_map(move |segment| {
-            let numbers = [Some(segment.records), Some(segment.index), segment.graph];
-            let files = FileKind::ALL.into_iter().zip(numbers);
-            files.filter_map(move |(kind, number)| Some(kind.path(folder, number?)))
-        })
+    /// A line of JSON, and a line with its checksum.
+    pub(super) fn to_text(&self) -> Vec<u8> {
+        let mut text = to_json(self);
+        text.extend(format!("\n{}\n", hex_checksum(&text)).bytes());
+        text
     }
+
+    pub(crate) fn files(&self) -> impl Iterator<Item = &FileId> {
+        self.segments.iter().flat_map(SegmentEntry::files)
+    }
+}
+
+fn hex_checksum(json: &[u8]) -> String {
+    format!("{:016x}", xxh3_64(json))
 }
 
 fn is_absent(error: &io::Error) -> bool {

@@ -1,6 +1,8 @@
 //! The files of a catalog. `docs/catalog.md` describes their format.
 
+pub(crate) mod lock;
 pub(crate) mod manifest;
+pub(crate) mod origin;
 pub(crate) mod pack;
 pub(crate) mod records;
 pub(crate) mod sections;

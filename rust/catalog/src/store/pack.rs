@@ -105,6 +105,7 @@ fn compress(text: &[u8]) -> Vec<u8> {
 /// A pack open for reading. It keeps the schemas that it has parsed.
 pub(crate) struct Pack {
     pub(crate) context: Object,
+    about: About,
     file: Arc<SectionFile>,
     tools: usize,
     frames: Vec<Frame>,
@@ -161,6 +162,7 @@ impl Pack {
         let lines = (directory.tools..).map(|line| (line, OnceLock::new()));
         Ok(Self {
             context: parse_object(&file, head.get(1))?,
+            about: directory.about,
             tools: directory.tools,
             schemas: directory.schemas.into_iter().zip(lines).collect(),
             frames,
@@ -171,12 +173,37 @@ impl Pack {
 
     /// The tool at `position` in the order of its spec.
     pub(crate) fn entry(&self, position: usize) -> Result<Entry> {
-        self.with_line(position, |line| {
-            let (card, record) = line.split_at(memchr::memchr(b'\t', line).unwrap_or(0));
-            Ok(Entry {
-                card: deserialize(&self.file, card)?,
-                record: parse_object(&self.file, record)?,
-            })
+        self.with_line(position, |line| self.parse_entry(line))
+    }
+
+    /// All of it that an index is derived from.
+    pub(crate) fn api(&self) -> Result<Api> {
+        let entries_in = |frame: &Frame| -> Result<Vec<Entry>> {
+            let lines = Lines::decompress(&self.file, frame.bytes.clone())?;
+            let count = lines.ends.len().min(self.tools - frame.first_line);
+            (0..count).map(|line| self.parse_entry(lines.get(line))).collect()
+        };
+        let frames = self.frames.par_iter().filter(|frame| frame.first_line < self.tools);
+        let entries = frames.map(entries_in).collect::<Result<Vec<_>>>()?;
+
+        let mut names: Vec<_> = self.schemas.iter().map(|(name, (line, _))| (line, name)).collect();
+        names.sort_unstable();
+        let named =
+            |(_, name): (_, &Text)| Ok((name.clone(), self.schema(name)?.unwrap_or_default()));
+        Ok(Api {
+            about: self.about.clone(),
+            context: self.context.clone(),
+            entries: entries.into_iter().flatten().collect(),
+            schemas: names.into_iter().map(named).collect::<Result<_>>()?,
+            skipped: Vec::new(),
+        })
+    }
+
+    fn parse_entry(&self, line: &[u8]) -> Result<Entry> {
+        let (card, record) = line.split_at(memchr::memchr(b'\t', line).unwrap_or(0));
+        Ok(Entry {
+            card: deserialize(&self.file, card)?,
+            record: parse_object(&self.file, record)?,
         })
     }
 

@@ -3,11 +3,11 @@
 //! This is the truth of a catalog. Every other segment file can be derived from it.
 
 use std::ops::Range;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::origin::Origin;
 use super::pack::Pack;
 use super::sections::{SectionFile, SectionWriter};
 use crate::Result;
@@ -25,10 +25,14 @@ pub struct Server {
     pub version: String,
     /// How many tools it has.
     pub tools: u32,
-    /// The absolute path that it was read from.
-    pub source: String,
-    /// A hash of the source's content and of the version of the code that read it.
-    pub digest: u64,
+    pub(crate) origin: Origin,
+}
+
+impl Server {
+    /// The absolute path or the URL that it was read from.
+    pub fn source(&self) -> &str {
+        &self.origin.source
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -43,8 +47,8 @@ pub(crate) struct RecordsWriter {
 }
 
 impl RecordsWriter {
-    pub(crate) fn create(path: PathBuf) -> Result<Self> {
-        Ok(Self { file: SectionWriter::create(path)?, servers: Vec::new() })
+    pub(crate) fn new(file: SectionWriter) -> Self {
+        Self { file, servers: Vec::new() }
     }
 
     pub(crate) fn push(&mut self, server: Server, pack: &[u8]) -> Result<()> {
@@ -52,7 +56,11 @@ impl RecordsWriter {
         Ok(())
     }
 
-    pub(crate) fn finish(mut self) -> Result<()> {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.servers.is_empty()
+    }
+
+    pub(crate) fn finish(mut self) -> Result<SectionFile> {
         self.file.json_section("servers", &self.servers)?;
         self.file.finish()
     }
@@ -60,15 +68,14 @@ impl RecordsWriter {
 
 /// Servers are numbered by slot, and their tools by row, both in the order of writing.
 pub(crate) struct Records {
-    file: Arc<SectionFile>,
+    pub(crate) file: Arc<SectionFile>,
     servers: Vec<Stored>,
     /// Where each server's rows start, and last where they all end.
     first_rows: Vec<u32>,
 }
 
 impl Records {
-    pub(crate) fn open(path: PathBuf) -> Result<Self> {
-        let file = SectionFile::open(path)?;
+    pub(crate) fn open(file: SectionFile) -> Result<Self> {
         let servers: Vec<Stored> = file.json_section("servers")?;
         let mut first_rows = vec![0];
         for (slot, stored) in servers.iter().enumerate() {
@@ -95,6 +102,16 @@ impl Records {
 
     pub(crate) fn slot_of(&self, row: u32) -> usize {
         self.first_rows.partition_point(|&first| first <= row) - 1
+    }
+
+    /// A server's pack as it is stored, unchecked.
+    pub(crate) fn pack_bytes(&self, slot: usize) -> &[u8] {
+        self.file.bytes().get(self.servers[slot].pack.clone()).unwrap_or_default()
+    }
+
+    /// A server's pack as text, which does not depend on the compressor's version.
+    pub(crate) fn pack_text(&self, slot: usize) -> Result<Vec<u8>> {
+        zstd::decode_all(self.pack_bytes(slot)).map_err(|error| self.file.damaged(error))
     }
 
     pub(crate) fn pack(&self, slot: usize) -> Result<Pack> {

@@ -4,16 +4,16 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use bytemuck::Pod;
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapMut};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::error::AtPath;
 use crate::{Error, Result};
@@ -21,8 +21,8 @@ use crate::{Error, Result};
 const _: () = assert!(cfg!(target_endian = "little"), "sections hold little-endian numbers");
 
 const MAGIC: u64 = u64::from_le_bytes(*b"toolvane");
-/// The table's length, its checksum and the magic number end the file.
-type Trailer = [u64; 3];
+/// The table's length and checksum, the checksum of all that comes before, and the magic number.
+type Trailer = [u64; 4];
 /// A cache line, which is also enough for any number type.
 const ALIGNMENT: usize = 64;
 
@@ -34,22 +34,41 @@ struct Section {
     intact: OnceLock<bool>,
 }
 
+enum Sink {
+    File(BufWriter<File>),
+    Memory(Vec<u8>),
+}
+
 pub(crate) struct SectionWriter {
     path: PathBuf,
-    file: BufWriter<File>,
+    sink: Sink,
     length: usize,
+    hasher: Box<Xxh3Default>,
     table: BTreeMap<String, Section>,
 }
 
 impl SectionWriter {
-    pub(crate) fn create(path: PathBuf) -> Result<Self> {
-        let file = BufWriter::with_capacity(1 << 18, File::create(&path).at(&path)?);
-        Ok(Self { path, file, length: 0, table: BTreeMap::new() })
+    pub(super) fn create(path: PathBuf) -> Result<Self> {
+        let file = File::create_new(&path).at(&path)?;
+        Ok(Self::new(path, Sink::File(BufWriter::with_capacity(1 << 18, file))))
+    }
+
+    /// A file that never reaches a disk.
+    pub(crate) fn in_memory() -> Self {
+        Self::new("<memory>".into(), Sink::Memory(Vec::new()))
+    }
+
+    fn new(path: PathBuf, sink: Sink) -> Self {
+        Self { path, sink, length: 0, hasher: Box::default(), table: BTreeMap::new() }
     }
 
     /// Appends bytes that belong to no section, because they carry their own checksums.
     pub(crate) fn append(&mut self, bytes: &[u8]) -> Result<Range<usize>> {
-        self.file.write_all(bytes).at(&self.path)?;
+        match &mut self.sink {
+            Sink::File(file) => file.write_all(bytes).at(&self.path)?,
+            Sink::Memory(memory) => memory.extend_from_slice(bytes),
+        }
+        self.hasher.update(bytes);
         self.length += bytes.len();
         Ok(self.length - bytes.len()..self.length)
     }
@@ -67,14 +86,40 @@ impl SectionWriter {
         self.section(name, &to_json(value))
     }
 
-    /// Completes the file and waits until it is on disk.
-    pub(crate) fn finish(mut self) -> Result<()> {
+    /// Completes the file, waits until it is on disk, and opens it for reading.
+    pub(crate) fn finish(mut self) -> Result<SectionFile> {
         let table = to_json(&self.table);
-        let trailer: Trailer = [table.len() as u64, xxh3_64(&table), MAGIC];
         self.append(&table)?;
+        let trailer: Trailer = [table.len() as u64, xxh3_64(&table), self.hasher.digest(), MAGIC];
         self.append(bytemuck::bytes_of(&trailer))?;
-        self.file.flush().and_then(|()| self.file.get_ref().sync_all()).at(&self.path)
+        self.close()
     }
+
+    /// Writes the bytes of a finished file instead, and checks the copy.
+    pub(crate) fn copy(mut self, whole: &[u8]) -> Result<SectionFile> {
+        self.append(whole)?;
+        let copy = self.close()?;
+        copy.verify().map(|()| copy)
+    }
+
+    fn close(self) -> Result<SectionFile> {
+        match self.sink {
+            Sink::File(mut file) => {
+                file.flush().and_then(|()| file.get_ref().sync_all()).at(&self.path)?;
+                SectionFile::open(self.path)
+            }
+            Sink::Memory(bytes) => {
+                let map = page_aligned(&bytes).at(&self.path)?;
+                SectionFile::new(self.path, map)
+            }
+        }
+    }
+}
+
+fn page_aligned(bytes: &[u8]) -> io::Result<Mmap> {
+    let mut map = MmapMut::map_anon(bytes.len())?;
+    map.copy_from_slice(bytes);
+    map.make_read_only()
 }
 
 pub(crate) fn to_json(value: &impl Serialize) -> Vec<u8> {
@@ -85,16 +130,21 @@ pub(crate) struct SectionFile {
     path: PathBuf,
     map: Mmap,
     table: BTreeMap<String, Section>,
+    checksum: u64,
 }
 
 impl SectionFile {
-    pub(crate) fn open(path: PathBuf) -> Result<Self> {
+    pub(super) fn open(path: PathBuf) -> Result<Self> {
         let file = File::open(&path).at(&path)?;
-        // SAFETY: a segment file is complete before a manifest names it and is never written
-        // again, only unlinked, which leaves the mapping valid.
+        // SAFETY: a segment file is complete before it is opened and is never written again,
+        // only unlinked, which leaves the mapping valid.
         let map = unsafe { Mmap::map(&file) }.at(&path)?;
-        match read_table(&map) {
-            Some(table) => Ok(Self { path, map, table }),
+        Self::new(path, map)
+    }
+
+    fn new(path: PathBuf, map: Mmap) -> Result<Self> {
+        match read_end(&map) {
+            Some((table, checksum)) => Ok(Self { path, map, table, checksum }),
             None => Err(Error::damaged(&path, "it is cut short or its end was overwritten")),
         }
     }
@@ -106,6 +156,19 @@ impl SectionFile {
     /// The whole file, unchecked.
     pub(crate) fn bytes(&self) -> &[u8] {
         &self.map
+    }
+
+    /// The checksum that the file claims for itself.
+    pub(super) fn checksum(&self) -> u64 {
+        self.checksum
+    }
+
+    /// Reads every byte.
+    pub(crate) fn verify(&self) -> Result<()> {
+        match xxh3_64(&self.map[..self.map.len() - size_of::<Trailer>()]) == self.checksum {
+            true => Ok(()),
+            false => Err(self.damaged("it fails its checksum")),
+        }
     }
 
     pub(crate) fn section<T: Pod>(&self, name: &str) -> Result<&[T]> {
@@ -126,36 +189,40 @@ impl SectionFile {
     }
 }
 
-fn read_table(file: &[u8]) -> Option<BTreeMap<String, Section>> {
+fn read_end(file: &[u8]) -> Option<(BTreeMap<String, Section>, u64)> {
     let (body, trailer) = file.split_last_chunk::<{ size_of::<Trailer>() }>()?;
-    let [length, checksum, magic]: Trailer = bytemuck::pod_read_unaligned(trailer);
+    let [length, table_checksum, checksum, magic]: Trailer = bytemuck::pod_read_unaligned(trailer);
     let table = body.get(body.len().checked_sub(usize::try_from(length).ok()?)?..)?;
-    (magic == MAGIC && xxh3_64(table) == checksum).then(|| serde_json::from_slice(table).ok())?
+    if magic != MAGIC || xxh3_64(table) != table_checksum {
+        return None;
+    }
+    Some((serde_json::from_slice(table).ok()?, checksum))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn no_flipped_byte_or_cut_changes_what_is_read() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("file");
-        let mut writer = SectionWriter::create(path.clone()).unwrap();
-        writer.section("numbers", &[7u64; 8]).unwrap();
-        writer.finish().unwrap();
-        let whole = std::fs::read(&path).unwrap();
-        let read = |bytes: &[u8]| {
-            std::fs::write(&path, bytes).unwrap();
-            Ok(SectionFile::open(path.clone())?.section::<u64>("numbers")?.to_vec())
-        };
+    fn open(bytes: &[u8]) -> Result<SectionFile> {
+        SectionFile::new("file".into(), page_aligned(bytes).unwrap())
+    }
 
-        assert_eq!(read(&whole).unwrap(), [7; 8]);
-        for at in 0..whole.len() {
-            let mut flipped = whole.clone();
+    #[test]
+    fn every_flipped_byte_and_cut_is_found_and_none_changes_what_is_read() {
+        let mut writer = SectionWriter::in_memory();
+        writer.append(b"loose").unwrap();
+        writer.section("numbers", &[7u64; 8]).unwrap();
+        let whole = writer.finish().unwrap();
+        whole.verify().unwrap();
+        assert_eq!(whole.section::<u64>("numbers").unwrap(), [7; 8]);
+
+        for at in 0..whole.bytes().len() {
+            assert!(open(&whole.bytes()[..at]).is_err(), "cut at {at}");
+            let mut flipped = whole.bytes().to_vec();
             flipped[at] ^= 1;
-            assert!(matches!(read(&flipped), Err(Error::Damaged { .. })), "flip at {at}");
-            assert!(matches!(read(&whole[..at]), Err(Error::Damaged { .. })), "cut at {at}");
+            let Ok(file) = open(&flipped) else { continue };
+            assert!(file.verify().is_err(), "flip at {at}");
+            assert!(file.section::<u64>("numbers").ok().is_none_or(|read| read == [7; 8]));
         }
     }
 }

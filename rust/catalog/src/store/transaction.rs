@@ -1,63 +1,89 @@
-//! Changing a catalog: one writer at a time, and one rename as the only commit.
+//! Changing a catalog's files: one writer at a time, and one rename as the only commit.
 //!
 //! Until that rename, new files are invisible to readers. Whatever the manifest on disk does not
 //! name is swept away when a transaction starts and when it ends, however it ends.
 
 use std::collections::HashSet;
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use super::manifest::{self, FileKind, Manifest};
-use super::sections::to_json;
+use super::lock::{self, IfLocked, Lock};
+use super::manifest::{self, Manifest};
+use super::sections::SectionWriter;
 use crate::error::AtPath;
 use crate::{Error, Progress, Result};
 
-/// Made before anything else, so it also marks the folder of an unfinished first build as ours.
-const LOCK_FILE: &str = "toolvane.lock";
-const NEXT_MANIFEST: &str = "catalog.manifest.next";
-const LOCK_POLL: Duration = Duration::from_millis(50);
+/// It exists all through a first build, which tells that from a catalog that lost its manifest.
+const DRAFT_MANIFEST: &str = "catalog.manifest.next";
+
+#[derive(Clone, Copy)]
+pub(crate) enum FileKind {
+    Records,
+    Index,
+    Graph,
+}
+
+impl FileKind {
+    const ALL: [Self; 3] = [Self::Records, Self::Index, Self::Graph];
+
+    fn name(self, number: u64) -> String {
+        let extension = match self {
+            Self::Records => "records",
+            Self::Index => "index",
+            Self::Graph => "graph",
+        };
+        format!("{number:06}.{extension}")
+    }
+}
 
 pub(crate) struct Transaction {
     pub(crate) folder: PathBuf,
     /// What will be committed.
     pub(crate) manifest: Manifest,
-    _lock: File,
+    _lock: Lock,
 }
 
 impl Transaction {
-    /// Takes the catalog in `folder`, or a new one, as soon as no other writer has it.
-    pub(crate) fn begin(folder: &Path, progress: &Progress) -> Result<Self> {
-        let ours = [LOCK_FILE, manifest::FILE].iter().any(|name| folder.join(name).is_file());
-        if !ours && folder.exists() && !is_empty_folder(folder)? {
+    /// Takes the catalog in `folder`, or a new one.
+    pub(crate) fn begin(folder: &Path, if_locked: IfLocked, progress: &Progress) -> Result<Self> {
+        // In this order, a first build that starts in between is not taken for a stranger's files.
+        let occupied = folder.exists() && !(folder.is_dir() && names(folder)?.is_empty());
+        if occupied && ![lock::FILE, manifest::FILE].iter().any(|it| folder.join(it).is_file()) {
             return Err(Error::NotACatalog(folder.to_owned()));
         }
         fs::create_dir_all(folder).at(folder)?;
-        let lock = lock(&folder.join(LOCK_FILE), progress)?;
+        let lock = Lock::take(folder, if_locked, progress)?;
+        let manifest = match Manifest::find(folder)? {
+            Some(manifest) => manifest,
+            None => start_first_build(folder)?,
+        };
         sweep(folder)?;
-        let manifest = Manifest::read(folder)?.unwrap_or_else(Manifest::empty);
         Ok(Self { folder: folder.to_owned(), manifest, _lock: lock })
     }
 
-    /// A number for a new file.
-    pub(crate) fn next_number(&mut self) -> u64 {
+    pub(crate) fn create(&mut self, kind: FileKind) -> Result<SectionWriter> {
         self.manifest.next_number += 1;
-        self.manifest.next_number - 1
+        SectionWriter::create(self.folder.join(kind.name(self.manifest.next_number - 1)))
     }
 
     pub(crate) fn commit(self, progress: &Progress) -> Result<()> {
-        if Manifest::read(&self.folder)?.as_ref() == Some(&self.manifest) {
+        let next_number = self.manifest.next_number;
+        let committed = Manifest::find(&self.folder)?.map(|old| Manifest { next_number, ..old });
+        if committed.as_ref() == Some(&self.manifest) {
             return Ok(());
         }
-        let next = self.folder.join(NEXT_MANIFEST);
-        let mut file = File::create(&next).at(&next)?;
-        file.write_all(&to_json(&self.manifest)).and_then(|()| file.sync_all()).at(&next)?;
+        let draft = self.folder.join(DRAFT_MANIFEST);
+        let mut file = File::create(&draft).at(&draft)?;
+        file.write_all(&self.manifest.to_text()).and_then(|()| file.sync_all()).at(&draft)?;
         drop(file);
         sync_folder(&self.folder)?;
         progress.begin_commit()?;
-        fs::rename(&next, self.folder.join(manifest::FILE)).at(&next)?;
-        sync_folder(&self.folder)
+        fs::rename(&draft, self.folder.join(manifest::FILE)).at(&draft)?;
+        if let Err(error) = sync_folder(&self.folder) {
+            progress.warn(format!("the change is made, but a power cut may undo it: {error}"));
+        }
+        Ok(())
     }
 }
 
@@ -68,37 +94,44 @@ impl Drop for Transaction {
     }
 }
 
-fn is_empty_folder(path: &Path) -> Result<bool> {
-    Ok(path.is_dir() && fs::read_dir(path).at(path)?.next().is_none())
-}
-
-fn lock(path: &Path, progress: &Progress) -> Result<File> {
-    let file = File::options().create(true).write(true).truncate(false).open(path).at(path)?;
-    loop {
-        match file.try_lock() {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::Error(error)) => return Err(error).at(path),
-            Err(TryLockError::WouldBlock) => progress.check()?,
-        }
-        std::thread::sleep(LOCK_POLL);
+fn start_first_build(folder: &Path) -> Result<Manifest> {
+    let draft = folder.join(DRAFT_MANIFEST);
+    if !draft.exists() && names(folder)?.iter().any(|name| is_segment_file(name)) {
+        return Err(Error::damaged(folder, format!("its {} is missing", manifest::FILE)));
     }
+    File::create(&draft).at(&draft)?;
+    sync_folder(folder)?;
+    Ok(Manifest::empty())
 }
 
 /// Deletes the files that are named like ours and that the manifest on disk does not name.
 fn sweep(folder: &Path) -> Result<()> {
-    let manifest = Manifest::read(folder)?.unwrap_or_else(Manifest::empty);
-    let live: HashSet<_> = manifest.files(folder).collect();
-    for entry in fs::read_dir(folder).at(folder)? {
-        let path = entry.at(folder)?.path();
-        let number = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
-        let ours = path.ends_with(NEXT_MANIFEST)
-            || number.is_some_and(|n| FileKind::ALL.iter().any(|k| k.path(folder, n) == path));
-        if ours && !live.contains(&path) {
-            // Windows refuses while a reader has the file mapped.
-            let _ = fs::remove_file(&path);
-        }
+    let manifest = Manifest::find(folder)?;
+    let live: HashSet<_> = manifest.iter().flat_map(Manifest::files).map(|it| &it.name).collect();
+    let is_garbage = |name: &String| match name == DRAFT_MANIFEST {
+        true => manifest.is_some(),
+        false => is_segment_file(name) && !live.contains(name),
+    };
+    let garbage: Vec<_> = names(folder)?.into_iter().filter(is_garbage).collect();
+    if !garbage.is_empty() {
+        // A power cut must not bring back a manifest that names them.
+        sync_folder(folder)?;
+    }
+    for name in garbage {
+        // Windows refuses while a reader has the file mapped.
+        let _ = fs::remove_file(folder.join(name));
     }
     Ok(())
+}
+
+fn names(folder: &Path) -> Result<Vec<String>> {
+    let entries = fs::read_dir(folder).at(folder)?;
+    entries.map(|entry| Ok(entry.at(folder)?.file_name().to_string_lossy().into_owned())).collect()
+}
+
+fn is_segment_file(name: &str) -> bool {
+    let number = name.split_once('.').and_then(|(stem, _)| stem.parse().ok());
+    number.is_some_and(|number| FileKind::ALL.iter().any(|kind| kind.name(number) == name))
 }
 
 /// Makes the folder's entries durable. Windows neither needs nor allows this.

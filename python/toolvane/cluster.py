@@ -1,0 +1,77 @@
+"""Running shares of a job as Ray tasks. Nothing else imports Ray."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from toolvane.errors import ClusterError, ToolvaneError
+
+Result = TypeVar("Result")
+
+RETRIES = 3
+# More shares than can run at once let a fast worker make up for a slow or lost one.
+SHARES_PER_SLOT = 2
+
+
+class Cluster:
+    """A connection to Ray, on which each task has `threads` cores of one node."""
+
+    def __init__(self, ray: Any, threads: int | None) -> None:
+        nodes = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
+        self._ray = ray
+        self.threads = threads or min(filter(None, nodes), default=1)
+        self.shares = SHARES_PER_SLOT * sum(cores // self.threads for cores in nodes)
+        if not self.shares:
+            raise ClusterError(f"no node of the Ray cluster has {self.threads} CPUs")
+
+    def map(
+        self,
+        work: Callable[[bytes, int], Result],
+        orders: Sequence[tuple[bytes, int]],
+        progress: Callable[[int, int], None] | None,
+    ) -> Iterator[Result]:
+        """Yield `work(order, threads)` for each order and its source bytes, as they finish."""
+        ray = self._ray
+        task = ray.remote(work).options(num_cpus=self.threads, max_retries=RETRIES)
+        running = {task.remote(order, self.threads): size for order, size in orders}
+        total = sum(running.values())
+        try:
+            while running:
+                [done], _ = ray.wait(list(running))
+                yield ray.get(done)
+                del running[done]
+                if progress:
+                    progress(total - sum(running.values()), total)
+        except ray.exceptions.RayError as error:
+            cause = getattr(error, "cause", error)
+            if isinstance(cause, ToolvaneError):
+                raise cause from None
+            raise ClusterError(f"a Ray task failed: {cause}") from error
+        finally:
+            for unfinished in running:
+                ray.cancel(unfinished)
+
+
+@contextmanager
+def connect(address: str, threads: int | None) -> Iterator[Cluster]:
+    """Connect to Ray for a while, or use the connection that this process already has."""
+    try:
+        import ray
+    except ImportError:
+        raise ClusterError(
+            "Ray is not installed: install toolvane with its `ray` extra, as in "
+            "`pip install '.[ray]'` in a clone"
+        ) from None
+
+    if ray.is_initialized():
+        yield Cluster(ray, threads)
+        return
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise ClusterError(f"cannot reach Ray at {address}: {error}") from error
+    try:
+        yield Cluster(ray, threads)
+    finally:
+        ray.shutdown()

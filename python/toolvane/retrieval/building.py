@@ -1,0 +1,38 @@
+"""Running a build, on this machine or on a cluster."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing, nullcontext
+from typing import Any
+
+import orjson
+
+from toolvane import _core, cluster
+from toolvane.retrieval.table import token_table
+from toolvane.sources import Inline, StrPath
+
+Progress = Callable[[int, int], None]
+
+
+def build(
+    sources: Sequence[StrPath | Inline],
+    path: StrPath,
+    *,
+    index: str | None,
+    threads: int | None,
+    progress: Progress | None,
+    ray: str | None,
+) -> dict[str, Any]:
+    """Return the fields of the report."""
+    with (
+        cluster.connect(ray, threads) if ray else nullcontext() as workers,
+        closing(_core.Build(sources, path, token_table(), index, threads, bool(ray))) as run,
+    ):
+        if workers:
+            for shard in workers.map(_run_order, run.orders(workers.shares), progress):
+                run.accept(shard)
+        report: dict[str, Any] = orjson.loads(run.finish(None if workers else progress))
+    return report
+
+
+def _run_order(order: bytes, threads: int) -> tuple[bytes, tuple[bytes, bytes] | None]:
+    return _core.run_order(order, token_table(), threads)

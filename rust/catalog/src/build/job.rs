@@ -1,0 +1,112 @@
+//! One share of a build: some files, made into one segment, here or on another machine.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use toolvane_spec::EMENDER_VERSION;
+use toolvane_tools::{Api, Skipped};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::load;
+use crate::embed::Table;
+use crate::schedule::map_files;
+use crate::sources::SourceFile;
+use crate::store::origin::{Origin, Reference, location};
+use crate::store::records::Server;
+use crate::store::sections::{SectionFile, SectionWriter};
+use crate::write::segment_writer::{SegmentFiles, SegmentWriter};
+use crate::{Progress, Result};
+
+/// How much of a server's description its entry in the table of servers repeats.
+const DESCRIPTION_BYTES: usize = 300;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Job {
+    pub(super) files: Vec<SourceFile>,
+    /// What the catalog has of those files, by the server id that each was given.
+    pub(super) stored: HashMap<String, Origin>,
+}
+
+/// What became of one file.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Outcome {
+    Unchanged,
+    Failed(String),
+    Loaded(Vec<Loaded>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Loaded {
+    pub(super) server: String,
+    pub(super) repairs: BTreeSet<String>,
+    pub(super) skipped: Vec<Skipped>,
+}
+
+/// Outcomes by the server id that their file was given.
+pub(super) type Outcomes = HashMap<String, Outcome>;
+
+impl Job {
+    pub(super) fn run(
+        &self,
+        out: SegmentFiles<SectionWriter>,
+        table: &Table,
+        progress: &Progress,
+    ) -> Result<(Outcomes, Option<SegmentFiles<SectionFile>>)> {
+        SegmentWriter::write(out, table, |segment| {
+            let outcomes = map_files(&self.files, progress, |it| self.add(it, segment, progress))?;
+            Ok(self.files.iter().map(|file| file.server.clone()).zip(outcomes).collect())
+        })
+    }
+
+    fn add(
+        &self,
+        file: &SourceFile,
+        segment: &SegmentWriter<'_>,
+        progress: &Progress,
+    ) -> Result<Outcome> {
+        let content = match file.read() {
+            Ok(content) => content,
+            Err(error) => return Ok(Outcome::Failed(error.to_string())),
+        };
+        let digest = xxh3_64_with_seed(&content, EMENDER_VERSION.into());
+        let stored = self.stored.get(&file.server).filter(|stored| stored.digest == digest);
+        if stored.is_some_and(|stored| stored.references.iter().all(Reference::is_current)) {
+            return Ok(Outcome::Unchanged);
+        }
+        let load::Content { servers, references } = match load::read(file, content) {
+            Ok(content) => content,
+            Err(cause) => return Ok(Outcome::Failed(cause)),
+        };
+        let (source, name) = (source_of(file), file.server.clone());
+        let origin = Origin { source, name, digest, references, servers: servers.len() };
+
+        let mut loaded = Vec::with_capacity(servers.len());
+        for (server, api, notes) in servers {
+            progress.check()?;
+            segment.add(describe(&server, &api, &origin), &api, &notes)?;
+            let codes = notes.iter().map(|note| note.code).filter(|code| code.is_repair());
+            let repairs = BTreeSet::from_iter(codes).iter().map(ToString::to_string).collect();
+            loaded.push(Loaded { server, repairs, skipped: api.skipped });
+        }
+        Ok(Outcome::Loaded(loaded))
+    }
+}
+
+/// Where a catalog says that the servers of `file` came from.
+pub(super) fn source_of(file: &SourceFile) -> String {
+    let path = if file.content.is_some() { file.path.clone() } else { location(&file.path) };
+    path.to_string_lossy().into_owned()
+}
+
+fn describe(id: &str, api: &Api, origin: &Origin) -> Server {
+    let description = &api.about.description;
+    Server {
+        id: id.to_owned(),
+        title: api.about.title.clone(),
+        description: description[..description.floor_char_boundary(DESCRIPTION_BYTES)].to_owned(),
+        version: api.about.version.clone(),
+        tools: api.entries.len() as u32,
+        origin: origin.clone(),
+    }
+}

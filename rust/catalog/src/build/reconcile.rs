@@ -1,0 +1,106 @@
+//! Deciding which stored servers a build replaces, keeps and removes.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+
+use super::job::{Outcome, Outcomes, source_of};
+use super::report::Report;
+use crate::sources::SourceFile;
+use crate::store::origin::Origin;
+use crate::store::records::Server;
+use crate::{Error, Progress, Result, Snapshot};
+
+/// The live servers of a catalog, by the file that they came from and the id that it was given.
+pub(super) struct Stored<'a>(HashMap<(&'a str, &'a str), Vec<&'a Server>>);
+
+impl<'a> Stored<'a> {
+    pub(super) fn in_catalog(catalog: &'a Snapshot) -> Self {
+        let mut by_file: HashMap<_, Vec<_>> = HashMap::default();
+        for server in catalog.servers() {
+            by_file.entry((server.source(), &*server.origin.name)).or_default().push(server);
+        }
+        Self(by_file)
+    }
+
+    fn of(&self, file: &SourceFile) -> Vec<&'a Server> {
+        let source = source_of(file);
+        let by_file: &HashMap<(&str, &str), _> = &self.0;
+        by_file.get(&(&source, &file.server)).cloned().unwrap_or_default()
+    }
+
+    /// How `file` was last read, if the catalog still has all that it gave.
+    pub(super) fn origin(&self, file: &SourceFile) -> Option<&'a Origin> {
+        let servers = self.of(file);
+        let origin = &servers.first()?.origin;
+        let whole =
+            servers.len() == origin.servers && servers.iter().all(|it| it.origin == *origin);
+        whole.then_some(origin)
+    }
+}
+
+/// Returns the report, and the servers of `before` that have been replaced or have vanished.
+pub(super) fn reconcile(
+    before: &Snapshot,
+    roots: &[PathBuf],
+    files: &[SourceFile],
+    outcomes: &Outcomes,
+    progress: &Progress,
+) -> Result<(Report, BTreeSet<String>)> {
+    let (stored, mut report) = (Stored::in_catalog(before), Report::default());
+    let mut givers: HashMap<&str, &SourceFile> = HashMap::default();
+    let mut claim = |server, file| match givers.insert(server, file) {
+        None => Ok(()),
+        Some(first) => {
+            let (first, second) = (first.path.clone(), file.path.clone());
+            Err(Error::SameServer { server: server.to_owned(), first, second })
+        }
+    };
+    let (mut dropped, mut kept) = (BTreeSet::new(), BTreeSet::new());
+    for file in files {
+        let unanswered = || Error::Worker(format!("no result came for {}", file.path.display()));
+        let earlier = stored.of(file).into_iter().map(|server| server.id.as_str());
+        match outcomes.get(&file.server).ok_or_else(unanswered)? {
+            Outcome::Unchanged => {
+                report.unchanged += earlier.len();
+                earlier.into_iter().try_for_each(|server| claim(server, file))?;
+            }
+            Outcome::Failed(cause) if earlier.len() > 0 || before.server(&file.server).is_ok() => {
+                kept.insert(file.server.as_str());
+                report.skip(file, None, format!("{cause}; its last good version is kept"));
+            }
+            Outcome::Failed(cause) => report.skip(file, None, cause.clone()),
+            Outcome::Loaded(servers) => {
+                dropped.extend(earlier);
+                for loaded in servers {
+                    claim(&loaded.server, file)?;
+                    report.load(file, loaded);
+                    if let Ok(old) = before.server(&loaded.server) {
+                        warn_of_takeover(old, file, progress);
+                        dropped.insert(&old.id);
+                    }
+                }
+            }
+        }
+    }
+
+    let unclaimed = |id: &&str| !givers.contains_key(id);
+    let ids = before.servers().filter(|it| unclaimed(&it.id.as_str()) && has_vanished(it, roots));
+    dropped.extend(ids.map(|server| server.id.as_str()).filter(|id| !kept.contains(id)));
+    report.removed = dropped.iter().copied().filter(unclaimed).count();
+    Ok((report, dropped.into_iter().map(str::to_owned).collect()))
+}
+
+/// A file that cannot be looked for, in a folder that cannot be entered, has not vanished.
+fn has_vanished(server: &Server, roots: &[PathBuf]) -> bool {
+    let source = Path::new(server.source());
+    roots.iter().any(|root| source.starts_with(root)) && matches!(source.try_exists(), Ok(false))
+}
+
+fn warn_of_takeover(old: &Server, file: &SourceFile, progress: &Progress) {
+    let (id, before, now) = (&old.id, old.source(), source_of(file));
+    if before != now && Path::new(before).exists() {
+        progress.warn(format!("the server {id:?} now comes from {now}, not from {before}"));
+    }
+}

@@ -1,0 +1,84 @@
+//! Joining catalogs. A shard is an ordinary catalog, and its segments are copied as they are.
+
+use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::embed::Table;
+use crate::store::manifest::IndexKind;
+use crate::store::records::Records;
+use crate::write::Writer;
+use crate::{Error, Progress, Result, Snapshot};
+
+/// Adds the servers of `shards` to the catalog in `folder`, or to a new one, in one commit.
+///
+/// A server that is there already is left as it is if its content is the same, and is an error
+/// if not.
+pub fn merge(
+    shards: &[PathBuf],
+    folder: &Path,
+    table: &Arc<Table>,
+    index: Option<IndexKind>,
+    progress: &Progress,
+) -> Result<()> {
+    let opened = shards.iter().map(|shard| Snapshot::read_only(shard, table, progress));
+    let opened = opened.collect::<Result<Vec<_>>>()?;
+    let mut writer = Writer::begin(folder, table, progress)?;
+
+    let mut claims = Claims::default();
+    claims.add(folder, &writer.before)?;
+    let mut segments = Vec::new();
+    for (path, shard) in shards.iter().zip(&opened) {
+        segments.extend(shard.segments.iter().zip(claims.add(path, shard)?));
+    }
+    segments.retain(|(segment, unwanted)| unwanted.len() < segment.records.slots().len());
+
+    progress.expect(segments.iter().map(|(segment, _)| segment.bytes() as u64).sum());
+    for (segment, unwanted) in segments {
+        progress.check()?;
+        // A copy is checked too, but this names the file that is at fault.
+        segment.files().try_for_each(|file| file.verify())?;
+        let graph =
+            segment.graph.as_ref().map(|it| writer.adopt_graph(it.file.bytes())).transpose()?;
+        let entry = writer.adopt(segment.records.file.bytes(), segment.index.file.bytes())?;
+        (entry.graph, entry.removed) = (graph, unwanted);
+        progress.advance(segment.bytes() as u64);
+    }
+    writer.commit(index, progress)
+}
+
+/// For each server id, the first catalog that has it, and where in that.
+#[derive(Default)]
+struct Claims<'a>(HashMap<&'a str, (&'a Path, &'a Records, usize)>);
+
+impl<'a> Claims<'a> {
+    /// Returns, for each segment, its servers that are removed or that an earlier catalog has.
+    fn add(&mut self, path: &'a Path, catalog: &'a Snapshot) -> Result<Vec<BTreeSet<String>>> {
+        let entries = catalog.manifest.segments.iter();
+        let mut unwanted: Vec<_> = entries.map(|entry| entry.removed.clone()).collect();
+        for (segment, unwanted) in catalog.segments.iter().zip(&mut unwanted) {
+            let records = &*segment.records;
+            for &slot in &segment.live_slots {
+                let server = &records.server(slot).id;
+                let (first, theirs, their_slot) = match self.0.entry(server) {
+                    Entry::Occupied(claim) => *claim.get(),
+                    Entry::Vacant(vacant) => {
+                        vacant.insert((path, records, slot));
+                        continue;
+                    }
+                };
+                if theirs.pack_bytes(their_slot) != records.pack_bytes(slot)
+                    && theirs.pack_text(their_slot)? != records.pack_text(slot)?
+                {
+                    let (server, first, second) = (server.clone(), first.into(), path.into());
+                    return Err(Error::Conflict { server, first, second });
+                }
+                unwanted.insert(server.clone());
+            }
+        }
+        Ok(unwanted)
+    }
+}

@@ -1,0 +1,163 @@
+//! What every change to a catalog goes through: mend, change, compact, add graphs, commit.
+
+mod compaction;
+pub(crate) mod segment_writer;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use self::compaction::Size;
+use self::segment_writer::{SegmentFiles, SegmentWriter};
+use crate::embed::Table;
+use crate::index::{Index, graph};
+use crate::segment::{IfOutdated, Segment, reindex};
+use crate::store::lock::IfLocked;
+use crate::store::manifest::{FileId, IndexKind, SegmentEntry};
+use crate::store::records::Records;
+use crate::store::sections::{SectionFile, SectionWriter};
+use crate::store::transaction::{FileKind, Transaction};
+use crate::{Progress, Result, Snapshot};
+
+/// From this many tools up, [`IndexKind::Auto`] builds graphs.
+const AUTO_GRAPH_TOOLS: usize = 400_000;
+/// Even then, a segment with fewer tools is scanned about as fast as a graph is searched.
+const AUTO_GRAPH_SEGMENT_TOOLS: usize = 20_000;
+
+/// How closely derived files are looked at before they are kept.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Scrutiny {
+    Ends,
+    EveryByte,
+}
+
+pub(crate) struct Writer {
+    /// The catalog before the change. Its segments stay the first of the manifest's.
+    pub(crate) before: Snapshot,
+    transaction: Transaction,
+}
+
+impl Writer {
+    /// Takes the catalog in `folder` or a new one, once no other writer has it.
+    pub(crate) fn begin(folder: &Path, table: &Arc<Table>, progress: &Progress) -> Result<Self> {
+        let transaction = Transaction::begin(folder, IfLocked::Wait, progress)?;
+        Self::mend(transaction, table, Scrutiny::Ends, progress)
+    }
+
+    /// Starts by replacing the derived files that are outdated, missing or damaged.
+    pub(crate) fn mend(
+        mut transaction: Transaction,
+        table: &Arc<Table>,
+        scrutiny: Scrutiny,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let folder = &transaction.folder.clone();
+        let open = |id: &FileId| {
+            id.open(folder).ok().filter(|file| scrutiny == Scrutiny::Ends || file.verify().is_ok())
+        };
+        for mut entry in std::mem::take(&mut transaction.manifest.segments) {
+            if open(&entry.index).is_none_or(|file| Index::open(file, table).is_err()) {
+                let records = Records::open(entry.records.open(folder)?)?;
+                let out = transaction.create(FileKind::Index)?;
+                (entry.index, entry.graph) =
+                    (FileId::of(&reindex(&records, table, out, progress)?), None);
+            }
+            entry.graph.take_if(|graph| open(graph).is_none());
+            transaction.manifest.segments.push(entry);
+        }
+        let before = Snapshot::of(folder, &transaction.manifest, table, None, IfOutdated::Fail)?;
+        Ok(Self { before, transaction })
+    }
+
+    pub(crate) fn new_files(&mut self) -> Result<SegmentFiles<SectionWriter>> {
+        let records = self.transaction.create(FileKind::Records)?;
+        Ok(SegmentFiles { records, index: self.transaction.create(FileKind::Index)? })
+    }
+
+    /// Adds a segment that was written to [`Self::new_files`].
+    pub(crate) fn push(&mut self, files: &SegmentFiles<SectionFile>) -> &mut SegmentEntry {
+        self.transaction.manifest.segments.push_mut(SegmentEntry::new(&files.records, &files.index))
+    }
+
+    /// Adds a copy of a segment that was written elsewhere.
+    pub(crate) fn adopt(&mut self, records: &[u8], index: &[u8]) -> Result<&mut SegmentEntry> {
+        let out = self.new_files()?;
+        let files =
+            SegmentFiles { records: out.records.copy(records)?, index: out.index.copy(index)? };
+        Ok(self.push(&files))
+    }
+
+    pub(crate) fn adopt_graph(&mut self, graph: &[u8]) -> Result<FileId> {
+        Ok(FileId::of(&self.transaction.create(FileKind::Graph)?.copy(graph)?))
+    }
+
+    /// Removes a server that the catalog had before.
+    pub(crate) fn remove(&mut self, server: &str) -> Result<()> {
+        let segment = self.before.slot_named(server)?.segment;
+        self.transaction.manifest.segments[segment].removed.insert(server.to_owned());
+        Ok(())
+    }
+
+    /// Makes the change visible. Without an `index`, the catalog keeps its kind.
+    pub(crate) fn commit(mut self, index: Option<IndexKind>, progress: &Progress) -> Result<()> {
+        self.transaction.manifest.index = index.unwrap_or(self.transaction.manifest.index);
+        self.compact(progress)?;
+        self.settle_graphs(progress)?;
+        // Windows cannot sweep away files that are still mapped.
+        drop(self.before);
+        self.transaction.commit(progress)
+    }
+
+    fn current(&self) -> Result<Snapshot> {
+        let Transaction { folder, manifest, .. } = &self.transaction;
+        Snapshot::of(folder, manifest, &self.before.table, Some(&self.before), IfOutdated::Fail)
+    }
+
+    fn compact(&mut self, progress: &Progress) -> Result<()> {
+        let Snapshot { segments, table, .. } = &self.current()?;
+        let size = |segment: &Segment| Size {
+            live: segment.live_tools() + segment.live_slots.len(),
+            stored: segment.records.row_count() + segment.records.slots().len(),
+        };
+        let groups = compaction::plan(&Vec::from_iter(segments.iter().map(size)));
+        let mut stays = (0..segments.len()).map(|number| {
+            !segments[number].live_slots.is_empty() && !groups.iter().any(|it| it.contains(&number))
+        });
+        self.transaction.manifest.segments.retain(|_| stays.next() == Some(true));
+
+        for group in &groups {
+            let ((), files) = SegmentWriter::write(self.new_files()?, table, |out| {
+                group.iter().map(|&number| &segments[number]).try_for_each(|segment| {
+                    // Damage must not be copied under a fresh checksum.
+                    segment.records.file.verify()?;
+                    let copy = |&slot| progress.check().and_then(|()| out.copy(segment, slot));
+                    segment.live_slots.par_iter().try_for_each(copy)
+                })
+            })?;
+            self.push(&files.expect("each segment of a group has a live server"));
+        }
+        Ok(())
+    }
+
+    fn settle_graphs(&mut self, progress: &Progress) -> Result<()> {
+        let current = self.current()?;
+        let least_tools = match current.manifest.index {
+            IndexKind::Hnsw => 1,
+            IndexKind::Auto if current.tool_count() >= AUTO_GRAPH_TOOLS => AUTO_GRAPH_SEGMENT_TOOLS,
+            IndexKind::Auto | IndexKind::Exact => usize::MAX,
+        };
+        for (number, segment) in current.segments.iter().enumerate() {
+            let graph = match &segment.graph {
+                _ if segment.live_tools() < least_tools => None,
+                Some(graph) => Some(FileId::of(&graph.file)),
+                None => {
+                    let out = self.transaction.create(FileKind::Graph)?;
+                    Some(FileId::of(&graph::write(out, segment.index.vectors()?, progress)?))
+                }
+            };
+            self.transaction.manifest.segments[number].graph = graph;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,137 @@
+//! Changing catalogs. Reports cross as JSON.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use toolvane_catalog::{Build, IndexKind, Shard};
+
+use crate::catalog::to_json;
+use crate::errors::{self, CatalogError, UsageError};
+use crate::sources::PySource;
+use crate::table::PyTable;
+use crate::threads;
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<PyBuild>()?;
+    module.add_function(wrap_pyfunction!(run_order, module)?)?;
+    module.add_function(wrap_pyfunction!(merge, module)?)?;
+    module.add_function(wrap_pyfunction!(remove, module)?)?;
+    module.add_function(wrap_pyfunction!(verify, module)?)
+}
+
+/// A shard's outcomes, and its records and index.
+type ShardParts<B> = (B, Option<(B, B)>);
+
+#[pyclass(name = "Build", module = "toolvane._core")]
+struct PyBuild {
+    build: Option<Build>,
+    index: Option<IndexKind>,
+    threads: Option<isize>,
+}
+
+#[pymethods]
+impl PyBuild {
+    /// Workers need `absolute` paths, since they do not share our working folder.
+    #[new]
+    fn new(
+        py: Python<'_>,
+        sources: Vec<PySource>,
+        folder: PathBuf,
+        table: &PyTable,
+        index: Option<&str>,
+        threads: Option<isize>,
+        absolute: bool,
+    ) -> PyResult<Self> {
+        let (sources, index) = (PySource::resolve(sources, absolute)?, index_kind(index)?);
+        let table = Arc::clone(&table.0);
+        let build = threads::run(py, threads, None, move |progress| {
+            Build::begin(&sources, &folder, &table, progress)
+        })?;
+        Ok(Self { build: Some(build.map_err(errors::catalog)?), index, threads })
+    }
+
+    fn orders(&self, py: Python<'_>, count: usize) -> PyResult<Vec<(Vec<u8>, u64)>> {
+        let build = self.build.as_ref().ok_or_else(ended)?;
+        Ok(py.detach(|| build.orders(count)))
+    }
+
+    fn accept(&mut self, py: Python<'_>, shard: ShardParts<PyBackedBytes>) -> PyResult<()> {
+        let (build, (outcomes, segment)) = (self.build.as_mut().ok_or_else(ended)?, shard);
+        py.detach(|| build.accept(&Shard { outcomes, segment })).map_err(errors::catalog)
+    }
+
+    /// Returns the report.
+    fn finish(&mut self, py: Python<'_>, progress: Option<Bound<'_, PyAny>>) -> PyResult<Vec<u8>> {
+        let (build, index) = (self.build.take().ok_or_else(ended)?, self.index);
+        threads::run(py, self.threads, progress.as_ref(), move |progress| {
+            build.finish(index, progress).map(to_json)
+        })?
+        .map_err(errors::catalog)
+    }
+
+    /// Gives up the lock now, however long a traceback keeps this object alive.
+    fn close(&mut self) {
+        self.build = None;
+    }
+}
+
+fn ended() -> PyErr {
+    CatalogError::new_err("the build has ended")
+}
+
+fn index_kind(name: Option<&str>) -> PyResult<Option<IndexKind>> {
+    serde_json::from_value(name.into())
+        .map_err(|error| UsageError::new_err(format!("index: {error}")))
+}
+
+#[pyfunction]
+fn run_order(
+    py: Python<'_>,
+    order: PyBackedBytes,
+    table: &PyTable,
+    threads: Option<isize>,
+) -> PyResult<ShardParts<Vec<u8>>> {
+    let table = Arc::clone(&table.0);
+    threads::run(py, threads, None, move |it| toolvane_catalog::run_order(&order, &table, it))?
+        .map(|shard| (shard.outcomes, shard.segment))
+        .map_err(errors::catalog)
+}
+
+#[pyfunction]
+fn merge(
+    py: Python<'_>,
+    shards: Vec<PathBuf>,
+    folder: PathBuf,
+    table: &PyTable,
+    index: Option<&str>,
+    threads: Option<isize>,
+    progress: Option<Bound<'_, PyAny>>,
+) -> PyResult<()> {
+    let (table, index) = (Arc::clone(&table.0), index_kind(index)?);
+    threads::run(py, threads, progress.as_ref(), move |progress| {
+        toolvane_catalog::merge(&shards, &folder, &table, index, progress)
+    })?
+    .map_err(errors::catalog)
+}
+
+#[pyfunction]
+fn remove(py: Python<'_>, folder: PathBuf, servers: Vec<String>, table: &PyTable) -> PyResult<()> {
+    let table = Arc::clone(&table.0);
+    threads::run(py, None, None, move |it| toolvane_catalog::remove(&folder, &servers, &table, it))?
+        .map_err(errors::catalog)
+}
+
+/// Returns a message for each file that is missing or damaged, after any repair.
+#[pyfunction]
+fn verify(py: Python<'_>, folder: PathBuf, table: &PyTable, repair: bool) -> PyResult<Vec<String>> {
+    let table = Arc::clone(&table.0);
+    threads::run(py, None, None, move |progress| {
+        if repair {
+            toolvane_catalog::repair(&folder, &table, progress)?;
+        }
+        Ok(toolvane_catalog::verify(&folder)?.iter().map(ToString::to_string).collect())
+    })?
+    .map_err(errors::catalog)
+}
