@@ -2,6 +2,7 @@
 //!
 //! This crate does no I/O.
 
+pub mod contents;
 mod emend;
 mod error;
 pub mod files;
@@ -12,12 +13,13 @@ mod notes;
 pub mod pointer;
 pub mod read;
 mod refs;
+pub mod validate;
 mod version;
 mod walk;
 pub mod yaml;
 
 pub use error::Error;
-pub use grammar::METHODS;
+pub use grammar::{METHODS, fields};
 pub use notes::{Code, Note};
 pub use version::Version;
 

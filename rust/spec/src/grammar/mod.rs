@@ -3,10 +3,14 @@
 //! Nothing else knows where schemas live or what a field may hold. The walker reads all versions
 //! at once, since real documents borrow from later ones; the validator reads one.
 
+mod listing;
 mod shape;
 mod table;
 
-pub(crate) use shape::{Field, Shape, Syntax, Versions};
+use crate::Version;
+
+pub use listing::fields;
+pub(crate) use shape::{Field, Shape, Syntax};
 pub(crate) use table::Kind;
 
 /// The fields of a path item that hold operations.
@@ -60,6 +64,16 @@ impl Holds {
 impl Kind {
     /// How many kinds the walker enters.
     pub const COUNT: usize = Kind::Schema as usize + 1;
+
+    /// The kind of a whole document.
+    pub fn root(version: Version) -> Self {
+        if version == Version::V2_0 { Kind::Swagger } else { Kind::Document }
+    }
+
+    /// Whether `version` has the field `key`, under any condition.
+    pub fn has(self, key: &str, version: Version) -> bool {
+        self.meanings(key).iter().any(|field| field.versions.contains(version))
+    }
 
     /// What the walker finds in the field called `key`. Data, such as an example, is not entered.
     #[inline]

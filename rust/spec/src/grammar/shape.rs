@@ -1,14 +1,15 @@
 //! The terms in which the table describes a field.
 
 use super::Kind;
+use crate::Version;
 
-/// A set of versions of the standard.
+/// A set of versions of the standard: a bit for each, with the oldest lowest.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Versions(pub(super) u8);
 
 impl Versions {
-    pub const fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
+    pub fn contains(self, version: Version) -> bool {
+        self.0 & 1 << version as u8 != 0
     }
 
     /// An optional field of these versions.
@@ -72,6 +73,16 @@ pub(crate) enum Shape {
     Keyed(Syntax, &'static Shape),
     /// The first that has the value's JSON type.
     Either(&'static Shape, &'static Shape),
+}
+
+impl Shape {
+    /// The kind of object that has this shape, if it is that of one object.
+    pub fn kind(self) -> Option<Kind> {
+        match self {
+            Shape::One(kind) | Shape::OrRef(kind) => Some(kind),
+            _ => None,
+        }
+    }
 }
 
 /// A rule for spelling a string.

@@ -43,17 +43,10 @@ macro_rules! kinds {
     };
 }
 
-impl Versions {
-    pub const V2_0: Self = Self(0b0001);
-    pub const V3_0: Self = Self(0b0010);
-    pub const V3_1: Self = Self(0b0100);
-    pub const V3_2: Self = Self(0b1000);
-}
-
-const V2: Versions = Versions::V2_0;
-const V30: Versions = Versions::V3_0;
-const V31: Versions = Versions::V3_1;
-const V32: Versions = Versions::V3_2;
+const V2: Versions = Versions(0b0001);
+const V30: Versions = Versions(0b0010);
+const V31: Versions = Versions(0b0100);
+const V32: Versions = Versions(0b1000);
 const ALL: Versions = Versions(0b1111);
 const V3: Versions = Versions(0b1110);
 const TO_30: Versions = Versions(0b0011);

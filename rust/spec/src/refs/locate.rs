@@ -15,9 +15,14 @@ pub(super) fn locate<'a>(
     kind: Kind,
     reference: &str,
 ) -> Option<(String, &'a Json)> {
-    let (pointer, value) = lookup(document, reference, &mut { DETOURS })?;
+    let (pointer, value) = follow(document, reference)?;
     let fits = matches!((value, kind), (Json::Object(_), _) | (Json::Bool(_), Kind::Schema));
     fits.then_some((pointer, value))
+}
+
+/// The pointer and the value that `reference` names, whatever that is.
+pub(crate) fn follow<'a>(document: &'a Json, reference: &str) -> Option<(String, &'a Json)> {
+    lookup(document, reference, &mut { DETOURS })
 }
 
 fn lookup<'a>(

@@ -12,6 +12,8 @@ use crate::json::{Json, Object, Text};
 use crate::walk::{self, Path};
 use crate::{Code, Error, Note, SCHEMA_PREFIX, pointer};
 
+pub(crate) use locate::follow;
+pub(crate) use scopes::flatten;
 use survey::Survey;
 
 /// A component schema, or anything else that a reference names.

@@ -15,7 +15,7 @@ use crate::{Code, Note, keyword};
 /// Stands in for the document's own address, which relative identifiers need as a base.
 const DOCUMENT: &str = "file:///document";
 
-pub(super) fn flatten(root: &Object, notes: &mut Vec<Note>) -> Option<Object> {
+pub(crate) fn flatten(root: &Object, notes: &mut Vec<Note>) -> Option<Object> {
     let document = Json::from(root.clone());
     // A reference may precede its anchor, so a first walk serves only to learn the addresses.
     let walk = |addresses: &HashMap<String, Vec<String>>| {

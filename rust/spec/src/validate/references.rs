@@ -1,0 +1,220 @@
+//! Whether each `$ref` leads somewhere, and to the right kind of thing.
+//!
+//! A target is checked once. The pass over the root reaches most; those in other files or in
+//! extensions are queued, to be checked as what their reference stands for.
+
+use std::collections::VecDeque;
+
+use foldhash::HashSet;
+
+use super::sources::{Broken, HOPS, Place, ROOT};
+use super::{Checker, Fault, Problem, words};
+use crate::Version;
+use crate::files::Unread;
+use crate::grammar::{Kind, Shape};
+use crate::json::{Json, Object, Text};
+use crate::walk::Path;
+use crate::{keyword, pointer};
+
+#[derive(Default)]
+pub(super) struct Targets {
+    pub unchecked: VecDeque<(Place, Shape)>,
+    /// The targets that suit the shape, and are checked or queued as it.
+    accepted: HashSet<(usize, Text, Shape)>,
+}
+
+impl Checker<'_> {
+    /// Checks an object that only stands for one of `kind`.
+    pub(super) fn reference_object(&mut self, kind: Kind, object: &Object, at: &Path) {
+        for (key, value) in object {
+            let here = &Path::Key(at, key);
+            if Kind::Reference.has(key, self.version) {
+                if value.as_str().is_none() {
+                    let found = words::value(value);
+                    self.report(here, Problem::mismatch(Fault::WrongType, "a string", found));
+                }
+            } else if self.version == Version::V2_0 {
+                self.report(here, beside_reference(Fault::UnknownField, "is not allowed", key));
+            } else {
+                self.ignored_sibling(kind, key, here);
+            }
+        }
+        if let Some(Json::String(reference)) = object.get("$ref") {
+            self.reference(Shape::OrRef(kind), reference, at);
+        }
+    }
+
+    /// Warns of a field beside a `$ref` that hides it, unless the field is mere prose.
+    pub(super) fn ignored_sibling(&mut self, kind: Kind, key: &str, at: &Path) {
+        let matters = match kind {
+            Kind::Schema => key == "nullable" || key != "$ref" && !keyword::is_annotation(key),
+            _ => !matches!(key, "summary" | "description") && !key.starts_with("x-"),
+        };
+        if matters {
+            self.report(at, beside_reference(Fault::IgnoredField, "has no effect", key));
+        }
+    }
+
+    /// Deals with `value` if it is a reference where the standard has none, and says whether it is.
+    pub(super) fn stray_reference(&mut self, shape: Shape, value: &Json, at: &Path) -> bool {
+        let Json::Object(object) = value else { return false };
+        match shape {
+            Shape::Any | Shape::OrRef(_) | Shape::Map(Shape::Any | Shape::Text) => return false,
+            Shape::One(kind) if kind.has("$ref", self.version) => return false,
+            Shape::One(Kind::Swagger | Kind::Document) => return false,
+            _ => {}
+        }
+        let Some(Json::String(reference)) = object.get("$ref") else { return false };
+        // Specs that are split over files do this everywhere, and bundling mends it.
+        let is_bundled = self.file != ROOT || !reference.starts_with('#');
+        let expected = words::shape(shape);
+        let mut message = format!("the standard allows no reference in place of {expected}");
+        if is_bundled {
+            message += ", so other tools may need the spec bundled first";
+        }
+        let problem = Problem::new(Fault::MisplacedRef, message).expecting(expected, "a reference");
+        self.report(&Path::Key(at, "$ref"), problem.warning_if(is_bundled));
+        self.reference(shape, reference, at);
+        true
+    }
+
+    /// Checks the `$ref` of the object at `at`, which should lead to something of `shape`.
+    pub(super) fn reference(&mut self, shape: Shape, reference: &Text, at: &Path) {
+        let problem = match self.sources.resolve(self.file, at, reference) {
+            Ok(target) if self.leads_back(&target, at) => {
+                let message = format!("{} leads back to itself", words::quote(reference));
+                Some(Problem::new(Fault::RefCycle, message))
+            }
+            Ok(target) => self.accept(target, shape).err().map(|found| {
+                let expected = shape.kind().map_or("", Kind::noun);
+                let message = format!("{} is {found}, not {expected}", words::quote(reference));
+                Problem::new(Fault::WrongRefTarget, message).expecting(expected, found)
+            }),
+            Err(broken) => self.broken(broken, reference),
+        };
+        if let Some(problem) = problem {
+            self.report(&Path::Key(at, "$ref"), problem);
+        }
+    }
+
+    /// Sees to it that `target` is checked as a `shape`, or says what it is instead.
+    pub(super) fn accept(&mut self, target: Place, shape: Shape) -> Result<(), String> {
+        let key = (target.file, target.pointer.clone(), shape.kind().map_or(shape, Shape::One));
+        if self.targets.accepted.contains(&key) {
+            return Ok(());
+        }
+        match (self.shape_at(&target), shape.kind()) {
+            (None, _) => self.targets.unchecked.push_back((target, shape)),
+            (Some(actual), Some(kind)) if actual.kind() != Some(kind) => {
+                return Err(actual
+                    .kind()
+                    .map_or_else(|| words::shape(actual), |it| it.noun().into()));
+            }
+            _ => {}
+        }
+        self.targets.accepted.insert(key);
+        Ok(())
+    }
+
+    /// What the pass over the root takes `target` for, if it gets there.
+    fn shape_at(&self, target: &Place) -> Option<Shape> {
+        let root = (target.file == ROOT).then(|| self.sources.whole(ROOT).value)?;
+        let (mut shape, mut value) = (Shape::One(Kind::root(self.version)), &root);
+        for step in pointer::steps(&target.pointer) {
+            while let Shape::Filled(inner) | Shape::Single(inner) | Shape::Keyed(_, inner) = shape {
+                shape = *inner;
+            }
+            shape = match (shape, value) {
+                (Shape::OrRef(kind), Json::Object(it)) if self.is_reference(kind, it) => {
+                    return None;
+                }
+                (Shape::One(kind) | Shape::OrRef(kind), Json::Object(object)) => {
+                    match self.field(kind, object, &step) {
+                        Some(field) => field.shape,
+                        None => *kind.entries().filter(|_| !step.starts_with("x-"))?.1,
+                    }
+                }
+                (Shape::List(item) | Shape::Set(item), Json::Array(_)) => *item,
+                (Shape::Map(entry), Json::Object(_)) => *entry,
+                _ => return None,
+            };
+            value = pointer::child(value, &step)?;
+            shape = self.narrow(shape, value);
+        }
+        match shape {
+            Shape::Any => None,
+            Shape::One(Kind::FileSchema) => Some(Shape::One(Kind::Schema)),
+            _ => Some(shape),
+        }
+    }
+
+    fn leads_back(&mut self, target: &Place, at: &Path) -> bool {
+        if target.value.get("$ref").is_none() {
+            return false;
+        }
+        let (start, mut place) = (at.pointer(), target.clone());
+        for _ in 0..HOPS {
+            if place.file == self.file && place.pointer == start {
+                return true;
+            }
+            let Some(Json::String(next)) = place.value.get("$ref") else { break };
+            let Ok(next) = self.sources.resolve(place.file, &place.path(), next) else { break };
+            place = next;
+        }
+        false
+    }
+
+    fn broken(&self, broken: Broken, reference: &str) -> Option<Problem> {
+        let found = words::quote(reference);
+        let (code, message) = match &broken {
+            Broken::Dangling(_) => (Fault::DanglingRef, format!("{found} leads nowhere")),
+            Broken::Unread(Unread::Failed(why)) => {
+                (Fault::DanglingRef, format!("{found} leads nowhere: {why}"))
+            }
+            Broken::Unread(why) => (Fault::UncheckedRef, format!("{found} was not checked: {why}")),
+            Broken::Unparsable => return None,
+        };
+        let meant = match broken {
+            Broken::Dangling(file) => self.respelt(file, reference),
+            _ => None,
+        };
+        let meant = meant.or_else(|| self.schema_named_by(reference));
+        Some(
+            Problem::new(code, message)
+                .expecting("a reference that resolves", found)
+                .suggesting(meant),
+        )
+    }
+
+    /// `reference` with each step that `file` lacks replaced by the nearest that it has.
+    fn respelt(&self, file: usize, reference: &str) -> Option<String> {
+        let (address, fragment) = reference.split_once('#')?;
+        let fragment = format!("/{}", fragment.trim_start_matches('/'));
+        let (root, mut meant) = (self.sources.whole(file).value, format!("{address}#"));
+        let mut value = &root;
+        for step in pointer::steps(&fragment) {
+            let step = match pointer::child(value, &step) {
+                Some(_) => &*step,
+                None => self.speller.nearest(&step, value.as_object()?.keys().map(Text::as_str))?,
+            };
+            pointer::push(&mut meant, step);
+            value = pointer::child(value, step)?;
+        }
+        Some(meant)
+    }
+
+    /// The right reference, for one that has a schema's name but another version's prefix or none.
+    fn schema_named_by(&self, reference: &str) -> Option<String> {
+        let name = reference.rsplit(['/', '#']).next().filter(|_| self.file == ROOT)?;
+        let home =
+            if self.version == Version::V2_0 { "/definitions" } else { "/components/schemas" };
+        let meant = format!("{home}/{name}");
+        pointer::get(&self.sources.whole(ROOT).value, &meant).map(|_| format!("#{meant}"))
+    }
+}
+
+fn beside_reference(code: Fault, verdict: &str, key: &str) -> Problem {
+    let found = words::quote(key);
+    Problem::new(code, format!("{found} {verdict} beside \"$ref\""))
+        .expecting("\"$ref\" alone", found)
+}

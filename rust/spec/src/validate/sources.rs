@@ -1,0 +1,219 @@
+//! The files of one spec, read as references reach them. They are never bundled, so every problem
+//! keeps its own file and line.
+
+use std::borrow::Cow;
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Fault, Problem, position};
+use crate::files::{self, Files, Unread};
+use crate::json::{Json, Text};
+use crate::read::{self, Parsed, Syntax};
+use crate::walk::Path;
+use crate::{pointer, refs};
+
+/// The number of the spec's own file.
+pub(super) const ROOT: usize = 0;
+
+/// How many references in a row are followed.
+pub(super) const HOPS: usize = 32;
+
+/// A value and where it stands.
+#[derive(Clone)]
+pub(super) struct Place {
+    pub file: usize,
+    pub pointer: Text,
+    pub value: Json,
+}
+
+impl Place {
+    pub fn child(&self, step: &str) -> Option<Self> {
+        let value = pointer::child(&self.value, step)?.clone();
+        let pointer = Path::Key(&self.path(), step).pointer().into();
+        Some(Self { file: self.file, pointer, value })
+    }
+
+    pub fn path(&self) -> Path<'_> {
+        Path::Pointer(&self.pointer)
+    }
+}
+
+/// Why a reference has no target.
+#[derive(Clone)]
+pub(super) enum Broken {
+    /// This file lacks it.
+    Dangling(usize),
+    /// Its file is missing, or may not be read.
+    Unread(Unread),
+    /// Its file is unparsable, which is reported there.
+    Unparsable,
+}
+
+struct File<'a> {
+    address: String,
+    text: Cow<'a, str>,
+    syntax: Syntax,
+    value: Json,
+    problems: Vec<Problem>,
+}
+
+pub(super) struct Sources<'a> {
+    reader: &'a dyn Files,
+    files: Vec<File<'a>>,
+    numbers: HashMap<String, Result<usize, Broken>>,
+    /// The targets of the references that mean the same wherever they stand in their file.
+    targets: HashMap<(usize, Text), Place>,
+    /// The root with `$id` and anchors resolved, and the places where that needed a guess.
+    flattened: Option<(Json, HashSet<String>)>,
+    unparsable: Vec<Problem>,
+}
+
+impl<'a> Sources<'a> {
+    pub fn new(text: Cow<'a, str>, parsed: Parsed, reader: &'a dyn Files) -> Self {
+        let names = [Some(reader.address()), parsed.value.get("$self").and_then(Json::as_str)];
+        let numbers = names.into_iter().flatten().map(|name| (name.into(), Ok(ROOT))).collect();
+        let files = vec![File::new(reader.address(), text, parsed)];
+        let (targets, flattened, unparsable) = Default::default();
+        Self { reader, files, numbers, targets, flattened, unparsable }
+    }
+
+    pub fn whole(&self, file: usize) -> Place {
+        Place { file, pointer: Text::new(), value: self.files[file].value.clone() }
+    }
+
+    pub fn report(&mut self, file: usize, at: &Path, problem: Problem) {
+        self.files[file].problems.push(Problem { pointer: at.pointer(), ..problem });
+    }
+
+    /// Where `place` is, for a message about something in the file `from`.
+    pub fn name(&self, place: &Place, from: usize) -> String {
+        let address = if place.file == from { "" } else { &self.files[place.file].address };
+        format!("{address}#{}", place.pointer)
+    }
+
+    /// What `reference` names, as written in the object at `at` of `file`.
+    pub fn resolve(&mut self, file: usize, at: &Path, reference: &Text) -> Result<Place, Broken> {
+        let key = (file, reference.clone());
+        if let Some(target) = self.targets.get(&key) {
+            return Ok(target.clone());
+        }
+        let (address, fragment) = reference.split_once('#').unwrap_or((reference, ""));
+        let local = address.is_empty().then(|| self.find(file, fragment)).flatten();
+        let target = match local {
+            Some(target) if !fragment.is_empty() => target,
+            _ => {
+                if let Some(scoped) = self.find_scoped(file, at) {
+                    return Ok(scoped);
+                }
+                let file = if address.is_empty() { file } else { self.open(file, address)? };
+                self.find(file, fragment).ok_or(Broken::Dangling(file))?
+            }
+        };
+        self.targets.insert(key, target.clone());
+        Ok(target)
+    }
+
+    /// What `place` stands for once its references are followed, unless they are broken.
+    pub fn settle(&mut self, mut place: Place) -> Option<Place> {
+        for _ in 0..HOPS {
+            let Some(Json::String(reference)) = place.value.get("$ref") else { return Some(place) };
+            place = self.resolve(place.file, &place.path(), reference).ok()?;
+        }
+        None
+    }
+
+    /// The value at the end of `steps` from the root, through any references on the way.
+    pub fn descend(&mut self, steps: &[&str]) -> Option<Place> {
+        steps.iter().try_fold(self.whole(ROOT), |place, step| self.settle(place.child(step)?))
+    }
+
+    /// All problems with their positions: the root's first, and each file's from top to bottom.
+    pub fn finish(mut self) -> Vec<Problem> {
+        self.files[1..].sort_by(|a, b| a.address.cmp(&b.address));
+        let mut all = Vec::new();
+        for (number, mut file) in self.files.into_iter().enumerate() {
+            position::locate(&mut file.problems, &file.text, file.syntax);
+            let address = (number != ROOT).then_some(file.address);
+            let named = |problem| Problem { file: address.clone(), ..problem };
+            all.extend(file.problems.into_iter().map(named));
+        }
+        all.extend(self.unparsable);
+        all
+    }
+
+    fn find(&self, file: usize, fragment: &str) -> Option<Place> {
+        let root = &self.files[file].value;
+        let (pointer, value) = match fragment {
+            "" => (String::new(), root),
+            "/" if file != ROOT => (String::new(), root),
+            _ if fragment.starts_with('/') => refs::follow(root, &format!("#{fragment}"))?,
+            _ if file != ROOT => anchored(root, fragment, &Path::Pointer(""))?,
+            _ => return None,
+        };
+        Some(Place { file, pointer: pointer.into(), value: value.clone() })
+    }
+
+    /// The target of the `$ref` at `at`, if identifiers or anchors give it one in the root.
+    fn find_scoped(&mut self, file: usize, at: &Path) -> Option<Place> {
+        let root = self.files[ROOT].value.as_object().filter(|_| file == ROOT)?;
+        let (flattened, guessed) = self.flattened.get_or_insert_with(|| {
+            let mut notes = Vec::new();
+            let flattened = refs::flatten(root, &mut notes).map_or(Json::Null, Json::from);
+            let guesses = notes.into_iter().filter(|note| note.code == crate::Code::RefRebased);
+            (flattened, guesses.map(|note| note.pointer).collect())
+        });
+        let here = Some(at.pointer()).filter(|here| !guessed.contains(here))?;
+        let plain = pointer::get(flattened, &here)?.get("$ref")?.as_str()?.to_owned();
+        self.find(ROOT, plain.strip_prefix('#')?)
+    }
+
+    fn open(&mut self, from: usize, written: &str) -> Result<usize, Broken> {
+        let address = files::join(&self.files[from].address, written);
+        if let Some(known) = self.numbers.get(&address) {
+            return known.clone();
+        }
+        let opened = self.read(&address);
+        self.numbers.insert(address, opened.clone());
+        opened
+    }
+
+    fn read(&mut self, address: &str) -> Result<usize, Broken> {
+        let bytes = self.reader.read(address).map_err(Broken::Unread)?;
+        let file = read::decode(&bytes)
+            .and_then(|text| Ok((read::parse(&text)?, text.into_owned())))
+            .map(|(parsed, text)| File::new(address, text.into(), parsed))
+            .map_err(|error| {
+                let problem = super::refusal(&error, &bytes);
+                self.unparsable.push(Problem { file: Some(address.into()), ..problem });
+                Broken::Unparsable
+            })?;
+        self.files.push(file);
+        Ok(self.files.len() - 1)
+    }
+}
+
+impl<'a> File<'a> {
+    fn new(address: &str, text: Cow<'a, str>, parsed: Parsed) -> Self {
+        let repeat = |pointer| {
+            let message = "this key is repeated, and only its last value counts";
+            Problem { pointer, ..Problem::new(Fault::DuplicateKey, message) }
+        };
+        let problems = parsed.repeated.into_iter().map(repeat).collect();
+        Self { address: address.into(), text, syntax: parsed.syntax, value: parsed.value, problems }
+    }
+}
+
+fn anchored<'a>(value: &'a Json, name: &str, at: &Path) -> Option<(String, &'a Json)> {
+    match value {
+        Json::Object(object) => {
+            if ["$anchor", "$dynamicAnchor"].iter().any(|key| object.string(key) == Some(name)) {
+                return Some((at.pointer(), value));
+            }
+            object.iter().find_map(|(key, member)| anchored(member, name, &Path::Key(at, key)))
+        }
+        Json::Array(items) => {
+            (0..items.len()).find_map(|i| anchored(&items[i], name, &Path::Index(at, i)))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,251 @@
+//! Values against the grammar: their types, and which fields an object may and must have.
+
+use std::borrow::Cow;
+
+use foldhash::HashSet;
+
+use super::{Checker, Fault, Problem, spelling, words};
+use crate::Version;
+use crate::grammar::{Field, Kind, Shape, Syntax};
+use crate::json::{Json, Object};
+use crate::walk::Path;
+
+impl Checker<'_> {
+    pub(super) fn value(&mut self, shape: Shape, value: &Json, at: &Path) {
+        let shape = self.narrow(shape, value);
+        if self.stray_reference(shape, value, at) {
+            return;
+        }
+        let mismatch = |code| Problem::mismatch(code, &words::shape(shape), words::value(value));
+        if !self.has_type(shape, value) {
+            return self.report(at, mismatch(Fault::WrongType));
+        }
+        match (shape, value) {
+            (Shape::One(kind), Json::Object(object)) => self.object(kind, object, at),
+            (Shape::OrRef(kind), Json::Object(object)) => match self.is_reference(kind, object) {
+                true => self.reference_object(kind, object, at),
+                false => self.object(kind, object, at),
+            },
+            (Shape::Address(kind), Json::String(reference)) => {
+                if let Path::Key(owner, _) = at {
+                    self.reference(Shape::OrRef(kind), reference, owner);
+                }
+            }
+            (Shape::Choice(names), Json::String(name)) if !names.contains(&name.as_str()) => {
+                let nearest = self.speller.nearest(name, names.iter().copied());
+                self.report(at, mismatch(Fault::InvalidValue).suggesting(nearest));
+            }
+            (Shape::Spelt(syntax) | Shape::Release(syntax), Json::String(text)) => {
+                self.spelt(Fault::InvalidValue, syntax, text, at);
+            }
+            (Shape::Release(syntax), Json::Number(number)) => {
+                let problem =
+                    Problem::mismatch(Fault::UnquotedVersion, "a string", words::value(value));
+                let mended = spelling::mend(number.as_str(), syntax, self.version);
+                self.report(at, problem.suggesting(mended.or(Some(number.as_str().into()))));
+            }
+            (Shape::Positive, Json::Number(number)) if number.to_f64() <= 0.0 => {
+                self.report(at, mismatch(Fault::InvalidValue));
+            }
+            (Shape::Count, Json::Number(it)) if !it.is_integer() || it.to_f64() < 0.0 => {
+                self.report(at, mismatch(Fault::InvalidValue));
+            }
+            (Shape::List(item), Json::Array(items)) => {
+                for (index, value) in items.iter().enumerate() {
+                    self.value(*item, value, &Path::Index(at, index));
+                }
+            }
+            (Shape::Set(item), Json::Array(items)) => {
+                self.distinct(items, at);
+                self.value(Shape::List(item), value, at);
+            }
+            (Shape::Filled(_), Json::Array(items)) if items.is_empty() => {
+                self.report(at, mismatch(Fault::InvalidValue));
+            }
+            (Shape::Filled(list), _) => self.value(*list, value, at),
+            (Shape::Map(entry), Json::Object(entries)) => {
+                for (key, value) in entries {
+                    self.value(*entry, value, &Path::Key(at, key));
+                }
+            }
+            (Shape::Single(map), Json::Object(entries)) => {
+                if entries.len() != 1 {
+                    let found = format!("{} entries", entries.len());
+                    self.report(at, Problem::mismatch(Fault::InvalidValue, "one entry", found));
+                }
+                self.value(*map, value, at);
+            }
+            (Shape::Keyed(syntax, map), Json::Object(entries)) => {
+                for key in entries.keys() {
+                    self.spelt(Fault::InvalidName, syntax, key, &Path::Key(at, key));
+                }
+                self.value(*map, value, at);
+            }
+            _ => {}
+        }
+    }
+
+    /// The alternative of `shape` that `value` is meant to have.
+    pub(super) fn narrow(&self, shape: Shape, value: &Json) -> Shape {
+        match shape {
+            Shape::Either(&first, _) if self.has_type(first, value) => first,
+            Shape::Either(_, &second) if self.has_type(second, value) => second,
+            _ => shape,
+        }
+    }
+
+    /// Whether `object` is a Reference Object, rather than a `kind` that may have a `$ref` field.
+    pub(super) fn is_reference(&self, kind: Kind, object: &Object) -> bool {
+        object.contains("$ref") && !kind.has("$ref", self.version)
+    }
+
+    /// What the field `key` means in `object`, given the version and the fields beside it.
+    pub(super) fn field(&self, kind: Kind, object: &Object, key: &str) -> Option<&'static Field> {
+        kind.meanings(key).iter().find(|field| {
+            field.versions.contains(self.version)
+                && field.condition.is_none_or(|(sibling, values)| {
+                    let given = object.string(sibling).unwrap_or_default();
+                    values.iter().any(|value| value.eq_ignore_ascii_case(given))
+                })
+        })
+    }
+
+    fn has_type(&self, shape: Shape, value: &Json) -> bool {
+        use Shape::*;
+        match (shape, value) {
+            (Any, _) | (Flag, Json::Bool(_)) => true,
+            (Text | Choice(_) | Spelt(_) | Release(_) | Address(_), Json::String(_)) => true,
+            (Number | Positive | Count | Release(_), Json::Number(_)) => true,
+            (List(_) | Set(_) | Filled(_), Json::Array(_)) => true,
+            (One(Kind::FileSchema), Json::Object(it)) => it.string("type") == Some("file"),
+            (One(_) | OrRef(_) | Map(_) | Single(_) | Keyed(..), Json::Object(_)) => true,
+            (OrRef(Kind::Schema), Json::Bool(_)) => self.version >= Version::V3_1,
+            _ => false,
+        }
+    }
+
+    fn object(&mut self, kind: Kind, object: &Object, at: &Path) {
+        let outer = self.in_foreign_schema;
+        if kind == Kind::Schema && self.version >= Version::V3_1 {
+            let dialect = object.string("$schema").or(self.names.dialect.as_deref());
+            self.in_foreign_schema |= dialect.is_some_and(|dialect| !is_standard(dialect));
+        }
+        for (key, value) in object {
+            let at = &Path::Key(at, key);
+            if let Some(field) = self.field(kind, object, key) {
+                self.value(field.shape, value, at);
+            } else if kind == Kind::SecurityRequirement {
+                self.requirement(key, value, at);
+            } else if key.starts_with("x-") {
+                continue;
+            } else if let Some((syntax, &shape)) = kind.entries() {
+                self.spelt(Fault::InvalidName, syntax, key, at);
+                self.value(shape, value, at);
+            } else if kind.has(key, self.version) {
+                self.misplaced(kind, object, key, at);
+            } else {
+                self.unknown(kind, key, at);
+            }
+        }
+        // Most objects are schemas, and those have many fields of which none is required.
+        if kind != Kind::Schema {
+            for name in kind.names().iter().filter(|name| !object.contains(name)) {
+                if self.field(kind, object, name).is_some_and(|field| field.required) {
+                    self.report(at, missing(kind, &[name]));
+                }
+            }
+        }
+        self.rules(kind, object, at);
+        self.in_foreign_schema = outer;
+    }
+
+    /// Reports a field whose condition fails, unless the field that decides it is itself at fault.
+    fn misplaced(&mut self, kind: Kind, object: &Object, key: &str, at: &Path) {
+        let fields =
+            kind.meanings(key).iter().filter(|field| field.versions.contains(self.version));
+        let conditions: Vec<_> = fields.filter_map(|field| field.condition).collect();
+        let Some(&(sibling, _)) = conditions.first() else { return };
+        let deciding = self.field(kind, object, sibling);
+        let found = match (object.string(sibling), deciding) {
+            (Some(given), Some(Field { shape: Shape::Choice(all), .. }))
+                if !all.contains(&given) =>
+            {
+                return;
+            }
+            (Some(given), _) => format!("{sibling:?} is {}", words::quote(given)),
+            (None, Some(Field { required: true, .. })) => return,
+            (None, _) => format!("there is no {sibling:?}"),
+        };
+        let mut values: Vec<_> =
+            conditions.iter().flat_map(|(_, values)| *values).copied().collect();
+        values.sort_unstable();
+        values.dedup();
+        let expected = format!("{sibling:?} is {}", words::alternatives(&values));
+        let message = format!("{key:?} applies only where {expected}, but here {found}");
+        self.report(at, Problem::new(Fault::MisplacedField, message).expecting(expected, found));
+    }
+
+    fn unknown(&mut self, kind: Kind, key: &str, at: &Path) {
+        let others = [Version::V3_0, Version::V3_1, Version::V3_2, Version::V2_0];
+        let elsewhere = others.into_iter().find(|&other| kind.has(key, other));
+        let names = kind.names().iter().copied().filter(|name| kind.has(name, self.version));
+        let nearest = elsewhere.map_or_else(|| self.speller.nearest(key, names), |_| None);
+
+        let is_open = match kind {
+            Kind::Schema => self.version >= Version::V3_1,
+            _ => kind == Kind::Discriminator && self.version == Version::V3_0,
+        };
+        if is_open && nearest.is_none() && elsewhere.is_none() {
+            return;
+        }
+        let (found, noun) = (words::quote(key), kind.noun());
+        let mut message = match is_open {
+            true => format!("{found} has no effect in {noun}"),
+            false => format!("{found} is not a field of {noun}"),
+        };
+        if let Some(other) = elsewhere {
+            let (this, other) = (words::version(self.version), words::version(other));
+            message += &format!(" in {this}: it belongs to {other}");
+        }
+        let code = if is_open { Fault::IgnoredField } else { Fault::UnknownField };
+        let expected = format!("a field of {noun}, or an extension that starts with \"x-\"");
+        self.report(at, Problem::new(code, message).expecting(expected, found).suggesting(nearest));
+    }
+
+    fn spelt(&mut self, code: Fault, syntax: Syntax, text: &str, at: &Path) {
+        if !spelling::obeys(text, syntax, self.version) {
+            let problem = Problem::mismatch(code, words::syntax(syntax), words::quote(text))
+                .suggesting(spelling::mend(text, syntax, self.version))
+                // The official schema of 3.0 lets these pass.
+                .warning_if(syntax == Syntax::Component && self.version == Version::V3_0);
+            self.report(at, problem);
+        }
+    }
+
+    fn distinct(&mut self, items: &[Json], at: &Path) {
+        if items.len() < 2 {
+            return;
+        }
+        let mut seen = HashSet::default();
+        for (index, item) in items.iter().enumerate() {
+            let spelling = item.as_str().map_or_else(|| item.to_string().into(), Cow::from);
+            if !seen.insert((item.type_name(), spelling)) {
+                let found = format!("{} again", words::value(item));
+                let problem = Problem::mismatch(Fault::DuplicateItem, "each item once", found);
+                self.report(&Path::Index(at, index), problem);
+            }
+        }
+    }
+}
+
+/// The problem of an object that has none of `names`.
+pub(super) fn missing(kind: Kind, names: &[&str]) -> Problem {
+    let expected = format!("the field {}", words::alternatives(names));
+    Problem::new(Fault::MissingField, format!("{} must have {expected}", kind.noun()))
+        .expecting(expected, "no such field")
+}
+
+/// Whether the keywords of `dialect` are those of JSON Schema 2020-12.
+fn is_standard(dialect: &str) -> bool {
+    dialect.contains("spec.openapis.org/oas/") || dialect.contains("json-schema.org/draft/2020-12/")
+}
