@@ -14,7 +14,9 @@ _HOMES = {
     "Document": "conversion",
     "Hit": "retrieval",
     "ModelError": "errors",
+    "Node": "walking",
     "Note": "conversion",
+    "OperationNode": "walking",
     "OutputError": "errors",
     "Problem": "problems",
     "Server": "retrieval",
@@ -25,9 +27,14 @@ _HOMES = {
     "ToolvaneError": "errors",
     "UnknownToolError": "errors",
     "UsageError": "errors",
+    "Validation": "validation",
     "__version__": "_core",
     "convert": "conversion",
     "convert_all": "conversion",
+    "validate": "validation",
+    "validate_all": "validation",
+    "walk_operations": "walking",
+    "walk_schemas": "walking",
 }
 
 if TYPE_CHECKING:
@@ -54,6 +61,13 @@ if TYPE_CHECKING:
     from toolvane.retrieval import Server as Server
     from toolvane.retrieval import Skipped as Skipped
     from toolvane.schema import Tool as Tool
+    from toolvane.validation import Validation as Validation
+    from toolvane.validation import validate as validate
+    from toolvane.validation import validate_all as validate_all
+    from toolvane.walking import Node as Node
+    from toolvane.walking import OperationNode as OperationNode
+    from toolvane.walking import walk_operations as walk_operations
+    from toolvane.walking import walk_schemas as walk_schemas
 else:
     # Hidden from type checkers, which would otherwise accept any misspelt name.
     __all__ = sorted(_HOMES)

@@ -14,6 +14,7 @@ COMMANDS = (
     "show",
     "info",
     "convert",
+    "validate",
 )
 
 HELP = """Turn API specs into tools that a language model can find and call.

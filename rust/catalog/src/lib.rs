@@ -17,6 +17,7 @@ pub mod sources;
 mod store;
 mod text;
 mod upkeep;
+pub mod validation;
 mod write;
 
 pub use build::{Build, Report, Shard, Skipped, run_order};

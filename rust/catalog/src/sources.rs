@@ -67,10 +67,23 @@ impl SourceFile {
     }
 }
 
+/// Like [`list`], but no two files may have one server id.
+pub fn discover(sources: &[Source]) -> Result<Vec<SourceFile>> {
+    let files = list(sources)?;
+    match files.array_windows().find(|[a, b]| a.server == b.server) {
+        Some([first, second]) => Err(Error::SameServer {
+            server: first.server.clone(),
+            first: first.path.clone(),
+            second: second.path.clone(),
+        }),
+        None => Ok(files),
+    }
+}
+
 /// Lists the files of all `sources` in order of server id, leaving out hidden ones.
 ///
 /// What cannot be entered or examined is listed too, so that reading it reports the cause.
-pub fn discover(sources: &[Source]) -> Result<Vec<SourceFile>> {
+pub fn list(sources: &[Source]) -> Result<Vec<SourceFile>> {
     let mut files = Vec::new();
     for source in sources {
         let path = &source.path;
@@ -98,14 +111,7 @@ pub fn discover(sources: &[Source]) -> Result<Vec<SourceFile>> {
     }
     files.sort_by(|a, b| a.server.cmp(&b.server));
     files.dedup_by(|a, b| a.server == b.server && a.path == b.path);
-    match files.array_windows().find(|[a, b]| a.server == b.server) {
-        Some([first, second]) => Err(Error::SameServer {
-            server: first.server.clone(),
-            first: first.path.clone(),
-            second: second.path.clone(),
-        }),
-        None => Ok(files),
-    }
+    Ok(files)
 }
 
 fn files_below(folder: &Source) -> Result<Vec<SourceFile>> {

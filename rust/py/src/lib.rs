@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 
 mod build;
 mod catalog;
+mod contents;
 mod convert;
 pub mod errors;
 mod objects;
@@ -14,6 +15,7 @@ mod sources;
 mod table;
 pub mod threads;
 pub mod tool;
+mod validate;
 
 // Parsing is mostly small allocations, made on one thread and often freed on another.
 #[global_allocator]
@@ -24,6 +26,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     table::register(module)?;
     convert::register(module)?;
+    validate::register(module)?;
+    contents::register(module)?;
     tool::register(module)?;
     catalog::register(module)?;
     build::register(module)?;
