@@ -12,6 +12,7 @@ _HOMES = {
     "ClusterError": "errors",
     "Conversion": "conversion",
     "Document": "conversion",
+    "Explanation": "retrieval",
     "Hit": "retrieval",
     "ModelError": "errors",
     "Node": "walking",
@@ -20,6 +21,7 @@ _HOMES = {
     "OutputError": "errors",
     "Problem": "problems",
     "Server": "retrieval",
+    "ServerHit": "retrieval",
     "Skipped": "retrieval",
     "SourceError": "errors",
     "SpecError": "errors",
@@ -57,8 +59,10 @@ if TYPE_CHECKING:
     from toolvane.retrieval import BuildReport as BuildReport
     from toolvane.retrieval import Catalog as Catalog
     from toolvane.retrieval import CatalogInfo as CatalogInfo
+    from toolvane.retrieval import Explanation as Explanation
     from toolvane.retrieval import Hit as Hit
     from toolvane.retrieval import Server as Server
+    from toolvane.retrieval import ServerHit as ServerHit
     from toolvane.retrieval import Skipped as Skipped
     from toolvane.schema import Tool as Tool
     from toolvane.validation import Validation as Validation

@@ -5,23 +5,24 @@ import itertools
 import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import orjson
 
 from toolvane import _core
-from toolvane.errors import UsageError
 from toolvane.retrieval import building
 from toolvane.retrieval.commits import Follower
-from toolvane.retrieval.results import BuildReport, CatalogInfo, Hit, Server, Skipped
+from toolvane.retrieval.results import BuildReport, CatalogInfo, Server, Skipped
+from toolvane.retrieval.searching import Searching
 from toolvane.retrieval.table import token_table
 from toolvane.schema import Tool
 from toolvane.sources import Inline, StrPath, at_least_one
 
-MAX_REQUEST_CHARACTERS = 4096
+if TYPE_CHECKING:
+    from toolvane.retrieval.embedding import Embedder
 
 
-class Catalog:
+class Catalog(Searching):
     """The tools of many servers. Get one from `build` or `open`.
 
     Each call sees the latest commit, whichever process made it, and sees it whole. A catalog is
@@ -177,26 +178,11 @@ class Catalog:
         ids = [fields["id"] for fields in orjson.loads(snapshot.servers())]
         return (tool for id in ids for tool in _tools_of(snapshot, id))
 
-    def search(self, text: str, *, server: str | None = None, k: int = 5) -> list[Hit]:
-        """Return the `k` tools that best fit `text`, best first.
-
-        Args:
-            server: A hint at the service, in any words. It excludes no server.
-
-        Raises:
-            UsageError: `text` is empty, or `k` is below 1.
-        """
+    def _search_parts(self) -> tuple[_core.Snapshot, "Embedder"]:
         # Only searching needs numpy, which takes longer to import than the rest together.
         from toolvane.retrieval.minilm import request_embedder
 
-        if not text.strip():
-            raise UsageError("the request is empty: say what the tool should do")
-        if k < 1:
-            raise UsageError(f"k must be at least 1, not {k}")
-        request = (f"{server}: {text}" if server else text)[:MAX_REQUEST_CHARACTERS]
-        [vector] = request_embedder(self._model)([request])
-        hits = orjson.loads(self._snapshot.search(request, vector, min(k, len(self))))
-        return [Hit(**hit | {"variants": tuple(hit["variants"])}) for hit in hits]
+        return self._snapshot, lambda texts: request_embedder(self._model)(texts)
 
 
 def _server(fields: dict[str, Any]) -> Server:

@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -11,9 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toolvane.errors import ModelError
+from toolvane.retrieval.embedding import Embedder
 from toolvane.retrieval.table import token_table
-
-Embedder = Callable[[Sequence[str]], NDArray[np.float32]]
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 MODEL_FILE = "onnx/model_quantized.onnx"
@@ -23,6 +23,8 @@ HUB_TIMEOUT_SECONDS = 3
 # A request is cut to whichever of these it reaches first.
 MAX_CHARACTERS = 4096
 MAX_PIECES = 128
+
+TEXTS_WORTH_THREADS = 4
 
 CLS, SEP = 101, 102
 
@@ -135,8 +137,15 @@ def _from_folder(folder: Path) -> Embedder:
 
 def _each(texts: Sequence[str], embed: Callable[[str], NDArray[np.float32]]) -> NDArray[np.float32]:
     vectors = np.empty((len(texts), token_table().dimensions), dtype=np.float32)
-    for row, text in enumerate(texts):
-        vectors[row] = embed(text[:MAX_CHARACTERS])
+
+    def fill(row: int) -> None:
+        vectors[row] = embed(texts[row][:MAX_CHARACTERS])
+
+    if len(texts) < TEXTS_WORTH_THREADS:
+        list(map(fill, range(len(texts))))
+    else:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            list(pool.map(fill, range(len(texts))))
     return vectors
 
 

@@ -1,24 +1,9 @@
-"""What a catalog reports: hits, servers, its own size, and what a build did."""
+"""What a catalog reports: its servers, its own size, and what a build did."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Hit:
-    """A tool that a search found. `Catalog.tool(hit.id)` gives the tool itself."""
-
-    id: str
-    server: str
-    method: str | None
-    path: str | None
-    summary: str
-    score: float
-    """Higher is better. Scores of different requests are not comparable."""
-    variants: tuple[str, ...]
-    """The ids of the same operation in other editions of its API."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -52,6 +52,8 @@ pub enum Error {
     UnknownServer(String),
     #[error("{0}")]
     BadRequest(String),
+    #[error("{0}")]
+    Embedder(Box<dyn std::error::Error + Send + Sync>),
     #[error("interrupted")]
     Interrupted,
 }

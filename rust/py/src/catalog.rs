@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
-use toolvane_catalog::{Request, Snapshot};
+use toolvane_catalog::Snapshot;
 
 use crate::errors;
 use crate::table::PyTable;
@@ -61,18 +60,6 @@ impl PySnapshot {
     fn tool_at(&self, py: Python<'_>, server: &str, position: usize) -> PyResult<Option<PyTool>> {
         let tool = py.detach(|| self.0.tool_at(server, position)).map_err(errors::catalog)?;
         Ok(tool.map(PyTool::from))
-    }
-
-    fn search(
-        &self,
-        py: Python<'_>,
-        text: &str,
-        vector: PyReadonlyArray1<'_, f32>,
-        k: usize,
-    ) -> PyResult<Vec<u8>> {
-        let vector = vector.as_array().to_vec();
-        py.detach(|| self.0.search(&Request { text, vector: &vector, k }).map(to_json))
-            .map_err(errors::catalog)
     }
 }
 

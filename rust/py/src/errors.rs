@@ -28,6 +28,7 @@ pub fn catalog(error: toolvane_catalog::Error) -> PyErr {
         UnknownTool { .. } | UnknownServer { .. } => UnknownToolError::new_err(message),
         BadRequest(_) => UsageError::new_err(message),
         Worker(_) => ClusterError::new_err(message),
+        Embedder(cause) => cause.downcast().map_or_else(|_| ModelError::new_err(message), |it| *it),
         Interrupted => PyKeyboardInterrupt::new_err(()),
         _ => CatalogError::new_err(message),
     }

@@ -11,6 +11,7 @@ mod contents;
 mod convert;
 pub mod errors;
 mod objects;
+mod search;
 mod sources;
 mod table;
 pub mod threads;
@@ -31,5 +32,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     tool::register(module)?;
     catalog::register(module)?;
     build::register(module)?;
+    search::register(module)?;
     Ok(())
 }

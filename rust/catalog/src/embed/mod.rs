@@ -3,7 +3,14 @@
 //! The rows are fitted to all-MiniLM-L6-v2 by `scripts/token_table`, so these vectors can be
 //! compared with that model's at a thousandth of its cost.
 
+pub(crate) mod floats;
 mod pieces;
 mod table;
 
 pub use table::Table;
+
+/// A model that turns texts into vectors.
+pub trait Embedder {
+    /// One finite vector for each text, all of one length.
+    fn embed(&self, texts: &[&str]) -> crate::Result<Vec<Vec<f32>>>;
+}

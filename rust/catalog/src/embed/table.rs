@@ -15,6 +15,7 @@ use std::path::Path;
 
 use memmap2::Mmap;
 
+use super::floats::unit;
 use super::pieces::Vocabulary;
 
 const MAGIC: [u8; 8] = *b"TVTABLE1";
@@ -82,13 +83,14 @@ impl Table {
 
     /// The unit vector of `text`, or zeros if none of its pieces carries meaning.
     pub fn embed(&self, text: &str) -> Vec<f32> {
+        unit(self.sum_of(text))
+    }
+
+    /// The sum of the rows of the pieces of `text`. The more it says, the longer that is.
+    pub(crate) fn sum_of(&self, text: &str) -> Vec<f32> {
         let (mut pieces, mut vector) = (Vec::new(), vec![0.0; self.dimensions]);
         self.pieces(text, &mut pieces);
         self.sum(&pieces, &mut vector);
-        let norm = vector.iter().map(|value| value * value).sum::<f32>().sqrt();
-        if norm > 0.0 {
-            vector.iter_mut().for_each(|value| *value /= norm);
-        }
         vector
     }
 

@@ -3,14 +3,14 @@
 use std::sync::Mutex;
 
 use rayon::prelude::*;
-use toolvane_tools::{Api, Entry};
+use toolvane_tools::{Api, Card, Entry};
 
-use super::fields::{self, SERVER_DESCRIPTION, SERVER_NAME, TOOL_FIELDS, Weights};
+use super::fields::{self, Part, SERVER_DESCRIPTION, SERVER_NAME, TOOL_FIELDS, Weights};
 use super::lexicon::{FieldText, Lexicon};
-use super::postings::{FULL_IMPACT, RowTerms, Vocabulary};
-use super::vectors::RowVectors;
-use super::{edition, id_key};
-use crate::embed::Table;
+use super::postings::{Impact, Label, RowTerms, Vocabulary};
+use super::space::SpaceRows;
+use super::{Traits, edition, id_key, name_key};
+use crate::embed::{Table, floats};
 use crate::store::sections::to_json;
 
 const TOOLS_PER_JOB: usize = 256;
@@ -22,8 +22,11 @@ pub(crate) struct Rows {
     pub(super) card_lengths: Vec<u32>,
     pub(super) ids: Vec<u64>,
     pub(super) editions: Vec<u64>,
+    pub(super) names: Vec<u64>,
+    pub(super) paths: Vec<u64>,
+    pub(super) traits: Vec<Traits>,
     pub(super) terms: RowTerms,
-    pub(super) vectors: RowVectors,
+    pub(super) vectors: SpaceRows,
 }
 
 impl Rows {
@@ -32,6 +35,9 @@ impl Rows {
         self.card_lengths.extend(&other.card_lengths);
         self.ids.extend(&other.ids);
         self.editions.extend(&other.editions);
+        self.names.extend(&other.names);
+        self.paths.extend(&other.paths);
+        self.traits.extend(&other.traits);
         self.terms.append(&other.terms);
         self.vectors.append(&other.vectors);
     }
@@ -49,18 +55,31 @@ impl<'a> Analyzer<'a> {
         Self { table, vocabulary, idle: Mutex::default() }
     }
 
-    /// The rows of all of a server's tools, in order.
+    /// The rows of a server and of all its tools, in order. A server without tools has some too.
     pub(crate) fn rows(&self, server: &str, api: &Api) -> Vec<Rows> {
-        let idle = || self.idle.lock().expect("the list is not held while working");
-        let analyse = |entries| {
-            let worker = idle().pop();
-            let mut worker = worker.unwrap_or_else(|| Worker::new(self.table, self.vocabulary));
-            let rows = worker.rows(server, api, entries);
-            idle().push(worker);
-            rows
-        };
-        api.entries.par_chunks(TOOLS_PER_JOB).map(analyse).collect()
+        let about = self.work(|worker| worker.about(server, api));
+        let analyse = |entries| self.work(|worker| worker.rows(server, &about, api, entries));
+        let mut rows: Vec<_> = api.entries.par_chunks(TOOLS_PER_JOB).map(analyse).collect();
+        let mut last = Rows::default();
+        last.vectors.push_server(&about.vector, rows.iter().map(|rows| &rows.vectors));
+        rows.push(last);
+        rows
     }
+
+    fn work<T>(&self, job: impl FnOnce(&mut Worker<'a>) -> T) -> T {
+        let idle = || self.idle.lock().expect("the list is not held while working");
+        let worker = idle().pop();
+        let mut worker = worker.unwrap_or_else(|| Worker::new(self.table, self.vocabulary));
+        let result = job(&mut worker);
+        idle().push(worker);
+        result
+    }
+}
+
+/// What a server says of itself, which counts towards each of its tools.
+struct About {
+    fields: [(FieldText, Weights); 2],
+    vector: Vec<f32>,
 }
 
 struct Worker<'a> {
@@ -75,40 +94,63 @@ impl<'a> Worker<'a> {
         Self { lexicon, fields: Default::default(), tally: Tally::new(table) }
     }
 
-    fn rows(&mut self, server: &str, api: &Api, entries: &[Entry]) -> Rows {
+    fn about(&mut self, server: &str, api: &Api) -> About {
         let (mut name, mut description) = <(FieldText, FieldText)>::default();
         self.lexicon.read(server, SERVER_NAME.most_words, &mut name);
         self.lexicon.read(&api.about.title, SERVER_NAME.most_words, &mut name);
         self.lexicon.read_compounds(&api.about.title, &mut name);
         self.lexicon.read(&api.about.description, SERVER_DESCRIPTION.most_words, &mut description);
-        let server_fields = [(&name, SERVER_NAME), (&description, SERVER_DESCRIPTION)];
+        let fields = [(name, SERVER_NAME), (description, SERVER_DESCRIPTION)];
         self.tally.vector.fill(0.0);
-        for (field, weights) in server_fields {
-            self.tally.add_vector(field, weights);
+        for (field, weights) in &fields {
+            self.tally.add_vector(field, *weights);
         }
-        let server_vector = self.tally.vector.clone();
+        About { fields, vector: self.tally.vector.clone() }
+    }
 
+    fn rows(&mut self, server: &str, about: &About, api: &Api, entries: &[Entry]) -> Rows {
         let mut rows = Rows::default();
-        for entry in entries {
+        for entry @ Entry { card, .. } in entries {
             self.read(entry, api);
-            self.tally.vector.copy_from_slice(&server_vector);
-            for (field, weights) in server_fields {
-                self.tally.add_terms(field, weights);
+            self.tally.vector.copy_from_slice(&about.vector);
+            for (field, weights) in &about.fields {
+                self.tally.add_terms(field, *weights);
             }
+            let mut input_words = 0;
             for (field, (_, weights)) in self.fields.iter().zip(TOOL_FIELDS) {
                 self.tally.add_terms(field, weights);
                 self.tally.add_vector(field, weights);
+                if let Part::Inputs = weights.part {
+                    input_words += field.words;
+                }
             }
-            rows.terms.push_row(self.tally.take_impacts());
-            rows.vectors.push_row(&self.tally.vector);
+            let labels = self.labels(card).into_iter().map(|label| (label, Impact::default()));
+            rows.terms.push_row(self.tally.take_impacts().chain(labels));
+            rows.vectors.push_tool(&self.tally.vector);
+            rows.traits.push(Traits {
+                input_words: input_words.try_into().unwrap_or(u8::MAX),
+                deprecated: card.deprecated.into(),
+            });
 
-            let card = to_json(&entry.card);
-            rows.card_lengths.push(card.len() as u32);
-            rows.cards.extend(card);
-            rows.ids.push(id_key(&format!("{server}/{}", entry.card.name)));
-            rows.editions.push(edition::tool_key(&entry.card));
+            let json = to_json(card);
+            rows.card_lengths.push(json.len() as u32);
+            rows.cards.extend(json);
+            rows.ids.push(id_key(&format!("{server}/{}", card.name)));
+            rows.editions.push(edition::tool_key(card));
+            rows.names.push(name_key(card.operation_id.as_ref().unwrap_or(&card.name)));
+            rows.paths.push(id_key(card.path.as_deref().unwrap_or_default()));
         }
         rows
+    }
+
+    fn labels(&mut self, card: &Card) -> Vec<u32> {
+        let labels = (card.tags.iter().map(|tag| Label::Tag(tag)))
+            .chain(card.method.as_deref().map(Label::Method))
+            .chain(card.read_only.then_some(Label::ReadOnly));
+        let mut numbers: Vec<_> = labels.map(|label| self.lexicon.label(&label)).collect();
+        numbers.sort_unstable();
+        numbers.dedup();
+        numbers
     }
 
     fn read(&mut self, entry: &Entry, api: &Api) {
@@ -124,8 +166,8 @@ impl<'a> Worker<'a> {
 /// Sums one tool's fields: its BM25F term frequencies, and its vector.
 struct Tally<'a> {
     table: &'a Table,
-    /// By term number, and zero for all but the terms in `met`.
-    frequencies: Vec<f32>,
+    /// By term number and [`Part`], and zero for all but the terms in `met`.
+    frequencies: Vec<[f32; 3]>,
     met: Vec<u32>,
     vector: Vec<f32>,
     field_vector: Vec<f32>,
@@ -147,21 +189,19 @@ impl<'a> Tally<'a> {
         let occurrence = weights.occurrence(field.terms.len());
         for &term in &field.terms {
             if self.frequencies.len() <= term as usize {
-                self.frequencies.resize(term as usize + 1, 0.0);
+                self.frequencies.resize(term as usize + 1, [0.0; 3]);
             }
             let frequency = &mut self.frequencies[term as usize];
-            if *frequency == 0.0 {
+            if *frequency == [0.0; 3] {
                 self.met.push(term);
             }
-            *frequency += occurrence;
+            frequency[weights.part as usize] += occurrence;
         }
     }
 
-    fn take_impacts(&mut self) -> impl ExactSizeIterator<Item = (u32, u8)> {
-        self.met.drain(..).map(|term| {
-            let frequency = std::mem::take(&mut self.frequencies[term as usize]);
-            (term, (fields::saturate(frequency) * FULL_IMPACT + 0.5) as u8)
-        })
+    fn take_impacts(&mut self) -> impl Iterator<Item = (u32, Impact)> {
+        let mut take = |term| fields::impact(std::mem::take(&mut self.frequencies[term as usize]));
+        self.met.drain(..).map(move |term| (term, take(term)))
     }
 
     fn add_vector(&mut self, field: &FieldText, weights: Weights) {
@@ -169,24 +209,9 @@ impl<'a> Tally<'a> {
             return;
         }
         self.table.sum(&field.pieces, &mut self.field_vector);
-        let length = length(&self.field_vector);
+        let length = floats::length(&self.field_vector);
         if length > 0.0 {
-            let share = weights.vector / length;
-            for (total, value) in self.vector.iter_mut().zip(&self.field_vector) {
-                *total += share * value;
-            }
+            floats::add(&mut self.vector, weights.vector / length, &self.field_vector);
         }
     }
-}
-
-/// Float sums may not be reordered by the compiler, so the lanes are spelt out.
-fn length(vector: &[f32]) -> f32 {
-    let (chunks, rest) = vector.as_chunks::<16>();
-    let mut lanes = [0.0; 16];
-    for chunk in chunks {
-        for (lane, value) in lanes.iter_mut().zip(chunk) {
-            *lane += value * value;
-        }
-    }
-    lanes.into_iter().chain(rest.iter().map(|value| value * value)).sum::<f32>().sqrt()
 }

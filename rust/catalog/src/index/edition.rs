@@ -24,7 +24,7 @@ pub(crate) fn without_versions(text: &str) -> String {
 }
 
 /// Whether `word` is like `v2`, `1.0`, `2020-08-01`, `v1p1beta2` or `preview`.
-fn is_version(word: &str) -> bool {
+pub(crate) fn is_version(word: &str) -> bool {
     let is_stage = |word: &str| {
         ["alpha", "beta", "preview", "rc"].iter().any(|stage| word.eq_ignore_ascii_case(stage))
     };

@@ -2,13 +2,26 @@
 
 use toolvane_tools::Field;
 
+use super::postings::{FULL_IMPACT, Impact};
+
 /// BM25's `k1`: the weighted frequency at which a term reaches half of its full impact.
 const SATURATION: f32 = 1.2;
 /// BM25's `b`: how much a field's length counts against its terms.
 const LENGTH_PENALTY: f32 = 0.75;
+/// Inputs weigh little beside the other fields. Counted alone, they weigh this much more.
+const INPUTS_ALONE: f32 = 5.0;
+
+/// The groups of fields whose terms are also counted apart.
+#[derive(Clone, Copy)]
+pub(super) enum Part {
+    Purpose,
+    Inputs,
+    Rest,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Weights {
+    pub(super) part: Part,
     /// What one occurrence of a term adds to its frequency, in a field of the usual length.
     keyword: f32,
     /// The share of the field's unit vector in the tool's.
@@ -20,23 +33,29 @@ pub(super) struct Weights {
     pub(super) most_words: usize,
 }
 
-const fn weights(keyword: f32, vector: f32, usual_terms: f32, most_words: usize) -> Weights {
-    Weights { keyword, vector, usual_terms, most_words }
+const fn weights(
+    part: Part,
+    keyword: f32,
+    vector: f32,
+    usual_terms: f32,
+    most_words: usize,
+) -> Weights {
+    Weights { part, keyword, vector, usual_terms, most_words }
 }
 
-pub(super) const SERVER_NAME: Weights = weights(2.0, 1.0, 7.0, 40);
-pub(super) const SERVER_DESCRIPTION: Weights = weights(0.3, 0.3, 20.0, 40);
+pub(super) const SERVER_NAME: Weights = weights(Part::Rest, 2.0, 1.0, 7.0, 40);
+pub(super) const SERVER_DESCRIPTION: Weights = weights(Part::Rest, 0.3, 0.3, 20.0, 40);
 
 #[rustfmt::skip]
 pub(super) const TOOL_FIELDS: [(Field, Weights); 8] = [
-    (Field::Summary,     weights(2.0, 1.0,  5.0,  40)),
-    (Field::Description, weights(1.0, 1.0, 18.0,  60)),
-    (Field::Name,        weights(1.5, 0.7,  5.0,  24)),
-    (Field::Path,        weights(1.0, 0.5,  8.0,  40)),
-    (Field::Tags,        weights(0.5, 0.0,  2.0,  16)),
-    (Field::Parameters,  weights(0.5, 0.3, 10.0,  60)),
-    (Field::Body,        weights(0.2, 0.0, 30.0,  60)),
-    (Field::Response,    weights(0.2, 0.2, 12.0,  40)),
+    (Field::Summary,     weights(Part::Purpose, 2.0, 1.0,  5.0,  40)),
+    (Field::Description, weights(Part::Purpose, 1.0, 1.0, 18.0,  60)),
+    (Field::Name,        weights(Part::Purpose, 1.5, 0.7,  5.0,  24)),
+    (Field::Path,        weights(Part::Purpose, 1.0, 0.5,  8.0,  40)),
+    (Field::Tags,        weights(Part::Purpose, 0.5, 0.0,  2.0,  16)),
+    (Field::Parameters,  weights(Part::Inputs,  0.5, 0.3, 10.0,  60)),
+    (Field::Body,        weights(Part::Inputs,  0.2, 0.0, 30.0, 100)),
+    (Field::Response,    weights(Part::Rest,    0.2, 0.2, 12.0,  40)),
 ];
 
 impl Weights {
@@ -46,7 +65,13 @@ impl Weights {
     }
 }
 
-/// A term's frequency over all fields as a share of its full impact.
-pub(super) fn saturate(frequency: f32) -> f32 {
-    frequency / (frequency + SATURATION)
+/// A term's impacts, given its frequency in each [`Part`].
+pub(super) fn impact([purpose, inputs, rest]: [f32; 3]) -> Impact {
+    let saturate =
+        |frequency: f32| (frequency / (frequency + SATURATION) * FULL_IMPACT + 0.5) as u8;
+    Impact {
+        all: saturate(purpose + inputs + rest),
+        purpose: saturate(purpose),
+        inputs: saturate(inputs * INPUTS_ALONE),
+    }
 }

@@ -1,5 +1,7 @@
 //! A `usearch` HNSW graph over a segment's vectors, keyed by row.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
 
 use rayon::prelude::*;
@@ -54,13 +56,14 @@ pub(crate) struct Graph {
     pub(crate) file: SectionFile,
     /// usearch fails a search for which it has no free context, so searches take turns at these.
     contexts: Vec<Mutex<()>>,
+    searches: AtomicUsize,
 }
 
 impl Graph {
     pub(crate) fn new(file: SectionFile) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let contexts = (0..cores).map(|_| Mutex::default()).collect();
-        Self { view: OnceLock::new(), file, contexts }
+        Self { view: OnceLock::new(), file, contexts, searches: 0.into() }
     }
 
     /// About the `count` rows nearest to `query`, among those that are `wanted`.
@@ -72,7 +75,8 @@ impl Graph {
     ) -> Result<impl Iterator<Item = u32>> {
         let index = crate::once::get_or_try(&self.view, || self.load(query.len()))?;
         let free = self.contexts.iter().find_map(|context| context.try_lock().ok());
-        let _turn = free.unwrap_or_else(|| self.contexts[0].lock().expect("it guards no data"));
+        let queue = &self.contexts[self.searches.fetch_add(1, Relaxed) % self.contexts.len()];
+        let _turn = free.unwrap_or_else(|| queue.lock().expect("it guards no data"));
         let found = index.filtered_search(query, count.min(index.size()), |key| wanted(key as u32));
         Ok(found.map_err(failed)?.keys.into_iter().map(|key| key as u32))
     }

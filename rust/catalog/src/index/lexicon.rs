@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use toolvane_spec::json::Text;
 
-use super::postings::Vocabulary;
+use super::postings::{Label, Vocabulary};
 use crate::embed::Table;
 use crate::text;
 
@@ -14,7 +14,7 @@ use crate::text;
 pub(super) struct FieldText {
     pub(super) terms: Vec<u32>,
     pub(super) pieces: Vec<u16>,
-    words: usize,
+    pub(super) words: usize,
 }
 
 impl FieldText {
@@ -36,12 +36,19 @@ pub(super) struct Lexicon<'a> {
     table: &'a Table,
     vocabulary: &'a Vocabulary,
     words: HashMap<Text, Word>,
+    labels: HashMap<String, u32>,
     pieces: Vec<u16>,
 }
 
 impl<'a> Lexicon<'a> {
     pub(super) fn new(table: &'a Table, vocabulary: &'a Vocabulary) -> Self {
-        Self { table, vocabulary, words: HashMap::default(), pieces: Vec::new() }
+        Self {
+            table,
+            vocabulary,
+            words: HashMap::default(),
+            labels: HashMap::default(),
+            pieces: Vec::new(),
+        }
     }
 
     /// Adds the words of `text` to `field`, until that has `most_words`.
@@ -57,6 +64,12 @@ impl<'a> Lexicon<'a> {
     /// Adds the terms of the mixed-case names in `text`, taken whole.
     pub(super) fn read_compounds(&mut self, text: &str, field: &mut FieldText) {
         field.terms.extend(text::compounds(text).filter_map(|name| self.word(name).term));
+    }
+
+    /// The number of the label's term.
+    pub(super) fn label(&mut self, label: &Label<'_>) -> u32 {
+        let number = |term: &String| self.vocabulary.number(term.clone());
+        *self.labels.entry(label.term()).or_insert_with_key(number)
     }
 
     fn word(&mut self, spelling: &str) -> Word {

@@ -6,21 +6,24 @@ mod fields;
 pub(crate) mod graph;
 pub(crate) mod keys;
 mod lexicon;
+pub(crate) mod passage;
 pub(crate) mod postings;
+pub(crate) mod space;
 pub(crate) mod vectors;
 
+use bytemuck::{Pod, Zeroable};
 use toolvane_tools::Card;
 
 use self::analyzer::Rows;
 use self::keys::Keys;
 use self::postings::{Postings, Vocabulary};
-use self::vectors::Vectors;
+use self::space::Space;
 use crate::embed::Table;
 use crate::store::sections::{SectionFile, SectionWriter};
 use crate::{Error, Result};
 
 /// Raised by any change to what an index or its graph holds for the same records.
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 /// Equal for two indexes only if they were derived in the same way.
 fn fingerprint(table: &Table) -> [u64; 2] {
@@ -30,6 +33,22 @@ fn fingerprint(table: &Table) -> [u64; 2] {
 /// The key under which [`Index::ids`] has the tool with this id.
 pub(crate) fn id_key(id: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(id.as_bytes())
+}
+
+/// The key under which [`Index::names`] has a tool's name and its `operationId`, which differ
+/// only in their punctuation.
+pub(crate) fn name_key(name: &str) -> u64 {
+    id_key(&name.replace(|c: char| !c.is_alphanumeric(), ""))
+}
+
+/// What ranking needs of more rows than it reads the cards of.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Traits {
+    /// How many words its parameters and its body gave.
+    pub(crate) input_words: u8,
+    /// 1 or 0.
+    pub(crate) deprecated: u8,
 }
 
 /// Writes the index of `rows`, which are in the order of their records.
@@ -47,6 +66,9 @@ pub(crate) fn write(
             file.section("card-offsets", &offsets(&rows.card_lengths))?;
             keys::write(&mut file, "ids", &rows.ids)?;
             keys::write(&mut file, "editions", &rows.editions)?;
+            keys::write(&mut file, "names", &rows.names)?;
+            keys::write(&mut file, "paths", &rows.paths)?;
+            file.section("traits", &rows.traits)?;
             rows.vectors.write(&mut file)
         },
     );
@@ -92,11 +114,25 @@ impl Index {
         Keys::open(&self.file, "editions")
     }
 
+    /// Rows by [`name_key`].
+    pub(crate) fn names(&self) -> Result<Keys<'_>> {
+        Keys::open(&self.file, "names")
+    }
+
+    /// Rows by the [`id_key`] of their path.
+    pub(crate) fn paths(&self) -> Result<Keys<'_>> {
+        Keys::open(&self.file, "paths")
+    }
+
+    pub(crate) fn traits(&self) -> Result<&[Traits]> {
+        self.file.section("traits")
+    }
+
     pub(crate) fn postings(&self) -> Result<Postings<'_>> {
         Postings::open(&self.file)
     }
 
-    pub(crate) fn vectors(&self) -> Result<Vectors<'_>> {
-        Vectors::open(&self.file)
+    pub(crate) fn space(&self) -> Result<Space<'_>> {
+        Space::open(&self.file)
     }
 }

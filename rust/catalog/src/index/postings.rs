@@ -6,6 +6,7 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
+use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
 
 use super::offsets;
@@ -14,6 +15,35 @@ use crate::store::sections::{SectionFile, SectionWriter};
 
 /// The impact of a term whose frequency has no bound.
 pub(crate) const FULL_IMPACT: f32 = 255.0;
+
+/// How strongly a row holds a term, up to [`FULL_IMPACT`].
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Impact {
+    /// In all its fields and its server's.
+    pub(crate) all: u8,
+    /// In the fields that say what the tool does.
+    pub(crate) purpose: u8,
+    /// In its parameters and its body.
+    pub(crate) inputs: u8,
+}
+
+/// What a filter can ask of a row. It is listed like a term, but no word spells it.
+pub(crate) enum Label<'a> {
+    Method(&'a str),
+    Tag(&'a str),
+    ReadOnly,
+}
+
+impl Label<'_> {
+    pub(crate) fn term(&self) -> String {
+        match self {
+            Self::Method(method) => format!("method {}", method.to_ascii_lowercase()),
+            Self::Tag(tag) => format!("tag {}", crate::text::fold(tag)),
+            Self::ReadOnly => "read only".to_owned(),
+        }
+    }
+}
 
 /// Numbers for the terms of one segment, shared by the threads that build it.
 #[derive(Default)]
@@ -32,16 +62,17 @@ impl Vocabulary {
 pub(super) struct RowTerms {
     counts: Vec<u32>,
     terms: Vec<u32>,
-    impacts: Vec<u8>,
+    impacts: Vec<Impact>,
 }
 
 impl RowTerms {
-    pub(super) fn push_row(&mut self, impacts: impl ExactSizeIterator<Item = (u32, u8)>) {
-        self.counts.push(impacts.len() as u32);
+    pub(super) fn push_row(&mut self, impacts: impl Iterator<Item = (u32, Impact)>) {
+        let before = self.terms.len();
         for (term, impact) in impacts {
             self.terms.push(term);
             self.impacts.push(impact);
         }
+        self.counts.push((self.terms.len() - before) as u32);
     }
 
     pub(super) fn append(&mut self, other: &Self) {
@@ -60,7 +91,8 @@ impl RowTerms {
         let offsets = offsets(&lengths);
 
         let mut next = offsets.clone();
-        let (mut rows, mut impacts) = (vec![0; self.terms.len()], vec![0; self.terms.len()]);
+        let (mut rows, mut impacts) =
+            (vec![0; self.terms.len()], vec![Impact::default(); self.terms.len()]);
         let mut postings = self.terms.iter().zip(&self.impacts);
         for (row, &count) in (0..).zip(&self.counts) {
             for (&term, &impact) in postings.by_ref().take(count as usize) {
@@ -81,7 +113,7 @@ pub(super) struct Inverted {
     terms: fst::Map<Vec<u8>>,
     offsets: Vec<u64>,
     rows: Vec<u32>,
-    impacts: Vec<u8>,
+    impacts: Vec<Impact>,
 }
 
 impl Inverted {
@@ -121,13 +153,18 @@ impl<'a> Postings<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct PostingList<'a> {
     pub(crate) rows: &'a [u32],
-    pub(crate) impacts: &'a [u8],
+    pub(crate) impacts: &'a [Impact],
 }
 
 impl PostingList<'_> {
     pub(crate) fn within(self, rows: &Range<u32>) -> Self {
         let position = |bound| self.rows.partition_point(|&row| row < bound);
         self.slice(position(rows.start)..position(rows.end))
+    }
+
+    /// Zeros if `row` does not hold the term.
+    pub(crate) fn impact(self, row: u32) -> Impact {
+        self.rows.binary_search(&row).map_or_else(|_| Impact::default(), |at| self.impacts[at])
     }
 
     fn slice(self, range: Range<usize>) -> Self {

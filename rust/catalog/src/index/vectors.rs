@@ -34,13 +34,17 @@ impl RowVectors {
         self.scales.extend(&other.scales);
     }
 
-    pub(super) fn write(&self, file: &mut SectionWriter) -> Result<()> {
-        file.section("vectors", &self.bytes)?;
-        file.section("vector-scales", &self.scales)
+    pub(super) fn view(&self) -> Vectors<'_> {
+        Vectors::new(&self.bytes, &self.scales)
+    }
+
+    pub(super) fn write(&self, file: &mut SectionWriter, name: &str) -> Result<()> {
+        file.section(name, &self.bytes)?;
+        file.section(&format!("{name}-scales"), &self.scales)
     }
 }
 
-/// A request's vector, ready to be compared.
+/// A vector that is ready to be compared.
 pub(crate) struct Probe {
     pub(crate) bytes: Vec<i8>,
     /// The same values, in the width that the multiply-add instructions take.
@@ -52,6 +56,14 @@ impl Probe {
     pub(crate) fn new(vector: &[f32]) -> Self {
         let mut bytes = Vec::with_capacity(vector.len());
         let scale = quantise(vector, &mut bytes);
+        Self::of(bytes, scale)
+    }
+
+    pub(crate) fn cosine(&self, other: &Self) -> f32 {
+        Vectors::new(&self.bytes, &[self.scale]).cosine(other, 0)
+    }
+
+    fn of(bytes: Vec<i8>, scale: f32) -> Self {
         Self { wide: bytes.iter().copied().map(i16::from).collect(), bytes, scale }
     }
 }
@@ -64,8 +76,8 @@ pub(crate) struct Vectors<'a> {
 }
 
 impl<'a> Vectors<'a> {
-    pub(super) fn open(file: &'a SectionFile) -> Result<Self> {
-        Ok(Self::new(file.section("vectors")?, file.section("vector-scales")?))
+    pub(super) fn open(file: &'a SectionFile, name: &str) -> Result<Self> {
+        Ok(Self::new(file.section(name)?, file.section(&format!("{name}-scales"))?))
     }
 
     fn new(bytes: &'a [i8], scales: &'a [f32]) -> Self {
@@ -82,6 +94,25 @@ impl<'a> Vectors<'a> {
 
     pub(crate) fn row(self, row: u32) -> &'a [i8] {
         &self.bytes[row as usize * self.dimensions..][..self.dimensions]
+    }
+
+    /// Adds the unit vector in `row` to `sum`.
+    pub(super) fn add_to(self, row: u32, sum: &mut [f32]) {
+        let scale = self.scales[row as usize];
+        for (total, &byte) in sum.iter_mut().zip(self.row(row)) {
+            *total += scale * f32::from(byte);
+        }
+    }
+
+    /// The vector in `row`, ready to be compared with others.
+    pub(crate) fn probe(self, row: u32) -> Probe {
+        Probe::of(self.row(row).to_vec(), self.scales[row as usize])
+    }
+
+    pub(crate) fn cosine(self, probe: &Probe, row: u32) -> f32 {
+        let mut cosine = [0.0];
+        self.cosines(probe, row, &mut cosine);
+        cosine[0]
     }
 
     /// Fills `out` with the cosines of `probe` to the rows from `first` on.
@@ -167,8 +198,7 @@ mod tests {
             let rows = [wave(dimensions, 0.5), wave(dimensions, 1.3), vec![0.0; dimensions]];
             let mut stored = RowVectors::default();
             rows.iter().for_each(|row| stored.push_row(row));
-            let (vectors, probe) =
-                (Vectors::new(&stored.bytes, &stored.scales), Probe::new(&query));
+            let (vectors, probe) = (stored.view(), Probe::new(&query));
 
             let (mut chosen, mut portable) = ([f32::NAN; 3], [f32::NAN; 3]);
             vectors.cosines(&probe, 0, &mut chosen);

@@ -17,8 +17,13 @@ impl<T> Best<T> {
     }
 
     #[inline]
+    pub(super) fn wants(&self, score: f32) -> bool {
+        score >= self.floor
+    }
+
+    #[inline]
     pub(super) fn offer(&mut self, score: f32, item: T) {
-        if score >= self.floor {
+        if self.wants(score) {
             self.items.push((score, item));
             if self.items.len() >= self.prune_at {
                 self.prune();

@@ -1,37 +1,69 @@
-//! BM25F scores of all rows for one request.
+//! BM25F: how rare terms are, and the scores of all rows for one request.
 
-use std::collections::BTreeSet;
+use super::view::View;
+use crate::index::postings::{FULL_IMPACT, Impact, PostingList};
+use crate::snapshot::Row;
 
-use crate::index::postings::{FULL_IMPACT, PostingList};
-use crate::{Result, Snapshot, text};
-
-/// For each segment, the score of each row. A removed row scores zero.
-pub(super) fn scores(snapshot: &Snapshot, request: &str) -> Result<Vec<Vec<f32>>> {
-    let segments = &snapshot.segments;
-    let postings = segments.iter().map(|segment| segment.index.postings());
-    let postings = postings.collect::<Result<Vec<_>>>()?;
-    let mut scores: Vec<_> = segments.iter().map(|s| vec![0.0; s.records.row_count()]).collect();
-
-    let words = text::words(request).chain(text::compounds(request));
-    for term in words.filter_map(text::term).collect::<BTreeSet<_>>() {
-        let mut lists: Vec<(usize, PostingList<'_>)> = Vec::new();
-        for (number, segment) in segments.iter().enumerate() {
-            let list = postings[number].of(&term);
-            lists.extend(segment.live_rows.iter().map(|rows| (number, list.within(rows))));
-        }
-        let holders = lists.iter().map(|(_, list)| list.rows.len()).sum();
-        let weight = rarity(holders, snapshot.tool_count()) / FULL_IMPACT;
-        for (number, list) in lists {
-            let scores = &mut scores[number];
-            for (&row, &impact) in list.rows.iter().zip(list.impacts) {
-                scores[row as usize] += weight * f32::from(impact);
-            }
-        }
-    }
-    Ok(scores)
+/// A term, looked up in every segment.
+pub(super) struct Term<'a> {
+    pub(super) term: String,
+    /// The inverse document frequency, in Lucene's form, which is never negative.
+    pub(super) rarity: f32,
+    lists: Vec<PostingList<'a>>,
 }
 
-/// The inverse document frequency, in Lucene's form, which is never negative.
-fn rarity(holders: usize, tools: usize) -> f32 {
-    (((tools - holders) as f32 + 0.5) / (holders as f32 + 0.5)).ln_1p()
+impl<'a> Term<'a> {
+    pub(super) fn new(view: &View<'a>, term: String) -> Self {
+        let lists: Vec<_> = view.columns.iter().map(|columns| columns.postings.of(&term)).collect();
+        let live = view.snapshot.segments.iter().zip(&lists).flat_map(|(segment, list)| {
+            segment.live_rows.iter().map(|rows| list.within(rows).rows.len())
+        });
+        let holders: usize = live.sum();
+        let rarity = (((view.tools - holders) as f32 + 0.5) / (holders as f32 + 0.5)).ln_1p();
+        Self { term, rarity, lists }
+    }
+
+    pub(super) fn impact(&self, row: Row) -> Impact {
+        self.lists[row.segment].impact(row.row)
+    }
+}
+
+pub(super) struct Keywords {
+    /// By segment and row. A removed row scores zero.
+    pub(super) scores: Vec<Vec<f32>>,
+    /// What scales the best score to 1.
+    pub(super) scale: f32,
+}
+
+impl Keywords {
+    /// Sums the terms, each at its share of a full weight.
+    pub(super) fn new<'t>(
+        view: &View<'_>,
+        terms: impl Iterator<Item = (&'t Term<'t>, f32)>,
+    ) -> Self {
+        let segments = &view.snapshot.segments;
+        let mut scores: Vec<_> =
+            segments.iter().map(|s| vec![0.0; s.records.row_count()]).collect();
+        for (term, share) in terms {
+            let weight = share * term.rarity / FULL_IMPACT;
+            for ((segment, list), scores) in segments.iter().zip(&term.lists).zip(&mut scores) {
+                for list in segment.live_rows.iter().map(|rows| list.within(rows)) {
+                    for (&row, impact) in list.rows.iter().zip(list.impacts) {
+                        scores[row as usize] += weight * f32::from(impact.all);
+                    }
+                }
+            }
+        }
+        let best = scores.iter().map(|scores| highest(scores)).fold(0.0, f32::max);
+        Self { scores, scale: if best > 0.0 { best.recip() } else { 0.0 } }
+    }
+
+    pub(super) fn score(&self, row: Row) -> f32 {
+        self.scores[row.segment][row.row as usize]
+    }
+}
+
+/// No score is negative, so their bits are ordered as they are, and integers vectorise.
+pub(super) fn highest(scores: &[f32]) -> f32 {
+    f32::from_bits(scores.iter().map(|score| score.to_bits()).fold(0, u32::max))
 }

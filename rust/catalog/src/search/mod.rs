@@ -1,101 +1,153 @@
 //! Finding the tools that fit a request.
 //!
+//! ```text
+//! request -> steps -> shortlist -> one of each edition -> features -> [rerank] -> merge -> hits
+//! ```
+//!
 //! Scores depend only on the live tools, and ties go by id, so a result does not depend on how
 //! the tools are spread over segments or in which order they were written.
 
 mod best;
+mod directory;
 mod editions;
-mod first_stage;
+mod exact;
+mod features;
+mod filter;
+mod glossary;
+mod hits;
+mod intent;
 mod keywords;
+mod links;
+mod phrase;
+mod query;
+mod ranking;
+mod rerank;
+mod servers;
+mod shortlist;
+mod steps;
+mod view;
+mod weights;
 
-use foldhash::HashSet;
-use serde::Serialize;
+use std::sync::{Arc, OnceLock};
 
-use self::editions::Editions;
-use self::first_stage::{Candidate, FirstStage};
-use crate::{Error, Result, Snapshot};
+use rayon::prelude::*;
+use serde::Deserialize;
 
-/// Candidates fetched at first beyond `k`. Editions of one API can use up dozens.
-const SPARE_CANDIDATES: usize = 192;
+use self::directory::Directory;
+pub use self::features::names as feature_names;
+pub use self::filter::Filter;
+pub use self::hits::{Explanation, Hit};
+use self::phrase::Phrase;
+use self::ranking::Ranking;
+use self::rerank::ModelVectors;
+pub use self::servers::ServerHit;
+use self::view::View;
+pub use self::weights::Weights;
+use crate::embed::Embedder;
+use crate::{Error, Result, Snapshot, once};
 
 /// What to search for.
-pub struct Request<'a> {
-    /// The words to match.
-    pub text: &'a str,
-    /// Their embedding, in the space of the token table.
-    pub vector: &'a [f32],
+#[derive(Deserialize)]
+pub struct Request {
+    /// What the tool should do.
+    pub text: String,
+    /// Which service is meant, in any words.
+    pub hint: Option<String>,
+}
+
+/// How to search.
+#[derive(Deserialize)]
+pub struct Options {
     /// The most hits to return.
     pub k: usize,
+    /// Whether the embedder should read the best tools itself.
+    pub rerank: bool,
+    /// Whether hits should carry an [`Explanation`].
+    pub explain: bool,
+    /// What a hint does.
+    pub strategy: Strategy,
+    /// Which tools may be found.
+    pub filter: Filter,
 }
 
-/// A tool that was found.
-#[derive(Debug, PartialEq, Serialize)]
-pub struct Hit {
-    /// The tool's id.
-    pub id: String,
-    /// Its server's id.
-    pub server: String,
-    /// Its HTTP method, if it has one.
-    pub method: Option<String>,
-    /// Its path, if it has one.
-    pub path: Option<String>,
-    /// What it does, in one line.
-    pub summary: String,
-    /// How well it fits: higher is better, and at most 1.
-    pub score: f32,
-    /// The ids of the same operation in other editions of its API.
-    pub variants: Vec<String>,
+/// How servers and tools are weighed against each other.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Strategy {
+    /// All tools compete, and their server's fit is part of their score.
+    Soft,
+    /// Only the tools of the few best servers compete, as in MCP-Zero (arXiv:2506.01056).
+    McpZero,
 }
 
-impl Snapshot {
-    /// The best tools for `request`, best first, with one hit for all editions of an operation.
-    pub fn search(&self, request: &Request<'_>) -> Result<Vec<Hit>> {
-        let (given, needed) = (request.vector.len(), self.table.dimensions());
-        if given != needed {
-            let reason =
-                format!("the model gives {given} dimensions, but the catalog has {needed}");
-            return Err(Error::BadRequest(reason));
-        }
-        let first_stage = FirstStage::new(self, request)?;
-        let mut depth = request.k.saturating_add(SPARE_CANDIDATES);
-        loop {
-            let candidates = first_stage.best(depth)?;
-            let hits = self.collapse(&candidates, request.k)?;
-            if hits.len() == request.k || candidates.len() < depth {
-                return Ok(hits);
-            }
-            depth *= 4;
-        }
+/// Searches one snapshot, and keeps what it works out about it. Making one reads nothing.
+pub struct Searcher {
+    snapshot: Arc<Snapshot>,
+    weights: Weights,
+    directory: OnceLock<Directory>,
+    model_vectors: ModelVectors,
+}
+
+impl Searcher {
+    /// A searcher that scores with `weights`.
+    pub fn new(snapshot: Arc<Snapshot>, weights: Weights) -> Self {
+        Self { snapshot, weights, directory: OnceLock::new(), model_vectors: Default::default() }
     }
 
-    /// The first `k` candidates that are not variants of an earlier one.
-    fn collapse(&self, candidates: &[Candidate], k: usize) -> Result<Vec<Hit>> {
-        let (mut hits, mut covered) = (Vec::new(), HashSet::default());
-        let mut editions = Editions::new(self);
-        for &Candidate { row, score } in candidates {
-            if hits.len() == k {
-                break;
-            }
-            if covered.contains(&row) {
-                continue;
-            }
-            let variant_rows = editions.variants(row)?;
-            let mut variants =
-                variant_rows.iter().map(|&row| self.id(row)).collect::<Result<Vec<_>>>()?;
-            variants.sort_unstable();
-            covered.extend(variant_rows);
-
-            let (card, server) = (self.card(row)?, self.server_in(self.slot_of(row)).id.clone());
-            hits.push(Hit {
-                id: format!("{server}/{}", card.name),
-                server,
-                method: card.method,
-                path: card.path,
-                summary: card.summary,
-                score,
-                variants,
-            });
+    /// The best tools for each request, best first, with one hit for all editions of an operation.
+    ///
+    /// Several requests are spread over all cores. The embedder is called on this thread alone:
+    /// once for all requests, and once more to rerank.
+    pub fn search(
+        &self,
+        requests: &[Request],
+        options: &Options,
+        embedder: &dyn Embedder,
+    ) -> Result<Vec<Vec<Hit>>> {
+        let view = self.view()?;
+        let allowed = options.filter.apply(&view);
+        let mut phrases: Vec<_> = (requests.iter())
+            .map(|request| Phrase::with_steps(request, options.strategy == Strategy::Soft))
+            .collect();
+        phrase::embed(phrases.iter_mut().flatten(), embedder, &view)?;
+        let mut rankings = spread(&phrases, |phrases| {
+            let rank = |phrase| Ranking::new(&view, phrase, &allowed, options);
+            phrases.iter().map(rank).collect::<Result<Vec<_>>>()
+        })?;
+        if options.rerank && options.strategy == Strategy::Soft {
+            self.model_vectors.rerank(&view, &mut rankings, options.k, embedder)?;
         }
-        Ok(hits)
+        spread(&rankings, |rankings| hits::of(&view, rankings, &allowed, options))
     }
+
+    /// The `k` servers that best fit `text`, best first, with one hit for all editions of an API.
+    pub fn search_servers(
+        &self,
+        text: &str,
+        k: usize,
+        embedder: &dyn Embedder,
+    ) -> Result<Vec<ServerHit>> {
+        let view = self.view()?;
+        let mut phrase = Phrase::new(text, None);
+        phrase::embed([&mut phrase], embedder, &view)?;
+        Ok(servers::search(&view, &phrase, k))
+    }
+
+    fn view(&self) -> Result<View<'_>> {
+        let directory = once::get_or_try(&self.directory, || Directory::of(&self.snapshot))?;
+        View::new(&self.snapshot, directory, &self.weights)
+    }
+}
+
+/// Maps `items` on a pool of its own: rayon's global one would hang a process that forks later.
+fn spread<'a, T: Sync, U: Send>(
+    items: &'a [T],
+    work: impl Fn(&'a T) -> Result<U> + Sync + Send,
+) -> Result<Vec<U>> {
+    if items.len() < 2 {
+        return items.iter().map(work).collect();
+    }
+    let pool = rayon::ThreadPoolBuilder::new().build();
+    let pool = pool.map_err(|error| Error::BadRequest(format!("cannot start threads: {error}")))?;
+    pool.install(|| items.par_iter().map(work).collect())
 }

@@ -6,19 +6,58 @@ const LONGEST_WORD: usize = 48;
 const LONGEST_TAG: usize = 240;
 
 /// The words of `text` in their own case, with `camelCase` taken apart.
+///
+/// Scripts that put no spaces between words give each pair of neighbouring characters.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
-    Runs { text, at: 0 }.flat_map(parts).filter(|word| word.len() <= LONGEST_WORD)
+    Runs { text, at: 0 }.flat_map(parts).filter(|word| is_short(word))
 }
 
 /// The mixed-case names that [`words`] takes apart, whole: `SendGrid` is `sendgrid` in a domain.
 pub(crate) fn compounds(text: &str) -> impl Iterator<Item = &str> {
-    Runs { text, at: 0 }.filter(|run| run.len() <= LONGEST_WORD && first_part(run) < run.len())
+    Runs { text, at: 0 }.filter(|run| is_short(run) && first_part(run) < run.len())
+}
+
+/// The words of `text` whole, each with the mark that ends its clause, if any.
+pub(crate) fn prose(text: &str) -> impl Iterator<Item = &str> {
+    let mut runs = Runs { text, at: 0 };
+    std::iter::from_fn(move || {
+        let length = runs.next()?.len();
+        let mark = text[runs.at..].starts_with(['.', ',', ':', '?']);
+        Some(&text[runs.at - length..runs.at + usize::from(mark)])
+    })
+}
+
+fn is_short(word: &str) -> bool {
+    word.len() <= LONGEST_WORD || word.chars().nth(LONGEST_WORD).is_none()
+}
+
+/// Chinese, Japanese, Korean (whose particles join their word), Thai, Lao, Burmese and Khmer.
+fn is_unspaced(character: char) -> bool {
+    matches!(
+        character,
+        '\u{E00}'..='\u{EFF}'
+            | '\u{1000}'..='\u{109F}'
+            | '\u{1780}'..='\u{17FF}'
+            | '\u{3005}'..='\u{9FFF}'
+            | '\u{AC00}'..='\u{D7AF}'
+            | '\u{F900}'..='\u{FAFF}'
+            | '\u{FF66}'..='\u{FF9F}'
+            | '\u{20000}'..='\u{323AF}'
+    )
 }
 
 fn parts(mut run: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
-        let (part, rest) = run.split_at(first_part(run));
-        run = rest;
+        let mut ends = run.char_indices().map(|(at, character)| at + character.len_utf8());
+        let (end, next) = match run.starts_with(is_unspaced) {
+            true => match (ends.next()?, ends.next()) {
+                (first, Some(second)) if second < run.len() => (second, first),
+                _ => (run.len(), run.len()),
+            },
+            false => [first_part(run); 2].into(),
+        };
+        let part = &run[..end];
+        run = &run[next..];
         (!part.is_empty()).then_some(part)
     })
 }
@@ -36,7 +75,8 @@ fn first_part(run: &str) -> usize {
     (1..bytes.len()).find(|&at| starts_word(at)).unwrap_or(bytes.len())
 }
 
-/// The runs of letters and digits outside tags, entities and URLs.
+/// The runs of letters and digits outside tags, entities and URLs. A run is all in
+/// unspaced scripts, or has none of them.
 struct Runs<'a> {
     text: &'a str,
     at: usize,
@@ -68,8 +108,11 @@ fn alphanumeric_prefix(text: &str) -> usize {
     if text.as_bytes().get(ascii).is_none_or(u8::is_ascii) {
         return ascii;
     }
-    let in_word =
-        |c: char| c.is_alphanumeric() || unicode_normalization::char::is_combining_mark(c);
+    let unspaced = text.starts_with(is_unspaced);
+    let in_word = |c: char| {
+        is_unspaced(c) == unspaced
+            && (c.is_alphanumeric() || unicode_normalization::char::is_combining_mark(c))
+    };
     text.find(|c| !in_word(c)).unwrap_or(text.len())
 }
 
@@ -104,6 +147,8 @@ mod tests {
             ("See [docs](https://example.com/a_b) too", "See docs too"),
             ("crème—brûlée 🍮 cafe\u{301}", "crème brûlée cafe\u{301}"),
             ("<", ""),
+            ("查询天气。用GitHub搜", "查询 询天 天气 用 Git Hub 搜"),
+            ("メール送信 결제를", "メー ール ル送 送信 결제 제를"),
         ] {
             assert_eq!(words(text).collect::<Vec<_>>().join(" "), expected, "{text}");
         }

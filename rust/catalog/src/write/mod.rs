@@ -153,7 +153,7 @@ impl Writer {
                 Some(graph) => Some(FileId::of(&graph.file)),
                 None => {
                     let out = self.transaction.create(FileKind::Graph)?;
-                    Some(FileId::of(&graph::write(out, segment.index.vectors()?, progress)?))
+                    Some(FileId::of(&graph::write(out, segment.index.space()?.tools, progress)?))
                 }
             };
             self.transaction.manifest.segments[number].graph = graph;

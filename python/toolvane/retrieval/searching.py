@@ -1,0 +1,195 @@
+"""A catalog's search methods."""
+
+import itertools
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, get_args
+
+import orjson
+
+from toolvane import _core
+from toolvane.errors import UsageError
+from toolvane.retrieval.hits import Explanation, Hit, ServerHit
+
+if TYPE_CHECKING:
+    from toolvane.retrieval.embedding import Embedder
+
+Strategy = Literal["soft", "mcp-zero"]
+
+WEIGHTS_FILE = Path(__file__).with_name("data") / "ranking.json"
+MAX_REQUEST_CHARACTERS = 4096
+MAX_HINT_CHARACTERS = 512
+# Bounds a batch's memory, and how long Ctrl-C waits.
+REQUESTS_AT_ONCE = 128
+
+
+class SearchOptions(TypedDict, total=False):
+    """The keywords of `search` and `search_many`. A filter takes one value or several.
+
+    Attributes:
+        k: How many hits to return. By default 5.
+        rerank: Let MiniLM read the best tools. Slower until they are cached, and more accurate.
+        explain: Give each hit an `explanation`.
+        strategy: `soft` (the default) weighs all tools; `mcp-zero` only those of the best servers.
+        servers: Only tools whose server's id matches a pattern, with `*` and `?` as wildcards.
+        method: Only tools with this HTTP method.
+        tag: Only tools with this tag.
+        read_only: Only tools that change nothing.
+    """
+
+    k: int
+    rerank: bool
+    explain: bool
+    strategy: Strategy
+    servers: str | Iterable[str] | None
+    method: str | Iterable[str] | None
+    tag: str | Iterable[str] | None
+    read_only: bool
+
+
+class Searching:
+    """The part of `Catalog` that finds things."""
+
+    _last_searcher: tuple[_core.Snapshot, _core.Searcher] | None = None
+
+    def search(
+        self, text: str, *, server: str | None = None, **options: Unpack[SearchOptions]
+    ) -> list[Hit]:
+        """Return the `k` tools that best fit `text`, best first.
+
+        A tool's id, `operationId` or path finds that tool first. A request for several things
+        finds tools for each. Only the first 4,096 characters are read.
+
+        Args:
+            server: A hint at the service, in any words. It excludes no server; `servers` does.
+            options: `k=5`, `rerank`, `explain`, `strategy`, and the filters `servers`, `method`,
+                `tag` and `read_only`. `SearchOptions` describes them.
+
+        Raises:
+            UsageError: `text` is empty, or `k` is below 1.
+            ModelError: The embedder failed.
+        """
+        return self.search_many([(text, server)], **options)[0]
+
+    def search_many(
+        self, requests: Iterable[str | tuple[str, str | None]], **options: Unpack[SearchOptions]
+    ) -> list[list[Hit]]:
+        """Return what `search` would for each request, using all cores.
+
+        Args:
+            requests: Each is a text, or a text and its server hint.
+        """
+        if isinstance(requests, str):
+            raise UsageError("search_many takes a list of requests; use search for one")
+        snapshot, searcher, embed = self._prepare_search()
+        settings = _settings(len(snapshot), **options)
+        pending = iter([_request(request) for request in requests])
+        found: list[list[Hit]] = []
+        while batch := list(itertools.islice(pending, REQUESTS_AT_ONCE)):
+            results = orjson.loads(searcher.search(orjson.dumps(batch), settings, embed))
+            found += ([_hit(fields) for fields in hits] for hits in results)
+        return found
+
+    def search_servers(self, text: str, *, k: int = 5) -> list[ServerHit]:
+        """Return the `k` servers that best fit a name, a kind of service or a task, best first.
+
+        Raises:
+            UsageError: `text` is empty, or `k` is below 1.
+        """
+        snapshot, searcher, embed = self._prepare_search()
+        hits = searcher.search_servers(_text(text), _count(k, max(1, len(snapshot))), embed)
+        return [ServerHit(**_with_tuple(hit, "variants")) for hit in orjson.loads(hits)]
+
+    def _search_parts(self) -> tuple[_core.Snapshot, "Embedder"]:
+        """The snapshot to search, and the checked embedder of its requests."""
+        raise NotImplementedError
+
+    def _ranking_weights(self) -> bytes:
+        return _shipped_weights()
+
+    def _prepare_search(self) -> tuple[_core.Snapshot, _core.Searcher, "Embedder"]:
+        snapshot, embed = self._search_parts()
+        last = self._last_searcher
+        if last is None or last[0] is not snapshot:
+            last = self._last_searcher = snapshot, _core.Searcher(snapshot, self._ranking_weights())
+        return *last, embed
+
+
+@cache
+def _shipped_weights() -> bytes:
+    return WEIGHTS_FILE.read_bytes()
+
+
+def _settings(
+    tools: int,
+    /,
+    *,
+    k: int = 5,
+    rerank: bool = False,
+    explain: bool = False,
+    strategy: Strategy = "soft",
+    servers: str | Iterable[str] | None = None,
+    method: str | Iterable[str] | None = None,
+    tag: str | Iterable[str] | None = None,
+    read_only: bool = False,
+    **unknown: object,
+) -> bytes:
+    if unknown:
+        known = ", ".join(SearchOptions.__annotations__)
+        raise TypeError(f"a search has no option {min(unknown)!r}; it has {known}")
+    if strategy not in get_args(Strategy):
+        raise UsageError(
+            f"the strategy must be {' or '.join(get_args(Strategy))}, not {strategy!r}"
+        )
+    filters = {"servers": _several(servers), "methods": _several(method), "tags": _several(tag)}
+    return orjson.dumps(
+        {
+            "k": _count(k, tools),
+            "rerank": bool(rerank),
+            "explain": bool(explain),
+            "strategy": strategy,
+            "filter": filters | {"read_only": bool(read_only)},
+        }
+    )
+
+
+def _request(request: str | tuple[str, str | None]) -> dict[str, str | None]:
+    text, hint = request if isinstance(request, tuple | list) else (request, None)
+    return {"text": _text(text), "hint": _clean(hint or "", MAX_HINT_CHARACTERS) or None}
+
+
+def _text(text: str) -> str:
+    if not (cleaned := _clean(text, MAX_REQUEST_CHARACTERS)):
+        raise UsageError("the request is empty: say what the tool should do")
+    return cleaned
+
+
+def _clean(text: str, most: int) -> str:
+    """Cut `text` to length. Lone surrogates, as from bad bytes on a command line, become `?`."""
+    if not isinstance(text, str):
+        raise UsageError(f"a search takes text, not {type(text).__name__}")
+    return text.strip()[:most].encode(errors="replace").decode()
+
+
+def _count(k: int, most: int) -> int:
+    if not hasattr(k, "__index__") or k < 1:
+        raise UsageError(f"k must be a whole number and at least 1, not {k!r}")
+    return min(int(k), most)
+
+
+def _several(values: str | Iterable[str] | None) -> list[str] | None:
+    if values is None:
+        return None
+    several = [values] if isinstance(values, str) else values
+    return [_clean(value, MAX_REQUEST_CHARACTERS) for value in several]
+
+
+def _hit(fields: dict[str, Any]) -> Hit:
+    if explanation := fields["explanation"]:
+        fields["explanation"] = Explanation(**_with_tuple(explanation, "words"))
+    return Hit(**_with_tuple(fields, "variants"))
+
+
+def _with_tuple(fields: dict[str, Any], key: str) -> dict[str, Any]:
+    return fields | {key: tuple(fields[key])}

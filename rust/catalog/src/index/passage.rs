@@ -1,0 +1,24 @@
+//! Tools as prose, for a model that reads whole sentences.
+
+use crate::snapshot::Row;
+use crate::{Result, Snapshot, text};
+
+/// Bounds a text without spaces, as in Chinese.
+const BYTES_PER_WORD: usize = 10;
+
+/// The server's title, the tool's name and its description, up to `most_words`.
+pub(crate) fn of_tool(snapshot: &Snapshot, row: Row, most_words: usize) -> Result<String> {
+    let (server, tool) =
+        (snapshot.server_in(snapshot.slot_of(row)), snapshot.tool(&snapshot.id(row)?)?);
+    let card = tool.card();
+    let name: Vec<_> = text::words(card.operation_id.as_ref().unwrap_or(&card.name)).collect();
+    let title = if server.title.is_empty() { &server.id } else { &server.title };
+    Ok(start(&format!("{title}: {}. {}", name.join(" "), tool.description()), most_words))
+}
+
+/// The first words of `text`, without markup.
+fn start(text: &str, most_words: usize) -> String {
+    let mut start = text::prose(text).take(most_words).collect::<Vec<_>>().join(" ");
+    start.truncate(start.floor_char_boundary(most_words * BYTES_PER_WORD));
+    start
+}

@@ -1,0 +1,61 @@
+//! All the vectors that one embedder gives a segment: one for each tool and two for each server.
+
+use super::vectors::{RowVectors, Vectors};
+use crate::Result;
+use crate::store::sections::{SectionFile, SectionWriter};
+
+/// The vectors of some consecutive tools and servers.
+#[derive(Default)]
+pub(super) struct SpaceRows {
+    tools: RowVectors,
+    abouts: RowVectors,
+    centroids: RowVectors,
+}
+
+impl SpaceRows {
+    pub(super) fn push_tool(&mut self, vector: &[f32]) {
+        self.tools.push_row(vector);
+    }
+
+    /// Adds the server whose own text has the vector `about`, and whose tools are all in `parts`.
+    pub(super) fn push_server<'a>(&mut self, about: &[f32], parts: impl Iterator<Item = &'a Self>) {
+        let mut centroid = vec![0.0; about.len()];
+        for tools in parts.map(|part| part.tools.view()) {
+            (0..tools.len() as u32).for_each(|row| tools.add_to(row, &mut centroid));
+        }
+        self.abouts.push_row(about);
+        self.centroids.push_row(&centroid);
+    }
+
+    pub(super) fn append(&mut self, other: &Self) {
+        self.tools.append(&other.tools);
+        self.abouts.append(&other.abouts);
+        self.centroids.append(&other.centroids);
+    }
+
+    pub(super) fn write(&self, file: &mut SectionWriter) -> Result<()> {
+        self.tools.write(file, "vectors")?;
+        self.abouts.write(file, "abouts")?;
+        self.centroids.write(file, "centroids")
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Space<'a> {
+    /// By row.
+    pub(crate) tools: Vectors<'a>,
+    /// By slot: what each server says of itself.
+    pub(crate) abouts: Vectors<'a>,
+    /// By slot: the mean of each server's tools.
+    pub(crate) centroids: Vectors<'a>,
+}
+
+impl<'a> Space<'a> {
+    pub(super) fn open(file: &'a SectionFile) -> Result<Self> {
+        Ok(Self {
+            tools: Vectors::open(file, "vectors")?,
+            abouts: Vectors::open(file, "abouts")?,
+            centroids: Vectors::open(file, "centroids")?,
+        })
+    }
+}

@@ -1,0 +1,144 @@
+//! The first stage: a cheap score for every tool, to find those that are worth a closer look.
+
+use super::best::Best;
+use super::directory::Listing;
+use super::filter::Allowed;
+use super::query::Query;
+use super::view::View;
+use crate::Result;
+use crate::index::graph::Graph;
+use crate::snapshot::Row;
+
+/// Rows compared at a time: their cosines stay in the nearest cache.
+const SCAN_ROWS: usize = 64;
+/// A graph is asked for this share of the depth, since keywords and servers supply the rest.
+const GRAPH_SHARE: usize = 4;
+/// A graph is slow and misses much when a filter leaves under one in this many of its rows.
+const NARROW: usize = 4;
+/// A graph knows nothing of names, so the best servers are scanned too, within these limits.
+const BEST_SERVERS: usize = 256;
+const BEST_SERVERS_ROWS: usize = 24_000;
+
+pub(super) struct Shortlist<'a> {
+    view: &'a View<'a>,
+    query: &'a Query<'a>,
+    allowed: &'a Allowed,
+    keyword_weight: f32,
+    /// By server: what it adds to each of its tools' scores.
+    priors: Vec<f32>,
+}
+
+impl<'a> Shortlist<'a> {
+    pub(super) fn new(view: &'a View<'a>, query: &'a Query<'a>, allowed: &'a Allowed) -> Self {
+        let weights = &view.weights.shortlist;
+        let prior = |server: &Listing| {
+            weights.link * query.links[server.number].strength()
+                + weights.server * query.centroid(view, server)
+        };
+        let priors = view.directory.servers.iter().map(prior).collect();
+        Self {
+            view,
+            query,
+            allowed,
+            keyword_weight: weights.keyword * query.keywords.scale,
+            priors,
+        }
+    }
+
+    /// The `depth` best tools in order, and whether those are all that there are.
+    pub(super) fn best(&self, depth: usize) -> Result<(Vec<Row>, bool)> {
+        let (servers, segments) = (&self.view.directory.servers, &self.view.snapshot.segments);
+        let mut counts = vec![0; segments.len()];
+        for server in servers {
+            counts[server.slot.segment] += self.allowed.count(server);
+        }
+        let graphs: Vec<_> = (segments.iter().zip(&counts))
+            .map(|(segment, &count)| {
+                let pays = count > depth && count * NARROW >= segment.records.row_count();
+                segment.graph.as_ref().filter(|_| pays)
+            })
+            .collect();
+        let mut scanned: Vec<_> =
+            servers.iter().map(|it| graphs[it.slot.segment].is_none()).collect();
+        if scanned.contains(&false) {
+            self.best_servers().for_each(|number| scanned[number] = true);
+        }
+
+        let mut best = Best::new(depth);
+        for server in servers.iter().filter(|it| scanned[it.number] && self.allowed.has_server(it))
+        {
+            self.scan(server, &mut best);
+        }
+        for (segment, graph) in graphs.iter().enumerate() {
+            let Some(graph) = graph else { continue };
+            for row in self.follow(segment, graph, depth / GRAPH_SHARE)? {
+                if !scanned[self.view.server_of(row).number] {
+                    best.offer(self.score(row), row);
+                }
+            }
+        }
+        let mut rows = self.view.in_order(best.into_items());
+        rows.truncate(depth);
+        Ok((rows, counts.iter().sum::<usize>() <= depth))
+    }
+
+    pub(super) fn score(&self, row: Row) -> f32 {
+        let cosine = self.view.columns[row.segment].space.tools.cosine(&self.query.whole, row.row);
+        self.fuse(self.view.server_of(row), self.query.keywords.score(row), cosine)
+    }
+
+    fn fuse(&self, server: &Listing, keyword: f32, cosine: f32) -> f32 {
+        cosine + self.keyword_weight * keyword + self.priors[server.number]
+    }
+
+    fn best_servers(&self) -> impl Iterator<Item = usize> {
+        let mut best = Best::new(BEST_SERVERS);
+        for server in self.view.directory.servers.iter().filter(|it| self.allowed.has_server(it)) {
+            best.offer(self.priors[server.number], server);
+        }
+        let mut best = best.into_items();
+        best.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.number.cmp(&b.1.number)));
+        let mut room = BEST_SERVERS_ROWS;
+        best.into_iter().filter_map(move |(_, server)| {
+            room = room.checked_sub(server.rows.len())?;
+            Some(server.number)
+        })
+    }
+
+    fn scan(&self, server: &Listing, best: &mut Best<Row>) {
+        let (segment, rows) = (server.slot.segment, server.rows.clone());
+        if let Some(passed) = self.allowed.within(server) {
+            for (row, _) in rows.zip(passed).filter(|(_, passed)| **passed) {
+                let row = Row { segment, row };
+                best.offer(self.score(row), row);
+            }
+            return;
+        }
+        let keywords = &self.query.keywords.scores[segment][rows.start as usize..rows.end as usize];
+        let mut buffer = [0.0; SCAN_ROWS];
+        for (first, keywords) in rows.step_by(SCAN_ROWS).zip(keywords.chunks(SCAN_ROWS)) {
+            let cosines = &mut buffer[..keywords.len()];
+            self.view.columns[segment].space.tools.cosines(&self.query.whole, first, cosines);
+            for (row, (&keyword, &cosine)) in (first..).zip(keywords.iter().zip(&*cosines)) {
+                best.offer(self.fuse(server, keyword, cosine), Row { segment, row });
+            }
+        }
+    }
+
+    /// The `count` rows that the graph finds nearest, and as many that match the most words.
+    fn follow(&self, segment: usize, graph: &Graph, count: usize) -> Result<Vec<Row>> {
+        let is_allowed = |row| self.allowed.has(self.view, Row { segment, row });
+        let mut by_keyword = Best::new(count);
+        for (row, &score) in (0..).zip(&self.query.keywords.scores[segment]) {
+            if by_keyword.wants(score) && score > 0.0 && is_allowed(row) {
+                by_keyword.offer(score, row);
+            }
+        }
+        let nearest = graph.nearest(&self.query.whole.bytes, count, is_allowed)?;
+        let mut rows: Vec<_> =
+            nearest.chain(by_keyword.into_items().into_iter().map(|it| it.1)).collect();
+        rows.sort_unstable();
+        rows.dedup();
+        Ok(rows.into_iter().map(|row| Row { segment, row }).collect())
+    }
+}
