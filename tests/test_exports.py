@@ -18,7 +18,7 @@ def test_every_error_is_exported_and_has_one_base():
     from toolvane import errors
 
     for name, value in vars(errors).items():
-        if isinstance(value, type):
+        if isinstance(value, type) and value.__module__ == errors.__name__:
             assert issubclass(getattr(tv, name), tv.ToolvaneError)
 
 

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 # Each public name, and the module that is imported when the name is first used.
 _HOMES = {
+    "Application": "schema",
+    "ArgumentsError": "errors",
     "BuildReport": "retrieval",
     "Catalog": "retrieval",
     "CatalogError": "errors",
@@ -22,7 +24,7 @@ _HOMES = {
     "Problem": "problems",
     "Server": "retrieval",
     "ServerHit": "retrieval",
-    "Skipped": "retrieval",
+    "Skipped": "problems",
     "SourceError": "errors",
     "SpecError": "errors",
     "Tool": "schema",
@@ -31,6 +33,7 @@ _HOMES = {
     "UsageError": "errors",
     "Validation": "validation",
     "__version__": "_core",
+    "application": "schema",
     "convert": "conversion",
     "convert_all": "conversion",
     "validate": "validation",
@@ -46,6 +49,7 @@ if TYPE_CHECKING:
     from toolvane.conversion import Note as Note
     from toolvane.conversion import convert as convert
     from toolvane.conversion import convert_all as convert_all
+    from toolvane.errors import ArgumentsError as ArgumentsError
     from toolvane.errors import CatalogError as CatalogError
     from toolvane.errors import ClusterError as ClusterError
     from toolvane.errors import ModelError as ModelError
@@ -56,6 +60,7 @@ if TYPE_CHECKING:
     from toolvane.errors import UnknownToolError as UnknownToolError
     from toolvane.errors import UsageError as UsageError
     from toolvane.problems import Problem as Problem
+    from toolvane.problems import Skipped as Skipped
     from toolvane.retrieval import BuildReport as BuildReport
     from toolvane.retrieval import Catalog as Catalog
     from toolvane.retrieval import CatalogInfo as CatalogInfo
@@ -63,8 +68,9 @@ if TYPE_CHECKING:
     from toolvane.retrieval import Hit as Hit
     from toolvane.retrieval import Server as Server
     from toolvane.retrieval import ServerHit as ServerHit
-    from toolvane.retrieval import Skipped as Skipped
+    from toolvane.schema import Application as Application
     from toolvane.schema import Tool as Tool
+    from toolvane.schema import application as application
     from toolvane.validation import Validation as Validation
     from toolvane.validation import validate as validate
     from toolvane.validation import validate_all as validate_all

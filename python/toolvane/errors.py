@@ -1,5 +1,13 @@
 """Every exception that toolvane raises. Each message names its cause and reads on its own."""
 
+from collections.abc import Iterable
+
+from toolvane.problems import Problem
+
+# Feedback goes into a prompt, so it is bounded whatever the arguments were.
+_PROBLEMS_TOLD = 50
+_POINTER_CHARS = 300
+
 
 class ToolvaneError(Exception):
     """The base of all of toolvane's errors."""
@@ -35,3 +43,23 @@ class UnknownToolError(ToolvaneError, LookupError):
 
 class ModelError(ToolvaneError):
     """The embedding model that was asked for cannot be loaded."""
+
+
+class ArgumentsError(ToolvaneError, ValueError):
+    """A tool's arguments are wrong. The message is feedback to hand to the model as it is."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = list(problems)
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        count = len(self.problems)
+        lines = [f"The arguments have {count} problem{'s' * (count != 1)}. Correct and try again."]
+        for problem in self.problems[:_PROBLEMS_TOLD]:
+            place = problem.pointer or "the arguments"
+            if not place.isprintable() or len(place) > _POINTER_CHARS:
+                place = repr(place[:_POINTER_CHARS])
+            lines.append(f"- {place}: {problem.message}")
+        if count > _PROBLEMS_TOLD:
+            lines.append(f"- and {count - _PROBLEMS_TOLD} more")
+        return "\n".join(lines)

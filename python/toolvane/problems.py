@@ -1,4 +1,4 @@
-"""What a check found wrong, in a spec or in a tool's arguments."""
+"""What was found wrong, in a spec or in a tool's arguments."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -31,3 +31,12 @@ class Problem:
     file: str | None = None
     line: int | None = None
     column: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A file that was left out, or with a `pointer`, one operation or tool of it."""
+
+    source: str
+    pointer: str | None
+    reason: str

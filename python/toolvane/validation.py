@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from toolvane import _core
-from toolvane.conversion.document import Source, _bytes_or_path
+from toolvane.conversion.document import Source, bytes_or_path
 from toolvane.errors import SourceError
 from toolvane.problems import Problem
 from toolvane.sources import Inline, StrPath, at_least_one
@@ -50,7 +50,7 @@ def validate(source: Source) -> list[Problem]:
     Raises:
         SourceError: The file is missing, or is a folder.
     """
-    given = _bytes_or_path(source)
+    given = bytes_or_path(source)
     if isinstance(given, Path):
         if given.is_dir():
             raise SourceError(f"{given} is a folder: use validate_all")

@@ -20,7 +20,12 @@ SUPPLIED_HEADERS = {
     "content-length",
     "content-type",
     "host",
+    "expect",
+    "proxy-authorization",
+    "te",
+    "trailer",
     "transfer-encoding",
+    "upgrade",
 }
 
 

@@ -13,6 +13,7 @@ COMMANDS = (
     "search",
     "show",
     "info",
+    "tools",
     "convert",
     "validate",
 )

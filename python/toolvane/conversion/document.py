@@ -52,7 +52,7 @@ def convert(source: Source, *, force_one_of: bool = False) -> Document:
         SourceError: The file cannot be read.
         SpecError: The input is unparsable or is not an API description.
     """
-    document, notes = _core.convert(_bytes_or_path(source), force_one_of)
+    document, notes = _core.convert(bytes_or_path(source), force_one_of)
     return Document(document, parse_notes(notes))
 
 
@@ -60,7 +60,7 @@ def parse_notes(notes: bytes) -> tuple[Note, ...]:
     return tuple(Note(**note) for note in orjson.loads(notes))
 
 
-def _bytes_or_path(source: Source) -> bytes | Path:
+def bytes_or_path(source: Source) -> bytes | Path:
     if isinstance(source, bytes | bytearray | memoryview):
         return bytes(source)
     if isinstance(source, Mapping):

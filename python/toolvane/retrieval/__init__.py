@@ -2,7 +2,7 @@
 
 from toolvane.retrieval.catalog import Catalog
 from toolvane.retrieval.hits import Explanation, Hit, ServerHit
-from toolvane.retrieval.results import BuildReport, CatalogInfo, Server, Skipped
+from toolvane.retrieval.results import BuildReport, CatalogInfo, Server
 
 __all__ = [
     "BuildReport",
@@ -12,5 +12,4 @@ __all__ = [
     "Hit",
     "Server",
     "ServerHit",
-    "Skipped",
 ]

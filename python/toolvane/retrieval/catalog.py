@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import orjson
 
 from toolvane import _core
+from toolvane.problems import Skipped
 from toolvane.retrieval import building
 from toolvane.retrieval.commits import Follower
-from toolvane.retrieval.results import BuildReport, CatalogInfo, Server, Skipped
+from toolvane.retrieval.results import BuildReport, CatalogInfo, Server
 from toolvane.retrieval.searching import Searching
 from toolvane.retrieval.table import token_table
 from toolvane.schema import Tool

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from toolvane.problems import Skipped
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Server:
@@ -31,15 +33,6 @@ class CatalogInfo:
     segments: int
     bytes: int
     index: Literal["exact", "hnsw"]
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Skipped:
-    """A file that a build left out, or with a `pointer`, one operation of it."""
-
-    source: str
-    pointer: str | None
-    reason: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,5 +1,6 @@
 """Tools, their schemas, and their definitions for each model provider."""
 
+from toolvane.schema.applications import Application, application
 from toolvane.schema.tool import Tool
 
-__all__ = ["Tool"]
+__all__ = ["Application", "Tool", "application"]

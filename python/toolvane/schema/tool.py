@@ -1,21 +1,28 @@
 """One thing that a model can call."""
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from toolvane import _core
+from toolvane.conversion import Note
+from toolvane.errors import ArgumentsError
+from toolvane.problems import Problem
+
+_Call = Callable[[Mapping[str, Any]], Any]
 
 
 class Tool:
-    """One operation of an API. Get it from a `Catalog`.
+    """An API operation, an MCP tool or a Python function, from a `Catalog` or an `Application`.
 
     Schemas and definitions are derived whenever they are asked for, as new
     objects that the caller may change. Keep one that you need often.
     """
 
-    __slots__ = ("_tool",)
+    __slots__ = ("_function", "_tool")
 
-    def __init__(self, tool: _core.Tool) -> None:
+    def __init__(self, tool: _core.Tool, function: _Call | None = None) -> None:
         self._tool = tool
+        self._function = function
 
     @property
     def id(self) -> str:
@@ -29,7 +36,7 @@ class Tool:
 
     @property
     def name(self) -> str:
-        """Unique within its server, and in a form that every provider accepts."""
+        """Unique within its server. An MCP tool or a function keeps its own."""
         return self._tool.name
 
     @property
@@ -64,7 +71,10 @@ class Tool:
 
     @property
     def read_only(self) -> bool:
-        """Whether it is a GET, HEAD or QUERY that does not ask for a change."""
+        """Whether it is a GET, HEAD or QUERY that does not ask for a change.
+
+        For an MCP tool, this and the next two are its server's claims, which may be false.
+        """
         return self._tool.read_only
 
     @property
@@ -79,7 +89,7 @@ class Tool:
 
     @property
     def input_schema(self) -> dict[str, Any]:
-        """The JSON Schema of its arguments: `path`, `query`, `header`, `cookie` and `body`."""
+        """The JSON Schema of its arguments, which an HTTP tool groups by where they are sent."""
         return self._tool.input_schema()
 
     @property
@@ -91,6 +101,31 @@ class Tool:
     def omitted(self) -> dict[tuple[str, str], str]:
         """Why each declared parameter that `input_schema` lacks is left out, by (group, name)."""
         return {(group, name): reason for group, name, reason in self._tool.omitted}
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """The patterns and other keywords of its arguments that were dropped as not valid."""
+        return tuple(Note(*fields) for fields in self._tool.dropped())
+
+    @property
+    def function(self) -> _Call | None:
+        """Calls a Python tool with JSON arguments, as typed values. None for any other tool.
+
+        The call returns what the function does, which is an awaitable if that is async, and
+        raises `ArgumentsError` before running it if the arguments do not fit.
+        """
+        function = self._function
+        return function and (lambda arguments: function(self._tool.repair(arguments)))
+
+    def validate(self, arguments: object) -> list[Problem]:
+        """Everything that is wrong with `arguments` by the full schema. Empty if they are valid.
+
+        `str(ArgumentsError(problems))` is feedback for a model.
+        """
+        try:
+            return self._tool.validate(arguments)
+        except ArgumentsError as error:
+            return error.problems
 
     def definition(self, dialect: str) -> dict[str, Any]:
         """The tool in the form that a provider's SDK takes, such as `"openai"` or `"mcp"`.

@@ -14,7 +14,7 @@ use crate::{Error, Result};
 /// The largest file that is read.
 pub const MAX_FILE_BYTES: u64 = 512 << 20;
 
-const EXTENSIONS: [&str; 3] = ["json", "yaml", "yml"];
+const EXTENSIONS: [&str; 5] = ["json", "jsonl", "ndjson", "yaml", "yml"];
 
 /// A file or folder of specs.
 #[derive(Clone, Debug)]

@@ -1,7 +1,10 @@
 //! Rust errors as the exceptions of `toolvane.errors`, one function for each error type.
 
 use pyo3::exceptions::PyKeyboardInterrupt;
-use pyo3::{PyErr, import_exception};
+use pyo3::import_exception;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use toolvane_tools::Problem;
 
 import_exception!(toolvane.errors, ToolvaneError);
 import_exception!(toolvane.errors, UsageError);
@@ -12,6 +15,7 @@ import_exception!(toolvane.errors, CatalogError);
 import_exception!(toolvane.errors, ClusterError);
 import_exception!(toolvane.errors, UnknownToolError);
 import_exception!(toolvane.errors, ModelError);
+import_exception!(toolvane.errors, ArgumentsError);
 
 /// The exception for a document that was refused whole.
 pub fn spec(error: toolvane_spec::Error) -> PyErr {
@@ -38,6 +42,33 @@ pub fn catalog(error: toolvane_catalog::Error) -> PyErr {
 pub fn tool(error: toolvane_tools::Error) -> PyErr {
     match error {
         toolvane_tools::Error::Storage(_) => CatalogError::new_err(error.to_string()),
+        toolvane_tools::Error::Arguments(found) => arguments(&found),
+        toolvane_tools::Error::Schema(_) => SpecError::new_err(error.to_string()),
         toolvane_tools::Error::UnknownDialect(_) => UsageError::new_err(error.to_string()),
     }
+}
+
+/// The exception for arguments that have these problems.
+pub fn arguments(found: &[Problem]) -> PyErr {
+    Python::attach(|py| problems(py, found).map_or_else(|error| error, ArgumentsError::new_err))
+}
+
+/// Each problem as a `toolvane.Problem`.
+pub fn problems(py: Python<'_>, found: &[Problem]) -> PyResult<Vec<Py<PyAny>>> {
+    if found.is_empty() {
+        return Ok(Vec::new());
+    }
+    let class = py.import("toolvane.problems")?.getattr("Problem")?;
+    let make = |problem: &Problem| {
+        let fields = PyDict::new(py);
+        fields.set_item("severity", "error")?;
+        fields.set_item("code", problem.code)?;
+        fields.set_item("message", &problem.message)?;
+        fields.set_item("pointer", &problem.pointer)?;
+        fields.set_item("expected", &problem.expected)?;
+        fields.set_item("found", &problem.found)?;
+        fields.set_item("suggestion", &problem.suggestion)?;
+        Ok(class.call((), Some(&fields))?.unbind())
+    };
+    found.iter().map(make).collect()
 }

@@ -5,6 +5,7 @@
 
 use pyo3::prelude::*;
 
+mod application;
 mod build;
 mod catalog;
 mod contents;
@@ -30,6 +31,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     validate::register(module)?;
     contents::register(module)?;
     tool::register(module)?;
+    application::register(module)?;
     catalog::register(module)?;
     build::register(module)?;
     search::register(module)?;

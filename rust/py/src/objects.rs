@@ -1,14 +1,84 @@
-//! JSON trees as Python objects, without a detour through text. Integers keep all their digits.
+//! JSON trees to Python objects and back, without a detour through text. Integers keep all their
+//! digits.
 
 use foldhash::HashMap;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyInt, PyList, PyString};
-use toolvane_spec::json::{Json, Object};
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, PyTuple};
+use toolvane_spec::json::{Json, Number, Object, Text};
+use toolvane_spec::pointer;
+use toolvane_tools::{ARGUMENT_DEPTH, Problem};
+
+use crate::errors;
 
 /// A new `dict` that shares no container with any other.
 pub fn dict<'py>(py: Python<'py>, object: &Object) -> PyResult<Bound<'py, PyDict>> {
     Builder { py, keys: HashMap::default() }.dict(object)
+}
+
+/// Any value as a new Python object.
+pub fn value<'py>(py: Python<'py>, value: &Json) -> PyResult<Bound<'py, PyAny>> {
+    Builder { py, keys: HashMap::default() }.value(value)
+}
+
+/// Arguments as a tree. What JSON cannot hold raises an `ArgumentsError` that says where it is.
+pub fn json(arguments: &Bound<'_, PyAny>) -> PyResult<Json> {
+    read(arguments, ARGUMENT_DEPTH).map_err(|Foreign { found, steps }| {
+        let at = pointer::join(steps.iter().rev().map(Text::as_str));
+        errors::arguments(&[Problem::mismatch("not-json", &at, "a JSON value".into(), found)])
+    })
+}
+
+/// Something that JSON cannot hold, and the way back from it to the root.
+struct Foreign {
+    found: String,
+    steps: Vec<Text>,
+}
+
+fn read(value: &Bound<'_, PyAny>, room: usize) -> Result<Json, Foreign> {
+    let foreign = |found: &str| Foreign { found: found.to_owned(), steps: Vec::new() };
+    let text = |text: &Bound<'_, PyString>| {
+        text.to_str().map(Text::from).map_err(|_| foreign("a string with a lone surrogate"))
+    };
+    let below = |step: Text, value: &Bound<'_, PyAny>| {
+        let too_deep = || foreign(&format!("nesting deeper than {ARGUMENT_DEPTH} levels"));
+        read(value, room.checked_sub(1).ok_or_else(too_deep)?).map_err(|mut foreign| {
+            foreign.steps.push(step);
+            foreign
+        })
+    };
+    let unreadable = |error: PyErr| foreign(&format!("a value that raises {error}"));
+
+    if value.is_none() {
+        Ok(Json::Null)
+    } else if let Ok(string) = value.cast::<PyString>() {
+        text(string).map(Json::String)
+    } else if let Ok(flag) = value.cast::<PyBool>() {
+        Ok(flag.is_true().into())
+    } else if let Ok(float) = value.cast::<PyFloat>() {
+        let digits = format!("{:?}", float.value());
+        Number::parse(&digits).map(Json::Number).ok_or_else(|| foreign(&digits))
+    } else if value.is_instance_of::<PyInt>() {
+        value.extract::<i64>().map(Json::from).or_else(|_| {
+            let digits = value.py().get_type::<PyInt>().call_method1("__repr__", (value,));
+            let number = Number::parse(&digits.map_err(unreadable)?.to_string());
+            number.map(Json::Number).ok_or_else(|| foreign("an integer without digits"))
+        })
+    } else if value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>() {
+        let items = value.try_iter().map_err(unreadable)?.enumerate();
+        let items =
+            items.map(|(at, item)| below(at.to_string().into(), &item.map_err(unreadable)?));
+        items.collect::<Result<_, _>>().map(Json::Array)
+    } else if let Ok(mapping) = value.cast::<PyMapping>() {
+        let members = mapping.items().map_err(unreadable)?.into_iter().map(|pair| {
+            let (key, value): (Bound<PyAny>, Bound<PyAny>) = pair.extract().map_err(unreadable)?;
+            let key = text(key.cast().map_err(|_| foreign("a key that is not a string"))?)?;
+            Ok((key.clone(), below(key, &value)?))
+        });
+        members.collect::<Result<_, _>>().map(Json::Object)
+    } else {
+        Err(foreign(&format!("a Python {}", value.get_type().name().map_err(unreadable)?)))
+    }
 }
 
 struct Builder<'py, 'a> {

@@ -8,7 +8,7 @@ use crate::{errors, objects};
 
 /// The Rust side of `toolvane.Tool`.
 #[pyclass(name = "Tool", module = "toolvane._core", frozen)]
-pub struct PyTool(Tool);
+pub struct PyTool(pub Tool);
 
 impl From<Tool> for PyTool {
     fn from(tool: Tool) -> Self {
@@ -90,6 +90,26 @@ impl PyTool {
     fn output_schema<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyDict>>> {
         let schema = py.detach(|| self.0.output_schema()).map_err(errors::tool)?;
         schema.map(|schema| objects::dict(py, &schema)).transpose()
+    }
+
+    fn validate(&self, py: Python<'_>, arguments: &Bound<'_, PyAny>) -> PyResult<Vec<Py<PyAny>>> {
+        let arguments = objects::json(arguments)?;
+        errors::problems(py, &py.detach(|| self.0.validate(&arguments)).map_err(errors::tool)?)
+    }
+
+    /// Returns the mended arguments, unless something is still wrong with them.
+    fn repair<'py>(&self, arguments: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        let (py, mut arguments) = (arguments.py(), objects::json(arguments)?);
+        match &*py.detach(|| self.0.repair(&mut arguments)).map_err(errors::tool)? {
+            [] => objects::value(py, &arguments),
+            problems => Err(errors::arguments(problems)),
+        }
+    }
+
+    /// The code, pointer and message of each keyword that is not enforced.
+    fn dropped(&self, py: Python<'_>) -> PyResult<Vec<(&'static str, String, String)>> {
+        let dropped = py.detach(|| self.0.dropped()).map_err(errors::tool)?;
+        Ok(dropped.into_iter().map(|it| (it.code, it.pointer, it.message)).collect())
     }
 
     fn definition<'py>(&self, py: Python<'py>, dialect: &str) -> PyResult<Bound<'py, PyDict>> {

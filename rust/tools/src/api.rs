@@ -162,8 +162,7 @@ fn reached_schemas(entries: &[Entry], schemas: Object) -> Object {
     entries.par_iter().with_min_len(BATCH).for_each(|entry| {
         reach.mark_from(Operation(&entry.record).schemas());
     });
-    let reached = reach.finish();
-    schemas.into_iter().zip(reached).filter_map(|(named, kept)| kept.then_some(named)).collect()
+    reach.finish()
 }
 
 fn take_object(parent: &mut Object, key: &str) -> Object {

@@ -1,6 +1,6 @@
 //! What can go wrong once a tool exists.
 
-use crate::Dialect;
+use crate::{Dialect, Problem};
 
 /// Why a schema or a definition could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -8,6 +8,12 @@ pub enum Error {
     /// The store behind [`Schemas`](crate::Schemas) could not be read.
     #[error("{0}")]
     Storage(String),
+    /// The arguments do not fit the tool.
+    #[error("the arguments do not fit the tool")]
+    Arguments(Vec<Problem>),
+    /// The input schema is beyond what can be compiled.
+    #[error("the tool's schema cannot be compiled: {0}")]
+    Schema(String),
     /// No dialect has this name.
     #[error("unknown dialect {0:?}; the dialects are {known}", known = Dialect::known())]
     UnknownDialect(String),

@@ -6,9 +6,11 @@
 
 mod api;
 mod card;
+mod check;
 mod dialect;
 mod error;
 mod http;
+mod listed;
 mod name;
 mod prose;
 mod schema;
@@ -17,6 +19,7 @@ mod tool;
 
 pub use api::{About, Api, Skipped};
 pub use card::{Card, Entry};
+pub use check::{ARGUMENT_DEPTH, Dropped, Problem, nearest};
 pub use dialect::Dialect;
 pub use error::Error;
 pub use http::Omitted;

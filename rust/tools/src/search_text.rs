@@ -3,7 +3,7 @@
 use toolvane_spec::json::{Json, Object};
 
 use crate::http::Operation;
-use crate::{Entry, schema};
+use crate::{Entry, listed, schema};
 
 /// The most parameters, body fields and response fields that are visited, each.
 const NAMES: usize = 40;
@@ -53,7 +53,9 @@ impl Entry {
         card.tags.iter().for_each(|tag| visit(Field::Tags, tag));
 
         let operation = Operation(record);
-        let mut request = Reader::new(schemas, &mut visit, NOTES, VALUES);
+        let own = ["inputSchema", "outputSchema"].map(|key| listed::definitions(record.get(key)));
+        let [inputs, outputs] = if card.method.is_some() { [schemas; 2] } else { own.each_ref() };
+        let mut request = Reader::new(inputs, &mut visit, NOTES, VALUES);
         for parameter in operation.parameters().take(NAMES) {
             (request.visit)(Field::Parameters, parameter.name);
         }
@@ -67,7 +69,7 @@ impl Entry {
 
         let reply = operation.replies().find_map(|media| media.schema);
         let reply = reply.or(record.get("outputSchema"));
-        Reader::new(schemas, &mut visit, 0, 0).fields(reply, Field::Response, 0);
+        Reader::new(outputs, &mut visit, 0, 0).fields(reply, Field::Response, 0);
     }
 }
 

@@ -1,12 +1,14 @@
 //! A stored entry, joined to its API.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use toolvane_spec::json::Object;
+use toolvane_spec::json::{Json, Object};
 use toolvane_spec::object;
 
+use crate::check::Checker;
 use crate::http::{self, Format, Operation};
-use crate::{Card, Entry, Error, Omitted, Schemas};
+use crate::schema::{Bundle, Direction};
+use crate::{Card, Dropped, Entry, Error, Omitted, Problem, Schemas, listed};
 
 /// Something that a model can call. Its schemas are derived each time they are asked for.
 #[derive(Clone)]
@@ -14,7 +16,10 @@ pub struct Tool {
     server: String,
     entry: Entry,
     context: Object,
+    /// The named schemas that its arguments may refer to.
     schemas: Arc<dyn Schemas>,
+    /// Made on first use, and shared with its clones.
+    checker: Arc<OnceLock<Checker>>,
 }
 
 /// What a call may do, in the terms of MCP's tool annotations.
@@ -31,7 +36,11 @@ pub struct Hints {
 impl Tool {
     /// Joins `entry` to the `context` and `schemas` of its [`Api`](crate::Api). Loads nothing.
     pub fn new(server: &str, entry: Entry, context: Object, schemas: Arc<dyn Schemas>) -> Tool {
-        Tool { server: server.to_owned(), entry, context, schemas }
+        let schemas = match entry.card.method {
+            Some(_) => schemas,
+            None => Arc::new(listed::definitions(entry.record.get("inputSchema"))),
+        };
+        Tool { server: server.to_owned(), entry, context, schemas, checker: Arc::default() }
     }
 
     /// `server/name`.
@@ -75,30 +84,90 @@ impl Tool {
     }
 
     /// What a call may do. Where that is unknown, the hints assume the worst.
+    ///
+    /// Those of a listed tool are its server's claims, which nothing has checked.
     pub fn hints(&self) -> Hints {
-        http::hints(self.card())
+        match self.operation() {
+            Some(_) => http::hints(self.card()),
+            None => listed::hints(&self.entry),
+        }
+    }
+
+    /// The hints as MCP's annotations, with any others that a listed tool came with.
+    pub fn annotations(&self) -> Object {
+        let hints = self.hints();
+        let mut annotations = object! {
+            "readOnlyHint" => hints.read_only,
+            "destructiveHint" => hints.destructive,
+            "idempotentHint" => hints.idempotent,
+        };
+        let given = self.entry.record.object("annotations").filter(|_| self.operation().is_none());
+        annotations.extend(given.cloned().into_iter().flatten().filter(|(key, value)| {
+            !key.ends_with("Hint") && *value != Json::Null || value.as_bool().is_some()
+        }));
+        annotations
     }
 
     /// The self-contained JSON Schema 2020-12 of its arguments.
     pub fn input_schema(&self) -> Result<Object, Error> {
-        let Some(operation) = self.operation() else {
-            let given = self.entry.record.object("inputSchema").cloned();
-            return Ok(given.unwrap_or_else(|| object! { "type" => "object" }));
-        };
-        http::input_schema(operation, &self.context, &*self.schemas)
+        self.bundle_input(false)
     }
 
     /// The self-contained JSON Schema 2020-12 of a successful result, if that is known.
     pub fn output_schema(&self) -> Result<Option<Object>, Error> {
-        match self.operation() {
-            Some(operation) => http::output_schema(operation, &*self.schemas),
-            None => Ok(self.entry.record.object("outputSchema").cloned()),
+        if let Some(operation) = self.operation() {
+            return http::output_schema(operation, &*self.schemas);
         }
+        let Some(schema) = self.entry.record.get("outputSchema") else { return Ok(None) };
+        let named = listed::definitions(Some(schema));
+        let mut bundle = Bundle::new(&named, Direction::Either);
+        let root = bundle.open(Some(schema));
+        bundle.finish(root).map(Some)
+    }
+
+    /// Everything that is wrong with `arguments`, ordered by pointer.
+    pub fn validate(&self, arguments: &Json) -> Result<Vec<Problem>, Error> {
+        self.checker()?.validate(arguments)
+    }
+
+    /// Mends the harmless slips in `arguments`, and returns what is still wrong with them.
+    pub fn repair(&self, arguments: &mut Json) -> Result<Vec<Problem>, Error> {
+        self.checker()?.repair(arguments)
+    }
+
+    /// Whether `value` fits `schema`, a part of the input schema. It is compiled at each call.
+    pub fn fits(&self, schema: &Json, value: &Json) -> Result<bool, Error> {
+        self.checker()?.fits(schema, value)
+    }
+
+    /// The keywords that its source has and validation lacks, because they are not valid.
+    pub fn dropped(&self) -> Result<Vec<Dropped>, Error> {
+        Ok(self.checker()?.dropped())
     }
 
     /// The declared parameters that the input schema leaves out, and why.
     pub fn omitted(&self) -> Vec<Omitted> {
         self.operation().map(|found| http::omitted(found, &self.context)).unwrap_or_default()
+    }
+
+    fn bundle_input(&self, annotated: bool) -> Result<Object, Error> {
+        let bundle = |direction| Bundle::new(&*self.schemas, direction).annotated(annotated);
+        if let Some(operation) = self.operation() {
+            return http::input_schema(operation, &self.context, bundle(Direction::Request));
+        }
+        let mut bundle = bundle(Direction::Either);
+        let mut root = object! { "type" => "object" };
+        root.extend(bundle.open(self.entry.record.get("inputSchema")));
+        bundle.finish(root)
+    }
+
+    fn checker(&self) -> Result<&Checker, Error> {
+        if let Some(checker) = self.checker.get() {
+            return Ok(checker);
+        }
+        let omitted = self.operation().map(|_| self.omitted());
+        let checker = Checker::new(self.bundle_input(true)?, Arc::clone(&self.schemas), omitted);
+        Ok(self.checker.get_or_init(|| checker))
     }
 
     fn operation(&self) -> Option<Operation<'_>> {

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::job::{Job, Outcomes};
+pub use self::load::read_apis;
 use self::reconcile::{Stored, reconcile};
 pub use self::remote::{Shard, run_order};
 pub use self::report::{Report, Skipped};

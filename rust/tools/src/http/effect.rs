@@ -10,6 +10,10 @@ use super::words::Sense::{self, *};
 use super::words::senses;
 use crate::{Card, Hints};
 
+/// Parameters with which the caller can make a GET into any other method.
+const METHOD_OVERRIDES: [&str; 4] =
+    ["_method", "x-http-method", "x-http-method-override", "x-method-override"];
+
 /// Only a read is known to destroy nothing: a POST may as well cancel an order as place one.
 pub(crate) fn hints(card: &Card) -> Hints {
     let method = card.method.as_deref().unwrap_or_default();
@@ -52,6 +56,8 @@ fn intent(name: &str) -> Intent {
     let phrase = senses(last);
     let leads = |text| senses(text).first() == Some(&Command);
     match phrase_intent(&phrase) {
+        // A path's `deploy-keys` is a noun, but a name's `transferFunds` is a verb.
+        Intent::Unknown if matches!(phrase[..], [MostlyNoun, Plural]) => Intent::Change,
         // In `DeleteUser_Get` the last part only repeats the method.
         found if found == Intent::Unknown || phrase == [Get] => {
             if leads(group) || leads(resource) {
@@ -73,7 +79,7 @@ fn phrase_intent(words: &[Sense]) -> Intent {
         [Get | Read, ..] => Intent::Read,
         [Command | MostlyVerb, ..] => Intent::Change,
         // Some generators end every name with the method, so a last `get` excuses no command.
-        [.., Command, Get] => Intent::Change,
+        [.., Command, Get | Read] => Intent::Change,
         _ if reads => Intent::Read,
         [.., Report] => Intent::Unknown,
         [MostlyNoun, ..] if !words.ends_with(&[Plural]) => Intent::Change,
@@ -135,6 +141,9 @@ fn selector_changes(pair: &str) -> bool {
 
 /// Whether the caller can ask for a change through `parameter`.
 fn parameter_changes(parameter: Parameter, name: Intent) -> bool {
+    if METHOD_OVERRIDES.iter().any(|name| name.eq_ignore_ascii_case(parameter.name)) {
+        return true;
+    }
     let is_action = parameter.name.eq_ignore_ascii_case("action");
     let selects = is_action || parameter.place == "query" && is_selector(parameter.name);
     if !selects {
@@ -150,7 +159,8 @@ fn parameter_changes(parameter: Parameter, name: Intent) -> bool {
     let mut choices = choices.filter_map(Json::as_str).peekable();
     match choices.peek() {
         Some(_) => choices.any(|choice| intent(choice) == Intent::Change),
-        None => required && is_action && name != Intent::Read,
+        // The choices of a named schema cannot be seen from here.
+        None => required && (name != Intent::Read || schema.is_some_and(|s| s.contains("$ref"))),
     }
 }
 
@@ -192,6 +202,8 @@ mod tests {
         ("GET_FailoverDBCluster",           "/#Action=FailoverDBCluster"),
         ("",                                "/?Version=1&Action=Frobnicate"),
         ("",                                "/rest?method=flickr.photos.delete"),
+        ("transferFunds",                   "/accounts"),
+        ("contactsRemoveList",              "/contacts"),
         ("deleteList",                      "/lists/{id}"),
         ("setHTMLUsingGET",                 "/html"),
         ("startInstances",                  "/instances"),
@@ -229,12 +241,27 @@ mod tests {
     }
 
     #[test]
+    fn a_parameter_that_picks_the_method_or_command_makes_a_change() {
+        let cases = [
+            r#"{"name":"_method","in":"query"}"#,
+            r#"{"name":"X-HTTP-Method-Override","in":"header"}"#,
+            r#"{"name":"cmd","in":"query","required":true}"#,
+        ];
+        for parameter in cases {
+            let record = parse(format!(r#"{{"parameters":[{parameter}]}}"#).as_bytes()).unwrap();
+            let operation = Operation(record.as_object().unwrap());
+            assert!(!is_read("get", "/pods", "pods", operation), "{parameter}");
+        }
+    }
+
+    #[test]
     fn an_action_parameter_can_ask_for_a_change() {
         #[rustfmt::skip]
         let cases = [
             ("getPod",     true,  r#"{"enum":["status","reboot"]}"#, false),
             ("pod",        true,  r#"{"enum":["status","list"]}"#,   true),
             ("pod",        true,  r#"{"type":"string"}"#,            false),
+            ("getPod",     true,  r#"{"$ref":"Actions"}"#,           false),
             ("pod",        false, r#"{"const":"delete"}"#,           false),
             ("listEvents", false, r#"{"enum":["create","delete"]}"#, true),
         ];

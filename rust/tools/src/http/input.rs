@@ -6,16 +6,15 @@ use toolvane_spec::object;
 use super::media::{Format, Media};
 use super::operation::{Operation, PLACES, Parameter};
 use super::supplied::Supplied;
-use crate::schema::{Bundle, Direction};
-use crate::{Error, Schemas};
+use crate::Error;
+use crate::schema::Bundle;
 
 pub(crate) fn input_schema(
     operation: Operation,
     context: &Object,
-    schemas: &dyn Schemas,
+    mut bundle: Bundle,
 ) -> Result<Object, Error> {
     let supplied = Supplied::new(operation, context);
-    let mut bundle = Bundle::new(schemas, Direction::Request);
     let mut groups = Members::default();
     for place in PLACES {
         let mut group = Members::default();

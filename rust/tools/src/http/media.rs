@@ -51,7 +51,7 @@ fn format(essence: &str, schema: Option<&Json>) -> Format {
         schema.string("format") == Some("binary") || schema.contains("contentMediaType")
     };
     match (kind, subtype.rsplit('+').next().unwrap_or(subtype)) {
-        (_, "json" | "x-json") => Format::Json,
+        (_, "json" | "x-json" | "x-amz-json-1.0" | "x-amz-json-1.1") => Format::Json,
         (_, "x-www-form-urlencoded") => Format::Form,
         ("multipart", _) | (_, "form-data") => Format::Multipart,
         (_, "xml") => Format::Xml,
@@ -85,6 +85,7 @@ mod tests {
             (&["application/atom+xml", "text/csv"],                        1, Format::Text),
             (&["application/pdf", "application/xml"],                      1, Format::Xml),
             (&["image/png", "image/jpeg"],                                 0, Format::Binary),
+            (&["application/x-amz-json-1.1"],                              0, Format::Json),
             (&["*/*"],                                                     0, Format::Json),
         ];
         for &(names, best, format) in cases {

@@ -6,14 +6,19 @@ use toolvane_spec::json::{Json, Object};
 
 use super::operation::{Operation, Parameter};
 
-const TRANSPORT_HEADERS: [&str; 7] = [
+const TRANSPORT_HEADERS: [&str; 12] = [
     "accept",
     "accept-encoding",
     "connection",
     "content-length",
     "content-type",
+    "expect",
     "host",
+    "proxy-authorization",
+    "te",
+    "trailer",
     "transfer-encoding",
+    "upgrade",
 ];
 
 /// A parameter that the spec declares and the input schema leaves out.

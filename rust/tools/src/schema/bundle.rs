@@ -1,14 +1,14 @@
 //! Emended schemas become one self-contained JSON Schema 2020-12.
 //!
-//! Afterwards every reference points into the root's `$defs`, only standard keywords remain, and
-//! properties that do not travel in this direction are neither listed nor required. A named schema
-//! is loaded once, and only if something that is kept refers to it.
+//! Afterwards every reference points into the root's `$defs`, only valid standard keywords
+//! remain, and properties that do not travel in this direction are neither listed nor required. A
+//! named schema is loaded once, and only if something that is kept refers to it.
 
 use foldhash::HashMap;
 use toolvane_spec::json::{Json, Object, Text};
 use toolvane_spec::object;
 
-use super::{Schemas, keyword, reference};
+use super::{Schemas, keyword, reference, union, wellformed};
 use crate::Error;
 
 /// How many references and nullable unions are looked through to learn what a schema is.
@@ -17,18 +17,30 @@ const HOPS: usize = 8;
 /// How many of the schemas that one extends are searched for excluded properties.
 const BASES: usize = 32;
 
+/// How many references of one bundle may give way to their targets, to lose a property there.
+const INLINED: usize = 64;
+
+/// In an annotated bundle: a schema's excluded properties, and the keywords that were not valid.
+pub(crate) const LEFT_OUT: &str = "x-left-out";
+pub(crate) const DROPPED: &str = "x-dropped";
+
 /// Which way a value travels.
 #[derive(Clone, Copy)]
 pub(crate) enum Direction {
     Request,
     Response,
+    /// Outside OpenAPI, `readOnly` and `writeOnly` excuse no property.
+    Either,
 }
 
 /// The named schemas that one tool schema has reached so far.
 pub(crate) struct Bundle<'a> {
     source: &'a dyn Schemas,
     /// The flag on properties that never travel this way.
-    excluded: &'static str,
+    excluded: Option<&'static str>,
+    /// Whether to keep discriminators, and to record what is left out.
+    annotates: bool,
+    inlined: usize,
     loaded: HashMap<Text, Named>,
     /// What goes under `$defs`, in the order of first use.
     used: Vec<(Text, Json)>,
@@ -45,10 +57,17 @@ struct Named {
 impl<'a> Bundle<'a> {
     pub fn new(source: &'a dyn Schemas, direction: Direction) -> Self {
         let excluded = match direction {
-            Direction::Request => "readOnly",
-            Direction::Response => "writeOnly",
+            Direction::Request => Some("readOnly"),
+            Direction::Response => Some("writeOnly"),
+            Direction::Either => None,
         };
-        Self { source, excluded, loaded: HashMap::default(), used: Vec::new(), failure: None }
+        let (loaded, used) = Default::default();
+        Self { source, excluded, annotates: false, inlined: 0, loaded, used, failure: None }
+    }
+
+    /// Chooses whether the result keeps what feedback needs beyond the standard keywords.
+    pub fn annotated(self, annotates: bool) -> Self {
+        Self { annotates, ..self }
     }
 
     /// Adapts an outermost schema. A reference is replaced by its target, so that a reader
@@ -57,8 +76,7 @@ impl<'a> Bundle<'a> {
         let mut schema = as_object(schema);
         for _ in 0..HOPS {
             let Some(target) = self.target(&schema) else { break };
-            let outer = std::mem::replace(&mut schema, as_object(Some(&target)));
-            schema.extend(outer.into_iter().filter(|(key, _)| key != "$ref"));
+            inline(&mut schema, &target);
         }
         self.adapt(&mut schema, &Object::new());
         schema
@@ -81,6 +99,16 @@ impl<'a> Bundle<'a> {
 
     /// `hidden` holds the names that an enclosing schema of the same value has left out.
     fn adapt(&mut self, schema: &mut Object, hidden: &Object) {
+        if !hidden.is_empty()
+            && self.inlined < INLINED
+            && let Some(target) = self.target(schema)
+            && self.would_require(&target, hidden)
+        {
+            self.inlined += 1;
+            inline(schema, &target);
+        }
+        wellformed::lift_required(schema);
+        let dropped = wellformed::mend(schema);
         let mut hidden = hidden.clone();
         // A lone reference, the commonest schema, lists and requires nothing itself.
         let mut bases =
@@ -88,6 +116,13 @@ impl<'a> Bundle<'a> {
         self.find_hidden(schema, &mut hidden, &mut bases);
         if !hidden.is_empty() {
             leave_out(schema, &hidden);
+        }
+        if schema.contains("oneOf") && self.may_overlap(schema, &hidden) {
+            union::relax(schema);
+        }
+        let discriminator = schema.object("discriminator").cloned();
+        if let Some(discriminator) = &discriminator {
+            self.describe_tags(schema, discriminator);
         }
 
         let local = reference::target(schema).and_then(|name| self.use_named(name));
@@ -112,6 +147,61 @@ impl<'a> Bundle<'a> {
                 self.adapt(below, if same_value { &hidden } else { &nothing });
             }
         });
+        if self.annotates {
+            let discriminator = discriminator.unwrap_or_default();
+            let kept = [("discriminator", discriminator), (LEFT_OUT, hidden), (DROPPED, dropped)];
+            let kept = kept.into_iter().filter(|(_, members)| !members.is_empty());
+            schema.extend(kept.map(|(key, members)| (key.into(), members.into())));
+        }
+    }
+
+    /// Whether the named schema `target`, adapted on its own, requires one of `hidden`.
+    fn would_require(&mut self, target: &Json, hidden: &Object) -> bool {
+        let Json::Object(target) = target else { return false };
+        let own = self.hidden_by(target);
+        let mut required = target.items("required").iter().filter_map(Json::as_str);
+        required.any(|name| hidden.contains(name) && !own.contains(name))
+    }
+
+    /// Whether the branches of a `oneOf` may have been told apart by something that is left out.
+    fn may_overlap(&mut self, schema: &Object, hidden: &Object) -> bool {
+        let branches = schema.items("oneOf").iter().filter(|branch| !is_null(branch));
+        let mut branches = branches.filter_map(Json::as_object);
+        branches.clone().count() > 1
+            && (schema.contains("discriminator")
+                || !hidden.is_empty()
+                || branches.any(|branch| {
+                    let value = branch.object("items").unwrap_or(branch);
+                    !self.hidden_by(value).is_empty()
+                }))
+    }
+
+    /// Lists the values that choose a union's branches, unless the branches state them.
+    fn describe_tags(&mut self, schema: &mut Object, discriminator: &Object) {
+        let Some(property) = discriminator.string("propertyName") else { return };
+        let branches = schema.items("oneOf").iter().chain(schema.items("anyOf"));
+        let names = branches.filter_map(|branch| reference::target(branch.as_object()?));
+        let states_tag = |branch: &Json| {
+            let tag = branch.get("properties").and_then(|named| named.get(property)?.as_object());
+            tag.is_some_and(|tag| tag.contains("const") || tag.items("enum").len() == 1)
+        };
+        if names.clone().all(|name| self.load(name).schema.as_ref().is_none_or(states_tag)) {
+            return;
+        }
+        let choice = |name| match Json::from(union::tags(discriminator, name)[0]) {
+            tag if tag.as_str() == Some(name) => tag.to_string(),
+            tag => format!("{tag} for {name}"),
+        };
+        let choices = names.map(choice).collect::<Vec<_>>().join(", ");
+        let before = schema.string("description").unwrap_or_default();
+        let description = format!("{before}\n\n`{property}` names the kind: {choices}.");
+        schema.insert("description", description.trim_start());
+    }
+
+    fn hidden_by(&mut self, schema: &Object) -> Object {
+        let mut hidden = Object::new();
+        self.find_hidden(schema, &mut hidden, &mut { BASES });
+        hidden
     }
 
     /// Collects the excluded properties of `schema` and of up to `bases` schemas that it extends.
@@ -131,11 +221,12 @@ impl<'a> Bundle<'a> {
     }
 
     fn is_excluded(&mut self, property: &Json, hops: usize) -> bool {
-        let Json::Object(property) = property else { return false };
-        if let Some(flag) = property.get(self.excluded).and_then(Json::as_bool) {
+        let (Json::Object(property), Some(excluded)) = (property, self.excluded) else {
+            return false;
+        };
+        if let Some(flag) = property.get(excluded).and_then(Json::as_bool) {
             return flag;
         }
-        let is_null = |branch: &Json| branch.get("type").and_then(Json::as_str) == Some("null");
         let inner = match (property.items("oneOf"), property.items("anyOf")) {
             ([value, null], _) | (_, [value, null]) if is_null(null) => Some(value.clone()),
             _ => self.target(property),
@@ -161,13 +252,26 @@ impl<'a> Bundle<'a> {
 
     fn load(&mut self, name: &str) -> &mut Named {
         self.loaded.entry(name.into()).or_insert_with(|| {
-            let schema = self.source.get(name).unwrap_or_else(|error| {
+            let mut schema = self.source.get(name).unwrap_or_else(|error| {
                 self.failure.get_or_insert(error);
                 None
             });
+            if let Some(Json::Object(schema)) = &mut schema {
+                union::drop_own_family(schema, name);
+            }
             Named { schema, local: None }
         })
     }
+}
+
+/// Replaces a reference by its target. The annotations beside it stay.
+fn inline(schema: &mut Object, target: &Json) {
+    let outer = std::mem::replace(schema, as_object(Some(target)));
+    schema.extend(outer.into_iter().filter(|(key, _)| key != "$ref"));
+}
+
+fn is_null(branch: &Json) -> bool {
+    branch.get("type").and_then(Json::as_str) == Some("null")
 }
 
 fn as_object(schema: Option<&Json>) -> Object {

@@ -4,7 +4,7 @@ use toolvane_spec::json::{Json, Object};
 
 /// What a keyword's value is.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Holds {
+pub(crate) enum Holds {
     /// A schema, or a list of them.
     Schemas,
     /// Schemas by name.
@@ -16,7 +16,7 @@ pub(super) enum Holds {
 }
 
 /// `None` for extensions, OpenAPI's own keywords, references and identifiers.
-pub(super) fn holds(keyword: &str) -> Option<Holds> {
+pub(crate) fn holds(keyword: &str) -> Option<Holds> {
     Some(match keyword {
         "type" | "enum" | "const" | "required" | "pattern" | "minimum" | "maximum"
         | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" | "minLength" | "maxLength"
@@ -24,7 +24,9 @@ pub(super) fn holds(keyword: &str) -> Option<Holds> {
         | "minProperties" | "maxProperties" | "dependentRequired" => Holds::Assertion,
         "description" | "title" | "format" | "default" | "examples" | "deprecated" | "readOnly"
         | "writeOnly" | "contentEncoding" | "contentMediaType" => Holds::Annotation,
-        "properties" | "patternProperties" | "dependentSchemas" | "$defs" => Holds::NamedSchemas,
+        "properties" | "patternProperties" | "dependentSchemas" | "dependencies" | "$defs" => {
+            Holds::NamedSchemas
+        }
         "items"
         | "prefixItems"
         | "contains"

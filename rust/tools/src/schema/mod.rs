@@ -4,13 +4,15 @@ mod bundle;
 mod keyword;
 mod reach;
 mod reference;
+pub(crate) mod union;
+mod wellformed;
 
 use toolvane_spec::json::{Json, Object};
 
-pub(crate) use bundle::{Bundle, Direction};
-pub(crate) use keyword::edit_subschemas;
+pub(crate) use bundle::{Bundle, DROPPED, Direction, LEFT_OUT};
+pub(crate) use keyword::{Holds, edit_subschemas, holds};
 pub(crate) use reach::Reach;
-pub(crate) use reference::target;
+pub(crate) use reference::{local_target, target};
 
 use crate::Error;
 

@@ -2,10 +2,9 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use toolvane_spec::SCHEMA_PREFIX;
 use toolvane_spec::json::{Json, Object};
 
-use super::keyword;
+use super::{keyword, reference, union};
 
 pub(crate) struct Reach<'a> {
     schemas: &'a Object,
@@ -22,11 +21,10 @@ impl<'a> Reach<'a> {
         let mut pending: Vec<&Json> = roots.collect();
         while let Some(schema) = pending.pop() {
             let Json::Object(schema) = schema else { continue };
-            let mapping = schema.object("discriminator").and_then(|d| d.object("mapping"));
-            let subtypes = mapping.into_iter().flat_map(Object::values);
-            for link in schema.get("$ref").into_iter().chain(subtypes) {
-                if let Some(name) = link.as_str().and_then(|to| to.strip_prefix(SCHEMA_PREFIX))
-                    && let Some(at) = self.schemas.position(name)
+            let subtypes = schema.object("discriminator").into_iter().flat_map(union::subtypes);
+            let subtypes = subtypes.map(|(_, name)| name);
+            for name in reference::target(schema).into_iter().chain(subtypes) {
+                if let Some(at) = self.schemas.position(name)
                     && !self.reached[at].swap(true, Relaxed)
                 {
                     pending.push(&self.schemas.as_slice()[at].1);
@@ -36,8 +34,9 @@ impl<'a> Reach<'a> {
         }
     }
 
-    /// Whether each schema was reached, in their order.
-    pub fn finish(self) -> Vec<bool> {
-        self.reached.into_iter().map(AtomicBool::into_inner).collect()
+    /// The schemas that were reached, in their order.
+    pub fn finish(self) -> Object {
+        let marked = self.schemas.iter().zip(self.reached);
+        marked.filter_map(|(named, reached)| reached.into_inner().then(|| named.clone())).collect()
     }
 }

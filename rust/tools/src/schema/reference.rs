@@ -1,6 +1,8 @@
 //! References between schemas, in a document and in a self-contained schema.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use std::borrow::Cow;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use toolvane_spec::json::{Object, Text};
 use toolvane_spec::{SCHEMA_PREFIX, pointer};
 
@@ -15,4 +17,10 @@ pub(crate) fn target(schema: &Object) -> Option<&str> {
 /// The reference to `name` under `$defs`.
 pub(super) fn local(name: &str) -> Text {
     format!("#/$defs{}", utf8_percent_encode(&pointer::join([name]), UNSAFE_IN_FRAGMENT)).into()
+}
+
+/// The name of the schema under `$defs` that `schema` refers to.
+pub(crate) fn local_target(schema: &Object) -> Option<Cow<'_, str>> {
+    // Emended names hold neither `/` nor `~`, so only percent signs escape anything.
+    percent_decode_str(schema.string("$ref")?.strip_prefix("#/$defs/")?).decode_utf8().ok()
 }

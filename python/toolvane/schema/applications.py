@@ -1,0 +1,113 @@
+"""The tools of a spec, a tool list or Python code, in memory."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from toolvane import _core
+from toolvane.conversion.document import Document, bytes_or_path
+from toolvane.errors import UnknownToolError, UsageError
+from toolvane.problems import Skipped
+from toolvane.schema.tool import Tool
+
+
+class Application:
+    """Tools that are held in memory. Get one from `application`.
+
+    Attributes:
+        tools: In the order of their source.
+        errors: What did not become a tool, and why.
+    """
+
+    def __init__(self, tools: Iterable[Tool], errors: Iterable[Skipped] = ()) -> None:
+        self.tools = list(tools)
+        self.errors = list(errors)
+        self._by_id: dict[str, Tool] = {}
+        for tool in self.tools:
+            if self._by_id.setdefault(tool.id, tool) is not tool:
+                raise UsageError(f"two tools have the id {tool.id!r}")
+
+    def tool(self, id: str) -> Tool:
+        """The tool with this id, or with this name if no other has it.
+
+        Raises:
+            UnknownToolError: There is none. The message suggests the nearest id.
+        """
+        if id in self._by_id:
+            return self._by_id[id]
+        named = [tool for tool in self.tools if tool.name == id]
+        if len(named) == 1:
+            return named[0]
+        by_name = {tool.name: tool.id for tool in self.tools}
+        name = id.rpartition("/")[2].encode(errors="replace").decode()
+        meant = by_name.get(name) or by_name.get(_core.nearest(name, list(by_name)) or "")
+        advice = f"; did you mean {meant!r}?" if meant else ""
+        raise UnknownToolError(f"no tool has the id {id!r}{advice}")
+
+    def __repr__(self) -> str:
+        return f"<Application of {len(self.tools):,} tools, errors: {len(self.errors):,}>"
+
+
+def application(source: object, *, server: str | None = None) -> Application:
+    """Make tools, without a catalog.
+
+    `source` is an API description or an MCP tool list (a path, bytes, a dict, a `Document`, or a
+    list of MCP tools), a folder of those, a function, an object or module whose public functions
+    become tools, or a list of functions and objects. `server` is what the ids start with, except
+    for listed tools that name a server of their own.
+
+    Raises:
+        SourceError: The file cannot be read.
+        SpecError: The input is neither an API description nor a tool list.
+        UsageError: A function has a parameter without a type, or of a type that JSON cannot give.
+    """
+    if server is not None and not server.strip("/ "):
+        raise UsageError("a server id cannot be empty")
+    if isinstance(source, Document):
+        return _read(source.json, server)
+    source = _as_data(source)
+    if isinstance(source, str | os.PathLike | bytes | bytearray | memoryview | Mapping):
+        return _read(bytes_or_path(source), server)
+    items = [source]
+    if isinstance(source, list | tuple | Iterator):
+        items = [_as_data(item) for item in source]
+        if all(isinstance(item, Mapping) for item in items):
+            return _read(bytes_or_path({"tools": items}), server)
+    elif server is None and not hasattr(source, "__name__") and not hasattr(source, "func"):
+        server = type(source).__name__
+    return _from_python(items, server or "python")
+
+
+def _read(source: bytes | Path, server: str | None) -> Application:
+    tools, skipped = _core.application(source, server)
+    errors = (Skipped(source=file, pointer=at, reason=reason) for file, at, reason in skipped)
+    return Application(map(Tool, tools), errors)
+
+
+def _from_python(sources: list[object], server: str) -> Application:
+    # pydantic is slow to import.
+    from toolvane.schema.functions import Function, find
+
+    functions: dict[str, Function] = {}
+    for source in sources:
+        found = list(find(source))
+        if not found:
+            kind = type(source).__name__
+            raise UsageError(f"cannot make tools from this {kind}: it has no public functions")
+        for function in found:
+            if functions.setdefault(function.name, function) is not function:
+                raise UsageError(f"two functions are called {function.name!r}")
+    listing = {"tools": [function.listing() for function in functions.values()]}
+    tools, skipped = _core.application(bytes_or_path(listing), server)
+    for *_, reason in skipped:
+        raise UsageError(reason)
+    return Application(Tool(tool, functions[tool.name]) for tool in tools)
+
+
+def _as_data(value: Any) -> Any:
+    """What the `mcp` package lists is taken as the JSON that it stands for."""
+    if type(value).__module__.partition(".")[0] in ("mcp", "mcp_types"):
+        dump = getattr(value, "model_dump", None)
+        return dump(mode="json", by_alias=True, exclude_none=True) if dump else value
+    return value

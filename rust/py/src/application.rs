@@ -1,0 +1,87 @@
+//! The tools of one source, without a catalog.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use toolvane_catalog::read_apis;
+use toolvane_catalog::sources::{Source, discover};
+use toolvane_tools::{Api, Schemas, Skipped, Tool};
+
+use crate::errors::{self, SourceError, SpecError};
+use crate::threads;
+use crate::tool::PyTool;
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(application, module)?)?;
+    module.add_function(wrap_pyfunction!(nearest, module)?)
+}
+
+/// A source's bytes, or its `PATH` or `NAME=PATH`.
+#[derive(FromPyObject)]
+enum Input {
+    Bytes(PyBackedBytes),
+    Path(PathBuf),
+}
+
+/// The tools, and the source, pointer and reason of whatever did not become one.
+#[derive(Default, IntoPyObject)]
+struct Application(Vec<PyTool>, Vec<(String, Option<String>, String)>);
+
+impl Application {
+    fn add(&mut self, source: &str, server: &str, api: Api) {
+        let server = if server.is_empty() { &id_from_title(&api.about.title) } else { server };
+        let schemas: Arc<dyn Schemas> = Arc::new(api.schemas);
+        let tool = |entry| Tool::new(server, entry, api.context.clone(), Arc::clone(&schemas));
+        self.0.extend(api.entries.into_iter().map(tool).map(PyTool::from));
+        let skip = |Skipped { pointer, reason }| (source.to_owned(), Some(pointer), reason);
+        self.1.extend(api.skipped.into_iter().map(skip));
+    }
+}
+
+/// Reads a source as `build` does. Only in a folder may a file fail without an exception.
+#[pyfunction]
+fn application(py: Python<'_>, source: Input, server: Option<String>) -> PyResult<Application> {
+    let mut source = match source {
+        Input::Path(path) => Source::parse(path),
+        Input::Bytes(bytes) => {
+            Source { name: None, path: PathBuf::new(), content: Some(Arc::from(&*bytes)) }
+        }
+    };
+    source.name = server.or(source.name);
+    threads::run(py, None, None, move |_| {
+        let mut application = Application::default();
+        for file in discover(std::slice::from_ref(&source)).map_err(errors::catalog)? {
+            let label = file.path.display().to_string();
+            let read = file.read().map_err(|error| (true, error.to_string()));
+            match read.and_then(|content| read_apis(&file, content).map_err(|it| (false, it))) {
+                Ok(apis) => {
+                    apis.into_iter().for_each(|(id, api)| application.add(&label, &id, api))
+                }
+                Err((_, cause)) if file.path != source.path => {
+                    application.1.push((label, None, cause));
+                }
+                Err((true, cause)) => {
+                    return Err(SourceError::new_err(format!("{label}: {cause}")));
+                }
+                Err((_, cause)) if label.is_empty() => return Err(SpecError::new_err(cause)),
+                Err((_, cause)) => return Err(SpecError::new_err(format!("{label}: {cause}"))),
+            }
+        }
+        Ok(application)
+    })?
+}
+
+/// The id of a source that has no file name.
+fn id_from_title(title: &str) -> String {
+    let words = title.split(|letter: char| !letter.is_alphanumeric()).filter(|it| !it.is_empty());
+    let id = words.collect::<Vec<_>>().join("-").to_lowercase();
+    if id.is_empty() { "tools".to_owned() } else { id }
+}
+
+/// Suggests one of `known` in place of `given`.
+#[pyfunction]
+fn nearest(given: &str, known: Vec<String>) -> Option<String> {
+    toolvane_tools::nearest(given, known.iter().map(String::as_str)).map(str::to_owned)
+}

@@ -1,0 +1,141 @@
+//! Findings in words.
+
+use toolvane_spec::json::{Json, Object, Text};
+use toolvane_spec::pointer;
+
+use super::finding::{Choices, Fault, Finding};
+use super::shape::{Shape, Shapes};
+use super::wording::{self, quoted, shown};
+use super::{Problem, spelling};
+
+/// How many branches of a union are spelt out, and how many faults of each.
+const BRANCHES: usize = 4;
+const FAULTS: usize = 3;
+
+pub(super) fn problems(
+    findings: &[Finding],
+    arguments: &Json,
+    shapes: &mut Shapes,
+) -> Vec<Problem> {
+    let mut writer = Writer { arguments, shapes };
+    findings.iter().map(|finding| writer.problem(finding)).collect()
+}
+
+struct Writer<'a, 'b> {
+    arguments: &'a Json,
+    shapes: &'a mut Shapes<'b>,
+}
+
+impl Writer<'_, '_> {
+    fn problem(&mut self, Finding { pointer: at, fault }: &Finding) -> Problem {
+        let value = pointer::get(self.arguments, at).unwrap_or(&Json::Null);
+        let mismatch = |code, expected| Problem::mismatch(code, at, expected, shown(value));
+        match fault {
+            Fault::Unlike(choices) => unlike(choices, value, at),
+            Fault::Missing => self.missing(at),
+            Fault::Forbidden => self.unknown(at, None),
+            Fault::Misspelt(meant) => self.unknown(at, Some(meant)),
+            Fault::Breaks { code, expected, found: None } => mismatch(code, expected.clone()),
+            Fault::Breaks { code, expected, found: Some(found) } => {
+                Problem::mismatch(code, at, expected.clone(), found.clone())
+            }
+            Fault::Union(_) => mismatch("no-alternative", ALTERNATIVES.into()),
+            Fault::NoBranch(branches) => {
+                let mut problem = mismatch("no-alternative", ALTERNATIVES.into());
+                let mut remedies: Vec<_> =
+                    branches.iter().take(BRANCHES).map(|it| self.branch(it, at)).collect();
+                remedies.dedup();
+                problem.message += &format!("; mend one of these: {}", remedies.join(" | "));
+                problem
+            }
+        }
+    }
+
+    fn branch(&mut self, findings: &[Finding], at: &str) -> String {
+        let faults = findings.iter().take(FAULTS).map(|finding| {
+            let Problem { pointer, message, .. } = self.problem(finding);
+            if pointer == at { message } else { format!("{}: {message}", pointer.escape_debug()) }
+        });
+        faults.collect::<Vec<_>>().join(", and ")
+    }
+
+    fn missing(&mut self, at: &str) -> Problem {
+        let shape = self.shapes.at(at, self.arguments);
+        let mut expected = wording::choices(&shape.choices());
+        if expected.is_empty() {
+            expected = "a value".into();
+        }
+        let required = shape.required();
+        if !required.is_empty() {
+            expected +=
+                &format!(" with {}", wording::list(required.into_iter().map(quoted), "and"));
+        }
+        let message = format!("this is required and missing; expected {expected}");
+        let (expected, found) = (Some(expected), Some("nothing".into()));
+        Problem { expected, found, ..Problem::new("missing", at, message) }
+    }
+
+    fn unknown(&mut self, at: &str, meant: Option<&Text>) -> Problem {
+        let parent = &at[..at.rfind('/').unwrap_or(0)];
+        let name = pointer::steps(at).last().unwrap_or_default();
+        let checker = self.shapes.checker;
+        let shape = self.shapes.at(parent, self.arguments);
+        let is_member = matches!(pointer::get(self.arguments, parent), Some(Json::Object(_)));
+        if at.is_empty() || !is_member || shape.names().any(|listed| listed == name) {
+            let found = shown(pointer::get(self.arguments, at).unwrap_or(&Json::Null));
+            return Problem::mismatch("not-allowed", at, "nothing here".into(), found);
+        }
+
+        let group = checker.group_of(at);
+        let (code, noun) = match (checker.is_group(at), group.is_some() || parent.is_empty()) {
+            (true, _) => ("unknown-group", "group"),
+            (_, true) => ("unknown-parameter", "parameter"),
+            _ => ("unknown-property", "property"),
+        };
+        let names: Object = shape.names().map(|name| (name.into(), Json::Null)).collect();
+        let expected = match names.is_empty() {
+            true => format!("no {noun} at all"),
+            false => wording::list(names.keys().map(|name| quoted(name)), "or"),
+        };
+        let mut problem = Problem::new(code, at, format!("unknown {noun} {}", quoted(&name)));
+        let omitted = checker.omitted.iter().flatten().find(|omitted| {
+            group.is_some_and(|it| it == omitted.group) && omitted.name.eq_ignore_ascii_case(&name)
+        });
+        let meant = meant.map(Text::as_str).or_else(|| spelling::nearest(&name, shape.names()));
+        if let Some(omitted) = omitted {
+            problem.message = format!("leave out {}, which is {}", quoted(&name), omitted.reason);
+        } else if shape.is_left_out(&name) {
+            problem.message = format!("leave out {}, which is read-only", quoted(&name));
+        } else if let Some(home) = self.home(at, &name) {
+            problem.message += &format!("; it belongs in {}", quoted(&home));
+            problem.suggestion = Some(pointer::join([home.as_str(), &name]));
+        } else if meant.is_some() {
+            problem = problem.suggesting(meant);
+        } else {
+            problem.message += &format!("; expected {expected}");
+        }
+        Problem { expected: Some(expected), found: Some(quoted(&name)), ..problem }
+    }
+
+    /// The group that lists `name`, which was given in another or outside them all.
+    fn home(&mut self, at: &str, name: &str) -> Option<Text> {
+        let checker = self.shapes.checker;
+        if !checker.is_group(at) && checker.group_of(at).is_none() {
+            return None;
+        }
+        let mut groups = checker.root.get("properties")?.as_object()?.iter();
+        let lists = |shape: Shape| shape.names().any(|listed| listed == name);
+        groups.find(|(_, schema)| lists(self.shapes.of([schema]))).map(|(group, _)| group.clone())
+    }
+}
+
+const ALTERNATIVES: &str = "a value that fits one of its alternatives";
+
+fn unlike(choices: &Choices, value: &Json, at: &str) -> Problem {
+    let code = if choices.values.is_empty() { "wrong-type" } else { "wrong-value" };
+    let expected = Some(wording::choices(choices)).filter(|words| !words.is_empty());
+    let names = choices.values.iter().filter_map(Json::as_str);
+    let meant = value.as_str().and_then(|given| spelling::nearest(given, names));
+    Problem::mismatch(code, at, expected.unwrap_or("nothing here".into()), shown(value))
+        .suggesting(meant)
+}

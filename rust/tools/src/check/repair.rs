@@ -1,0 +1,98 @@
+//! Slips that have only one reading.
+//!
+//! Only what validation refused is touched, and no value that says anything is dropped.
+
+use toolvane_spec::json::{Json, Object, parse};
+use toolvane_spec::pointer;
+
+use super::finding::{Choices, Fault, Finding};
+use super::{ARGUMENT_DEPTH, Checker};
+
+/// JSON text may hold more of it. Each round opens one level.
+pub(super) const ROUNDS: usize = 6;
+
+/// Returns whether anything changed.
+pub(super) fn mend(findings: &[Finding], arguments: &mut Json, checker: &Checker) -> bool {
+    let mut changed = false;
+    for Finding { pointer: at, fault } in findings {
+        changed |= match fault {
+            Fault::Unlike(_) | Fault::Forbidden
+                if checker.is_group(at) && drop_empty(at, arguments, fault) =>
+            {
+                true
+            }
+            Fault::Unlike(choices) => {
+                let is_parameter = checker.group_of(at).is_some();
+                at_mut(arguments, at)
+                    .and_then(|value| {
+                        *value = reading(value, choices, at, is_parameter)?;
+                        Some(())
+                    })
+                    .is_some()
+            }
+            Fault::Forbidden if checker.group_of(at) == Some("header") => {
+                respell_header(at, arguments, checker).is_some()
+            }
+            _ => false,
+        };
+    }
+    changed
+}
+
+/// What `value` stands for, if that is among `choices`.
+fn reading(value: &Json, choices: &Choices, at: &str, is_parameter: bool) -> Option<Json> {
+    let meant = match value {
+        // A call without arguments.
+        Json::Null if at.is_empty() => Object::new().into(),
+        Json::String(text) => match text.trim() {
+            "" if at.is_empty() => Object::new().into(),
+            "True" | "False" => (text.trim() == "True").into(),
+            // Null may wipe a field, so it must be said outright.
+            text => parse(text.as_bytes()).ok().filter(|parsed| *parsed != Json::Null)?,
+        },
+        // A parameter is sent as text in either case.
+        Json::Number(number) if is_parameter && !number.as_str().contains(['.', 'e', 'E']) => {
+            number.as_str().into()
+        }
+        _ => return None,
+    };
+    let room = ARGUMENT_DEPTH.saturating_sub(pointer::steps(at).count());
+    (choices.admit(&meant) && depth(&meant) <= room).then_some(meant)
+}
+
+/// Removes a group that is null, or one that the tool lacks and that is empty.
+fn drop_empty(at: &str, arguments: &mut Json, fault: &Fault) -> bool {
+    let (group, Json::Object(groups)) = (&at[1..], arguments) else { return false };
+    let is_unknown = *fault == Fault::Forbidden;
+    let is_empty = match groups.get(group) {
+        Some(Json::Null) => is_unknown || group != "body",
+        Some(Json::Object(members)) => is_unknown && members.is_empty(),
+        _ => false,
+    };
+    let is_group = matches!(group, "path" | "query" | "header" | "cookie" | "body");
+    is_group && is_empty && groups.remove(group).is_some()
+}
+
+/// The case of a header's name means nothing.
+fn respell_header(at: &str, arguments: &mut Json, checker: &Checker) -> Option<()> {
+    let given = pointer::steps(at).last()?;
+    let listed = pointer::get(&checker.root, "/properties/header/properties")?.as_object()?;
+    let name = listed.keys().find(|name| name.eq_ignore_ascii_case(&given))?;
+    let headers = at_mut(arguments, "/header")?.as_object_mut()?;
+    (!headers.contains(name)).then(|| headers.rename(&given, name))
+}
+
+fn at_mut<'a>(root: &'a mut Json, at: &str) -> Option<&'a mut Json> {
+    pointer::steps(at).try_fold(root, |value, step| match value {
+        Json::Array(items) => items.get_mut(step.parse::<usize>().ok()?),
+        other => other.as_object_mut()?.get_mut(&step),
+    })
+}
+
+fn depth(value: &Json) -> usize {
+    match value {
+        Json::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Json::Object(members) => 1 + members.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}

@@ -1,0 +1,106 @@
+//! Finding the tools in a saved list.
+//!
+//! Pointers treat JSON Lines as an array, so `/4` is the fifth line.
+
+use toolvane_spec::json::{Json, Object, parse};
+
+use super::record::INPUT_KEYS;
+use crate::Skipped;
+
+/// A tool as it was saved, and where.
+pub(super) struct Listed {
+    pub pointer: String,
+    pub tool: Object,
+}
+
+/// The tools and whatever else stood in a tool's place, unless `source` is not a tool list.
+pub(super) fn read(source: &[u8]) -> Option<(Vec<Listed>, Vec<Skipped>)> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(source);
+    if malformed {
+        return None;
+    }
+    let mut reader = Reader::default();
+    match parse(text.as_bytes()) {
+        Ok(whole) => reader.value(whole, String::new()),
+        Err(_) => reader.lines(&text)?,
+    }
+    reader.skipped.extend(reader.next_page);
+    reader.recognised.then_some((reader.tools, reader.skipped))
+}
+
+#[derive(Default)]
+struct Reader {
+    tools: Vec<Listed>,
+    skipped: Vec<Skipped>,
+    /// Set while the last page that was read promises another.
+    next_page: Option<Skipped>,
+    /// Whether something was seen that only a tool list has. Many files have a `name`.
+    recognised: bool,
+}
+
+impl Reader {
+    fn lines(&mut self, text: &str) -> Option<()> {
+        let filled = || text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
+        // A damaged document may hold a line that reads as a tool, but it does not start with one.
+        let is_object = |line: &str| matches!(parse(line.as_bytes()), Ok(Json::Object(_)));
+        filled().take(2).find(|(_, line)| is_object(line))?;
+        for (at, line) in filled() {
+            // Files that were joined keep their byte order marks.
+            match parse(line.trim_start_matches('\u{feff}').as_bytes()) {
+                Ok(value) => self.value(value, format!("/{at}")),
+                Err(error) => {
+                    let reason = format!("line {} is not JSON: {}", at + 1, error.reason);
+                    self.skipped.push(Skipped { pointer: format!("/{at}"), reason });
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// Reads a response, a result, an array of either, or a tool.
+    fn value(&mut self, value: Json, pointer: String) {
+        match value {
+            Json::Array(items) => self.items(items, &pointer),
+            Json::Object(spec) if spec.contains("openapi") || spec.contains("swagger") => {}
+            Json::Object(mut object) => {
+                if let Some(result @ Json::Object(_)) = object.remove("result") {
+                    self.value(result, pointer + "/result");
+                } else if let Some(Json::Array(tools)) = object.remove("tools") {
+                    self.page(&object, tools, &pointer);
+                } else {
+                    self.recognised |= object.contains("name")
+                        && INPUT_KEYS.iter().any(|key| object.object(key).is_some())
+                        || object.contains("name") && object.contains("server_description");
+                    self.tools.push(Listed { pointer, tool: object });
+                }
+            }
+            other => {
+                let reason = format!("a tool should be an object, not {}", other.type_name());
+                self.skipped.push(Skipped { pointer, reason });
+            }
+        }
+    }
+
+    fn items(&mut self, items: Vec<Json>, pointer: &str) {
+        for (at, item) in items.into_iter().enumerate() {
+            self.value(item, format!("{pointer}/{at}"));
+        }
+    }
+
+    fn page(&mut self, result: &Object, tools: Vec<Json>, pointer: &str) {
+        self.recognised |= tools.iter().all(|tool| tool.get("name").is_some());
+        let first = self.tools.len();
+        self.items(tools, &format!("{pointer}/tools"));
+        for key in ["server", "server_description"] {
+            let Some(value) = result.get(key) else { continue };
+            for listed in self.tools[first..].iter_mut().filter(|it| !it.tool.contains(key)) {
+                listed.tool.insert(key, value.clone());
+            }
+        }
+        let continues = result.string("nextCursor").is_some_and(|cursor| !cursor.is_empty());
+        self.next_page = continues.then(|| Skipped {
+            pointer: format!("{pointer}/nextCursor"),
+            reason: "the server has more tools on a page that was not saved".into(),
+        });
+    }
+}

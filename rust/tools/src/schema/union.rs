@@ -1,0 +1,42 @@
+//! Unions that mean something else once OpenAPI's own keywords are gone.
+
+use toolvane_spec::json::{Json, Object};
+use toolvane_spec::{SCHEMA_PREFIX, object};
+
+use super::reference;
+
+/// Lets a value fit several branches of the `oneOf`.
+pub(super) fn relax(schema: &mut Object) {
+    if !schema.contains("anyOf") {
+        schema.rename("oneOf", "anyOf");
+    } else if let Some(branches) = schema.remove("oneOf") {
+        let mut members = schema.items("allOf").to_vec();
+        members.push(object! { "anyOf" => branches }.into());
+        schema.insert("allOf", members);
+    }
+}
+
+/// A subtype inherits its base's union of subtypes, and is itself the branch that applies.
+pub(super) fn drop_own_family(schema: &mut Object, name: &str) {
+    let is_itself = |branch: &Json| branch.as_object().and_then(reference::target) == Some(name);
+    for keyword in ["oneOf", "anyOf"] {
+        if schema.items(keyword).iter().any(is_itself) {
+            schema.remove(keyword);
+        }
+    }
+}
+
+/// The values of a discriminator's property that choose the schema called `name`.
+pub(crate) fn tags<'a>(discriminator: &'a Object, name: &'a str) -> Vec<&'a str> {
+    let mapped = subtypes(discriminator).filter(|(_, subtype)| *subtype == name);
+    let tags: Vec<_> = mapped.map(|(tag, _)| tag).collect();
+    if tags.is_empty() { vec![name] } else { tags }
+}
+
+/// The values in a discriminator's `mapping`, each with the name of the schema that it chooses.
+pub(crate) fn subtypes(discriminator: &Object) -> impl Iterator<Item = (&str, &str)> {
+    discriminator.object("mapping").into_iter().flatten().filter_map(|(tag, target)| {
+        let target = target.as_str()?;
+        Some((tag.as_str(), target.strip_prefix(SCHEMA_PREFIX).unwrap_or(target)))
+    })
+}
