@@ -8,20 +8,28 @@ _HOMES = {
     "Application": "schema",
     "ArgumentsError": "errors",
     "BuildReport": "retrieval",
+    "CallError": "errors",
     "Catalog": "retrieval",
     "CatalogError": "errors",
     "CatalogInfo": "retrieval",
     "ClusterError": "errors",
+    "ConfigError": "errors",
     "Conversion": "conversion",
     "Document": "conversion",
+    "Executor": "execution",
     "Explanation": "retrieval",
+    "Finding": "execution",
     "Hit": "retrieval",
     "ModelError": "errors",
     "Node": "walking",
     "Note": "conversion",
     "OperationNode": "walking",
     "OutputError": "errors",
+    "Permission": "execution",
+    "PolicyError": "errors",
     "Problem": "problems",
+    "Request": "schema",
+    "Result": "execution",
     "Server": "retrieval",
     "ServerHit": "retrieval",
     "Skipped": "problems",
@@ -50,15 +58,22 @@ if TYPE_CHECKING:
     from toolvane.conversion import convert as convert
     from toolvane.conversion import convert_all as convert_all
     from toolvane.errors import ArgumentsError as ArgumentsError
+    from toolvane.errors import CallError as CallError
     from toolvane.errors import CatalogError as CatalogError
     from toolvane.errors import ClusterError as ClusterError
+    from toolvane.errors import ConfigError as ConfigError
     from toolvane.errors import ModelError as ModelError
     from toolvane.errors import OutputError as OutputError
+    from toolvane.errors import PolicyError as PolicyError
     from toolvane.errors import SourceError as SourceError
     from toolvane.errors import SpecError as SpecError
     from toolvane.errors import ToolvaneError as ToolvaneError
     from toolvane.errors import UnknownToolError as UnknownToolError
     from toolvane.errors import UsageError as UsageError
+    from toolvane.execution import Executor as Executor
+    from toolvane.execution import Finding as Finding
+    from toolvane.execution import Permission as Permission
+    from toolvane.execution import Result as Result
     from toolvane.problems import Problem as Problem
     from toolvane.problems import Skipped as Skipped
     from toolvane.retrieval import BuildReport as BuildReport
@@ -69,6 +84,7 @@ if TYPE_CHECKING:
     from toolvane.retrieval import Server as Server
     from toolvane.retrieval import ServerHit as ServerHit
     from toolvane.schema import Application as Application
+    from toolvane.schema import Request as Request
     from toolvane.schema import Tool as Tool
     from toolvane.schema import application as application
     from toolvane.validation import Validation as Validation

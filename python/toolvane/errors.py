@@ -45,6 +45,22 @@ class ModelError(ToolvaneError):
     """The embedding model that was asked for cannot be loaded."""
 
 
+class ConfigError(ToolvaneError):
+    """A config is unreadable, has a mistake, or names a variable that is not set."""
+
+
+class PolicyError(ToolvaneError):
+    """A call was refused: by the config, by the user, or for the address that it would go to."""
+
+
+class CallError(ToolvaneError):
+    """A call failed. `status` is that of its HTTP reply, if one came."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 class ArgumentsError(ToolvaneError, ValueError):
     """A tool's arguments are wrong. The message is feedback to hand to the model as it is."""
 

@@ -12,6 +12,8 @@ COMMANDS = (
     "build",
     "search",
     "show",
+    "call",
+    "doctor",
     "info",
     "tools",
     "convert",

@@ -23,3 +23,17 @@ Threads = Annotated[
         validator=validators.Number(gte=1), help="How many threads to use. Default: one a core."
     ),
 ]
+
+ConfigPath = Annotated[
+    Path | None,
+    Parameter(
+        name="--config",
+        env_var="TOOLVANE_CONFIG",
+        help="The policy and the credentials. Default: toolvane.toml, if it exists.",
+    ),
+]
+
+
+def config_or_default(given: Path | None) -> Path | None:
+    default = Path("toolvane.toml")
+    return given or (default if default.exists() else None)

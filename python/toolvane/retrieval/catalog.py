@@ -71,12 +71,20 @@ class Catalog(Searching):
             SourceError: A source is missing or empty, or two have the same id.
             CatalogError: `path` holds something else, or cannot be written.
         """
+        # Opening and searching have no use for the event loop that this imports.
+        from toolvane.mcp_servers import listing
+
         start = time.perf_counter()
         given: list[StrPath | Inline] = at_least_one(sources, "file or folder of specs")
+        live = listing.expand(given)
         report = building.build(
-            given, path, index=index, threads=threads, progress=progress, ray=ray
+            live.sources, path, index=index, threads=threads, progress=progress, ray=ray
         )
         catalog = cls(path, model=model)
+        if gone := live.vanished((each.id, each.source) for each in catalog.servers()):
+            catalog.remove(*gone)
+            report["removed"] += len(gone)
+        report["skipped"] += live.failures
         report["skipped"] = tuple(Skipped(**skipped) for skipped in report["skipped"])
         catalog.report = BuildReport(
             **report, tools=len(catalog), seconds=time.perf_counter() - start

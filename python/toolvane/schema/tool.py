@@ -1,12 +1,13 @@
 """One thing that a model can call."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from toolvane import _core
 from toolvane.conversion import Note
 from toolvane.errors import ArgumentsError
 from toolvane.problems import Problem
+from toolvane.schema.request import Request
 
 _Call = Callable[[Mapping[str, Any]], Any]
 
@@ -134,6 +135,27 @@ class Tool:
             UsageError: There is no such dialect. The message lists those that there are.
         """
         return self._tool.definition(dialect)
+
+    def request(
+        self,
+        arguments: Mapping[str, Any],
+        base_url: str | None = None,
+        *,
+        multi_segment: Sequence[str] = (),
+    ) -> Request:
+        """The HTTP request for `arguments`, without credentials. Nothing is sent.
+
+        Args:
+            base_url: Replaces the spec's server, base path included. Without it, the URL is
+                relative if that server is.
+            multi_segment: The path parameters whose `/` is not to be encoded.
+
+        Raises:
+            ArgumentsError: The arguments are invalid, or cannot be sent as they are.
+            SpecError: It is not an HTTP tool.
+        """
+        method, url, headers, body = _core.request(self._tool, arguments, base_url, multi_segment)
+        return Request(method=method, url=url, headers=dict(headers), body=body)
 
     def __repr__(self) -> str:
         return f"<Tool {self.id!r}>"

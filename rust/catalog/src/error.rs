@@ -46,8 +46,8 @@ pub enum Error {
     Worker(String),
     #[error("the vector graph failed: {0}")]
     Graph(String),
-    #[error("the catalog has no tool {0:?}")]
-    UnknownTool(String),
+    #[error("the catalog has no tool {id:?}{}", did_you_mean(nearest))]
+    UnknownTool { id: String, nearest: Vec<String> },
     #[error("the catalog has no server {0:?}")]
     UnknownServer(String),
     #[error("{0}")]
@@ -73,4 +73,8 @@ impl<T> AtPath<T> for io::Result<T> {
     fn at(self, path: &Path) -> Result<T> {
         self.map_err(|source| Error::Io { path: path.to_owned(), source })
     }
+}
+
+fn did_you_mean(ids: &[String]) -> String {
+    if ids.is_empty() { String::new() } else { format!("; did you mean {}?", ids.join(" or ")) }
 }

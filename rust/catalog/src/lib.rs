@@ -15,6 +15,7 @@ mod segment;
 mod snapshot;
 pub mod sources;
 mod store;
+mod suggest;
 mod text;
 mod upkeep;
 pub mod validation;

@@ -115,7 +115,7 @@ impl Snapshot {
                 return self.tool_in(row);
             }
         }
-        Err(Error::UnknownTool(id.to_owned()))
+        Err(Error::UnknownTool { id: id.to_owned(), nearest: self.nearest_ids(id)? })
     }
 
     /// A server's tool at `position` in the order of its source, unless it has fewer.

@@ -43,7 +43,9 @@ pub fn tool(error: toolvane_tools::Error) -> PyErr {
     match error {
         toolvane_tools::Error::Storage(_) => CatalogError::new_err(error.to_string()),
         toolvane_tools::Error::Arguments(found) => arguments(&found),
-        toolvane_tools::Error::Schema(_) => SpecError::new_err(error.to_string()),
+        toolvane_tools::Error::Schema(_) | toolvane_tools::Error::Unsendable(_) => {
+            SpecError::new_err(error.to_string())
+        }
         toolvane_tools::Error::UnknownDialect(_) => UsageError::new_err(error.to_string()),
     }
 }

@@ -12,6 +12,7 @@ mod contents;
 mod convert;
 pub mod errors;
 mod objects;
+mod request;
 mod search;
 mod sources;
 mod table;
@@ -31,6 +32,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     validate::register(module)?;
     contents::register(module)?;
     tool::register(module)?;
+    request::register(module)?;
     application::register(module)?;
     catalog::register(module)?;
     build::register(module)?;

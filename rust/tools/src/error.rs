@@ -14,6 +14,9 @@ pub enum Error {
     /// The input schema is beyond what can be compiled.
     #[error("the tool's schema cannot be compiled: {0}")]
     Schema(String),
+    /// No arguments would give a request.
+    #[error("{0}")]
+    Unsendable(String),
     /// No dialect has this name.
     #[error("unknown dialect {0:?}; the dialects are {known}", known = Dialect::known())]
     UnknownDialect(String),

@@ -15,9 +15,9 @@ use crate::{Card, Dropped, Entry, Error, Omitted, Problem, Schemas, listed};
 pub struct Tool {
     server: String,
     entry: Entry,
-    context: Object,
+    pub(crate) context: Object,
     /// The named schemas that its arguments may refer to.
-    schemas: Arc<dyn Schemas>,
+    pub(crate) schemas: Arc<dyn Schemas>,
     /// Made on first use, and shared with its clones.
     checker: Arc<OnceLock<Checker>>,
 }
@@ -75,11 +75,14 @@ impl Tool {
         } else if let ("", Some(method), Some(path)) = (summary, &card.method, &card.path) {
             paragraphs.push(format!("{} {path}", method.to_ascii_uppercase()));
         }
-        if let Some((_, media)) = self.operation().and_then(Operation::body)
-            && media.format == Format::Xml
-        {
-            paragraphs.push("Give the body as XML text.".to_owned());
-        }
+        let advice = match self.operation().and_then(Operation::body).map(|(_, it)| it.format) {
+            Some(Format::Xml) => Some("Give the body as XML text."),
+            Some(Format::Multipart | Format::Binary) => Some(
+                "Give a file as its text, or as a data URL: data:image/png;name=a.png;base64,...",
+            ),
+            _ => None,
+        };
+        paragraphs.extend(advice.map(str::to_owned));
         paragraphs.join("\n\n")
     }
 
@@ -170,7 +173,7 @@ impl Tool {
         Ok(self.checker.get_or_init(|| checker))
     }
 
-    fn operation(&self) -> Option<Operation<'_>> {
+    pub(crate) fn operation(&self) -> Option<Operation<'_>> {
         self.card().method.as_ref().map(|_| Operation(&self.entry.record))
     }
 }

@@ -122,7 +122,7 @@ fn literal_words(segment: &str) -> Vec<Sense> {
 }
 
 /// Whether a parameter of this name picks the procedure to run.
-fn is_selector(name: &str) -> bool {
+pub(crate) fn is_selector(name: &str) -> bool {
     let selectors = ["action", "cmd", "command", "method", "op", "operation"];
     selectors.iter().any(|selector| selector.eq_ignore_ascii_case(name))
 }

@@ -11,11 +11,12 @@ mod supplied;
 mod template;
 mod words;
 
-pub(crate) use effect::hints;
+pub(crate) use effect::{hints, is_selector};
 pub(crate) use input::input_schema;
-pub(crate) use media::Format;
-pub(crate) use operation::{Operation, members};
+pub(crate) use media::{Format, Media};
+pub(crate) use operation::{Operation, Parameter, members};
 pub(crate) use output::output_schema;
 pub(crate) use record::entry;
 pub use supplied::Omitted;
 pub(crate) use supplied::omitted;
+pub(crate) use template::{Variable, variables};

@@ -1,7 +1,7 @@
 //! Path templates, with the liberties that real specs take.
 
 /// One `{...}` of a path.
-pub(super) struct Variable<'a> {
+pub(crate) struct Variable<'a> {
     /// Everything between the braces.
     pub spelling: &'a str,
     /// Without the marks of `{+name}`, `{name+}`, `{*name}` and `{name=projects/*}`.
@@ -9,7 +9,7 @@ pub(super) struct Variable<'a> {
 }
 
 /// The variables of `path`. What follows a `#` only tells operations apart and is never sent.
-pub(super) fn variables(path: &str) -> impl Iterator<Item = Variable<'_>> {
+pub(crate) fn variables(path: &str) -> impl Iterator<Item = Variable<'_>> {
     let sent = path.split('#').next().unwrap_or(path);
     sent.split('{').skip(1).filter_map(|rest| {
         let (spelling, _) = rest.split_once('}')?;

@@ -1,0 +1,79 @@
+import sys
+from json import JSONDecodeError, loads
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+import toolvane as tv
+from toolvane.cli import output
+from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, ConfigPath, Json, config_or_default
+
+
+def call(
+    id: str,
+    /,
+    *,
+    args: Annotated[str, Parameter(allow_leading_hyphen=True, show_default=False)] = "{}",
+    catalog: CatalogPath = DEFAULT_CATALOG,
+    config: ConfigPath = None,
+    dry_run: Annotated[bool, Parameter(show_default=False)] = False,
+    fields: str | None = None,
+    json: Json = False,
+) -> int:
+    """Call one tool, under the policy of toolvane.toml.
+
+    For example:
+      toolvane call tracker/listIssues --args '{"query": {"state": "open"}}' --dry-run
+
+    Parameters
+    ----------
+    id
+        The tool's id, as `search` lists it.
+    args
+        The arguments as a JSON object, or - to read them from standard input.
+    dry_run
+        Print the request, with its secrets masked, and send nothing.
+    fields
+        Print only these fields of the reply, as in `items.title,total`.
+    """
+    arguments = _parse(sys.stdin.read() if args == "-" else args)
+    wanted = [name.strip() for name in (fields or "").split(",") if name.strip()]
+    with tv.Executor(tv.Catalog.open(catalog), config_or_default(config)) as executor:
+        result = executor.call(id, arguments, fields=wanted, dry_run=dry_run)
+
+    if json and result.request is not None:
+        output.show_json({"ok": True, **result.data, "notes": result.notes})
+    elif json:
+        reply = {"status": result.status, "headers": dict(result.headers), "body": result.body}
+        output.show_json({"ok": result.ok, **reply, "notes": result.notes})
+    elif result.error is None:
+        _show(result)
+    if result.error is not None:
+        output.error(str(result.error))
+    return 0 if result.ok else 1
+
+
+def _parse(text: str) -> Any:
+    try:
+        arguments = loads(text.removeprefix("\ufeff"))
+    except (JSONDecodeError, RecursionError) as error:
+        raise tv.UsageError(f"--args is not JSON: {error}") from None
+    if not isinstance(arguments, dict):
+        raise tv.UsageError("--args should be a JSON object")
+    return arguments
+
+
+def _show(result: "tv.Result") -> None:
+    if (request := result.request) is not None:
+        output.show(output.text(f"{request.method} {request.url}", "bold"))
+        output.show(*(output.text(f"{name}: {value}") for name, value in request.headers.items()))
+        if request.body is not None:
+            output.show("", output.paragraphs(result.data["body"]))
+    elif isinstance(result.body, str):
+        output.show(output.paragraphs(result.body))
+    elif result.body is not None:
+        output.show_json(result.body)
+    if result.status is not None:
+        output.remark(f"HTTP {result.status}")
+    for note in result.notes:
+        output.warn(note, label="note")

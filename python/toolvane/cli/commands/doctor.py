@@ -1,0 +1,32 @@
+from rich.text import Text
+
+import toolvane as tv
+from toolvane.cli import output
+from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, ConfigPath, Json, config_or_default
+
+_STYLES = {"error": "bold red", "warning": "bold yellow", "ok": "bold green"}
+
+
+def doctor(
+    *, catalog: CatalogPath = DEFAULT_CATALOG, config: ConfigPath = None, json: Json = False
+) -> int:
+    """Check toolvane.toml against the catalog and the environment.
+
+    It finds unknown servers, keys, tools and security schemes, variables that are not set, and MCP
+    servers that do not start. It calls no tool.
+    """
+    tools = tv.Catalog.open(catalog)
+    try:
+        with tv.Executor(tools, config_or_default(config)) as executor:
+            findings = executor.diagnose()
+    except tv.ConfigError as error:
+        lines = str(error).splitlines()
+        findings = [tv.Finding(severity="error", server=None, message=line) for line in lines]
+
+    if json:
+        output.show_json(findings)
+    for finding in () if json else findings:
+        label = (f"{finding.severity:<8}", _STYLES[finding.severity])
+        server = output.text(f"{finding.server}: " if finding.server else "", "cyan")
+        output.show(Text.assemble(label, server, output.text(finding.message)))
+    return int(any(finding.severity == "error" for finding in findings))

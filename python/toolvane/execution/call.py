@@ -1,0 +1,33 @@
+"""What the steps of one call share."""
+
+from dataclasses import dataclass, field
+
+from toolvane.errors import ConfigError
+from toolvane.execution.config import Secret, ServerConfig
+from toolvane.execution.waiting import Waiter
+from toolvane.masking import MASK, Mask
+from toolvane.schema import Tool
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: Tool
+    server: ServerConfig
+    waiter: Waiter
+    mask: Mask
+    dry_run: bool
+    notes: list[str] = field(default_factory=list)
+    """What the result should say besides its body."""
+
+    async def reveal(self, value: str | Secret | None) -> str:
+        """The text of a configured value. A secret is masked from here on."""
+        if not isinstance(value, Secret):
+            return value or ""
+        if value.missing:
+            raise ConfigError(f"the environment variable {value.variable} is not set")
+        if value.provider is None:
+            text = value.peek()
+        else:
+            text = MASK if self.dry_run else str(await self.waiter.user(value.provider)).strip()
+        self.mask.add(text)
+        return text

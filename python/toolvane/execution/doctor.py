@@ -1,0 +1,119 @@
+"""Checking a config against the tools and the environment, without calling any tool."""
+
+import asyncio
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Literal
+
+import httpx2
+
+from toolvane import _core
+from toolvane.errors import ToolvaneError
+from toolvane.execution import fixed
+from toolvane.execution.config import Config, ServerConfig
+from toolvane.execution.credentials import schemes_of, token_url
+from toolvane.execution.mcp import Mcp
+from toolvane.execution.policy import matches, permission
+from toolvane.execution.sources import Sources
+from toolvane.schema import Tool
+
+Severity = Literal["error", "warning", "ok"]
+_Found = tuple[Severity, str]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    """One thing that `Executor.diagnose` found."""
+
+    severity: Severity
+    server: str | None
+    message: str
+
+
+def check_log(path: Path | None) -> Iterator[Finding]:
+    if path is not None and not os.access(path if path.exists() else path.parent, os.W_OK):
+        yield Finding(severity="error", server=None, message=f"cannot write the audit log {path}")
+
+
+async def examine(config: Config, sources: Sources, mcp: Mcp) -> list[Finding]:
+    origins = sources.origins()
+
+    async def one(id: str, server: ServerConfig) -> list[Finding]:
+        unset = dict.fromkeys(secret.variable for secret in server.secrets() if secret.missing)
+        found: list[_Found] = [("error", f"the environment variable {v} is not set") for v in unset]
+        tools = list(sources.tools(id))
+        if id not in origins:
+            found.append(("error", f"there is no such server{_hint(id, origins)}"))
+        elif tools:
+            found += [*_names(server, tools), *_auth(server, tools[0]), *_address(server, tools)]
+            if tools[0].method is None and tools[0].function is None:
+                found += await _alive(id, server, tools, mcp, origins[id])
+        if all(severity != "error" for severity, _ in found):
+            verdicts: list[str] = [permission(tool, server).verdict for tool in tools]
+            allow, ask, deny = map(verdicts.count, ("allow", "ask", "deny"))
+            found.append(("ok", f"{allow:,} allowed, {ask:,} on approval, {deny:,} denied"))
+        return [Finding(severity=severity, server=id, message=text) for severity, text in found]
+
+    if not config.servers:
+        message = "no server is configured, so no tool can be called"
+        return [Finding(severity="warning", server=None, message=message)]
+    each = await asyncio.gather(*(one(id, server) for id, server in config.servers.items()))
+    return [finding for findings in each for finding in findings]
+
+
+def _hint(name: str, known: Iterable[str]) -> str:
+    known = list(known)
+    near = get_close_matches(name, known, 3) or [each for each in known if name in each][:3]
+    return f"; did you mean {' or '.join(near)}?" if near else ""
+
+
+def _names(server: ServerConfig, tools: list[Tool]) -> Iterator[_Found]:
+    for key, patterns in (("allow", server.allow), ("deny", server.deny)):
+        for pattern in patterns:
+            if not any(matches(tool, pattern, any_case=key == "deny") for tool in tools):
+                hint = _hint(pattern, (tool.name for tool in tools))
+                yield "warning", f"`{key}` has {pattern}, which matches no tool{hint}"
+    for steps, value in server.fixed.items():
+        if not any(fixed.places(tool, {steps: value}) for tool in tools):
+            yield "error", f"no tool takes the argument fixed.{'.'.join(steps)}"
+    for name in server.multi_segment:
+        if not any(name in (tool.path or "") for tool in tools):
+            yield "warning", f"`multi_segment` has {name}, which is in no path"
+
+
+def _auth(server: ServerConfig, tool: Tool) -> Iterator[_Found]:
+    schemes = schemes_of(tool)
+    for name, auth in server.auth.items():
+        if name not in schemes:
+            listed = ", ".join(schemes) or "none, so use `headers`"
+            yield "error", f"auth.{name} is not one of the spec's security schemes: {listed}"
+        elif auth.client_secret or auth.refresh_token:
+            try:
+                token_url(name, schemes[name], auth, server)
+            except ToolvaneError as error:
+                yield "error", str(error)
+    url = httpx2.URL(server.base_url or "")
+    is_local = url.host in ("localhost", "127.0.0.1", "::1")
+    if url.scheme == "http" and not is_local and any(server.secrets()):
+        yield "warning", "`base_url` is not https, so secrets travel unencrypted"
+
+
+def _address(server: ServerConfig, tools: list[Tool]) -> Iterator[_Found]:
+    urls = (_core.access(tool._tool)["server"] for tool in tools if tool.method is not None)
+    if server.base_url is None and any("://" not in url or "{" in url for url in urls):
+        yield "warning", "the spec names no whole address for some tools: set `base_url`"
+
+
+async def _alive(
+    id: str, server: ServerConfig, tools: list[Tool], mcp: Mcp, origin: str
+) -> list[_Found]:
+    try:
+        _, listed = await mcp.connection(id, server, lambda: origin).listing(server.timeout)
+    except ToolvaneError as error:
+        return [("error", str(error))]
+    changed = {tool.name for tool in tools} ^ {tool["name"] for tool in listed}
+    message = f"its tools have changed ({', '.join(sorted(changed)[:5])}): build the catalog again"
+    return [("warning", message)] if changed else []

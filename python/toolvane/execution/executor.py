@@ -1,0 +1,263 @@
+"""The one path that every call takes: check, policy, back end, sizing, audit."""
+
+import copy
+import threading
+import weakref
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any, Self
+
+import httpx2
+
+from toolvane.background import Background
+from toolvane.errors import ArgumentsError, PolicyError, ToolvaneError, UsageError
+from toolvane.execution import doctor, fixed
+from toolvane.execution.addresses import Resolver, resolve
+from toolvane.execution.audit import audited
+from toolvane.execution.call import Call
+from toolvane.execution.config import ConfigSource, Secret, ServerConfig, load
+from toolvane.execution.functions import run_function
+from toolvane.execution.http import Http
+from toolvane.execution.mcp import Mcp
+from toolvane.execution.outcome import Outcome
+from toolvane.execution.policy import Permission, permission
+from toolvane.execution.result import Result, failure, sized
+from toolvane.execution.sender import Sender
+from toolvane.execution.sources import Source, Sources
+from toolvane.execution.waiting import Blocking, Suspending, Waiter
+from toolvane.masking import Mask
+from toolvane.schema import Request, Tool
+
+Approve = Callable[[Tool, dict[str, Any]], bool | Awaitable[bool]]
+
+
+class Executor:
+    """Calls tools under one policy. It is safe to share between threads and event loops.
+
+    Connections and MCP servers are opened on first use, and last until `close`, the end of a
+    `with` block, or the end of the program.
+
+    Args:
+        source: An application or a catalog, or a list of them.
+        config: The path of a `toolvane.toml`, or a mapping of the same shape. Only the servers
+            that it names can be called.
+        approve: Asked about each call that may change things and that `allow` does not list, with
+            the tool and its arguments. Plain or async. Only `True` approves.
+        transport: Sends the HTTP requests, in place of the network.
+        resolver: Gives the addresses of a host that only a spec or a redirect names.
+
+    Raises:
+        ConfigError: The config is unreadable or has a mistake.
+    """
+
+    def __init__(
+        self,
+        source: Source | Sequence[Source],
+        config: ConfigSource = None,
+        *,
+        approve: Approve | None = None,
+        transport: httpx2.AsyncBaseTransport | None = None,
+        resolver: Resolver = resolve,
+    ) -> None:
+        self._sources = Sources(source)
+        self._config, folder = load(config)
+        self._audit_log = self._config.audit_log and folder / self._config.audit_log.expanduser()
+        self._approve = approve
+        self._connections = _Connections(Sender(transport, resolver), Mcp(folder))
+        self._http = Http(self._connections.sender)
+        self._close = weakref.finalize(self, self._connections.close)
+
+    def call(
+        self,
+        id: str,
+        arguments: Mapping[str, Any] | None = None,
+        *,
+        fields: Sequence[str] = (),
+        dry_run: bool = False,
+        approve: Approve | None = None,
+    ) -> Result:
+        """Call a tool. Whatever goes wrong is in the result, whose `unwrap` raises it.
+
+        Args:
+            fields: Keep only these of the body, such as `"items.title"`.
+            dry_run: Send nothing. The result has the request, and says what policy would do.
+            approve: Stands in for the executor's own callback.
+        """
+        waiter = Blocking(self._connections.background)
+        return waiter.finish(self._call(waiter, id, arguments, fields, dry_run, approve))
+
+    async def acall(
+        self,
+        id: str,
+        arguments: Mapping[str, Any] | None = None,
+        *,
+        fields: Sequence[str] = (),
+        dry_run: bool = False,
+        approve: Approve | None = None,
+    ) -> Result:
+        """`call`, for asyncio. Plain functions and callbacks run on a worker thread."""
+        waiter = Suspending(self._connections.background)
+        return await self._call(waiter, id, arguments, fields, dry_run, approve)
+
+    @property
+    def servers(self) -> tuple[str, ...]:
+        """The ids of the servers that the config names."""
+        return tuple(self._config.servers)
+
+    def permission(self, tool: Tool | str) -> Permission:
+        """What policy says about a tool, without calling it."""
+        tool = self._sources.tool(tool) if isinstance(tool, str) else tool
+        return permission(tool, self._config.servers.get(tool.server))
+
+    def hide(self, parameter: Any) -> bool:
+        """Whether the config supplies this argument: pass it as a `Toolset`'s `hide`."""
+        server = self._config.servers.get(parameter.tool.server)
+        return server is not None and fixed.covers(server.fixed, parameter.tool, parameter.path)
+
+    def diagnose(self) -> list[doctor.Finding]:
+        """Check the config against the tools and the environment. It starts the MCP servers."""
+        checks = doctor.examine(self._config, self._sources, self._connections.mcp)
+        return [*doctor.check_log(self._audit_log), *self._connections.background().run(checks)]
+
+    def close(self) -> None:
+        """Close the connections and stop the MCP servers."""
+        self._close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await Suspending(self._connections.background).user(self.close)
+
+    async def _call(
+        self,
+        waiter: Waiter,
+        id: str,
+        arguments: Mapping[str, Any] | None,
+        fields: Sequence[str],
+        dry_run: bool,
+        approve: Approve | None,
+    ) -> Result:
+        if not self._close.alive:
+            raise UsageError("the executor is closed")
+        servers = self._config.servers
+        arguments = {} if arguments is None else arguments
+        # Every server's secrets, since one tool may well read the file that holds another's.
+        mask = Mask(secret.peek() for server in servers.values() for secret in server.secrets())
+        entry: dict[str, Any] = {
+            "tool": id,
+            "arguments": arguments,
+            "ok": False,
+            "error": "interrupted",
+        }
+        with ExitStack() as stack:
+            try:
+                if self._audit_log is not None and not dry_run:
+                    stack.enter_context(audited(self._audit_log, entry, mask))
+                tool = self._sources.tool(id)
+                call = Call(tool, servers.get(tool.server) or ServerConfig(), waiter, mask, dry_run)
+                outcome = await self._run(call, arguments, approve or self._approve)
+                fields = [fields] if isinstance(fields, str) else fields
+                result = sized(outcome, call.notes, fields, call.server.max_chars)
+            except ToolvaneError as error:
+                result = failure(_masked(error, mask))
+            entry.update(ok=result.ok, status=result.status, error=result.error)
+        return result
+
+    async def _run(self, call: Call, given: Any, approve: Approve | None) -> Outcome:
+        tool = call.tool
+        allowed = self.permission(tool)
+        if call.dry_run and allowed.verdict != "allow":
+            would = "be refused" if allowed.verdict == "deny" else "need approval"
+            call.notes.append(f"A real call would {would}: {allowed.reason}.")
+        elif allowed.verdict == "deny" or (allowed.verdict == "ask" and approve is None):
+            raise PolicyError(f"{tool.id} was not called: {allowed.reason}")
+
+        def source() -> str:
+            return self._sources.origin(tool.server)
+
+        arguments = await _completed(call, given)
+        request = self._http.plan(call, arguments, source) if tool.method else None
+        if request is None and (problems := tool.validate(arguments)):
+            raise ArgumentsError(problems)
+
+        if allowed.verdict == "ask" and approve is not None and not call.dry_run:
+            answer = await call.waiter.user(approve, tool, call.mask.json(arguments))
+            if answer is not True:
+                raise PolicyError(f"{tool.id} was not called: the user did not approve it")
+
+        if request is not None:
+            outcome = await self._http.run(call, request)
+            return replace(outcome, value=_shown(outcome.request)) if outcome.request else outcome
+        if call.dry_run:
+            return Outcome(ok=True, value={"tool": tool.id, "arguments": call.mask.json(arguments)})
+        if tool.function is not None:
+            return await run_function(call, arguments)
+        return await self._connections.mcp.run(call, arguments, source)
+
+
+class _Connections:
+    """What outlives a call. It does not refer to its executor, which can then be collected."""
+
+    def __init__(self, sender: Sender, mcp: Mcp) -> None:
+        self.sender = sender
+        self.mcp = mcp
+        self._background: Background | None = None
+        self._lock = threading.Lock()
+
+    def background(self) -> Background:
+        with self._lock:
+            self._background = self._background or Background()
+            return self._background
+
+    def close(self) -> None:
+        async def close_all() -> None:
+            await self.mcp.aclose()
+            await self.sender.aclose()
+
+        if self._background is not None:
+            self._background.close(close_all())
+
+
+async def _completed(call: Call, given: Any) -> Any:
+    """A copy of the arguments, which nobody can change after approval, with the fixed ones."""
+    every = call.server.fixed
+    declared = {
+        steps: await call.reveal(value) if isinstance(value, Secret) else value
+        for steps, value in fixed.places(call.tool, every).items()
+    }
+    return _copied(
+        fixed.supply(dict(given) if isinstance(given, Mapping) else given, declared, every)
+    )
+
+
+def _copied(arguments: Any) -> Any:
+    try:
+        return copy.deepcopy(arguments)
+    except (RecursionError, TypeError):
+        # These are not JSON, and validation will say so.
+        return arguments
+
+
+def _shown(request: Request) -> dict[str, Any]:
+    body = request.body and request.body.decode(errors="backslashreplace")
+    return {"method": request.method, "url": request.url, "headers": request.headers, "body": body}
+
+
+def _masked(error: ToolvaneError, mask: Mask) -> ToolvaneError:
+    if isinstance(error, ArgumentsError):
+        return ArgumentsError(
+            [
+                replace(p, message=mask.text(p.message), found=p.found and mask.text(p.found))
+                for p in error.problems
+            ]
+        )
+    error.args = (mask.text(str(error)),)
+    return error

@@ -1,0 +1,19 @@
+"""What a back end hands back: masked, but not yet sized."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from toolvane.schema import Request
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    ok: bool
+    value: Any = None
+    """JSON, text or bytes."""
+    media_type: str = ""
+    status: int | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
+    request: Request | None = None
+    """What a dry run would have sent."""

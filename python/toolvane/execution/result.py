@@ -1,0 +1,101 @@
+"""What came of a call."""
+
+import html
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from http.client import responses
+from typing import Any
+
+from toolvane.errors import CallError, ToolvaneError
+from toolvane.execution.outcome import Outcome
+from toolvane.execution.sizing import compact, select, shorten
+from toolvane.schema import Request
+
+_FAILURE_CHARS = 4000
+_HEADER_CHARS = 1000
+# What a model needs to go on: when to come back, where the thing is, and the next page.
+_HEADERS_SHOWN = ("retry-after", "location", "link", "x-total-count")
+_MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Result:
+    """What came of a call. Secrets are masked in all of it."""
+
+    ok: bool
+    """Whether the status was 2xx, or an MCP tool or a function reported no error."""
+    status: int | None = None
+    """None if no HTTP reply came."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """The reply's headers, by names in any case."""
+    body: Any = None
+    """JSON or text, sized for a model. If no reply came, why not."""
+    data: Any = field(default=None, repr=False)
+    """The body before it was sized, up to the byte cap. Bytes for a binary reply."""
+    notes: tuple[str, ...] = ()
+    """What was cut, and other remarks."""
+    request: Request | None = None
+    """What a dry run would have sent."""
+    error: ToolvaneError | None = field(default=None, repr=False)
+    """Why it is not `ok`."""
+
+    @property
+    def text(self) -> str:
+        """All that a model should be told."""
+        lines = []
+        if self.status is not None and not (self.status == 200 and self.body is not None):
+            lines.append(f"HTTP {self.status} {responses.get(self.status, '')}".strip())
+        shown = (name for name in _HEADERS_SHOWN if name in self.headers)
+        lines += (f"{name}: {self.headers[name][:_HEADER_CHARS]}" for name in shown)
+        if self.body is not None or not lines:
+            body = self.body if isinstance(self.body, str) else compact(self.body)
+            lines.append(body if self.ok or self.status else f"Error: {body}")
+        return "\n".join([*lines, *(f"[{note}]" for note in self.notes)])
+
+    def unwrap(self) -> Any:
+        """Return `data`, or raise `error`."""
+        if self.error is not None:
+            raise self.error
+        return self.data
+
+
+def failure(error: ToolvaneError) -> Result:
+    """The result of a call that got no reply."""
+    return Result(ok=False, body=str(error), error=error)
+
+
+def sized(outcome: Outcome, notes: Sequence[str], fields: Sequence[str], room: int) -> Result:
+    body, notes = outcome.value, list(notes)
+    if isinstance(body, bytes):
+        body = describe_bytes(outcome.media_type, len(body))
+    elif not outcome.ok:
+        room = min(room, _FAILURE_CHARS)
+        if outcome.media_type == "text/html" and isinstance(body, str):
+            body = " ".join(html.unescape(_MARKUP.sub(" ", body)).split())
+    elif fields:
+        body, absent = select(body, fields)
+        notes += absent
+    if (short := shorten(body, room)) is not body:
+        advice = (
+            " Ask for fewer items or fields."
+            if outcome.ok and isinstance(body, list | dict)
+            else ""
+        )
+        notes.append(f"Shortened from {len(compact(body)):,} characters; … marks each cut.{advice}")
+    result = Result(
+        ok=outcome.ok,
+        status=outcome.status,
+        headers=outcome.headers,
+        body=short,
+        data=outcome.value,
+        notes=tuple(notes),
+        request=outcome.request,
+    )
+    if outcome.ok:
+        return result
+    return replace(result, error=CallError(result.text.removeprefix("Error: "), result.status))
+
+
+def describe_bytes(media_type: str, size: int) -> str:
+    return f"[binary content, not shown: {media_type or 'unknown type'}, {size:,} bytes]"

@@ -1,0 +1,208 @@
+"""Sending one request: connections, redirects, retries and the byte cap.
+
+It uses httpx2's transports without its client, which would log URLs that hold keys, and carry one
+call's cookies into the next.
+"""
+
+import asyncio
+import itertools
+import random
+import ssl
+import time
+import urllib.request
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+from email.utils import parsedate_to_datetime
+from functools import cached_property
+
+import httpx2
+
+from toolvane._core import __version__
+from toolvane.errors import CallError, PolicyError
+from toolvane.execution.addresses import Resolver, origin, public_addresses
+from toolvane.execution.config import ServerConfig
+from toolvane.masking import Mask
+from toolvane.schema import Request
+
+_DEFAULT_HEADERS = {
+    "accept": "*/*",
+    "accept-encoding": "gzip, deflate",
+    "user-agent": f"toolvane/{__version__}",
+}
+_MOST_REDIRECTS = 5
+_PASSING_STATUSES = {408, 429, 502, 503, 504}
+_PASSING_ERRORS = (httpx2.NetworkError, httpx2.RemoteProtocolError)
+_FIRST_PAUSE = 0.25
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: httpx2.Headers
+    content: bytes
+    complete: bool
+    """False if the byte cap ended the download."""
+    charset: str | None
+
+
+@dataclass(frozen=True)
+class Errand:
+    """A request, and the terms on which it is sent."""
+
+    request: Request
+    trusted: bool
+    """Whether the user named its origin, which may then be a private address."""
+    repeatable: bool
+    limits: ServerConfig
+    mask: Mask
+    follow_redirects: bool = True
+
+
+class Sender:
+    def __init__(self, transport: httpx2.AsyncBaseTransport | None, resolver: Resolver) -> None:
+        self._given = transport
+        self._resolver = resolver
+        self._pools: dict[tuple[str, str], httpx2.AsyncBaseTransport] = {}
+
+    async def send(self, errand: Errand) -> Reply:
+        """Return the last reply, whatever its status.
+
+        Raises:
+            CallError: None came.
+        """
+        seconds = errand.limits.timeout
+        try:
+            host = httpx2.URL(errand.request.url).netloc.decode()
+            async with asyncio.timeout(seconds):
+                return await self._with_retries(errand, time.monotonic() + seconds)
+        except httpx2.InvalidURL as error:
+            problem = f"the request has no valid address: {error}"
+        except httpx2.ConnectError as error:
+            problem = f"cannot connect to {host}: {error}"
+        except (TimeoutError, httpx2.HTTPError) as error:
+            cause = f"no whole reply within {seconds:g} s"
+            if isinstance(error, httpx2.HTTPError):
+                cause = str(error) or type(error).__name__
+            problem = f"the request to {host} failed: {cause}"
+            if not errand.repeatable:
+                problem += ". It may have been carried out: check before repeating it."
+        raise CallError(errand.mask.text(problem))
+
+    async def aclose(self) -> None:
+        while self._pools:
+            await self._pools.popitem()[1].aclose()
+
+    async def _with_retries(self, errand: Errand, deadline: float) -> Reply:
+        for attempt in itertools.count():
+            pause = _FIRST_PAUSE * 2 ** min(attempt, 6) * random.uniform(0.5, 1)
+            last = attempt >= errand.limits.retries
+            try:
+                reply = await self._follow(errand, await self._once(errand))
+            except _PASSING_ERRORS as error:
+                unsent = isinstance(error, httpx2.ConnectError)
+                if last or not (errand.repeatable or unsent) or time.monotonic() + pause > deadline:
+                    raise
+            else:
+                pause = max(pause, _retry_after(reply))
+                passing = errand.repeatable and reply.status in _PASSING_STATUSES
+                if last or not passing or time.monotonic() + pause > deadline:
+                    return reply
+            await asyncio.sleep(pause)
+        raise AssertionError
+
+    async def _follow(self, errand: Errand, reply: Reply) -> Reply:
+        for _ in range(_MOST_REDIRECTS if errand.follow_redirects else 0):
+            if (onward := _redirected(errand, reply)) is None:
+                break
+            try:
+                errand, reply = onward, await self._once(onward)
+            except httpx2.ConnectError as error:
+                # Unlike a first connection that fails, this one follows a request that arrived.
+                raise httpx2.NetworkError(f"its redirect leads nowhere: {error}") from None
+        return reply
+
+    async def _once(self, errand: Errand) -> Reply:
+        url = httpx2.URL(errand.request.url)
+        if url.scheme not in ("http", "https") or not url.host:
+            raise PolicyError(f"only http and https addresses are called, not {url.scheme}:")
+        if errand.trusted:
+            return await self._exchange(errand, url, url.host)
+        *others, last = await public_addresses(url, self._resolver)
+        for address in others:
+            try:
+                return await self._exchange(errand, url, address)
+            except httpx2.ConnectError:
+                continue
+        return await self._exchange(errand, url, last)
+
+    async def _exchange(self, errand: Errand, url: httpx2.URL, address: str) -> Reply:
+        headers = {"host": url.netloc.decode(), **_DEFAULT_HEADERS, **errand.request.headers}
+        request = httpx2.Request(
+            errand.request.method,
+            url.copy_with(host=address),
+            headers=[(name.encode(), value.encode()) for name, value in headers.items()],
+            content=errand.request.body,
+            extensions={"sni_hostname": url.raw_host.decode()},
+        )
+        response = await self._pool(url).handle_async_request(request)
+        response.request = request
+        content, cap = bytearray(), errand.limits.max_bytes
+        # The decoders yield bounded pieces, so a compressed body is capped as it unfolds.
+        async with aclosing(response), aclosing(response.aiter_bytes()) as pieces:
+            async for piece in pieces:
+                content += piece
+                if len(content) > cap:
+                    break
+        status, charset = response.status_code, response.charset_encoding
+        return Reply(status, response.headers, bytes(content[:cap]), len(content) <= cap, charset)
+
+    def _pool(self, url: httpx2.URL) -> httpx2.AsyncBaseTransport:
+        """One for each name: two hosts at one address must not share a verified connection."""
+        if self._given is not None:
+            return self._given
+        if (key := (url.scheme, url.host)) not in self._pools:
+            proxies = {} if urllib.request.proxy_bypass(url.host) else urllib.request.getproxies()
+            proxy = proxies.get(url.scheme) or proxies.get("all")
+            proxy = proxy if proxy is None or "://" in proxy else f"http://{proxy}"
+            self._pools[key] = httpx2.AsyncHTTPTransport(verify=self._tls, proxy=proxy)
+        return self._pools[key]
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        return httpx2.create_ssl_context()
+
+
+def _redirected(errand: Errand, reply: Reply) -> Errand | None:
+    """The errand that a redirect asks for, if following it neither leaks nor loses anything."""
+    if reply.status not in (301, 302, 303, 307, 308) or "location" not in reply.headers:
+        return None
+    request = errand.request
+    here = httpx2.URL(request.url)
+    there = here.join(reply.headers["location"]).copy_with(fragment=None)
+    if reply.status == 303 and request.method != "HEAD":
+        headers = {name: value for name, value in request.headers.items() if name != "content-type"}
+        request = replace(request, method="GET", headers=headers, body=None)
+    fetches = request.method in ("GET", "HEAD") and request.body is None
+
+    if origin(there) == origin(here):
+        # After 301 or 302 a browser would GET, and a change that never happened would look done.
+        keeps = fetches or reply.status in (307, 308)
+        return replace(errand, request=replace(request, url=str(there))) if keeps else None
+
+    pairs = [pair for pair in there.query.decode().split("&") if errand.mask.text(pair) == pair]
+    url = str(there.copy_with(query="&".join(pairs).encode() or None))
+    if not fetches or errand.mask.text(url) != url:
+        return None
+    headers = {
+        name: value for name, value in request.headers.items() if name in ("accept", "range")
+    }
+    return replace(errand, request=replace(request, url=url, headers=headers), trusted=False)
+
+
+def _retry_after(reply: Reply) -> float:
+    value = reply.headers.get("retry-after", "0").strip()
+    try:
+        is_number = value.replace(".", "", 1).isdecimal()
+        return float(value) if is_number else parsedate_to_datetime(value).timestamp() - time.time()
+    except (ValueError, OverflowError):
+        return 0

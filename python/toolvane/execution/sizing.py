@@ -1,0 +1,112 @@
+"""Making a value small enough for a model, while it stays JSON and says what it lacks."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+_MARKER_ROOM = 40
+_SMALLEST_SHARE = 60
+_FIELDS_LISTED = 40
+
+_Wanted = dict[str, "_Wanted"]
+
+
+def compact(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def shorten(value: Any, room: int) -> Any:
+    """`value` itself if its JSON fits in `room` characters, and else a copy that does.
+
+    Lists keep their first items whole. Objects keep their small members whole, and the large ones
+    share what is left. Each cut leaves a marker that starts with `…`.
+    """
+    if len(compact(value)) <= room:
+        return value
+    room -= _MARKER_ROOM
+    match value:
+        case str():
+            kept = value[: max(room, 0)]
+            while kept and (excess := len(compact(kept)) - room) > 0:
+                kept = kept[: -max(excess // 6, 1)]
+            return f"{kept}… {len(value) - len(kept):,} more characters"
+        case list():
+            return _shorten_list(value, room)
+        case dict():
+            return _shorten_object(value, room)
+    return "… a long number"
+
+
+def _shorten_list(items: list[Any], room: int) -> list[Any]:
+    kept: list[Any] = []
+    for item in items:
+        size = len(compact(item)) + 1
+        if size > room:
+            # A list that starts with large items still shows one of them.
+            if room >= max(_SMALLEST_SHARE, len(compact(kept))):
+                kept.append(shorten(item, room))
+            break
+        kept.append(item)
+        room -= size
+    left = len(items) - len(kept)
+    return [*kept, f"… {left:,} more items"] if left else kept
+
+
+def _shorten_object(members: dict[str, Any], room: int) -> dict[str, Any]:
+    sizes: dict[str, int] = {}
+    promised = 0
+    for key, member in members.items():
+        size, label = len(compact(member)), len(compact(key)) + 2
+        if promised + min(size, _SMALLEST_SHARE) + label > room:
+            break
+        sizes[key] = size
+        promised += min(size, _SMALLEST_SHARE)
+        room -= label
+    kept = dict.fromkeys(sizes)
+    for done, key in enumerate(sorted(sizes, key=sizes.__getitem__)):
+        share = room // (len(sizes) - done)
+        kept[key] = members[key]
+        if sizes[key] > max(share, _SMALLEST_SHARE):
+            kept[key] = shorten(members[key], max(share, _SMALLEST_SHARE))
+        room -= len(compact(kept[key]))
+    left = len(members) - len(kept)
+    return kept | {"…": f"{left:,} more members"} if left else kept
+
+
+def select(value: Any, fields: Iterable[str]) -> tuple[Any, list[str]]:
+    """Keep only `fields`, such as `items.owner.login`, which reach through lists.
+
+    Returns what is left, and a note for each field that is nowhere.
+    """
+    wanted: _Wanted = {}
+    # A field that is wanted whole comes last, and replaces its parts.
+    for field in sorted(fields, key=len, reverse=True):
+        *parents, last = field.replace("[]", "").split(".")
+        branch = wanted
+        for step in parents:
+            branch = branch.setdefault(step, {})
+        branch[last] = {}
+    return _pick(value, wanted), _absent([value], wanted, "")
+
+
+def _pick(value: Any, wanted: _Wanted) -> Any:
+    if wanted and isinstance(value, list):
+        return [_pick(item, wanted) for item in value]
+    if wanted and isinstance(value, dict):
+        return {key: _pick(item, wanted[key]) for key, item in value.items() if key in wanted}
+    return value
+
+
+def _absent(values: list[Any], wanted: _Wanted, prefix: str) -> list[str]:
+    while any(isinstance(value, list) for value in values):
+        values = [item for v in values for item in (v if isinstance(v, list) else [v])]
+    objects = [value for value in values if isinstance(value, dict)]
+    present = dict.fromkeys(key for each in objects for key in each)
+    notes = []
+    for name, below in wanted.items() if objects else ():
+        if name in present:
+            notes += _absent([each.get(name) for each in objects], below, f"{prefix}{name}.")
+        else:
+            listed = ", ".join(key[:_SMALLEST_SHARE] for key in list(present)[:_FIELDS_LISTED])
+            notes.append(f"There is no field {prefix}{name}. The fields there are: {listed}.")
+    return notes

@@ -1,0 +1,51 @@
+"""Looking things up in one or more applications and catalogs."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Protocol
+
+from toolvane.errors import UnknownToolError, UsageError
+from toolvane.schema import Tool
+
+
+class Source(Protocol):
+    """An `Application` or a `Catalog`."""
+
+    def tool(self, id: str) -> Tool: ...
+
+
+class Sources:
+    def __init__(self, given: Source | Sequence[Source]) -> None:
+        self._all: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
+        if not self._all or not all(hasattr(source, "tool") for source in self._all):
+            raise UsageError("an executor needs an application or a catalog, or a list of them")
+
+    def tool(self, id: str) -> Tool:
+        misses = []
+        for source in self._all:
+            try:
+                found: Tool = source.tool(id)
+            except UnknownToolError as error:
+                misses.append(str(error))
+            else:
+                return found
+        raise UnknownToolError("\n".join(dict.fromkeys(misses)))
+
+    def origins(self) -> dict[str, str]:
+        """Each server's id, and where a catalog says that it was read from."""
+        found: dict[str, str] = {}
+        for source in reversed(self._all):
+            if hasattr(source, "servers"):
+                found |= {server.id: server.source for server in source.servers()}
+            else:
+                found |= {tool.server: "" for tool in source.tools}
+        return found
+
+    def origin(self, server: str) -> str:
+        return self.origins().get(server, "")
+
+    def tools(self, server: str) -> Iterable[Tool]:
+        for source in self._all:
+            if not hasattr(source, "servers"):
+                yield from (tool for tool in source.tools if tool.server == server)
+            elif any(each.id == server for each in source.servers()):
+                yield from source.tools(server)

@@ -1,0 +1,1 @@
+"""Other people's MCP servers: how they are started, listed and called."""

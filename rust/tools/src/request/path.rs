@@ -1,0 +1,121 @@
+//! The path template, and its variables filled in.
+
+use percent_encoding::percent_decode_str;
+use toolvane_spec::json::Json;
+
+use super::escape::Escape;
+use super::style::{Style, plain};
+use super::{Call, Result, refuse};
+use crate::Error;
+use crate::http::{Parameter, Variable, variables};
+
+/// The parts of a key under `paths`, which real specs stretch to `/route?query#suffix`.
+pub(super) struct Template<'a> {
+    pub route: &'a str,
+    pub query: &'a str,
+    /// Tells operations at one route apart, and is not sent as it stands.
+    pub suffix: &'a str,
+}
+
+impl<'a> Template<'a> {
+    pub fn parse(path: &'a str) -> Self {
+        let (sent, suffix) = path.split_once('#').unwrap_or((path, ""));
+        // RFC 6570's `{?page,size}` only repeats the declared query parameters.
+        let sent = sent.split("{?").next().unwrap_or(sent);
+        let sent = sent.split("{&").next().unwrap_or(sent);
+        let (route, query) = sent.split_once('?').unwrap_or((sent, ""));
+        Template { route, query, suffix }
+    }
+
+    /// The value that the suffix gives `name`, as in `/#Action=DescribeInstances`.
+    pub fn in_suffix(&self, name: &str) -> Option<&'a str> {
+        let mut pairs = self.suffix.split('&').filter_map(|pair| pair.split_once('='));
+        pairs.find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+    }
+}
+
+/// Returns a path that starts with `/`, so that it cannot continue the host's name.
+pub(super) fn expand(call: Call, route: &str, multi_segment: &[String]) -> Result<String> {
+    let route = format!("/{}", route.strip_prefix('/').unwrap_or(route));
+    if has_dot_segment(&route) {
+        return Err(Error::Unsendable(format!("the path {route:?} has a dot segment")));
+    }
+    let mut last = "";
+    let path = fill(&route, |variable, before| {
+        let (parameter, value) = argument(call, variable)?;
+        let refusal = |reason| Err(refuse([parameter.place, parameter.name], reason));
+        last = parameter.name;
+        let spans = spans_segments(variable, parameter, multi_segment);
+        let escape = if spans { Escape::Segments } else { Escape::Value };
+        let text = Style::new(parameter.fields, "simple", escape).text(variable.name, value);
+        // Azure's `/{scope}/providers` is given scopes both with and without a first slash.
+        let text = if before.ends_with('/') { text.trim_start_matches('/') } else { &text };
+        if climbs(value) {
+            refusal(DOT_SEGMENT)
+        } else if text.is_empty() && before.ends_with('/') {
+            refusal("cannot be empty, since the path would then name another resource")
+        } else {
+            Ok(text.to_owned())
+        }
+    })?;
+    // Harmless pieces can still add up to one, as in `.{extension}`.
+    if has_dot_segment(&path) {
+        return Err(refuse(["path", last], DOT_SEGMENT));
+    }
+    Ok(path)
+}
+
+const DOT_SEGMENT: &str = "cannot hold `.` or `..` as a path segment";
+
+/// Replaces each variable of `template` with what `value` makes of it and of the text before it.
+pub(super) fn fill(
+    template: &str,
+    mut value: impl FnMut(&Variable, &str) -> Result<String>,
+) -> Result<String> {
+    let (mut filled, mut rest) = (String::new(), template);
+    for variable in variables(template) {
+        if let Some((literal, after)) = rest.split_once(&format!("{{{}}}", variable.spelling)) {
+            filled += &Escape::Literal.apply(literal);
+            filled += &value(&variable, &filled)?;
+            rest = after;
+        }
+    }
+    Ok(filled + &Escape::Literal.apply(rest))
+}
+
+/// Whether `parameter` is the one that `variable` stands for.
+pub(super) fn fills(parameter: Parameter, variable: &Variable) -> bool {
+    parameter.name == variable.name || parameter.name == variable.spelling
+}
+
+fn argument<'a>(call: Call<'a>, variable: &Variable) -> Result<(Parameter<'a>, &'a Json)> {
+    let declared = call.operation.parameters().filter(|parameter| fills(*parameter, variable));
+    let parameter = declared.min_by_key(|parameter| parameter.place != "path");
+    let given = parameter.and_then(|parameter| Some((parameter, call.value(parameter)?)));
+    given.ok_or_else(|| refuse(["path", variable.name], "is required"))
+}
+
+fn spans_segments(variable: &Variable, parameter: Parameter, named: &[String]) -> bool {
+    let (marked, pattern) = variable.spelling.split_once('=').unwrap_or((variable.spelling, ""));
+    let flags =
+        ["allowReserved", "x-oai-allowReserved", "x-ms-skip-url-encoding", "x-multi-segment"];
+    marked.contains(['+', '*'])
+        || pattern.contains('/')
+        || pattern == "**"
+        || flags.iter().any(|flag| parameter.fields.flag(flag))
+        || named.iter().any(|name| name == parameter.name)
+}
+
+fn climbs(value: &Json) -> bool {
+    match value {
+        Json::Array(items) => items.iter().any(climbs),
+        Json::Object(members) => members.iter().any(|(k, v)| has_dot_segment(k) || climbs(v)),
+        _ => has_dot_segment(&plain(value)),
+    }
+}
+
+/// Some servers decode a path before they resolve it, take `\` for `/`, or ignore `;...`.
+fn has_dot_segment(text: &str) -> bool {
+    let decoded = percent_decode_str(text).decode_utf8_lossy();
+    decoded.split(['/', '\\']).any(|segment| matches!(segment.split(';').next(), Some("." | "..")))
+}

@@ -1,0 +1,38 @@
+//! The server that the spec names for an operation.
+
+use toolvane_spec::json::{Json, Object};
+
+use super::style::plain;
+use crate::http::Operation;
+
+/// The first of the operation's servers, or else of the API's. Empty if there is none.
+pub(super) fn url(operation: Operation, context: &Object) -> String {
+    let shared = first(context).unwrap_or_default();
+    let Some(own) = first(operation.0) else { return shared };
+    // A relative server is relative to the document, which is usually on the API's own host.
+    match (own.starts_with('/'), shared.split_once("://")) {
+        (true, Some((scheme, rest))) => {
+            format!("{scheme}://{}{own}", rest.split('/').next().unwrap_or(rest))
+        }
+        _ => own,
+    }
+}
+
+fn first(holder: &Object) -> Option<String> {
+    let server = holder.items("servers").first()?.as_object()?;
+    let mut url = server.string("url")?.trim().to_owned();
+    for (name, variable) in server.object("variables").into_iter().flatten() {
+        let listed = || variable.get("enum").and_then(Json::as_array)?.first();
+        if let Some(value) = variable.get("default").or_else(listed) {
+            url = url.replace(&format!("{{{name}}}"), &plain(value));
+        }
+        // A default may itself hold braces, so that each variable would multiply the length.
+        if url.len() > MAX_URL_BYTES {
+            return None;
+        }
+    }
+    url.truncate(url.find('#').unwrap_or(url.len()));
+    Some(if url.starts_with("//") { format!("https:{url}") } else { url })
+}
+
+const MAX_URL_BYTES: usize = 8192;

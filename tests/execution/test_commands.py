@@ -1,0 +1,96 @@
+"""`toolvane call`, `toolvane doctor`, and the config file that they read."""
+
+import json
+
+import pytest
+
+import toolvane as tv
+
+KEY = "k3y-0123456789"
+
+
+@pytest.fixture
+def configure(spec, api, tmp_path):
+    (tmp_path / "notes.json").write_text(json.dumps(spec))
+    listing = {"tools": [{"name": "ping", "inputSchema": {"type": "object"}}]}
+    (tmp_path / "pinger.json").write_text(json.dumps(listing))
+    tv.Catalog.build([tmp_path / "notes.json", tmp_path / "pinger.json"], tmp_path / ".toolvane")
+
+    def write(more=""):
+        text = f'[servers.notes]\nbase_url = "{api.url}"\nauth.Query = {{ env = "KEY" }}\n{more}'
+        (tmp_path / "toolvane.toml").write_text(text, encoding="utf-8-sig", newline="\r\n")
+
+    write()
+    return write
+
+
+def test_call_prints_the_body_or_the_whole_result(cli, configure, api):
+    api.reply(body=[{"id": 1, "title": "a"}])
+    assert cli("call", "notes/listNotes", "--fields", "id", env={"KEY": KEY}).json() == [{"id": 1}]
+    api.reply(404, {"no": KEY})
+    failed = cli("call", "notes/listNotes", "--args", "-", "--json", stdin="{}", env={"KEY": KEY})
+    assert failed.code == 1
+    assert {"ok": False, "status": 404, "body": {"no": "***"}}.items() <= json.loads(
+        failed.stdout
+    ).items()
+
+
+def test_a_change_is_refused_but_can_be_previewed(cli, configure, api):
+    command = ["call", "notes/addNote", "--args", '{"body": {"title": "a"}}']
+    refused, dry = cli(*command, env={"KEY": KEY}), cli(*command, "--dry-run", env={"KEY": KEY})
+    assert (refused.code, dry.code, api.seen) == (1, 0, [])
+    assert "`allow`" in refused.stderr
+    assert (
+        dry.stdout
+        == f'POST {api.url}/notes?key=***\ncontent-type: application/json\n\n{{"title":"a"}}\n'
+    )
+
+
+def test_arguments_that_are_not_json_are_wrong_usage(cli, configure):
+    assert cli("call", "notes/listNotes", "--args", "{'a': 1}").code == 2
+
+
+def test_doctor_passes_a_good_config_and_names_each_fault(cli, configure, api):
+    [finding] = cli("doctor", "--json", env={"KEY": KEY}).json()
+    assert finding["message"] == "4 allowed, 4 on approval, 0 denied"
+    configure(
+        'deny = ["clearNote"]\nauth.Baerer = { env = "KEY" }\nfixed.path.onwer = "a"\n'
+        '[servers.note]\n[servers.pinger]\nmcp.command = "./absent"\n'
+    )
+    outcome = cli("doctor", env={"KEY": ""})
+    assert (outcome.code, api.seen) == (1, [])
+    for fault in [
+        "KEY is not set",
+        "did you mean clearNotes",
+        "auth.Baerer is not one of",
+        "fixed.path.onwer",
+        "note: there is no such server; did you mean notes?",
+        "the MCP server pinger could not be started",
+    ]:
+        assert fault in outcome.stdout
+    configure("alow = []")
+    assert "did you mean `allow`?" in cli("doctor").stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('[servers.a]\ndenny = ["x"]', "servers.a.denny: unknown key; did you mean `deny`?"),
+        ("[server.a]", "did you mean `servers`?"),
+        ("[servers.stripe.com]", '[servers."stripe.com"]'),
+        ('[servers.a]\nbase_url = "localhost:3000"', "should be an address"),
+        (f'[servers.a]\nbase_url = "https://u:{KEY}@a.test"', "should not hold credentials"),
+        (
+            f'[servers.a]\nbase_url = "https://a.test"\nauth.K = "{KEY}"',
+            "does not belong in this file",
+        ),
+        ("[servers.a]\ntimeout = 0", "servers.a.timeout"),
+        ("[servers.a", "line 1"),
+    ],
+)
+def test_a_mistake_in_the_config_is_named(spec, tmp_path, text, message):
+    (tmp_path / "toolvane.toml").write_text(text + "\n")
+    with pytest.raises(tv.ConfigError) as raised:
+        tv.Executor(tv.application(spec), tmp_path / "toolvane.toml")
+    assert message in str(raised.value)
+    assert KEY not in str(raised.value)
