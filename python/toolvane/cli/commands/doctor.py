@@ -14,6 +14,9 @@ def doctor(
 
     It finds unknown servers, keys, tools and security schemes, variables that are not set, and MCP
     servers that do not start. It calls no tool.
+
+    For example:
+      toolvane doctor -c apis --config toolvane.toml
     """
     tools = tv.Catalog.open(catalog)
     try:
