@@ -39,6 +39,10 @@ impl Unread {
             Unread::Failed(_) => Code::DanglingRef,
         }
     }
+
+    pub(crate) fn explain(&self, reference: &str) -> String {
+        format!("{reference} ({self})")
+    }
 }
 
 /// The surroundings of a spec that has none.

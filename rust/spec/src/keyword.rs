@@ -41,7 +41,9 @@ impl Types {
 
     /// The types that a schema's own `type` lets through.
     pub fn declared(schema: &Object) -> Self {
-        let named = schema.get("type").and_then(Self::named);
+        let intended = |name: &Json| Self::named(&intended_type(name.as_str()?)?.into());
+        let named =
+            schema.get("type").and_then(|name| Self::named(name).or_else(|| intended(name)));
         named.filter(|&types| types != Self::NONE).unwrap_or(Self::ALL)
     }
 
@@ -78,6 +80,25 @@ impl BitOr for Types {
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
+}
+
+/// The type that an author means by a name that JSON Schema does not have, if that is evident.
+pub(crate) fn intended_type(name: &str) -> Option<&'static str> {
+    Some(match &*name.to_ascii_lowercase() {
+        "string" | "file" => "string",
+        "integer" | "int" | "long" => "integer",
+        "number" | "float" | "double" => "number",
+        "boolean" | "bool" => "boolean",
+        "array" => "array",
+        "object" => "object",
+        _ => return None,
+    })
+}
+
+/// The properties that say `required: true` themselves, as draft 3 had it.
+pub(crate) fn flagged_required(schema: &Object) -> impl Iterator<Item = &Text> {
+    let properties = schema.object("properties").into_iter().flatten();
+    properties.filter(|(_, it)| it.get("required") == Some(&Json::Bool(true))).map(|(name, _)| name)
 }
 
 /// The types of value that `keyword` can refuse. It is none for annotations and unknown keywords.

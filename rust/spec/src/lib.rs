@@ -2,6 +2,7 @@
 //!
 //! This crate does no I/O.
 
+mod bundle;
 pub mod contents;
 mod emend;
 mod error;
@@ -10,9 +11,12 @@ mod grammar;
 pub mod json;
 mod keyword;
 mod notes;
+mod operations;
+mod park;
 pub mod pointer;
 pub mod read;
 mod refs;
+mod upgrade;
 pub mod validate;
 mod version;
 mod walk;
@@ -21,12 +25,14 @@ pub mod yaml;
 pub use error::Error;
 pub use grammar::{METHODS, fields};
 pub use notes::{Code, Note};
+pub use operations::MORE_OPERATIONS;
 pub use version::Version;
 
+use files::{Alone, Files};
 use json::Object;
 
 /// Grows whenever the same source may give a different emended form.
-pub const EMENDER_VERSION: u32 = 1;
+pub const EMENDER_VERSION: u32 = 2;
 
 /// What precedes a schema's name in every reference of the emended form. The name is never escaped.
 pub const SCHEMA_PREFIX: &str = "#/components/schemas/";
@@ -46,21 +52,32 @@ pub struct Options {
 pub struct Document {
     /// The OpenAPI 3.1 document.
     pub root: Object,
-    /// Repairs, losses and remarks, ordered by pointer.
+    /// Repairs, losses and remarks, ordered by file and pointer.
     pub notes: Vec<Note>,
 }
 
-/// Reads OpenAPI 3.0 or 3.1 JSON and emends it.
+/// Reads a spec of any version from JSON or YAML, and emends it. It can refer to no other file.
 ///
 /// Large documents are spread over the current rayon pool; the result does not depend on its size.
 pub fn convert(source: &[u8], options: Options) -> Result<Document, Error> {
+    convert_among(source, &Alone, options)
+}
+
+/// Like [`convert`], for a spec that may be spread over `files`.
+pub fn convert_among(
+    source: &[u8],
+    files: &dyn Files,
+    options: Options,
+) -> Result<Document, Error> {
     let parsed = read::parse(&read::decode(source)?)?;
     let version = Version::of(&parsed.value)?;
-    if matches!(version, Version::V2_0 | Version::V3_2) {
-        return Err(Error::NotASpec("this version cannot be converted yet".into()));
-    }
-    let _ = parsed.refers_outside;
-    let root = parsed.value.as_object().cloned().unwrap_or_default();
-    drop(parsed);
-    emend::emend(root, version, options)
+    let json::Json::Object(root) = parsed.value else {
+        unreachable!("only an object has a version")
+    };
+    let mut bundle = match parsed.refers_outside {
+        true => bundle::bundle(root, version, files)?,
+        false => root.into(),
+    };
+    bundle.notes.extend(Note::of_repeats(parsed.repeated));
+    emend::emend(bundle, version, options)
 }

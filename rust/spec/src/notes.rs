@@ -42,15 +42,21 @@ codes! {
     OutsideRef        "outside-ref"         REPAIR "dropped a reference that leaves the folder"
     RefCycle          "ref-cycle"           REPAIR "dropped a reference that leads back to itself"
     RefSiblingIgnored "ref-sibling-ignored" REPAIR "dropped a field that has no effect beside $ref"
-    RefRebased        "ref-rebased"         REPAIR "read a reference from the root of its schema, not of the document"
+    RefRebased        "ref-rebased"         REPAIR "read a reference from another root than the standard's"
     DynamicRefFixed   "dynamic-ref-fixed"   REPAIR "tied a dynamic reference to the nearest of several targets"
-    SchemaRenamed     "schema-renamed"      REPAIR "renamed a schema whose name a reference cannot spell"
+    SchemaRenamed     "schema-renamed"      REPAIR "renamed a schema whose name OpenAPI 3.1 does not allow"
+    ComponentRenamed  "component-renamed"   REPAIR "renamed a component whose name OpenAPI 3.1 does not allow"
+    RepeatedKey       "repeated-key"        REPAIR "kept the last of the values that one key is given"
+    SecondBody        "second-body"         REPAIR "dropped a body or form parameter that competes with the body"
+    DialectIgnored    "dialect-ignored"     REPAIR "read a schema as JSON Schema 2020-12, though it names another draft"
+    RequiredFlag      "required-flag"       REPAIR "replaced a boolean `required` by the list that the parent holds"
     NullableIntent    "nullable-intent"     REPAIR "allowed null as nullable intends, though the standard would not"
     FlagWithoutBound  "flag-without-bound"  REPAIR "dropped an exclusive flag that has no bound"
-    UnknownType       "unknown-type"        REPAIR "dropped a type that JSON Schema does not have"
+    UnknownType       "unknown-type"        REPAIR "replaced or dropped a type that JSON Schema does not have"
     OneOfForced       "one-of-forced"       REPAIR "rewrote anyOf as oneOf, though its branches may overlap"
     SchemaHoisted     "schema-hoisted"      REMARK "copied a referenced schema into components"
     DefinitionsMoved  "definitions-moved"   REMARK "removed local definitions; those in use are now components"
+    FieldCarried      "field-carried"       REMARK "moved a field that OpenAPI 3.1 lacks into an x-oai- extension"
     AnyOfKept         "any-of-kept"         REMARK "kept anyOf"
     AllOfKept         "all-of-kept"         REMARK "kept allOf"
 }
@@ -70,10 +76,28 @@ pub struct Note {
     pub pointer: String,
     /// What happened, for a person to read.
     pub message: String,
+    /// The address of the file that `pointer` leads into, unless that is the spec's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
 }
 
 impl Note {
     pub(crate) fn new(code: Code, pointer: String, detail: &str) -> Self {
-        Self { code, pointer, message: [code.message(), ": ", detail].concat() }
+        Self { code, pointer, message: [code.message(), ": ", detail].concat(), file: None }
     }
+
+    pub(crate) fn of_repeats(pointers: Vec<String>) -> impl Iterator<Item = Self> {
+        pointers.into_iter().map(|at| {
+            let key = crate::pointer::steps(&at).last().unwrap_or_default().into_owned();
+            Self::new(Code::RepeatedKey, at, &key)
+        })
+    }
+}
+
+/// Orders `notes` by place, and drops repeats: a shared part is met once for each use.
+pub(crate) fn sort(notes: &mut Vec<Note>) {
+    notes.sort_unstable_by(|a, b| {
+        (&a.file, &a.pointer, a.code, &a.message).cmp(&(&b.file, &b.pointer, b.code, &b.message))
+    });
+    notes.dedup();
 }

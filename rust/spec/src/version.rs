@@ -37,6 +37,11 @@ impl Version {
             _ => Err(Error::NotASpec(format!("its {field:?} field is not a version number"))),
         }
     }
+
+    /// The steps from the root to the named schemas.
+    pub(crate) fn schemas(self) -> &'static [&'static str] {
+        if self == Self::V2_0 { &["definitions"] } else { &["components", "schemas"] }
+    }
 }
 
 fn unversioned(document: &Json) -> Error {

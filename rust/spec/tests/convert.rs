@@ -61,9 +61,26 @@ fn references_that_double_are_refused() {
 }
 
 #[test]
-fn a_reference_to_another_file_is_refused_by_name() {
-    let message = emend("", "'S1':{'$ref':'models/pet.json#/Pet'}").unwrap_err().to_string();
-    assert!(message.contains("another file (\"models/pet.json#/Pet\")"), "{message}");
+fn a_schema_for_the_rest_that_multiplies_is_refused() {
+    let names = numbered(9, |n| format!("'{n}':true"));
+    let nest = |inner, _| {
+        format!("{{'allOf':[{{'additionalProperties':{inner}}},{{'properties':{{{names}}}}}]}}")
+    };
+    let schema = (0..40).fold("{'type':'null'}".to_owned(), nest);
+    assert_eq!(
+        emend("", &format!("'S1':{schema}")).unwrap_err(),
+        Error::TooLarge { megabytes: 512 }
+    );
+}
+
+#[test]
+fn what_could_not_be_read_again_is_refused() {
+    let chain = numbered(9000, |n| {
+        format!("'/{n}':{{'get':{{'callbacks':{{'c':{{'a':{{'$ref':'#/paths/~1{}'}}}}}}}}}}", n - 1)
+    });
+    assert_eq!(emend(&chain, "'S1':{}").unwrap_err(), Error::TooDeep);
+    let nullable = "{'type':'array','nullable':true,'items':".repeat(100) + "{}" + &"}".repeat(100);
+    assert_eq!(emend("", &format!("'S1':{nullable}")).unwrap_err(), Error::TooDeep);
 }
 
 #[test]

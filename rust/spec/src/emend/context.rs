@@ -1,13 +1,16 @@
 //! What the passes share: the targets, those that are emended already, and a budget for copies.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+use foldhash::HashMap;
 
 use crate::Version;
-use crate::json::{Json, Size, Text};
-use crate::refs::Targets;
+use crate::files::Unread;
+use crate::json::{Json, MAX_DEPTH, Object, Size, Text};
+use crate::refs::{self, Targets};
 use crate::walk::Path;
-use crate::{Code, Error, Note, Options};
+use crate::{Code, Error, Note, Options, upgrade};
 
 /// How much one document may copy. Copies are shared in memory, but not once they are written.
 const BUDGET_MEGABYTES: usize = 512;
@@ -15,9 +18,13 @@ const BUDGET_MEGABYTES: usize = 512;
 pub(super) struct Context {
     pub targets: Targets,
     pub version: Version,
+    /// Whether schemas follow a draft in which nothing beside a `$ref` counts.
+    pub predates_2019: bool,
     pub options: Options,
+    unread: HashMap<String, Unread>,
     settled: Vec<Option<Settled>>,
     copied: AtomicUsize,
+    too_deep: AtomicBool,
 }
 
 /// A target in its final form. It has no value if it was itself a broken reference.
@@ -27,9 +34,23 @@ struct Settled {
 }
 
 impl Context {
-    pub fn new(targets: Targets, version: Version, options: Options) -> Self {
+    pub fn new(
+        targets: Targets,
+        root: &Object,
+        version: Version,
+        options: Options,
+        unread: HashMap<String, Unread>,
+    ) -> Self {
         let settled = targets.list.iter().map(|_| None).collect();
-        Self { targets, version, options, settled, copied: AtomicUsize::new(0) }
+        let predates_2019 = version < Version::V3_1
+            || root.string("jsonSchemaDialect").is_some_and(upgrade::is_old_draft);
+        let (copied, too_deep) = Default::default();
+        Self { targets, version, predates_2019, options, unread, settled, copied, too_deep }
+    }
+
+    /// Whether the author of `schema` flagged it as nullable.
+    pub fn is_nullable(&self, schema: &Object) -> bool {
+        schema.flag("nullable") || self.version == Version::V2_0 && schema.flag("x-nullable")
     }
 
     pub fn settle(&mut self, number: usize, value: Option<Json>) {
@@ -51,14 +72,26 @@ impl Context {
 
     /// Pays for a copy. After one refusal the whole conversion fails, so callers may just stop.
     pub fn afford(&self, bytes: impl FnOnce() -> usize) -> bool {
-        self.check_budget().is_ok() && {
+        self.check_limits().is_ok() && {
             self.copied.fetch_add(bytes(), Relaxed);
-            self.check_budget().is_ok()
+            self.check_limits().is_ok()
         }
     }
 
-    pub fn check_budget(&self) -> Result<(), Error> {
+    /// Pays for a copy of a settled target, unless a chain of such copies has grown too deep.
+    pub fn afford_target(&self, number: usize) -> bool {
+        self.afford(|| {
+            let size = self.size(number);
+            if size.depth > MAX_DEPTH {
+                self.too_deep.store(true, Relaxed);
+            }
+            size.bytes
+        })
+    }
+
+    pub fn check_limits(&self) -> Result<(), Error> {
         match self.copied.load(Relaxed) <= BUDGET_MEGABYTES << 20 {
+            true if self.too_deep.load(Relaxed) => Err(Error::TooDeep),
             true => Ok(()),
             false => Err(Error::TooLarge { megabytes: BUDGET_MEGABYTES }),
         }
@@ -73,6 +106,8 @@ pub(super) struct Findings {
     pub awaited: Vec<usize>,
     /// Broken references to parameters and bodies, until their operation takes them.
     pub unresolved: Vec<Text>,
+    /// How many schemas said `required: true`, so that their parents know when to look.
+    pub required_flags: usize,
 }
 
 /// The place that a pass is working on.
@@ -85,5 +120,13 @@ pub(super) struct Site<'a> {
 impl Site<'_> {
     pub fn note(&mut self, code: Code, detail: &str) {
         self.findings.notes.push(Note::new(code, self.at.pointer(), detail));
+    }
+
+    /// Notes the loss of a reference that leads nowhere.
+    pub fn lose(&mut self, written: &str) {
+        match self.context.unread.get(written) {
+            Some(cause) => self.note(cause.code(), &cause.explain(written)),
+            None => self.note(refs::loss(written), written),
+        }
     }
 }

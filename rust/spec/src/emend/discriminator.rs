@@ -7,28 +7,41 @@ use foldhash::{HashMap, HashSet};
 use super::context::{Context, Site};
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
-use crate::refs::Targets;
-use crate::{Code, keyword, pointer};
+use crate::refs::{self, Targets};
+use crate::{keyword, object, pointer};
 
 /// Points the references in a discriminator's `mapping` at the emended components.
-pub(super) fn emend(discriminator: &Object, site: &mut Site) -> Option<Object> {
+pub(super) fn emend(discriminator: &Object, site: &mut Site) -> Object {
     let targets = &site.context.targets;
-    let mut mapping = discriminator.object("mapping")?.clone();
-    mapping.retain(|_, value| {
+    let mut resolves = |value: &mut Json| {
         let Some(written) = value.as_str() else { return true };
         match targets.find_mapped(written).map(|number| &targets.list[number]) {
             Some(target) if target.name() != written => *value = target.reference.clone().into(),
-            None if written.starts_with('#') => {
-                site.note(Code::DanglingRef, written);
+            None if !refs::is_bare_name(written) => {
+                site.lose(written);
                 return false;
             }
             _ => {}
         }
         true
-    });
+    };
     let mut edited = discriminator.clone();
-    edited.insert("mapping", mapping);
-    Some(edited)
+    edited.retain(|key, value| match (&**key, value) {
+        ("mapping", Json::Object(mapping)) => {
+            mapping.retain(|_, value| resolves(value));
+            true
+        }
+        ("defaultMapping", value) => resolves(value),
+        _ => true,
+    });
+    edited
+}
+
+/// Swagger's discriminator is only the name of the property.
+pub(super) fn spell_out(schema: &mut Object) {
+    if let Some(name) = schema.string("discriminator") {
+        schema.insert("discriminator", object! { "propertyName" => name });
+    }
 }
 
 /// Maps the old names of a union's renamed branches, since values still carry those.
@@ -87,6 +100,7 @@ fn is_base(schema: &Json) -> bool {
 fn discriminator_of(schema: &mut Json) -> Option<&mut Object> {
     let schema = schema.as_object_mut()?;
     if schema.contains("discriminator") {
+        spell_out(schema);
         return schema.object_mut("discriminator");
     }
     schema.get_mut("allOf")?.as_array_mut()?.iter_mut().rev().find_map(discriminator_of)
@@ -109,7 +123,10 @@ fn map(discriminator: &mut Object, subtypes: impl Iterator<Item = usize>, target
     let mapped: HashSet<_> =
         mapping.values().filter_map(|value| targets.find_mapped(value.as_str()?)).collect();
     for subtype in subtypes.filter(|subtype| !mapped.contains(subtype)) {
-        let name = old_name(targets, subtype);
+        let chosen = ["x-discriminator-value", "x-ms-discriminator-value"]
+            .into_iter()
+            .find_map(|extension| targets.list[subtype].value.get(extension)?.as_str());
+        let name = chosen.map_or_else(|| old_name(targets, subtype), Into::into);
         if !mapping.contains(&name) {
             mapping.insert(name, targets.list[subtype].reference.clone());
         }

@@ -1,4 +1,4 @@
-//! From OpenAPI 3.0 or 3.1 to the emended form, which `docs/converting.md` defines.
+//! From a document of any version to the emended form, which `docs/converting.md` defines.
 //!
 //! Whatever is referred to is emended first, once, and then shared: schemas, then
 //! parameters, responses and the like. One last walk does the rest of the document.
@@ -12,31 +12,30 @@ mod outline;
 mod parameters;
 mod reference;
 mod schedule;
+mod slips;
 #[cfg(test)]
-mod table;
+pub(crate) mod table;
 mod tuples;
 mod types;
 mod unions;
 mod visitor;
 
-use crate::Version;
+use crate::bundle::{Bundle, WAITING};
 use crate::grammar::Kind;
-use crate::json::{Json, Object};
-use crate::refs::Targets;
+use crate::json::Object;
+use crate::refs::{self, Targets};
+use crate::upgrade::{self, swagger};
 use crate::walk::{self, Path};
-use crate::{Document, Error, Options};
+use crate::{Document, Error, Options, Version, notes};
 use context::Context;
 use visitor::Emender;
 
-pub(crate) fn emend(
-    mut root: Object,
-    version: Version,
-    options: Options,
-) -> Result<Document, Error> {
-    let mut notes = Vec::new();
-    let mut targets = Targets::resolve(&mut root, &mut notes)?;
+pub(crate) fn emend(bundle: Bundle, version: Version, options: Options) -> Result<Document, Error> {
+    let Bundle { mut root, origins, unread, mut notes } = bundle;
+    let located = notes.len();
+    let mut targets = Targets::resolve(&mut root, version, &mut notes);
     reference::break_cycles(&mut targets, &mut notes);
-    let mut context = Context::new(targets, version, options);
+    let mut context = Context::new(targets, &root, version, options, unread);
     discriminator::list_subtypes(&mut context);
 
     let (schemas, others): (Vec<_>, Vec<_>) = (0..context.targets.list.len())
@@ -47,34 +46,31 @@ pub(crate) fn emend(
         context.settle(number, value);
     }
 
-    set_schemas(&mut root, Object::new());
+    root.remove(WAITING);
+    refs::set_schemas(&mut root, version.schemas(), Object::new());
     let mut emender = Emender::new(&context);
-    let edited = walk::children(&mut emender, Kind::Document, &root, &Path::Pointer(""));
+    let edit = walk::Visitor::visit(&mut emender, Kind::root(version), &root, &Path::Pointer(""));
     notes.append(&mut emender.findings.notes);
-    context.check_budget()?;
+    if let walk::Edit::Replace(crate::json::Json::Object(edited)) = edit {
+        root = edited;
+    }
+    if version == Version::V2_0 {
+        root = swagger::reshape(root, &mut notes, &|bytes| context.afford(|| bytes));
+    }
+    context.check_limits()?;
 
-    let mut root = edited.unwrap_or(root);
     let named = schemas.into_iter().filter_map(|number| {
         let schema = cyclic.remove(&number).unwrap_or_else(|| context.settled(number)?.cloned());
         Some((context.targets.list[number].name().into(), schema?))
     });
-    set_schemas(&mut root, named.collect());
-    if version != Version::V3_1 || root.string("openapi").is_none_or(|it| !it.starts_with("3.1.")) {
-        root.insert("openapi", "3.1.0");
+    refs::set_schemas(&mut root, Version::V3_1.schemas(), named.collect());
+    upgrade::declare(&mut root, version);
+    upgrade::names::legalise(&mut root, version, &mut notes);
+    if !root.is_readable() {
+        return Err(Error::TooDeep);
     }
 
-    // A target is also met where it stands, so its notes can arise twice.
-    notes.sort_unstable_by(|a, b| {
-        (&a.pointer, a.code, &a.message).cmp(&(&b.pointer, b.code, &b.message))
-    });
-    notes.dedup();
+    notes[located..].iter_mut().for_each(|note| origins.relocate(note));
+    notes::sort(&mut notes);
     Ok(Document { root, notes })
-}
-
-fn set_schemas(root: &mut Object, schemas: Object) {
-    let mut components = root.object("components").cloned().unwrap_or_default();
-    if !schemas.is_empty() || matches!(components.get("schemas"), Some(Json::Object(_))) {
-        components.insert("schemas", schemas);
-        root.insert("components", components);
-    }
 }

@@ -12,11 +12,16 @@ use crate::{Code, keyword, object};
 
 /// Removes `nullable` and returns whether it was set. This precedes merging, which hides intent.
 pub(super) fn take(schema: &mut Object, site: &mut Site) -> bool {
-    if schema.remove("nullable") != Some(Json::Bool(true)) {
+    let is_nullable = site.context.is_nullable(schema);
+    schema.remove("nullable");
+    if site.context.version == Version::V2_0 {
+        schema.remove("x-nullable");
+    }
+    if !is_nullable {
         return false;
     }
     let mut standard = schema.clone();
-    if site.context.version == Version::V3_0 {
+    if site.context.version < Version::V3_1 {
         if !keyword::is_composed(schema) && !schema.contains("enum") && !schema.contains("const") {
             return true;
         }
@@ -113,7 +118,7 @@ mod tests {
             ("{'$ref':'@Loose','nullable':true}", "{'$ref':'@Loose'}", &[]),
             ("{'anyOf':[{'$ref':'@Pet'},{'$ref':'@Word'}],'nullable':true}", "{'oneOf':[{'$ref':'@Pet'},{'$ref':'@Word'},{'type':'null'}]}", &[NullableIntent]),
             ("{'oneOf':[{},true],'nullable':true}", "{'oneOf':[{'oneOf':[{},true]},{'type':'null'}]}", &[NullableIntent]),
-            ("{'type':'file','nullable':true}", "{'type':'file'}", &[]),
+            ("{'type':7,'nullable':true}", "{'type':7}", &[]),
         ]);
     }
 }

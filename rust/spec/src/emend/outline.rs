@@ -5,13 +5,15 @@
 //! nothing new. In doubt, or out of fuel, the answer is that anything may be accepted.
 
 use super::context::Context;
-use crate::Version;
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
 use crate::keyword::{self, Types};
 
 /// How many schemas one question may look at.
 const FUEL: usize = 200_000;
+/// After how many steps a question starts to be paid for, and what each step then counts as.
+const LONG: usize = 1000;
+const STEP_BYTES: usize = 32;
 /// How many references one question may be inside at once.
 const DEPTH: usize = 32;
 
@@ -112,7 +114,8 @@ pub(super) struct Outliner<'a> {
 
 impl<'a> Outliner<'a> {
     pub fn new(context: &'a Context) -> Self {
-        Self { context, inside: Vec::new(), fuel: FUEL }
+        let fuel = if context.check_limits().is_ok() { FUEL } else { 0 };
+        Self { context, inside: Vec::new(), fuel }
     }
 
     pub fn values(&mut self, schema: &'a Json) -> Values<'a> {
@@ -162,9 +165,7 @@ impl<'a> Outliner<'a> {
         };
         let referred = self.follow(schema, |this, target| this.bound(target, own, null));
         let bound = match referred {
-            Some(bound) if self.context.version == Version::V3_0 => {
-                bound.unwrap_or_else(B::anything)
-            }
+            Some(bound) if self.context.predates_2019 => bound.unwrap_or_else(B::anything),
             _ => {
                 let mut bound = referred.flatten().into_iter().fold(own(self, schema), B::and);
                 for member in schema.items("allOf") {
@@ -177,18 +178,18 @@ impl<'a> Outliner<'a> {
                 bound
             }
         };
-        if schema.flag("nullable") { bound.or(null()) } else { bound }
+        if self.context.is_nullable(schema) { bound.or(null()) } else { bound }
     }
 
     /// Exactly whether `schema` accepts null, unless a cycle or a lack of fuel hides it.
     pub fn accepts_null(&mut self, schema: &'a Json) -> Option<bool> {
         let Json::Object(schema) = schema else { return Some(schema.as_bool().unwrap_or(true)) };
-        if schema.flag("nullable") {
+        if self.context.is_nullable(schema) {
             return Some(true);
         }
         self.spend().then_some(())?;
         match self.follow(schema, Self::accepts_null) {
-            Some(referred) if self.context.version == Version::V3_0 => return referred?,
+            Some(referred) if self.context.predates_2019 => return referred?,
             Some(referred) if !referred?? => return Some(false),
             _ => {}
         }
@@ -236,6 +237,10 @@ impl<'a> Outliner<'a> {
 
     pub fn spend(&mut self) -> bool {
         self.fuel = self.fuel.saturating_sub(1);
+        // Long questions draw on the document's budget too, or many of them could take minutes.
+        if self.fuel % LONG == 1 {
+            self.context.afford(|| LONG * STEP_BYTES);
+        }
         self.fuel > 0
     }
 }

@@ -4,28 +4,28 @@
 
 use foldhash::HashSet;
 
-use crate::UNRESOLVED;
-use crate::grammar::METHODS;
-use crate::json::{Json, Object, Text};
+use super::context::Site;
+use crate::json::{Json, Object, Size, Text};
+use crate::{UNRESOLVED, operations};
 
 /// `lost` holds the path item's references to parameters that led nowhere.
-pub(super) fn share(item: &mut Object, lost: &[Text]) {
+pub(super) fn share(item: &mut Object, lost: &[Text], site: &Site) {
     let Some(Json::Array(shared)) = item.get("parameters").cloned() else { return };
     item.remove("parameters");
-    for method in METHODS {
-        let Some(operation) = item.object_mut(method) else { continue };
+    let bytes = shared.iter().map(|parameter| Size::of(parameter).bytes).sum();
+    operations::each(item, site.at, |operation, _| {
         record_lost(operation, lost);
         let own = match operation.get("parameters") {
-            _ if shared.is_empty() => continue,
+            _ if shared.is_empty() || !site.context.afford(|| bytes) => return,
             None | Some(Json::Null) => &[][..],
             Some(Json::Array(own)) => own,
-            Some(_) => continue,
+            Some(_) => return,
         };
         let overridden: HashSet<_> = own.iter().filter_map(identity).collect();
         let applies = |one: &&Json| identity(one).is_none_or(|it| !overridden.contains(&it));
         let all: Vec<_> = shared.iter().filter(applies).chain(own).cloned().collect();
         operation.insert("parameters", all);
-    }
+    });
 }
 
 /// Marks an operation as incomplete, so that nobody calls it without an input that it needs.

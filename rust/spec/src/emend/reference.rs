@@ -4,11 +4,11 @@
 
 use super::context::Site;
 use super::outline::Outliner;
-use crate::Version;
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
 use crate::keyword::{self, Types};
-use crate::refs::{self, Targets};
+use crate::refs::Targets;
+use crate::upgrade::is_old_draft;
 use crate::{Code, Note, object};
 
 /// Whether `keyword` serves only to resolve references, which is over by now.
@@ -21,9 +21,14 @@ pub(super) fn is_scoping(keyword: &str) -> bool {
 }
 
 pub(super) fn unscope(schema: &mut Object, site: &mut Site) {
-    schema.retain(|key, _| {
+    schema.retain(|key, value| {
         match &**key {
             "$defs" | "definitions" => site.note(Code::DefinitionsMoved, key),
+            "$schema"
+                if !site.context.predates_2019 && value.as_str().is_some_and(is_old_draft) =>
+            {
+                site.note(Code::DialectIgnored, value.as_str().unwrap_or_default());
+            }
             "$recursiveRef" | "$dynamicRef" => site.note(Code::DanglingRef, key),
             _ => {}
         }
@@ -35,7 +40,7 @@ pub(super) fn point_at_component(schema: &mut Object, site: &mut Site) {
     let targets = &site.context.targets;
     let written = schema.string("$ref").unwrap_or("$ref is not a string");
     let Some(number) = targets.find(Kind::Schema, written) else {
-        site.note(refs::loss(written), written);
+        site.lose(written);
         schema.remove("$ref");
         return;
     };
@@ -43,7 +48,7 @@ pub(super) fn point_at_component(schema: &mut Object, site: &mut Site) {
     if reference != written {
         schema.insert("$ref", reference.clone());
     }
-    if site.context.version == Version::V3_0 && keyword::sole_assertion(schema, "$ref").is_none() {
+    if site.context.predates_2019 && keyword::sole_assertion(schema, "$ref").is_none() {
         let possible = Outliner::new(site.context).values(&targets.list[number].value).types();
         let type_is_implied = Types::declared(schema).covers(possible);
         schema.retain(|key, _| {
@@ -105,7 +110,7 @@ pub(super) fn inline(kind: Kind, node: &Object, site: &mut Site) -> Option<Objec
     let number = context.targets.find(kind, written);
     let target = match number.map(|number| (number, context.settled(number))) {
         Some((number, Some(Some(Json::Object(target))))) => {
-            context.afford(|| context.size(number).bytes).then(|| target.clone())
+            context.afford_target(number).then(|| target.clone())
         }
         Some((number, None)) => {
             site.findings.awaited.push(number);
@@ -113,7 +118,7 @@ pub(super) fn inline(kind: Kind, node: &Object, site: &mut Site) -> Option<Objec
             None
         }
         _ => {
-            site.note(refs::loss(written), written);
+            site.lose(written);
             None
         }
     };
@@ -133,7 +138,10 @@ pub(super) fn inline(kind: Kind, node: &Object, site: &mut Site) -> Option<Objec
         let overrides = match &**key {
             _ if adds_fields(kind) => true,
             "description" => kind != Kind::Callback,
-            "summary" => kind == Kind::Example,
+            "summary" => {
+                kind == Kind::Example
+                    || kind == Kind::Response && context.version == crate::Version::V3_2
+            }
             key => key.starts_with("x-"),
         };
         if overrides {
@@ -166,7 +174,7 @@ mod tests {
              "{'A':{'properties':{'b':{'type':'null'}}},'B':{'$ref':'@A_b_2'},'A_b':true,'A_b_2':{'type':'null'}}", &[SchemaHoisted]),
             ("{'a b':{},'c/d':{},'E':{'anyOf':[false],'not':{'$ref':'@a%20b'},'if':{'$ref':'@c~1d'},'then':{'$ref':'@c/d'}}}",
              "{'a_b':{},'c_d':{},'E':{'oneOf':[false],'not':{'$ref':'@a_b'},'if':{'$ref':'@c_d'},'then':{'$ref':'@c_d'}}}", &[SchemaRenamed, SchemaRenamed]),
-            ("{'Größe':{},'A':{'$ref':'@Gr%C3%B6%C3%9Fe'}}", "{'Größe':{},'A':{'$ref':'@Größe'}}", &[]),
+            ("{'Größe':{},'A':{'$ref':'@Gr%C3%B6%C3%9Fe'}}", "{'Gr_e':{'title':'Größe'},'A':{'$ref':'@Gr_e'}}", &[SchemaRenamed]),
             ("{'A':{'$ref':'@Gone','title':'t'},'B':{'$ref':'https://example.com/b.json'}}", "{'A':{'title':'t'},'B':{}}", &[DanglingRef, RemoteRef]),
             ("{'A':{'$ref':'@B'},'B':{'allOf':[{'$ref':'@A'}]}}", "{'A':{},'B':{'$ref':'@A'}}", &[RefCycle]),
             ("{'A':{'properties':{'$ref':{'type':'null'}},'example':{'$ref':'#/x'}}}", "{'A':{'properties':{'$ref':{'type':'null'}},'example':{'$ref':'#/x'}}}", &[]),

@@ -5,10 +5,10 @@ use crate::{Code, Options, convert, pointer};
 
 /// A source, what it becomes and the codes of its notes. `'` stands for `"`, and `@` for the
 /// prefix of a schema reference.
-pub(super) type Case<'a> = (&'a str, &'a str, &'a [Code]);
+pub(crate) type Case<'a> = (&'a str, &'a str, &'a [Code]);
 
 /// Puts each source in place of `HERE` in `frame`, and compares what ends up at `at`.
-pub(super) fn check(frame: &str, at: &str, options: Options, cases: &[Case]) {
+pub(crate) fn check(frame: &str, at: &str, options: Options, cases: &[Case]) {
     let spell = |text: &str| text.replace('\'', "\"").replace('@', crate::SCHEMA_PREFIX);
     for &(source, expected, codes) in cases {
         let first = convert(spell(&frame.replace("HERE", source)).as_bytes(), options).unwrap();

@@ -1,11 +1,14 @@
 //! Which passes each kind of object gets, and in what order. Children always come first.
 
 use super::context::{Context, Findings, Site};
-use super::{bounds, discriminator, merge, nullable, parameters, reference, tuples, types, unions};
-use crate::Code;
+use super::{
+    bounds, discriminator, merge, nullable, parameters, reference, slips, tuples, types, unions,
+};
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
+use crate::upgrade::{carry, swagger};
 use crate::walk::{self, Edit, Path, Visitor};
+use crate::{Code, Note, Version};
 
 pub(super) struct Emender<'a> {
     context: &'a Context,
@@ -22,9 +25,14 @@ impl<'a> Emender<'a> {
     }
 
     fn schema(&mut self, source: &Object, at: &Path) -> Edit {
-        let needs = Needs::of(source);
+        let needs = Needs::of(source, self.context.version);
+        let flags = self.findings.required_flags;
         if !needs.any() {
-            return walk::children(self, Kind::Schema, source, at).into();
+            let mut edited = walk::children(self, Kind::Schema, source, at);
+            if let Some(schema) = edited.as_mut().filter(|_| self.findings.required_flags > flags) {
+                slips::list_required(schema, source);
+            }
+            return edited.into();
         }
         let mut schema = source.clone();
         if needs.unscoping {
@@ -37,7 +45,16 @@ impl<'a> Emender<'a> {
             schema = edited;
         }
 
+        if needs.carrying {
+            self.carry(Kind::Schema, &mut schema, at);
+        }
         let site = &mut self.site(at);
+        if needs.slips {
+            slips::emend(&mut schema, site);
+        }
+        if site.findings.required_flags > flags {
+            slips::list_required(&mut schema, source);
+        }
         if needs.reference {
             reference::isolate(&mut schema);
         }
@@ -45,6 +62,7 @@ impl<'a> Emender<'a> {
             bounds::emend(&mut schema, site);
             tuples::emend(&mut schema);
             types::tidy(&mut schema, site);
+            discriminator::spell_out(&mut schema);
             discriminator::keep_implicit_names(&mut schema, source, site);
         }
         let nullable = needs.nullable && nullable::take(&mut schema, site);
@@ -64,6 +82,20 @@ impl<'a> Emender<'a> {
         }
         Edit::between(source, schema)
     }
+
+    /// A Swagger parameter or header with its keywords as an emended `schema`.
+    fn simple(&mut self, node: &Object, at: &Path) -> Option<Object> {
+        let (mut lifted, schema) = swagger::simple::lift(node)?;
+        let emended = self.schema(&schema, at).apply(&schema.into());
+        lifted.insert("schema", emended?);
+        Some(lifted)
+    }
+
+    fn carry(&mut self, kind: Kind, object: &mut Object, at: &Path) {
+        carry::run(kind, object, self.context.version, at, &mut |field, at| {
+            self.findings.notes.push(Note::new(Code::FieldCarried, at.pointer(), field));
+        });
+    }
 }
 
 /// The passes that a schema needs, found in one look at its keys. Most need none.
@@ -75,20 +107,25 @@ struct Needs {
     nullable: bool,
     union: bool,
     merging: bool,
+    slips: bool,
+    carrying: bool,
 }
 
 impl Needs {
-    fn of(schema: &Object) -> Self {
+    fn of(schema: &Object, version: Version) -> Self {
         let mut needs = Self::default();
         for (key, value) in schema {
             match (&**key, value) {
                 ("$ref", _) => needs.reference = true,
                 ("nullable", _) => needs.nullable = true,
+                ("x-nullable", _) => needs.nullable |= version == Version::V2_0,
+                ("xml", _) => needs.carrying = version == Version::V3_2,
                 ("anyOf", _) => needs.union = true,
                 ("allOf", _) => needs.merging = true,
                 ("type" | "items", Json::Array(_))
                 | ("exclusiveMinimum" | "exclusiveMaximum", Json::Bool(_))
                 | ("discriminator", _) => needs.modernising = true,
+                (key, _) if slips::is_slip(key, value) => needs.slips = true,
                 (key, _) => needs.unscoping |= reference::is_scoping(key),
             }
         }
@@ -102,23 +139,30 @@ impl Needs {
             | self.nullable
             | self.union
             | self.merging
+            | self.slips
+            | self.carrying
     }
 }
 
 impl Visitor for Emender<'_> {
     fn visit(&mut self, kind: Kind, node: &Object, at: &Path) -> Edit {
-        match kind {
+        let (version, already_lost) = (self.context.version, self.findings.unresolved.len());
+        let mut edited = match kind {
             Kind::Schema => return self.schema(node, at),
-            Kind::Discriminator => return discriminator::emend(node, &mut self.site(at)).into(),
-            _ => {}
-        }
-        let already_lost = self.findings.unresolved.len();
-        let mut edited = walk::children(self, kind, node, at);
+            Kind::Discriminator => Some(discriminator::emend(node, &mut self.site(at))),
+            Kind::Parameter | Kind::Header if version == Version::V2_0 => {
+                self.simple(node, at).or_else(|| walk::children(self, kind, node, at))
+            }
+            _ => walk::children(self, kind, node, at),
+        };
         if kind.is_referable() && node.string("$ref").is_some() {
             edited = reference::inline(kind, edited.as_ref().unwrap_or(node), &mut self.site(at));
             if edited.is_none() {
                 return Edit::Remove;
             }
+        }
+        if carry::is_needed(kind, edited.as_ref().unwrap_or(node), version) {
+            self.carry(kind, edited.get_or_insert_with(|| node.clone()), at);
         }
         if !matches!(kind, Kind::Operation | Kind::PathItem) {
             return edited.into();
@@ -126,7 +170,7 @@ impl Visitor for Emender<'_> {
         let lost = self.findings.unresolved.split_off(already_lost);
         let mut edited = edited.unwrap_or_else(|| node.clone());
         match kind {
-            Kind::PathItem => parameters::share(&mut edited, &lost),
+            Kind::PathItem => parameters::share(&mut edited, &lost, &self.site(at)),
             _ => parameters::record_lost(&mut edited, &lost),
         }
         Edit::between(node, edited)
@@ -139,5 +183,7 @@ impl Visitor for Emender<'_> {
     fn join(&mut self, fork: Self) {
         self.findings.notes.extend(fork.findings.notes);
         self.findings.awaited.extend(fork.findings.awaited);
+        self.findings.unresolved.extend(fork.findings.unresolved);
+        self.findings.required_flags += fork.findings.required_flags;
     }
 }

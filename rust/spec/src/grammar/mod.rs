@@ -8,6 +8,7 @@ mod shape;
 mod table;
 
 use crate::Version;
+use crate::json::Object;
 
 pub use listing::fields;
 pub(crate) use shape::{Field, Shape, Syntax};
@@ -86,6 +87,17 @@ impl Kind {
         }
     }
 
+    /// What `key` means in `object` in one version, given the fields that stand beside it.
+    pub fn meaning(self, object: &Object, key: &str, version: Version) -> Option<&'static Field> {
+        self.meanings(key).iter().find(|field| {
+            field.versions.contains(version)
+                && field.condition.is_none_or(|(sibling, values)| {
+                    let given = object.string(sibling).unwrap_or_default();
+                    values.iter().any(|value| value.eq_ignore_ascii_case(given))
+                })
+        })
+    }
+
     /// For a kind whose keys the author chooses, how they are spelt and what they hold.
     pub fn entries(self) -> Option<(Syntax, &'static Shape)> {
         match self {
@@ -104,7 +116,7 @@ impl Kind {
     }
 
     /// The other kinds hold no schema and no reference, so the walker has nothing to do in them.
-    const fn is_walked(self) -> bool {
+    pub const fn is_walked(self) -> bool {
         (self as usize) < Self::COUNT
     }
 }

@@ -203,7 +203,7 @@ kinds! {
         "collectionFormat" =>
             V2.may(Choice(&["csv", "ssv", "tsv", "pipes", "multi"])).when(QUERY_OR_FORM),
             V2.may(SEPARATOR).when(NOT_BODY);
-        "items" => V2.may(One(Kind::Items)).when(NOT_BODY);
+        "items" => V2.may(One(Kind::Items)).when(NOT_BODY), WALKED.may(SCHEMA);
         "format" | "pattern" => V2.may(Text).when(NOT_BODY);
         "default" => V2.may(Any).when(NOT_BODY);
         "enum" => V2.may(VALUES).when(NOT_BODY);
@@ -279,7 +279,7 @@ kinds! {
         "examples" => V3.may(EXAMPLES);
         "type" => V2.must(PRIMITIVE);
         "collectionFormat" => V2.may(SEPARATOR);
-        "items" => V2.may(One(Kind::Items));
+        "items" => V2.may(One(Kind::Items)), WALKED.may(SCHEMA);
         "format" | "pattern" => V2.may(Text);
         "default" => V2.may(Any);
         "enum" => V2.may(VALUES);

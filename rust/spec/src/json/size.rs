@@ -1,12 +1,28 @@
 //! Measuring a tree as it would be written, with every shared part counted each time.
 
-use super::Json;
+use super::{Json, MAX_DEPTH, Object};
 
 /// Roughly how large a value is once written, and exactly how deep.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Size {
     pub bytes: usize,
     pub depth: usize,
+}
+
+impl Object {
+    /// Whether this is shallow enough for [`parse`](super::parse) to read once it is written.
+    pub(crate) fn is_readable(&self) -> bool {
+        fn fits(value: &Json, levels: usize) -> bool {
+            match value {
+                Json::Object(object) => {
+                    levels > 0 && object.values().all(|it| fits(it, levels - 1))
+                }
+                Json::Array(items) => levels > 0 && items.iter().all(|it| fits(it, levels - 1)),
+                _ => true,
+            }
+        }
+        self.values().all(|value| fits(value, MAX_DEPTH - 1))
+    }
 }
 
 impl Size {

@@ -61,8 +61,8 @@ pub(super) fn is_remote(reference: &str) -> bool {
     !reference.starts_with('#') && reference.contains("://")
 }
 
-/// Whether `reference` names a file beside this one, rather than being a slip such as a bare name.
-pub(super) fn is_file(reference: &str) -> bool {
-    let path = reference.split('#').next().unwrap_or_default().to_ascii_lowercase();
-    !is_remote(reference) && [".json", ".yaml", ".yml"].iter().any(|end| path.ends_with(end))
+/// Whether a value of a discriminator's `mapping` is a component's name, rather than a reference.
+pub(crate) fn is_bare_name(value: &str) -> bool {
+    let is_file = [".json", ".yaml", ".yml"].iter().any(|end| value.ends_with(end));
+    !is_file && !value.contains(['#', '/'])
 }

@@ -10,11 +10,14 @@ use foldhash::HashMap;
 use crate::grammar::Kind;
 use crate::json::{Json, Object, Text};
 use crate::walk::{self, Path};
-use crate::{Code, Error, Note, SCHEMA_PREFIX, pointer};
+use crate::{Code, Note, SCHEMA_PREFIX, Version, pointer};
 
 pub(crate) use locate::follow;
 pub(crate) use scopes::flatten;
 use survey::Survey;
+
+pub(crate) use locate::is_bare_name;
+pub(crate) use names::{first_free, is_legal_name, legal_name};
 
 /// A component schema, or anything else that a reference names.
 pub(crate) struct Target {
@@ -50,19 +53,16 @@ pub(crate) struct Targets {
 
 impl Targets {
     /// Finds the targets of `root`, after making every reference in it a plain pointer.
-    pub fn resolve(root: &mut Object, notes: &mut Vec<Note>) -> Result<Self, Error> {
-        let mut targets = Self::gather(root);
+    pub fn resolve(root: &mut Object, version: Version, notes: &mut Vec<Note>) -> Self {
+        let mut targets = Self::gather(root, version);
         if (targets.scoped || !targets.broken.is_empty())
             && let Some(flattened) = scopes::flatten(root, notes)
         {
             *root = flattened;
-            targets = Self::gather(root);
-        }
-        if let Some(file) = targets.broken.iter().find(|reference| locate::is_file(reference)) {
-            return Err(Error::Unsupported(format!("a reference to another file ({file:?})")));
+            targets = Self::gather(root, version);
         }
         names::assign(&mut targets, notes);
-        Ok(targets)
+        targets
     }
 
     /// The number of the target that `reference` names, in the source or in the emended form.
@@ -73,21 +73,27 @@ impl Targets {
 
     /// The number of the schema that a value of a discriminator's `mapping` names.
     pub fn find_mapped(&self, value: &str) -> Option<usize> {
-        let by_name = || format!("#{}", pointer::join(["components", "schemas", value]));
-        self.find(Kind::Schema, value).or_else(|| self.find(Kind::Schema, &by_name()))
+        self.find(Kind::Schema, value)
+            .or_else(|| self.find(Kind::Schema, &component_reference(value)))
     }
 
-    fn gather(root: &Object) -> Self {
+    fn gather(root: &Object, version: Version) -> Self {
         let mut targets = Self::default();
-        let schemas = root.object("components").and_then(|all| all.object("schemas"));
+        let schemas = version.schemas().iter().try_fold(root, |holder, step| holder.object(step));
         for (name, schema) in schemas.into_iter().flatten() {
-            targets.add(Kind::Schema, pointer::join(["components", "schemas", name]), schema);
+            let at = pointer::join(version.schemas().iter().copied().chain([&**name]));
+            let number = targets.add(Kind::Schema, at, schema);
+            if version == Version::V2_0 {
+                let reference = Text::from(component_reference(name));
+                targets.spellings[Kind::Schema as usize].insert(reference.clone(), number);
+                targets.list[number].reference = reference;
+            }
         }
         targets.components = targets.list.len();
 
         // A target may lie where the walk does not go, so each new one is surveyed in its turn.
         let document = Json::from(root.clone());
-        let mut unseen = vec![(Kind::Document, &document)];
+        let mut unseen = vec![(Kind::root(version), &document)];
         while !unseen.is_empty() {
             let mut survey = Survey::new(&targets);
             for (kind, value) in unseen.drain(..) {
@@ -116,6 +122,21 @@ impl Targets {
         self.spellings[kind as usize].insert(reference.clone(), number);
         self.list.push(Target { kind, pointer, value: value.clone(), reference });
         number
+    }
+}
+
+fn component_reference(name: &str) -> String {
+    format!("#{}", pointer::join(["components", "schemas", name]))
+}
+
+/// Puts `schemas` at the end of `steps`, unless there are none and there was no place for them.
+pub(crate) fn set_schemas(holder: &mut Object, steps: &[&str], schemas: Object) {
+    let Some((step, rest)) = steps.split_first() else { return *holder = schemas };
+    if !schemas.is_empty() && holder.object(step).is_none() {
+        holder.insert(*step, Object::new());
+    }
+    if let Some(inner) = holder.object_mut(step) {
+        set_schemas(inner, rest, schemas);
     }
 }
 

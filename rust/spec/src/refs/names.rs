@@ -1,7 +1,7 @@
 //! Names for the schemas that the emended form refers to.
 //!
-//! Afterwards every schema target has a distinct name that a reference spells
-//! without escapes. Components keep theirs if they can.
+//! Afterwards every schema target has a distinct name that OpenAPI 3.1 allows, and so
+//! needs no escapes. Components keep theirs if they can.
 
 use foldhash::HashMap;
 
@@ -15,29 +15,55 @@ pub(super) fn assign(targets: &mut Targets, notes: &mut Vec<Note>) {
     for number in 0..targets.list.len() {
         let target = &targets.list[number];
         let is_component = number < targets.components;
-        let is_named = !target.name().is_empty() && target.name().chars().all(needs_no_escape);
-        if target.kind != Kind::Schema || is_component && is_named {
+        if target.kind != Kind::Schema || is_component && is_legal_name(target.name()) {
             continue;
         }
         let stem = stem(&target.pointer);
         let count = clashes.entry(stem.clone()).or_default();
-        let reference: Text = loop {
-            *count += 1;
-            let suffix = if *count == 1 { String::new() } else { format!("_{count}") };
-            let reference = [SCHEMA_PREFIX, &stem, &suffix].concat();
-            if targets.find(Kind::Schema, &reference).is_none() {
-                break reference.into();
-            }
-        };
+        let is_free =
+            |name: &str| targets.find(Kind::Schema, &[SCHEMA_PREFIX, name].concat()).is_none();
+        let reference = Text::from([SCHEMA_PREFIX, &first_free(&stem, count, is_free)].concat());
         let code = if is_component { Code::SchemaRenamed } else { Code::SchemaHoisted };
         notes.push(Note::new(code, target.pointer.clone(), &reference));
         targets.spellings[Kind::Schema as usize].insert(reference.clone(), number);
-        targets.list[number].reference = reference;
+        let target = &mut targets.list[number];
+        target.reference = reference;
+        // A name in another script leaves nothing of itself, and may be all that explains a schema.
+        let old = pointer::steps(&target.pointer).last().unwrap_or_default();
+        if is_component
+            && old.chars().any(|letter| letter.is_alphabetic() && !letter.is_ascii())
+            && let Some(schema) = target.value.as_object_mut().filter(|it| !it.contains("title"))
+        {
+            schema.insert("title", &*old);
+        }
     }
 }
 
-fn needs_no_escape(character: char) -> bool {
-    character.is_alphanumeric() || "._-!$&'()*+,;=:@".contains(character)
+fn is_legal(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "._-".contains(character)
+}
+
+/// Whether OpenAPI 3.1 allows a component to be called `name`.
+pub(crate) fn is_legal_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(is_legal)
+}
+
+/// The legal words of `parts`, joined by `_`.
+pub(crate) fn legal_name<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+    let words = parts.into_iter().flat_map(|part| part.split(|letter| !is_legal(letter)));
+    let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
+    if words.is_empty() { "Unnamed".to_owned() } else { words.join("_") }
+}
+
+/// The first free one of `stem`, `stem_2` and so on, of which `tried` have been tried before.
+pub(crate) fn first_free(stem: &str, tried: &mut usize, is_free: impl Fn(&str) -> bool) -> String {
+    loop {
+        *tried += 1;
+        let name = if *tried == 1 { stem.to_owned() } else { format!("{stem}_{tried}") };
+        if is_free(&name) {
+            return name;
+        }
+    }
 }
 
 /// The words of a pointer that tell its target apart: `Pet_tags_items`.
@@ -48,13 +74,5 @@ fn stem(pointer: &str) -> String {
         matches!(step, "paths" | "content" | "application/json" | "schema")
             || matches!(step, "properties" | "$defs" | "definitions")
     };
-    let words: Vec<_> = steps[skipped..]
-        .iter()
-        .filter(|step| !is_filler(step))
-        .flat_map(|step| {
-            step.split(|letter: char| !letter.is_alphanumeric() && !"._-".contains(letter))
-        })
-        .filter(|word| !word.is_empty())
-        .collect();
-    if words.is_empty() { "Schema".to_owned() } else { words.join("_") }
+    legal_name(steps[skipped..].iter().map(|step| &**step).filter(|step| !is_filler(step)))
 }

@@ -17,12 +17,13 @@ const DOCUMENT: &str = "file:///document";
 
 pub(crate) fn flatten(root: &Object, notes: &mut Vec<Note>) -> Option<Object> {
     let document = Json::from(root.clone());
+    let kind = crate::Version::of(&document).map_or(Kind::Document, Kind::root);
     // A reference may precede its anchor, so a first walk serves only to learn the addresses.
     let walk = |addresses: &HashMap<String, Vec<String>>| {
         let scope = Scope { base: DOCUMENT.to_owned(), root: None };
         let (declared, notes) = Default::default();
         let mut visitor = Flattener { document: &document, addresses, scope, declared, notes };
-        let edited = walk::children(&mut visitor, Kind::Document, root, &Path::Pointer(""));
+        let edited = walk::children(&mut visitor, kind, root, &Path::Pointer(""));
         (edited, visitor.declared, visitor.notes)
     };
     let mut addresses = HashMap::from_iter([(DOCUMENT.to_owned(), vec![String::new()])]);

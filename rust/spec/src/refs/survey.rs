@@ -49,6 +49,9 @@ impl Visitor for Survey<'_> {
                         }
                     }
                 }
+                (Json::String(to), "defaultMapping") if to.starts_with('#') => {
+                    self.meet(Kind::Schema, to)
+                }
                 (Json::Object(_) | Json::Array(_), _) => is_leaf = false,
                 _ => {}
             }

@@ -3,8 +3,8 @@
 //! `additionalProperties` and `items` cover whatever their own schema does not name,
 //! so they must be applied to the other schema's names before the two are joined.
 
-use super::{Merged, Merger, conflict};
-use crate::json::{Json, Object};
+use super::{Merged, Merger, Obstacle, conflict};
+use crate::json::{Json, Object, Size};
 use crate::keyword;
 
 pub(super) const PROPERTIES: &[&str] = &["properties", "patternProperties", "additionalProperties"];
@@ -93,6 +93,7 @@ impl Merger<'_> {
             if !other.patterns.is_empty() {
                 return conflict("patternProperties");
             }
+            self.pay_for(rest)?;
             *schema = self.both(schema, rest)?;
         }
         Ok(named)
@@ -100,11 +101,15 @@ impl Merger<'_> {
 
     pub(super) fn items(&mut self, a: &mut Object, b: &Object) -> Merged<()> {
         let anything = Json::Bool(true);
-        let length = a.items("prefixItems").len().max(b.items("prefixItems").len());
+        let lengths = [&*a, b].map(|schema| schema.items("prefixItems").len());
+        let (shorter, length) = (lengths[0].min(lengths[1]), lengths[0].max(lengths[1]));
         let prefix = (0..length).map(|index| {
             let [left, right] = [&*a, b].map(|schema| {
                 schema.items("prefixItems").get(index).or(schema.get("items")).unwrap_or(&anything)
             });
+            if index >= shorter {
+                self.pay_for(if index < a.items("prefixItems").len() { right } else { left })?;
+            }
             self.both(left, right)
         });
         let prefix = prefix.collect::<Merged<Vec<_>>>()?;
@@ -114,6 +119,11 @@ impl Merger<'_> {
         }
         a.extend(rest.map(|rest| ("items".into(), rest)));
         Ok(())
+    }
+
+    /// A schema for "the rest" is copied to every member that it covers.
+    fn pay_for(&self, rest: &Json) -> Merged<()> {
+        self.context.afford(|| Size::of(rest).bytes).then_some(()).ok_or(Obstacle::TooLarge)
     }
 
     /// Even a `true` is kept, since an enclosing `unevaluated*` can tell it from nothing.
