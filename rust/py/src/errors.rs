@@ -16,6 +16,7 @@ import_exception!(toolvane.errors, ClusterError);
 import_exception!(toolvane.errors, UnknownToolError);
 import_exception!(toolvane.errors, ModelError);
 import_exception!(toolvane.errors, ArgumentsError);
+import_exception!(toolvane.errors, LimitError);
 
 /// The exception for a document that was refused whole.
 pub fn spec(error: toolvane_spec::Error) -> PyErr {
@@ -46,7 +47,8 @@ pub fn tool(error: toolvane_tools::Error) -> PyErr {
         toolvane_tools::Error::Schema(_) | toolvane_tools::Error::Unsendable(_) => {
             SpecError::new_err(error.to_string())
         }
-        toolvane_tools::Error::UnknownDialect(_) => UsageError::new_err(error.to_string()),
+        toolvane_tools::Error::Usage(message) => UsageError::new_err(message),
+        toolvane_tools::Error::Limit(message) => LimitError::new_err(message),
     }
 }
 

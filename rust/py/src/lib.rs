@@ -18,6 +18,7 @@ mod sources;
 mod table;
 pub mod threads;
 pub mod tool;
+mod toolset;
 mod validate;
 
 // Parsing is mostly small allocations, made on one thread and often freed on another.
@@ -33,6 +34,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     contents::register(module)?;
     tool::register(module)?;
     request::register(module)?;
+    toolset::register(module)?;
     application::register(module)?;
     catalog::register(module)?;
     build::register(module)?;

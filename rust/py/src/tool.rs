@@ -112,9 +112,37 @@ impl PyTool {
         Ok(dropped.into_iter().map(|it| (it.code, it.pointer, it.message)).collect())
     }
 
-    fn definition<'py>(&self, py: Python<'py>, dialect: &str) -> PyResult<Bound<'py, PyDict>> {
-        let definition = py.detach(|| dialect.parse::<Dialect>()?.define(&self.0));
+    fn definition<'py>(
+        &self,
+        py: Python<'py>,
+        dialect: &str,
+        strict: bool,
+        budget: usize,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let definition = py.detach(|| self.0.definition(Dialect::new(dialect, strict)?, budget));
         objects::dict(py, &definition.map_err(errors::tool)?)
+    }
+
+    fn unfold<'py>(
+        &self,
+        py: Python<'py>,
+        pointer: &str,
+        budget: usize,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        objects::dict(py, &py.detach(|| self.0.unfold(pointer, budget)).map_err(errors::tool)?)
+    }
+
+    /// The name, the schema and whether it is required, for each property at `path`.
+    fn parameters<'py>(
+        &self,
+        py: Python<'py>,
+        path: Vec<String>,
+    ) -> PyResult<Vec<(String, Bound<'py, PyDict>, bool)>> {
+        let found = py.detach(|| self.0.parameters(&path)).map_err(errors::tool)?;
+        found
+            .into_iter()
+            .map(|it| Ok((it.name, objects::dict(py, &it.schema)?, it.required)))
+            .collect()
     }
 }
 

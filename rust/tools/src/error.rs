@@ -1,6 +1,6 @@
 //! What can go wrong once a tool exists.
 
-use crate::{Dialect, Problem};
+use crate::Problem;
 
 /// Why a schema or a definition could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -17,7 +17,10 @@ pub enum Error {
     /// No arguments would give a request.
     #[error("{0}")]
     Unsendable(String),
-    /// No dialect has this name.
-    #[error("unknown dialect {0:?}; the dialects are {known}", known = Dialect::known())]
-    UnknownDialect(String),
+    /// What was asked for does not exist, such as a dialect or a part of a schema.
+    #[error("{0}")]
+    Usage(String),
+    /// A definition or a set of them cannot be made to fit the limit that this names.
+    #[error("{0}")]
+    Limit(String),
 }

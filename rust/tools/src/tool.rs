@@ -8,7 +8,7 @@ use toolvane_spec::object;
 use crate::check::Checker;
 use crate::http::{self, Format, Operation};
 use crate::schema::{Bundle, Direction};
-use crate::{Card, Dropped, Entry, Error, Omitted, Problem, Schemas, listed};
+use crate::{Card, Dropped, Entry, Error, Omitted, Path, Problem, Schemas, dialect, listed};
 
 /// Something that a model can call. Its schemas are derived each time they are asked for.
 #[derive(Clone)]
@@ -18,6 +18,9 @@ pub struct Tool {
     pub(crate) context: Object,
     /// The named schemas that its arguments may refer to.
     pub(crate) schemas: Arc<dyn Schemas>,
+    output_schemas: Arc<dyn Schemas>,
+    /// Arguments that are left out of its input schema.
+    hidden: Vec<Path>,
     /// Made on first use, and shared with its clones.
     checker: Arc<OnceLock<Checker>>,
 }
@@ -36,11 +39,13 @@ pub struct Hints {
 impl Tool {
     /// Joins `entry` to the `context` and `schemas` of its [`Api`](crate::Api). Loads nothing.
     pub fn new(server: &str, entry: Entry, context: Object, schemas: Arc<dyn Schemas>) -> Tool {
-        let schemas = match entry.card.method {
-            Some(_) => schemas,
-            None => Arc::new(listed::definitions(entry.record.get("inputSchema"))),
+        let named = |key| match entry.card.method {
+            Some(_) => Arc::clone(&schemas),
+            None => Arc::new(listed::definitions(entry.record.get(key))),
         };
-        Tool { server: server.to_owned(), entry, context, schemas, checker: Arc::default() }
+        let (schemas, output_schemas) = (named("inputSchema"), named("outputSchema"));
+        let (server, hidden, checker) = (server.to_owned(), Vec::new(), Arc::default());
+        Tool { server, entry, context, schemas, output_schemas, hidden, checker }
     }
 
     /// `server/name`.
@@ -118,14 +123,7 @@ impl Tool {
 
     /// The self-contained JSON Schema 2020-12 of a successful result, if that is known.
     pub fn output_schema(&self) -> Result<Option<Object>, Error> {
-        if let Some(operation) = self.operation() {
-            return http::output_schema(operation, &*self.schemas);
-        }
-        let Some(schema) = self.entry.record.get("outputSchema") else { return Ok(None) };
-        let named = listed::definitions(Some(schema));
-        let mut bundle = Bundle::new(&named, Direction::Either);
-        let root = bundle.open(Some(schema));
-        bundle.finish(root).map(Some)
+        self.open_output().map(|(root, bundle)| bundle.finish(root)).transpose()
     }
 
     /// Everything that is wrong with `arguments`, ordered by pointer.
@@ -153,14 +151,40 @@ impl Tool {
         self.operation().map(|found| http::omitted(found, &self.context)).unwrap_or_default()
     }
 
+    /// The same tool without the arguments at `paths`, for a dialect to render and to check.
+    pub(crate) fn hiding(&self, paths: &[Path]) -> Tool {
+        let checker = if paths.is_empty() { Arc::clone(&self.checker) } else { Arc::default() };
+        Tool { hidden: paths.to_vec(), checker, ..self.clone() }
+    }
+
+    /// The input schema without `$defs`, and the bundle that has them.
+    pub(crate) fn open_input(&self, annotated: bool) -> (Object, Bundle<'_>) {
+        let direction = self.operation().map_or(Direction::Either, |_| Direction::Request);
+        let mut bundle = Bundle::new(&*self.schemas, direction).annotated(annotated);
+        let root = match self.operation() {
+            Some(operation) => http::input_schema(operation, &self.context, &mut bundle),
+            None => {
+                let mut root = object! { "type" => "object" };
+                root.extend(bundle.open(self.entry.record.get("inputSchema")));
+                root
+            }
+        };
+        (dialect::model_half(root, &self.hidden, &mut bundle), bundle)
+    }
+
+    /// The output schema without `$defs`, and the bundle that has them.
+    pub(crate) fn open_output(&self) -> Option<(Object, Bundle<'_>)> {
+        let direction = self.operation().map_or(Direction::Either, |_| Direction::Response);
+        let mut bundle = Bundle::new(&*self.output_schemas, direction);
+        let root = match self.operation() {
+            Some(operation) => http::output_schema(operation, &mut bundle)?,
+            None => bundle.open(Some(self.entry.record.get("outputSchema")?)),
+        };
+        Some((root, bundle))
+    }
+
     fn bundle_input(&self, annotated: bool) -> Result<Object, Error> {
-        let bundle = |direction| Bundle::new(&*self.schemas, direction).annotated(annotated);
-        if let Some(operation) = self.operation() {
-            return http::input_schema(operation, &self.context, bundle(Direction::Request));
-        }
-        let mut bundle = bundle(Direction::Either);
-        let mut root = object! { "type" => "object" };
-        root.extend(bundle.open(self.entry.record.get("inputSchema")));
+        let (root, bundle) = self.open_input(annotated);
         bundle.finish(root)
     }
 

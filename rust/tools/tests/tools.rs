@@ -29,7 +29,7 @@ fn input(api: &Api) -> Value {
 }
 
 fn define(api: &Api, dialect: &str) -> Value {
-    value(dialect.parse::<Dialect>().unwrap().define(&tool(api, 0)).unwrap())
+    value(tool(api, 0).definition(Dialect::new(dialect, false).unwrap(), usize::MAX).unwrap())
 }
 
 fn named(name: &str) -> Value {

@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use toolvane_spec::Note;
 use toolvane_spec::json::{self, Json, Object, Text};
-use toolvane_tools::{About, Api, Entry, Schemas, Skipped};
+use toolvane_tools::{About, Api, Entry, Memo, Schemas, Skipped};
 use zstd::bulk::Compressor;
 
 use super::sections::{SectionFile, to_json};
@@ -110,6 +110,7 @@ pub(crate) struct Pack {
     tools: usize,
     frames: Vec<Frame>,
     schemas: HashMap<Text, (usize, OnceLock<Json>)>,
+    memo: Memo,
     /// Tools are mostly read in order, and theirs are most of the frames, so only one is kept.
     last_tool_frame: Mutex<Option<(usize, Arc<Lines>)>>,
 }
@@ -165,6 +166,7 @@ impl Pack {
             about: directory.about,
             tools: directory.tools,
             schemas: directory.schemas.into_iter().zip(lines).collect(),
+            memo: Memo::default(),
             frames,
             last_tool_frame: Mutex::default(),
             file,
@@ -234,6 +236,10 @@ impl Pack {
 impl Schemas for Pack {
     fn get(&self, name: &str) -> Result<Option<Json>, toolvane_tools::Error> {
         self.schema(name).map_err(|error| toolvane_tools::Error::Storage(error.to_string()))
+    }
+
+    fn memo(&self) -> Option<&Memo> {
+        Some(&self.memo)
     }
 }
 

@@ -3,54 +3,73 @@
 use toolvane_spec::json::{Json, Object};
 use toolvane_spec::object;
 
-use crate::{Error, Tool};
+use crate::Tool;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Envelope {
     /// An item of `tools` in OpenAI's Chat Completions.
     ChatCompletions,
+    /// An item of `tools` in OpenAI's Responses.
+    Responses,
+    /// An item of `tools` in Anthropic's Messages.
+    Anthropic,
+    /// An item of Gemini's `functionDeclarations`.
+    Gemini,
     /// An item of MCP's `tools/list`.
     Mcp,
     /// All that is known, for consumers that have no envelope of their own.
     Plain,
 }
 
+/// What goes into an envelope, besides facts about the tool.
+pub(super) struct Contents<'a> {
+    pub name: &'a str,
+    pub description: &'a str,
+    pub input: Object,
+    pub strict: bool,
+}
+
 impl Envelope {
-    pub fn wrap(self, tool: &Tool, description: String, input: Object) -> Result<Object, Error> {
+    pub fn wrap(self, tool: &Tool, contents: Contents) -> Object {
+        let Contents { name, description, input, strict } = contents;
         let card = tool.card();
-        let mut definition = object! { "name" => card.name.as_str(), "description" => description };
+        let mut definition = object! { "name" => name, "description" => description };
         match self {
             Envelope::ChatCompletions => {
-                definition.extend(object! { "parameters" => input, "strict" => false });
-                return Ok(object! { "type" => "function", "function" => definition });
+                definition.extend(object! { "parameters" => input, "strict" => strict });
+                return object! { "type" => "function", "function" => definition };
             }
+            // Without `strict`, Responses would try it and change the schema.
+            Envelope::Responses => definition.extend(
+                object! { "type" => "function", "parameters" => input, "strict" => strict },
+            ),
+            Envelope::Anthropic => {
+                definition.insert("input_schema", input);
+                definition.extend(strict.then(|| ("strict".into(), true.into())));
+            }
+            Envelope::Gemini => _ = definition.insert("parameters", input),
             Envelope::Mcp => {
                 if !card.summary.is_empty() {
                     definition.insert("title", card.summary.as_str());
                 }
                 definition.insert("inputSchema", input);
-                // Clients of revisions up to 2025-11-25 refuse any other root.
-                let is_object = |schema: &Object| schema.string("type") == Some("object");
-                if let Some(output) = tool.output_schema()?.filter(is_object) {
-                    definition.insert("outputSchema", output);
-                }
-                let hints = tool.hints();
-                let annotations = object! {
-                    "readOnlyHint" => hints.read_only,
-                    "destructiveHint" => hints.destructive,
-                    "idempotentHint" => hints.idempotent,
-                };
-                definition.insert("annotations", annotations);
+                definition.insert("annotations", tool.annotations());
             }
             Envelope::Plain => {
-                definition.insert("parameters", input);
-                if let Some(output) = tool.output_schema()? {
-                    definition.insert("output", output);
-                }
                 let tags: Vec<Json> = card.tags.iter().map(|tag| tag.as_str().into()).collect();
+                definition.insert("parameters", input);
                 definition.extend(object! { "tags" => tags, "deprecated" => card.deprecated });
             }
         }
-        Ok(definition)
+        definition
+    }
+
+    /// The key of the output schema, if there is a place for one.
+    pub fn output_key(self) -> Option<&'static str> {
+        match self {
+            Envelope::Mcp => Some("outputSchema"),
+            Envelope::Plain => Some("output"),
+            _ => None,
+        }
     }
 }

@@ -1,50 +1,51 @@
-//! A tool in the form that one consumer accepts.
+//! A tool in the form that one consumer accepts, and that consumer's arguments in the tool's form.
 //!
-//! `rules` says as data what each consumer needs, `rewrite` makes a schema obey, and `envelope`
-//! wraps the result. Only this module may lose meaning.
+//! `rules` says as data what each consumer needs, `engine` makes a schema obey and fit, and
+//! `definition` wraps the result. Only this module may lose meaning, so arguments are always
+//! checked against the tool's own schema.
 
+mod definition;
+mod engine;
 mod envelope;
-mod rewrite;
+mod hide;
 mod rules;
+mod toolset;
+mod unfold;
+mod usage;
 
-use std::str::FromStr;
+pub(crate) use hide::model_half;
+pub use hide::{Parameter, Path};
+pub use toolset::Toolset;
 
-use toolvane_spec::json::Object;
-
-use crate::{Error, Tool, prose};
+use crate::Error;
 use rules::{DIALECTS, Rules};
 
-/// One consumer's form of tool definitions. Parse its name to get one.
+/// One consumer's form of tool definitions.
 #[derive(Clone, Copy)]
 pub struct Dialect(&'static Rules);
 
 impl Dialect {
-    /// The definition of `tool`, ready for this consumer's SDK.
-    pub fn define(self, tool: &Tool) -> Result<Object, Error> {
-        let mut input = tool.input_schema()?;
-        rewrite::apply(self.0.rewrites, &mut input);
-        let mut description = tool.description();
-        if let Some(limit) = self.0.description_chars {
-            description = prose::shorten(&description, limit).into_owned();
+    /// The dialect with this name or alias, in its strict mode if asked.
+    pub fn new(name: &str, strict: bool) -> Result<Self, Error> {
+        let is_named = |rules: &&Rules| rules.name == name || rules.alias == Some(name);
+        let mut modes = DIALECTS.iter().filter(is_named).peekable();
+        if modes.peek().is_none() {
+            let known = names(false);
+            return Err(Error::Usage(format!(
+                "unknown dialect {name:?}; the dialects are {known}"
+            )));
         }
-        self.0.envelope.wrap(tool, description, input)
-    }
-
-    /// The names and aliases of all dialects, for a message.
-    pub(crate) fn known() -> String {
-        let list = DIALECTS.iter().map(|rules| match rules.alias {
-            Some(alias) => format!("{} (or {alias})", rules.name),
-            None => rules.name.to_owned(),
-        });
-        list.collect::<Vec<_>>().join(", ")
+        modes.find(|rules| rules.strict == strict).map(Dialect).ok_or_else(|| {
+            Error::Usage(format!("{name} has no strict mode; these have one: {}", names(true)))
+        })
     }
 }
 
-impl FromStr for Dialect {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        let rules = DIALECTS.iter().find(|rules| rules.name == name || rules.alias == Some(name));
-        rules.map(Dialect).ok_or_else(|| Error::UnknownDialect(name.to_owned()))
-    }
+fn names(strict: bool) -> String {
+    let modes = DIALECTS.iter().filter(|rules| rules.strict == strict);
+    let names = modes.map(|rules| match rules.alias {
+        Some(alias) => format!("{} (or {alias})", rules.name),
+        None => rules.name.to_owned(),
+    });
+    names.collect::<Vec<_>>().join(", ")
 }

@@ -6,21 +6,16 @@ use toolvane_spec::object;
 use super::media::{Format, Media};
 use super::operation::{Operation, PLACES, Parameter};
 use super::supplied::Supplied;
-use crate::Error;
 use crate::schema::Bundle;
 
-pub(crate) fn input_schema(
-    operation: Operation,
-    context: &Object,
-    mut bundle: Bundle,
-) -> Result<Object, Error> {
+pub(crate) fn input_schema(operation: Operation, context: &Object, bundle: &mut Bundle) -> Object {
     let supplied = Supplied::new(operation, context);
     let mut groups = Members::default();
     for place in PLACES {
         let mut group = Members::default();
         for parameter in operation.parameters() {
             if parameter.place == place && supplied.reason(parameter).is_none() {
-                let schema = parameter_schema(parameter, &mut bundle);
+                let schema = parameter_schema(parameter, bundle);
                 group.add(parameter.name, schema, parameter.fields.flag("required"));
             }
         }
@@ -30,11 +25,11 @@ pub(crate) fn input_schema(
         }
     }
     if let Some((body, media)) = operation.body() {
-        let mut schema = body_schema(media, &mut bundle);
+        let mut schema = body_schema(media, bundle);
         describe(&mut schema, body);
         groups.add("body", schema, body.flag("required"));
     }
-    bundle.finish(groups.into_schema())
+    groups.into_schema()
 }
 
 /// The members of an object that allows no others.

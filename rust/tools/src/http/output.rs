@@ -5,22 +5,17 @@ use toolvane_spec::object;
 
 use super::media::Format;
 use super::operation::Operation;
-use crate::schema::{Bundle, Direction};
-use crate::{Error, Schemas};
+use crate::schema::Bundle;
 
 /// `None` unless some successful response is JSON with a schema.
-pub(crate) fn output_schema(
-    operation: Operation,
-    schemas: &dyn Schemas,
-) -> Result<Option<Object>, Error> {
+pub(crate) fn output_schema(operation: Operation, bundle: &mut Bundle) -> Option<Object> {
     let mut distinct = Vec::new();
     for media in operation.replies().filter(|media| media.format == Format::Json) {
         distinct.extend(media.schema.filter(|schema| !distinct.contains(schema)));
     }
-    let mut bundle = Bundle::new(schemas, Direction::Response);
     let mut bodies: Vec<_> = distinct.into_iter().map(|body| bundle.open(Some(body))).collect();
     let root = match bodies.len() {
-        0 => return Ok(None),
+        0 => return None,
         1 => bodies.remove(0),
         _ => {
             let objects = bodies.iter().all(|body| body.string("type") == Some("object"));
@@ -33,5 +28,5 @@ pub(crate) fn output_schema(
             union
         }
     };
-    bundle.finish(root).map(Some)
+    Some(root)
 }

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use toolvane_spec::json::{Json, Object, Text};
 use toolvane_spec::object;
 
+use super::memo::{Adapted, Memo};
 use super::{Schemas, keyword, reference, union, wellformed};
 use crate::Error;
 
@@ -36,6 +37,9 @@ pub(crate) enum Direction {
 /// The named schemas that one tool schema has reached so far.
 pub(crate) struct Bundle<'a> {
     source: &'a dyn Schemas,
+    direction: Direction,
+    /// Stands in where the source's own cannot be used.
+    memo: Memo,
     /// The flag on properties that never travel this way.
     excluded: Option<&'static str>,
     /// Whether to keep discriminators, and to record what is left out.
@@ -61,8 +65,18 @@ impl<'a> Bundle<'a> {
             Direction::Response => Some("writeOnly"),
             Direction::Either => None,
         };
-        let (loaded, used) = Default::default();
-        Self { source, excluded, annotates: false, inlined: 0, loaded, used, failure: None }
+        let (memo, loaded, used, failure) = Default::default();
+        Self {
+            source,
+            direction,
+            memo,
+            excluded,
+            annotates: false,
+            inlined: 0,
+            loaded,
+            used,
+            failure,
+        }
     }
 
     /// Chooses whether the result keeps what feedback needs beyond the standard keywords.
@@ -94,7 +108,35 @@ impl<'a> Bundle<'a> {
         if !definitions.is_empty() {
             root.insert("$defs", definitions);
         }
-        self.failure.map_or(Ok(root), Err)
+        self.close().map(|()| root)
+    }
+
+    /// The entry of `$defs` that `reference` leads to, for a reader that needs only some of them.
+    ///
+    /// Such a reader ends with [`Bundle::close`]. Only an annotated bundle can still be finished.
+    pub fn named(&mut self, reference: &str) -> Option<Adapted> {
+        let shared = self.source.memo().filter(|_| !self.annotates);
+        if let Some(known) = shared.unwrap_or(&self.memo).get(self.direction, reference) {
+            return Some(known);
+        }
+        let name = reference::local_name(reference)?;
+        let mut schema = self.load(&name).schema.clone()?;
+        if let Json::Object(schema) = &mut schema {
+            // What is kept for other tools must not depend on this one.
+            let inlined = std::mem::take(&mut self.inlined);
+            self.adapt(schema, &Object::new());
+            self.inlined = inlined;
+        }
+        let adapted = (Text::from(&*name), schema);
+        if self.failure.is_none() {
+            shared.unwrap_or(&self.memo).keep(self.direction, reference, adapted.clone());
+        }
+        Some(adapted)
+    }
+
+    /// Reports the first failure to load a named schema.
+    pub fn close(self) -> Result<(), Error> {
+        self.failure.map_or(Ok(()), Err)
     }
 
     /// `hidden` holds the names that an enclosing schema of the same value has left out.

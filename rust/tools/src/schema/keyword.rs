@@ -46,8 +46,13 @@ pub(crate) fn holds(keyword: &str) -> Option<Holds> {
     })
 }
 
+/// Whether a keyword's value is or contains schemas.
+pub(crate) fn holds_schemas(keyword: &str) -> bool {
+    matches!(holds(keyword), Some(Holds::Schemas | Holds::NamedSchemas))
+}
+
 /// Visits the schemas directly below `schema`.
-pub(super) fn subschemas<'a>(schema: &'a Object, mut visit: impl FnMut(&'a Json)) {
+pub(crate) fn subschemas<'a>(schema: &'a Object, mut visit: impl FnMut(&'a Json)) {
     for (keyword, value) in schema {
         if !matches!(value, Json::Object(_) | Json::Array(_)) {
             continue;
@@ -64,8 +69,7 @@ pub(super) fn subschemas<'a>(schema: &'a Object, mut visit: impl FnMut(&'a Json)
 /// Visits the schemas directly below `schema` for editing, each with the keyword that holds it.
 pub(crate) fn edit_subschemas(schema: &mut Object, mut edit: impl FnMut(&str, &mut Json)) {
     // Editing copies a shared object, and most schemas are leaves.
-    let is_parent = |key: &str| matches!(holds(key), Some(Holds::Schemas | Holds::NamedSchemas));
-    if !schema.keys().any(|key| is_parent(key)) {
+    if !schema.keys().any(|key| holds_schemas(key)) {
         return;
     }
     for (keyword, value) in schema.iter_mut() {

@@ -2,6 +2,7 @@
 
 mod bundle;
 mod keyword;
+mod memo;
 mod reach;
 mod reference;
 pub(crate) mod union;
@@ -10,7 +11,8 @@ mod wellformed;
 use toolvane_spec::json::{Json, Object};
 
 pub(crate) use bundle::{Bundle, DROPPED, Direction, LEFT_OUT};
-pub(crate) use keyword::{Holds, edit_subschemas, holds};
+pub(crate) use keyword::{Holds, edit_subschemas, holds, holds_schemas, subschemas};
+pub use memo::Memo;
 pub(crate) use reach::Reach;
 pub(crate) use reference::{local_target, target};
 
@@ -20,6 +22,11 @@ use crate::Error;
 pub trait Schemas: Send + Sync {
     /// The emended schema called `name`, if there is one.
     fn get(&self, name: &str) -> Result<Option<Json>, Error>;
+
+    /// Where its tools may keep what they derive from these schemas, if anywhere.
+    fn memo(&self) -> Option<&Memo> {
+        None
+    }
 }
 
 impl Schemas for Object {

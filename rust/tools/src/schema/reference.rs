@@ -21,6 +21,10 @@ pub(super) fn local(name: &str) -> Text {
 
 /// The name of the schema under `$defs` that `schema` refers to.
 pub(crate) fn local_target(schema: &Object) -> Option<Cow<'_, str>> {
+    local_name(schema.string("$ref")?)
+}
+
+pub(super) fn local_name(reference: &str) -> Option<Cow<'_, str>> {
     // Emended names hold neither `/` nor `~`, so only percent signs escape anything.
-    percent_decode_str(schema.string("$ref")?.strip_prefix("#/$defs/")?).decode_utf8().ok()
+    percent_decode_str(reference.strip_prefix("#/$defs/")?).decode_utf8().ok()
 }

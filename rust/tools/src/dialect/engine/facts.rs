@@ -1,0 +1,184 @@
+//! A shape's constraints and annotations: as keywords where the grammar has them, else as words.
+
+use std::fmt::Write;
+
+use toolvane_spec::json::{Json, Number, Object, Text};
+
+use super::pattern;
+use super::plan::{Detail, Form};
+use super::shape::{Kind, Shape, has_type, is_remark};
+use crate::dialect::rules::{Enums, Grammar};
+use crate::dialect::usage::{literal_length, value_size};
+use crate::schema::subschemas;
+
+/// A value over this size is said only in full detail.
+const BULKY: usize = 120;
+
+/// Beyond this, consumers that hold numbers as floats or 64-bit integers go wrong.
+const LARGEST: f64 = 9e15;
+
+#[derive(Default)]
+pub(super) struct Facts {
+    /// Keywords that stand beside the type.
+    pub constraints: Object,
+    /// Keywords that stand outermost.
+    pub annotations: Object,
+    /// The rest, as `keyword: value` pairs.
+    pub words: String,
+    /// A keyword whose value refers to other schemas, and so cannot be quoted.
+    pub unsaid: Option<Text>,
+}
+
+impl Facts {
+    /// `form` is how the shape travels, and `open` whether its list of values is shown.
+    pub fn of(shape: &Shape, form: Form, open: bool, grammar: &Grammar, detail: Detail) -> Facts {
+        let mut facts = Facts::default();
+        let shown = matches!(form, Form::Shown | Form::Free);
+        let own = shape.keywords.iter().filter(|(key, _)| !shape.remarks.contains(key));
+        for (keyword, value) in own.chain(&shape.remarks) {
+            if keyword == "enum" && !open {
+                continue;
+            }
+            let Some(needed) = detail_of(keyword, value, shape) else { continue };
+            let is_kept = shown && is_kept(keyword, value, shape, grammar);
+            if is_kept && (keyword == "enum" || needed <= detail) {
+                let into = if is_remark(keyword) {
+                    &mut facts.annotations
+                } else {
+                    &mut facts.constraints
+                };
+                into.insert(keyword.clone(), value.clone());
+                continue;
+            }
+            if needed > detail || detail == Detail::Bare || keyword == "title" {
+                continue;
+            }
+            if has_reference(keyword, value) {
+                facts.unsaid = Some(keyword.clone());
+            } else {
+                let gap = if facts.words.is_empty() { "" } else { ", " };
+                _ = write!(facts.words, "{gap}{keyword}: {value}");
+            }
+        }
+        if grammar.draft_4 {
+            facts.spell_as_draft_4();
+        }
+        facts
+    }
+
+    fn spell_as_draft_4(&mut self) {
+        for (flag, bound) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
+            if let Some(value) = self.constraints.get_mut(flag) {
+                let value = std::mem::replace(value, true.into());
+                self.constraints.insert(bound, value);
+            }
+        }
+        if let Some(Json::Array(examples)) = self.annotations.remove("examples") {
+            self.annotations.extend(examples.into_iter().take(1).map(|it| ("example".into(), it)));
+        }
+    }
+}
+
+/// The least detail at which a keyword is said. `None` for structure, and for what is idle.
+pub(super) fn detail_of(keyword: &str, value: &Json, shape: &Shape) -> Option<Detail> {
+    let is = |types: &[&str]| shape.type_name().is_none_or(|name| types.contains(&name));
+    let applies = match keyword {
+        "type"
+        | "properties"
+        | "required"
+        | "additionalProperties"
+        | "unevaluatedProperties"
+        | "items"
+        | "description"
+        | "readOnly"
+        | "writeOnly" => false,
+        "examples" | "title" => return Some(Detail::Examples),
+        "deprecated" | "uniqueItems" if *value == Json::Bool(false) => false,
+        "pattern" | "minLength" | "maxLength" => is(&["string"]),
+        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => {
+            is(&["number", "integer"])
+        }
+        "minItems" | "maxItems" | "uniqueItems" | "prefixItems" | "contains" => is(&["array"]),
+        "format" => is(&["string", "number", "integer"]),
+        _ => true,
+    };
+    applies.then(|| if value_size(value) > BULKY { Detail::Full } else { Detail::Bare })
+}
+
+fn is_kept(keyword: &str, value: &Json, shape: &Shape, grammar: &Grammar) -> bool {
+    let keywords = &shape.keywords;
+    let is_scalar = matches!(shape.kind, Kind::Scalar(_));
+    match (keyword, value) {
+        ("enum", Json::Array(values)) => {
+            let is_listable = |value: &Json| match (grammar.enums, value) {
+                (Enums::Tokens, Json::String(text)) => !text.contains(['"', '\n', '\r']),
+                (Enums::Strings, Json::String(text)) => !text.is_empty(),
+                (rule, _) => rule != Enums::Strings,
+            };
+            let name = shape.type_name().unwrap_or_default();
+            is_scalar
+                && !values.is_empty()
+                && values.iter().all(|it| has_type(it, name) && is_listable(it))
+        }
+        _ if !grammar.knows(keyword) => false,
+        // These speak of subschemas, which have been rearranged.
+        _ if is_structural(keyword) => false,
+        _ if grammar.keywords.is_none() || grammar.draft_4 && is_remark(keyword) => true,
+        ("default", _) => shape.type_name().is_some_and(|name| is_scalar && has_type(value, name)),
+        // Beside a list of values a constraint adds nothing, and a decoder refuses a contradiction.
+        _ if keywords.contains("enum") => false,
+        ("format", Json::String(format)) => grammar.formats.is_none_or(|known| {
+            let is_numeric = matches!(&**format, "int32" | "int64" | "float" | "double");
+            known.contains(&&**format) && is_numeric != (shape.type_name() == Some("string"))
+        }),
+        ("pattern", Json::String(pattern)) => {
+            let has_format =
+                keywords.get("format").is_some_and(|it| is_kept("format", it, shape, grammar));
+            grammar.draft_4 || !has_format && pattern::is_portable(pattern)
+        }
+        ("multipleOf", Json::Number(step)) => step.is_integer() && is_modest(step),
+        (_, Json::Number(bound)) => is_modest(bound) && has_sound_range(keywords),
+        _ => true,
+    }
+}
+
+fn is_structural(keyword: &str) -> bool {
+    crate::schema::holds_schemas(keyword)
+        || matches!(keyword, "minContains" | "maxContains" | "dependentRequired")
+}
+
+fn is_modest(number: &Number) -> bool {
+    number.to_f64().abs() < LARGEST
+}
+
+fn has_sound_range(keywords: &Object) -> bool {
+    let bound = |names: [&str; 2]| names.iter().find_map(|name| keywords.get(name)?.as_number());
+    let is_strict = keywords.contains("exclusiveMinimum") || keywords.contains("exclusiveMaximum");
+    let ranges = [
+        (["exclusiveMinimum", "minimum"], ["exclusiveMaximum", "maximum"]),
+        (["minItems", "minLength"], ["maxItems", "maxLength"]),
+    ];
+    ranges.into_iter().all(|(low, high)| {
+        bound(low)
+            .zip(bound(high))
+            .is_none_or(|(low, high)| low < high || low == high && !is_strict)
+    })
+}
+
+fn has_reference(keyword: &Text, value: &Json) -> bool {
+    fn refers(schema: &Object) -> bool {
+        let mut found = schema.contains("$ref");
+        subschemas(schema, |below| found = found || below.as_object().is_some_and(refers));
+        found
+    }
+    crate::schema::holds_schemas(keyword)
+        && refers(&Object::from_iter([(keyword.clone(), value.clone())]))
+}
+
+/// Whether a shape's list of values is within what the grammar allows for one list.
+pub(super) fn enum_fits(shape: &Shape, grammar: &Grammar) -> bool {
+    let values = shape.keywords.items("enum");
+    grammar.enums != Enums::Tokens
+        || values.len() <= 250
+        || values.iter().map(literal_length).sum::<usize>() <= 15_000
+}

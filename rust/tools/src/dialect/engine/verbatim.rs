@@ -1,0 +1,114 @@
+//! Schemas that a consumer takes as they are, with the definitions that they reach.
+
+use toolvane_spec::json::{Json, Object, Text};
+
+use super::keys;
+use crate::dialect::rules::{Grammar, Keys};
+use crate::dialect::usage::{size, text_size, value_size};
+use crate::schema::{Bundle, edit_subschemas, subschemas};
+
+const REFUSED_AT_ROOT: [&str; 7] = ["oneOf", "anyOf", "allOf", "enum", "const", "not", "$ref"];
+
+/// Why a schema has to be rewritten.
+#[derive(Clone, Copy)]
+pub(super) enum Obstacle {
+    Grammar,
+    Size,
+}
+
+/// The self-contained schema and its size. It stops reading as soon as `bytes` are used up.
+pub(super) fn copy(
+    root: &Object,
+    source: &mut Bundle,
+    grammar: &Grammar,
+    bytes: usize,
+) -> Result<(Object, usize), Obstacle> {
+    let is_plain =
+        root.string("type") == Some("object") && !REFUSED_AT_ROOT.iter().any(|k| root.contains(k));
+    if grammar.keywords.is_some() || grammar.plain && !is_plain {
+        return Err(Obstacle::Grammar);
+    }
+    let mut root = root.clone();
+    if grammar.plain && !root.contains("properties") {
+        root.insert("properties", Object::new());
+    }
+    let mut survey = Survey { grammar, references: Object::new(), lacks_items: false };
+    survey.admit(&mut root)?;
+    let mut used = size(&root);
+    let mut definitions = Object::new();
+    let mut next = 0;
+    while used <= bytes
+        && let Some((reference, _)) = survey.references.as_slice().get(next).cloned()
+    {
+        next += 1;
+        let (name, mut schema) = source.named(&reference).ok_or(Obstacle::Grammar)?;
+        if let Json::Object(schema) = &mut schema {
+            survey.admit(schema)?;
+        }
+        let frame = if definitions.is_empty() { r#","$defs":{:}"#.len() } else { ",:".len() };
+        used += frame + text_size(&name) + value_size(&schema);
+        definitions.insert(name, schema);
+    }
+    if used > bytes {
+        return Err(Obstacle::Size);
+    }
+    if !definitions.is_empty() {
+        root.insert("$defs", definitions);
+    }
+    Ok((root, used))
+}
+
+struct Survey<'a> {
+    grammar: &'a Grammar,
+    /// As keys, in the order of first use.
+    references: Object,
+    lacks_items: bool,
+}
+
+impl Survey<'_> {
+    fn admit(&mut self, schema: &mut Object) -> Result<(), Obstacle> {
+        if !self.visit(schema) {
+            return Err(Obstacle::Grammar);
+        }
+        if std::mem::take(&mut self.lacks_items) {
+            add_items(schema);
+        }
+        Ok(())
+    }
+
+    /// Returns whether every property name is allowed.
+    fn visit(&mut self, schema: &Object) -> bool {
+        if let Some(Json::String(reference)) = schema.get("$ref") {
+            self.references.insert(reference.clone(), Json::Null);
+        }
+        self.lacks_items |= self.grammar.plain && lacks_items(schema);
+        let rule = self.grammar.keys;
+        let mut names = schema.object("properties").into_iter().flat_map(Object::keys);
+        let mut fine = rule == Keys::Any || names.all(|name: &Text| keys::allows(rule, name));
+        subschemas(schema, |below| {
+            fine = fine && below.as_object().is_none_or(|it| self.visit(it))
+        });
+        fine
+    }
+}
+
+fn lacks_items(schema: &Object) -> bool {
+    let is_array = match schema.get("type") {
+        Some(Json::Array(names)) => names.contains(&"array".into()),
+        Some(name) => name.as_str() == Some("array"),
+        None => schema.contains("prefixItems"),
+    };
+    is_array && schema.object("items").is_none()
+}
+
+/// Gives every array a schema object under `items`, even beside `prefixItems`.
+fn add_items(schema: &mut Object) {
+    if lacks_items(schema) && schema.insert("items", Object::new()) == Some(false.into()) {
+        let length = schema.items("prefixItems").len();
+        let stated = schema.get("maxItems").and_then(Json::as_number);
+        if stated.is_none_or(|stated| *stated > length.into()) {
+            schema.insert("maxItems", length);
+        }
+    }
+    edit_subschemas(schema, |_, below| below.as_object_mut().into_iter().for_each(add_items));
+}
