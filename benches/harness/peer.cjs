@@ -2,7 +2,8 @@
 //
 //     node peer.cjs NODE_MODULES LIST.json
 //
-// LIST.json is an array of paths. A line holds `tools` and `refused`, or `failure`.
+// LIST.json is an array of paths. A line holds `tools`, `refused` and the `seconds` that
+// HttpLlm.application alone took, or `failure`.
 
 const fs = require("node:fs");
 const path = require("node:path");
@@ -13,8 +14,10 @@ const { HttpLlm, OpenApi } = require(path.resolve(modules, "@samchon/openapi"));
 function run(file) {
   try {
     const document = OpenApi.convert(JSON.parse(fs.readFileSync(file, "utf8")));
+    const started = performance.now();
     const { functions, errors } = HttpLlm.application({ document });
-    return { tools: functions.length, refused: errors.length };
+    const seconds = (performance.now() - started) / 1000;
+    return { tools: functions.length, refused: errors.length, seconds };
   } catch (error) {
     return { failure: String(error).split("\n")[0].slice(0, 200) };
   }

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from harness import corpus
 from harness.process import Command, Cost, measure
@@ -22,13 +23,24 @@ def version() -> str:
 
 def run(specs: Sequence[Path]) -> tuple[Cost, int]:
     """Time convert plus HttpLlm.application on `specs` in one process, and count its tools."""
+    cost, results = _results(specs)
+    return cost, sum(result["tools"] for result in results)
+
+
+def application_seconds(specs: Sequence[Path]) -> tuple[float, int]:
+    """The time in HttpLlm.application alone, without reading or converting, and its tools."""
+    _, results = _results(specs)
+    return sum(result["seconds"] for result in results), sum(result["tools"] for result in results)
+
+
+def _results(specs: Sequence[Path]) -> tuple[Cost, list[dict[str, Any]]]:
     with _command(specs) as command:
         cost, output = measure(command)
     results = [json.loads(line) for line in output.splitlines()]
     for spec, result in zip(specs, results, strict=True):
         if "failure" in result:
             raise RuntimeError(f"the peer failed on {spec} while timed: {result['failure']}")
-    return cost, sum(result["tools"] for result in results)
+    return cost, results
 
 
 def failures(specs: Sequence[Path]) -> dict[Path, str]:

@@ -71,6 +71,18 @@ def target(root, reference):
     return root["$defs"][unquote(reference.removeprefix("#/$defs/"))]
 
 
+def as_json_schema(schema):
+    """A dialect's schema with OpenAPI 3.0's spellings in those of JSON Schema."""
+    for node in nodes(schema):
+        if node.pop("nullable", False):
+            node["type"] = [node["type"], "null"]
+            node.get("enum", []).append(None)
+        for flag, bound in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")]:
+            if node.get(flag) is True:
+                node[flag] = node.pop(bound)
+    return schema
+
+
 def open_envelope(dialect, strict, definition):
     """Checks all but the schemas, and returns them, that of the input first."""
     if dialect in ("openai", "llama"):
