@@ -25,25 +25,37 @@ def sender(dialect: str, model: str) -> tuple[Send, type[Exception]]:
         import anthropic
 
         create = anthropic.Anthropic().messages.create
-        return lambda tools: create(model=model, max_tokens=16, messages=messages, tools=tools), anthropic.BadRequestError
+        return lambda tools: create(
+            model=model, max_tokens=16, messages=messages, tools=tools
+        ), anthropic.BadRequestError
     if dialect == "gemini":
         from google import genai
 
         google = genai.Client()
-        return lambda tools: google.models.generate_content(model=model, contents=PROMPT, config={"tools": [{"function_declarations": tools}]}), genai.errors.ClientError
+        return lambda tools: google.models.generate_content(
+            model=model, contents=PROMPT, config={"tools": [{"function_declarations": tools}]}
+        ), genai.errors.ClientError
     import openai
 
     client = openai.OpenAI()
     if dialect == "openai-responses":
-        return lambda tools: client.responses.create(model=model, input=PROMPT, tools=tools), openai.BadRequestError
-    return lambda tools: client.chat.completions.create(model=model, messages=messages, tools=tools), openai.BadRequestError
+        return lambda tools: client.responses.create(
+            model=model, input=PROMPT, tools=tools
+        ), openai.BadRequestError
+    return lambda tools: client.chat.completions.create(
+        model=model, messages=messages, tools=tools
+    ), openai.BadRequestError
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dialect", choices=["openai", "openai-responses", "anthropic", "gemini", "llama"])
+    parser.add_argument(
+        "dialect", choices=["openai", "openai-responses", "anthropic", "gemini", "llama"]
+    )
     parser.add_argument("model")
-    parser.add_argument("spec", nargs="?", type=Path, default=Path(__file__).parent / "specs/payments.json")
+    parser.add_argument(
+        "spec", nargs="?", type=Path, default=Path(__file__).parent / "specs/payments.json"
+    )
     parser.add_argument("--strict", action="store_true")
     parser.add_argument("--tools", type=int, default=10, help="how many to try (default: 10)")
     arguments = parser.parse_args()

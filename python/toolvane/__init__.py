@@ -20,11 +20,13 @@ _HOMES = {
     "Explanation": "retrieval",
     "Finding": "execution",
     "Hit": "retrieval",
+    "LimitError": "errors",
     "ModelError": "errors",
     "Node": "walking",
     "Note": "conversion",
     "OperationNode": "walking",
     "OutputError": "errors",
+    "Parameter": "schema",
     "Permission": "execution",
     "PolicyError": "errors",
     "Problem": "problems",
@@ -36,6 +38,7 @@ _HOMES = {
     "SourceError": "errors",
     "SpecError": "errors",
     "Tool": "schema",
+    "Toolset": "schema",
     "ToolvaneError": "errors",
     "UnknownToolError": "errors",
     "UsageError": "errors",
@@ -62,6 +65,7 @@ if TYPE_CHECKING:
     from toolvane.errors import CatalogError as CatalogError
     from toolvane.errors import ClusterError as ClusterError
     from toolvane.errors import ConfigError as ConfigError
+    from toolvane.errors import LimitError as LimitError
     from toolvane.errors import ModelError as ModelError
     from toolvane.errors import OutputError as OutputError
     from toolvane.errors import PolicyError as PolicyError
@@ -84,8 +88,10 @@ if TYPE_CHECKING:
     from toolvane.retrieval import Server as Server
     from toolvane.retrieval import ServerHit as ServerHit
     from toolvane.schema import Application as Application
+    from toolvane.schema import Parameter as Parameter
     from toolvane.schema import Request as Request
     from toolvane.schema import Tool as Tool
+    from toolvane.schema import Toolset as Toolset
     from toolvane.schema import application as application
     from toolvane.validation import Validation as Validation
     from toolvane.validation import validate as validate

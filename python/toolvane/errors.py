@@ -41,6 +41,10 @@ class UnknownToolError(ToolvaneError, LookupError):
     """No tool has this id."""
 
 
+class LimitError(ToolvaneError):
+    """Tool definitions cannot be made to fit a budget or a provider's limit."""
+
+
 class ModelError(ToolvaneError):
     """The embedding model that was asked for cannot be loaded."""
 

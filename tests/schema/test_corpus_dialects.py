@@ -10,11 +10,19 @@ from collections import Counter
 
 import orjson
 import pytest
-from instances import Instances, is_entry
 from jsonschema import Draft202012Validator
-from provider_rules import MODE_IDS, MODES, as_json_schema, check_schemas, open_envelope, size, target
 
 import toolvane as tv
+from judges.instances import Instances, is_entry
+from judges.provider_rules import (
+    MODE_IDS,
+    MODES,
+    as_json_schema,
+    check_schemas,
+    open_envelope,
+    size,
+    target,
+)
 
 BUDGET = 16 * 1024
 
@@ -27,7 +35,9 @@ def sample(corpus_catalog, check_all):
     chance = random.Random(4)
     share = 0.02 if check_all else 0.0015
     tools = (tool for tool in corpus_catalog.tools() if chance.random() < share)
-    return [tool for tool in tools if tool.definition("openai")["function"]["parameters"]["properties"]]
+    return [
+        tool for tool in tools if tool.definition("openai")["function"]["parameters"]["properties"]
+    ]
 
 
 def compact(value):
@@ -38,7 +48,9 @@ def compact(value):
 
 
 @every_mode
-def test_tools_render_within_the_providers_rules(corpus_catalog, check_all, sample, dialect, strict):
+def test_tools_render_within_the_providers_rules(
+    corpus_catalog, check_all, sample, dialect, strict
+):
     counts, failures, seen = Counter(), {}, set()
     for tool in corpus_catalog.tools() if check_all else sample:
         counts["tools"] += 1
@@ -57,7 +69,10 @@ def test_tools_render_within_the_providers_rules(corpus_catalog, check_all, samp
         for pointers in toolset.folded.values():
             counts["shrunk"] += 1
             counts["input folded"] += any(not it.startswith("/(output)") for it in pointers)
-    print(f"\n{dialect} strict={strict}: {dict(counts)}, {len(failures)} fail", [*failures.items()][:5])
+    print(
+        f"\n{dialect} strict={strict}: {dict(counts)}, {len(failures)} fail",
+        [*failures.items()][:5],
+    )
     assert len(failures) <= counts["tools"] // 1000, failures
 
 
@@ -91,7 +106,9 @@ def test_googles_sdk_takes_gemini_definitions(sample):
     print(f"\n{len(sample)} tools")
 
 
-@pytest.mark.parametrize(("dialect", "strict"), [("llama", False), ("llama", True), ("openai", True)])
+@pytest.mark.parametrize(
+    ("dialect", "strict"), [("llama", False), ("llama", True), ("openai", True)]
+)
 def test_llguidance_compiles_them(sample, dialect, strict):
     from llguidance import LLMatcher
 
@@ -124,7 +141,9 @@ def valid_calls(sample):
     chance = random.Random(5)
     calls = []
     for tool in sample:
-        arguments = draw(Instances(tool.input_schema, chance), lambda it, tool=tool: not tool.validate(it))
+        arguments = draw(
+            Instances(tool.input_schema, chance), lambda it, tool=tool: not tool.validate(it)
+        )
         calls += [(tool, arguments)] * (arguments is not None)
     assert len(calls) > 0.85 * len(sample)
     return calls
@@ -147,8 +166,12 @@ def test_valid_arguments_can_be_expressed_and_resolve_to_themselves(valid_calls,
     assert not failures
 
 
-STRUCTURAL = re.compile("missing|wrong-type|wrong-value|not-allowed|unknown-.*|invalid-json|given-twice")
-PUT_IN_WORDS = re.compile(r"Folded: |Same schema as|as JSON text|Also see /|[( ](enum|anyOf|not|if|prefixItems|patternProperties|propertyNames|dependent\w+): ")
+STRUCTURAL = re.compile(
+    "missing|wrong-type|wrong-value|not-allowed|unknown-.*|invalid-json|given-twice"
+)
+PUT_IN_WORDS = re.compile(
+    r"Folded: |Same schema as|as JSON text|Also see /|[( ](enum|anyOf|not|if|prefixItems|patternProperties|propertyNames|dependent\w+): "
+)
 
 
 def is_fair(problem, root):
@@ -161,16 +184,28 @@ def is_fair(problem, root):
         below = []
         for schema in here:
             properties = schema.get("properties", {})
-            said = schema.get("description", "") + properties.get("_more", {}).get("description", "")
+            said = schema.get("description", "") + properties.get("_more", {}).get(
+                "description", ""
+            )
             if PUT_IN_WORDS.search(said):
                 return True
             inner = [*schema.get("anyOf", ()), *schema.get("oneOf", ()), *schema.get("allOf", ())]
             inner += [properties[box] for box in ("_json", "_entries") if box in properties]
             inner += [target(root, schema["$ref"])] if "$ref" in schema else []
-            here.extend(it for it in inner if isinstance(it, dict) and not any(it is old for old in here))
+            here.extend(
+                it for it in inner if isinstance(it, dict) and not any(it is old for old in here)
+            )
             items = schema.get("items", {})
-            below += [items, is_entry(items) and items["properties"]["value"], schema.get("additionalProperties")]
-            below += [it for key, it in properties.items() if key == step or f'Stands for "{step}"' in str(it)]
+            below += [
+                items,
+                is_entry(items) and items["properties"]["value"],
+                schema.get("additionalProperties"),
+            ]
+            below += [
+                it
+                for key, it in properties.items()
+                if key == step or f'Stands for "{step}"' in str(it)
+            ]
         here = [schema for schema in below if isinstance(schema, dict)]
     return False
 
@@ -181,7 +216,10 @@ def test_what_fits_a_dialect_resolves_or_hears_only_of_what_it_lacks(sample, dia
     for tool in sample:
         toolset = tv.Toolset([tool], dialect, strict=strict)
         schema = as_json_schema(toolset.schema(tool))
-        said = draw(Instances(toolset.schema(tool), chance, model=True), lambda it, schema=schema: fits(schema, it))
+        said = draw(
+            Instances(toolset.schema(tool), chance, model=True),
+            lambda it, schema=schema: fits(schema, it),
+        )
         if said is None:
             continue
         counts["tools"] += 1

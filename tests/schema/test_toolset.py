@@ -4,11 +4,11 @@ import json
 import random
 
 import pytest
-from instances import Instances
 from jsonschema import Draft202012Validator
-from provider_rules import MODE_IDS, MODES, as_json_schema, check, size
 
 import toolvane as tv
+from judges.instances import Instances
+from judges.provider_rules import MODE_IDS, MODES, as_json_schema, check, size
 
 every_mode = pytest.mark.parametrize(("dialect", "strict"), MODES, ids=MODE_IDS)
 
@@ -31,7 +31,11 @@ def operation(body, parameters=(), **schemas):
         "requestBody": {"required": True, "content": {"application/json": {"schema": body}}},
         "responses": {"204": {"description": "Done"}},
     }
-    spec = {"openapi": "3.1.0", "info": {"title": "Zoo", "version": "1"}, "paths": {"/a": {"post": post}}}
+    spec = {
+        "openapi": "3.1.0",
+        "info": {"title": "Zoo", "version": "1"},
+        "paths": {"/a": {"post": post}},
+    }
     return tv.application(spec | {"components": {"schemas": schemas}}, server="zoo").tools[0]
 
 
@@ -53,7 +57,14 @@ def nested(levels, innermost, wrap):
 
 NAMED = {
     "Tree": record(["name"], name=TEXT, kids={"type": "array", "items": ref("Tree")}),
-    "Json": {"oneOf": [TEXT, INTEGER, {"type": "array", "items": ref("Json")}, {"type": "object", "additionalProperties": ref("Json")}]},
+    "Json": {
+        "oneOf": [
+            TEXT,
+            INTEGER,
+            {"type": "array", "items": ref("Json")},
+            {"type": "object", "additionalProperties": ref("Json")},
+        ]
+    },
     "Pet": {"oneOf": [ref("Cat"), ref("Dog")], "discriminator": {"propertyName": "kind"}},
     "Cat": record(["kind"], kind={"const": "cat"}, tag=TEXT),
     "Dog": record(["kind"], kind={"const": "dog"}, tag={"type": "object"}),
@@ -62,27 +73,63 @@ MAP = {"type": "object", "additionalProperties": INTEGER}
 TREE = nested(12, {"name": "leaf"}, lambda tree: {"name": "branch", "kids": [tree]})
 
 CASES = {
-    "optional and nullable": (record(a={"type": ["string", "null"]}, b=TEXT, c={"type": "null"}), [{}, {"a": None}, {"a": "x", "b": "null", "c": None}]),
-    "nullable object": (record(a={**record(b=TEXT), "type": ["object", "null"]}), [{}, {"a": None}, {"a": {}}]),
+    "optional and nullable": (
+        record(a={"type": ["string", "null"]}, b=TEXT, c={"type": "null"}),
+        [{}, {"a": None}, {"a": "x", "b": "null", "c": None}],
+    ),
+    "nullable object": (
+        record(a={**record(b=TEXT), "type": ["object", "null"]}),
+        [{}, {"a": None}, {"a": {}}],
+    ),
     "map": (MAP, [{}, {"a b": 1, "": 2}]),
     "map beside properties": (MAP | record(_more=TEXT), [{"_more": "x"}, {"x": 1}]),
     "patterned map": ({"type": "object", "patternProperties": {"^x-": TEXT}}, [{"x-a": "b"}]),
-    "free-form": (record(a={}, b={"type": "object"}, c={"type": "array"}), [{}, {"a": None}, {"a": "5", "b": {"c": [1]}, "c": [5, "5", None]}]),
+    "free-form": (
+        record(a={}, b={"type": "object"}, c={"type": "array"}),
+        [{}, {"a": None}, {"a": "5", "b": {"c": [1]}, "c": [5, "5", None]}],
+    ),
     "recursion": (ref("Tree"), [TREE]),
     "recursive union": (ref("Json"), ["[]", [], {}, {"a": [{"b": [1, "1"]}]}]),
     "tagged union": (ref("Pet"), [{"kind": "cat", "tag": "{}"}, {"kind": "dog", "tag": {}}]),
     "text or object": ({"oneOf": [TEXT, {"type": "object"}]}, ["{}", {}]),
-    "list or map": ({"oneOf": [{"type": "array", "items": record(key=TEXT, value=INTEGER)}, MAP]}, [[], {}, [{"key": "a", "value": 1}], {"a": 1}]),
-    "properties beside a union": (record(["id"], id=INTEGER) | {"oneOf": [record(["a"], a=TEXT), record(["b"], b=MAP)]}, [{"id": 1, "a": "x"}, {"id": 1, "b": {"c": 2}}]),
-    "one of two required": (record(a=TEXT, b=TEXT) | {"oneOf": [{"required": ["a"]}, {"required": ["b"]}]}, [{"b": "x"}]),
-    "condition": (record(a=TEXT) | {"if": {"required": ["a"]}, "then": record(["b"], b=INTEGER)}, [{}, {"a": "x", "b": 1}]),
+    "list or map": (
+        {"oneOf": [{"type": "array", "items": record(key=TEXT, value=INTEGER)}, MAP]},
+        [[], {}, [{"key": "a", "value": 1}], {"a": 1}],
+    ),
+    "properties beside a union": (
+        record(["id"], id=INTEGER) | {"oneOf": [record(["a"], a=TEXT), record(["b"], b=MAP)]},
+        [{"id": 1, "a": "x"}, {"id": 1, "b": {"c": 2}}],
+    ),
+    "one of two required": (
+        record(a=TEXT, b=TEXT) | {"oneOf": [{"required": ["a"]}, {"required": ["b"]}]},
+        [{"b": "x"}],
+    ),
+    "condition": (
+        record(a=TEXT) | {"if": {"required": ["a"]}, "then": record(["b"], b=INTEGER)},
+        [{}, {"a": "x", "b": 1}],
+    ),
     "required but unlisted": (record(["a"]), [{"a": [1]}]),
     "tuple": ({"type": "array", "prefixItems": [TEXT, MAP], "items": False}, [["a", {"b": 1}], []]),
-    "refused names": (record(["$top"], **{"$top": INTEGER, "top": TEXT, "a[b]": TEXT, "a_b": TEXT, "名": TEXT, "k" * 70: TEXT}), [{"$top": 1, "top": "t", "a[b]": "x", "a_b": "y", "名": "z", "k" * 70: "l"}]),
-    "refused values": (record(a={"enum": ['say "hi"', "two\nlines"]}, b={"enum": [1, 2.5, True, None, "", [1]]}), [{"a": 'say "hi"', "b": None}, {"b": [1]}, {"b": 2.5}, {"b": ""}]),
+    "refused names": (
+        record(
+            ["$top"],
+            **{"$top": INTEGER, "top": TEXT, "a[b]": TEXT, "a_b": TEXT, "名": TEXT, "k" * 70: TEXT},
+        ),
+        [{"$top": 1, "top": "t", "a[b]": "x", "a_b": "y", "名": "z", "k" * 70: "l"}],
+    ),
+    "refused values": (
+        record(a={"enum": ['say "hi"', "two\nlines"]}, b={"enum": [1, 2.5, True, None, "", [1]]}),
+        [{"a": 'say "hi"', "b": None}, {"b": [1]}, {"b": 2.5}, {"b": ""}],
+    ),
     "many values": ({"enum": [f"value {n}" for n in range(3000)]}, ["value 2999"]),
-    "wide": (record(["p1999"], **{f"p{n}": {"type": ["integer", "null"]} for n in range(2000)}), [{"p0": None, "p1998": None, "p1999": 1}]),
-    "deep": (nested(40, TEXT, lambda inner: record(["a"], a=inner)), [nested(40, "x", lambda inner: {"a": inner})]),
+    "wide": (
+        record(["p1999"], **{f"p{n}": {"type": ["integer", "null"]} for n in range(2000)}),
+        [{"p0": None, "p1998": None, "p1999": 1}],
+    ),
+    "deep": (
+        nested(40, TEXT, lambda inner: record(["a"], a=inner)),
+        [nested(40, "x", lambda inner: {"a": inner})],
+    ),
 }
 
 
@@ -100,7 +147,9 @@ def test_each_rewrite_obeys_the_rules_and_is_undone(case, dialect, strict):
 
 
 @every_mode
-@pytest.mark.parametrize("root", [{"type": "object"}, MAP, {"oneOf": [record(["a"], a=TEXT), record(["b"], b=TEXT)]}])
+@pytest.mark.parametrize(
+    "root", [{"type": "object"}, MAP, {"oneOf": [record(["a"], a=TEXT), record(["b"], b=TEXT)]}]
+)
 def test_any_root_becomes_one_that_the_provider_takes(root, dialect, strict):
     tool = listed(root)
     toolset = tv.Toolset([tool], dialect, strict=strict)
@@ -121,7 +170,10 @@ def test_in_strict_mode_null_leaves_out_and_a_word_sets_null():
 def test_a_constraint_that_cannot_be_carried_is_described_and_still_checked():
     tool = listed(record(["n"], n={"type": "integer", "minimum": 3, "description": "Legs."}))
     toolset = tv.Toolset([tool], "anthropic", strict=True)
-    assert toolset.schema(tool)["properties"]["n"] == {"type": "integer", "description": "Legs.\n(minimum: 3)"}
+    assert toolset.schema(tool)["properties"]["n"] == {
+        "type": "integer",
+        "description": "Legs.\n(minimum: 3)",
+    }
     with pytest.raises(tv.ArgumentsError, match="3"):
         toolset.resolve("act", {"n": 2})
 
@@ -137,7 +189,11 @@ def test_a_schema_that_the_provider_takes_is_left_alone(dialect):
     [
         ('{"body": ', "invalid-json", ""),
         ({"body": {"free": "{oops"}}, "invalid-json", "/body/free"),
-        ({"body": {"map": [{"key": "a", "value": 1}, {"key": "a", "value": 2}]}}, "given-twice", "/body/map/a"),
+        (
+            {"body": {"map": [{"key": "a", "value": 1}, {"key": "a", "value": 2}]}},
+            "given-twice",
+            "/body/map/a",
+        ),
         ({"body": {"top": 1, "$top": 2}}, "given-twice", "/body/$top"),
     ],
 )
@@ -149,7 +205,14 @@ def test_what_cannot_be_decoded_is_reported_and_never_dropped(said, code, pointe
 
 
 def test_names_are_unique_across_servers_whatever_the_order():
-    ids = [("a.com", "list"), ("a_com", "list"), ("b", "list"), ("b", "files.read"), ("c", "b_list"), ("c", "get")]
+    ids = [
+        ("a.com", "list"),
+        ("a_com", "list"),
+        ("b", "list"),
+        ("b", "files.read"),
+        ("c", "b_list"),
+        ("c", "get"),
+    ]
     tools = [listed(record(), name, server) for server, name in ids]
     forward, backward = tv.Toolset(tools + tools[:1], "openai"), tv.Toolset(tools[::-1], "openai")
     assert forward.tools == backward.tools and len(forward.tools) == 6
@@ -199,7 +262,10 @@ def test_wrong_usage_names_what_there_is():
 @pytest.fixture(scope="module")
 def large():
     def block(prefix, count):
-        return {f"{prefix}{n}": TEXT | {"description": f"The {prefix} number {n}."} for n in range(count)}
+        return {
+            f"{prefix}{n}": TEXT | {"description": f"The {prefix} number {n}."}
+            for n in range(count)
+        }
 
     extra = record(**block("near", 5), far=record(**block("far", 60)))
     body = record(["owner"], owner=record(["id"], id=INTEGER, **block("note", 3)), extra=extra)
@@ -243,7 +309,10 @@ def test_the_output_schema_and_the_description_give_way_to_the_arguments():
     toolset = tv.Toolset([tool], "mcp", budget=2000)
     check("mcp", False, *toolset.definitions, 2000)
     assert toolset.schema(tool) == tool.input_schema
-    assert tool.unfold(toolset.folded["act"][-1]) == output["properties"][toolset.folded["act"][-1].rpartition("/")[2]]
+    assert (
+        tool.unfold(toolset.folded["act"][-1])
+        == output["properties"][toolset.folded["act"][-1].rpartition("/")[2]]
+    )
     wordy = listed(record(a=TEXT), description='Say "é". ' * 9000).definition("anthropic")
     assert 16_000 < size(wordy) <= 16 * 1024 and wordy["input_schema"]["properties"] == {"a": TEXT}
 
@@ -266,9 +335,16 @@ def test_hidden_arguments_are_split_off_and_merged_again(guarded, dialect, stric
 
     human = {"query": {"owner": "acme"}, "body": {"login": {"token": "s"}}}
     half = Draft202012Validator(toolset.hidden_schema(guarded))
-    assert half.is_valid(human) and not half.is_valid(model) and not half.is_valid({"query": human["query"]})
+    assert (
+        half.is_valid(human)
+        and not half.is_valid(model)
+        and not half.is_valid({"query": human["query"]})
+    )
     merged = toolset.merge(guarded, model, human)
-    assert merged["query"] == {"owner": "acme"} and merged["body"]["login"] == {"user": "u", "token": "s"}
+    assert merged["query"] == {"owner": "acme"} and merged["body"]["login"] == {
+        "user": "u",
+        "token": "s",
+    }
     with pytest.raises(tv.ArgumentsError, match="owner"):
         toolset.merge(guarded, model, {"body": human["body"]})
 
@@ -279,4 +355,6 @@ def test_a_model_cannot_give_what_a_predicate_hides(guarded, login):
     assert "token" not in json.dumps(toolset.definitions)
     with pytest.raises(tv.ArgumentsError) as raised:
         toolset.resolve("act", {"query": {"owner": "o"}, "body": {"title": "t", "login": login}})
-    assert [(it.code, it.pointer) for it in raised.value.problems] == [("hidden", "/body/login/token")]
+    assert [(it.code, it.pointer) for it in raised.value.problems] == [
+        ("hidden", "/body/login/token")
+    ]

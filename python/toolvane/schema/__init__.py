@@ -1,7 +1,9 @@
 """Tools, their schemas, and their definitions for each model provider."""
 
 from toolvane.schema.applications import Application, application
+from toolvane.schema.hiding import Parameter
 from toolvane.schema.request import Request
 from toolvane.schema.tool import Tool
+from toolvane.schema.toolset import Toolset
 
-__all__ = ["Application", "Request", "Tool", "application"]
+__all__ = ["Application", "Parameter", "Request", "Tool", "Toolset", "application"]

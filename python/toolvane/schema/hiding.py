@@ -67,7 +67,7 @@ def _named(tool: Tool, path: Path, names: frozenset[str]) -> Iterator[Path]:
     for parameter in _parameters(tool, path):
         # Paths are joined and never split, because a name may hold dots itself.
         dotted = ".".join(parameter.path)
-        if _level(parameter) == 1 and parameter.name in names or dotted in names:
+        if (_level(parameter) == 1 and parameter.name in names) or dotted in names:
             yield parameter.path
         elif _level(parameter) == 0 or any(name.startswith(f"{dotted}.") for name in names):
             yield from _named(tool, parameter.path, names)

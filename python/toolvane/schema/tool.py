@@ -7,6 +7,7 @@ from toolvane import _core
 from toolvane.conversion import Note
 from toolvane.errors import ArgumentsError
 from toolvane.problems import Problem
+from toolvane.schema.budget import DEFAULT_BUDGET, in_bytes
 from toolvane.schema.request import Request
 
 _Call = Callable[[Mapping[str, Any]], Any]
@@ -128,13 +129,32 @@ class Tool:
         except ArgumentsError as error:
             return error.problems
 
-    def definition(self, dialect: str) -> dict[str, Any]:
+    def definition(
+        self, dialect: str, *, strict: bool = False, budget: int | None = DEFAULT_BUDGET
+    ) -> dict[str, Any]:
         """The tool in the form that a provider's SDK takes, such as `"openai"` or `"mcp"`.
+
+        A dialect may rename or reshape arguments. `Toolset.resolve` undoes that.
+
+        Args:
+            strict: Rewrite the schema for the provider's constrained decoding.
+            budget: The most bytes of compact JSON, or None for no limit.
 
         Raises:
             UsageError: There is no such dialect. The message lists those that there are.
+            LimitError: Its required arguments alone exceed the budget or a provider's limit.
         """
-        return self._tool.definition(dialect)
+        return self._tool.definition(dialect, strict, in_bytes(budget))
+
+    def unfold(self, pointer: str, *, budget: int | None = DEFAULT_BUDGET) -> dict[str, Any]:
+        """The JSON Schema of a part that a definition marks as `Folded: POINTER`.
+
+        What exceeds `budget` is folded in its turn.
+
+        Raises:
+            UsageError: The pointer leads nowhere.
+        """
+        return self._tool.unfold(pointer, in_bytes(budget))
 
     def request(
         self,

@@ -7,6 +7,7 @@ from rich.table import Column, Table
 import toolvane as tv
 from toolvane.cli import output, tables
 from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, Json
+from toolvane.schema.budget import DEFAULT_BUDGET
 
 _FIELDS = ("id", "server", "name", "description", "method", "path", "input_schema", "output_schema")
 _CHOICES_LISTED = 4
@@ -18,6 +19,9 @@ def show(
     *,
     catalog: CatalogPath = DEFAULT_CATALOG,
     dialect: str | None = None,
+    strict: bool = False,
+    budget: int = DEFAULT_BUDGET,
+    pointer: str | None = None,
     json: Json = False,
 ) -> None:
     """Describe one tool, or print its definition for a model.
@@ -32,10 +36,20 @@ def show(
         The tool's id, as `search` lists it.
     dialect
         Print the JSON definition that this provider takes, such as `openai` or `anthropic`.
+    strict
+        Give the definition in the dialect's strict mode.
+    budget
+        The most bytes of compact JSON. Deep optional parts are folded to fit.
+    pointer
+        Print the schema of a part that a definition marks as folded.
     """
+    if strict and dialect is None:
+        raise tv.UsageError("--strict needs --dialect")
     tool = tv.Catalog.open(catalog).tool(id)
-    if dialect is not None:
-        output.show_json(tool.definition(dialect))
+    if pointer is not None:
+        output.show_json(tool.unfold(pointer, budget=budget))
+    elif dialect is not None:
+        output.show_json(tool.definition(dialect, strict=strict, budget=budget))
     elif json:
         output.show_json({name: getattr(tool, name) for name in _FIELDS})
     else:
@@ -61,7 +75,8 @@ def _arguments(root: Mapping[str, Any]) -> Table:
             description = output.text(member.get("description", ""))
             description.no_wrap = True
             kind = output.text(_type_name(member))
-            table.add_row(output.text(name), kind, "required" if required else "", description)
+            need = "" if not required else "required" if needed else f"required in {group}"
+            table.add_row(output.text(name), kind, need, description)
     return table
 
 

@@ -9,6 +9,7 @@ use std::ops::Range;
 use toolvane_spec::json::{Json, Object};
 
 use super::plan::{Detail, Id, Plan, ROOT, Slot, State};
+use super::shape::Kind;
 use crate::dialect::usage::Usage;
 use crate::schema::Bundle;
 
@@ -90,7 +91,8 @@ impl Grower<'_, '_> {
             self.list_optional(ROOT);
             self.limits = Usage { bytes: usize::MAX, ..limits };
             for group in self.plan.nodes[ROOT].children.clone() {
-                if !self.plan.is_optional(group) {
+                let is_record = matches!(self.plan.nodes[group].shape.kind, Kind::Record);
+                if is_record && !self.plan.is_optional(group) {
                     self.open(group, false, Detail::Bare);
                 }
             }

@@ -2,7 +2,7 @@
 
 import json
 
-from provider_rules import target
+from judges.provider_rules import target
 
 FORMATS = {
     "date-time": "2031-05-06T07:08:09Z",
@@ -49,9 +49,13 @@ class Instances:
         if schema.get("enum"):
             return self.random.choice(schema["enum"])
         kind = schema.get("type")
-        if kind == "object" or kind is None and schema.keys() & {"properties", "required", "additionalProperties"}:
+        if (
+            kind == "object"
+            or (kind is None
+            and schema.keys() & {"properties", "required", "additionalProperties"})
+        ):
             return self.record(schema, depth + 1)
-        if kind == "array" or kind is None and schema.keys() & {"items", "prefixItems"}:
+        if kind == "array" or (kind is None and schema.keys() & {"items", "prefixItems"}):
             return self.list(schema, depth + 1)
         return self.scalar(schema, kind)
 
@@ -78,7 +82,9 @@ class Instances:
         names = [*schema.get("required", ()), *(name for name in properties if self.wants(chance))]
         if rest not in (None, False) and self.wants(0.7):
             names += ["extra one", "$2"]
-        return {name: self.value(properties.get(name, rest), depth) for name in dict.fromkeys(names)}
+        return {
+            name: self.value(properties.get(name, rest), depth) for name in dict.fromkeys(names)
+        }
 
     def list(self, schema, depth):
         if "prefixItems" in schema:
@@ -107,13 +113,19 @@ class Instances:
     def text(self, schema):
         said = schema.get("description", "") if self.model else ""
         if "as JSON text" in said:
-            return "[]" if "An array, as" in said else "{}" if "An object" in said else json.dumps(7)
+            return (
+                "[]" if "An array, as" in said else "{}" if "An object" in said else json.dumps(7)
+            )
         if schema.get("format") in FORMATS:
             return FORMATS[schema["format"]]
         examples = [example for example in schema.get("examples", ()) if isinstance(example, str)]
         text = self.random.choice(examples if examples and "pattern" in schema else WORDS)
-        return text.ljust(min(int(schema.get("minLength", 0)), 999), "a")[: int(min(schema.get("maxLength", 999), 999))]
+        return text.ljust(min(int(schema.get("minLength", 0)), 999), "a")[
+            : int(min(schema.get("maxLength", 999), 999))
+        ]
 
 
 def is_entry(schema):
-    return schema.get("required") == ["key", "value"] and schema["properties"]["key"] == {"type": "string"}
+    return schema.get("required") == ["key", "value"] and schema["properties"]["key"] == {
+        "type": "string"
+    }

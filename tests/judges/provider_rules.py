@@ -62,7 +62,9 @@ def children(schema):
 def nodes(root):
     found = [root]
     for schema in found:
-        found.extend(child for child in children(schema) if child is not True and child is not False)
+        found.extend(
+            child for child in children(schema) if child is not True and child is not False
+        )
     return found
 
 
@@ -242,7 +244,9 @@ def openai_strict(root, every):
             counts["characters"] += sum(map(len, names + literals))
     assert counts <= Counter(properties=5000, values=1000, characters=120_000), counts
     # A recursive schema has no depth, so there each definition is measured by itself.
-    known = dict.fromkeys((s["$ref"] for s in every if "$ref" in s), 0) if is_recursive(root) else {}
+    known = (
+        dict.fromkeys((s["$ref"] for s in every if "$ref" in s), 0) if is_recursive(root) else {}
+    )
     for start in [root, *root.get("$defs", {}).values()]:
         assert levels(start, root, known) <= 10, "too deep"
 
