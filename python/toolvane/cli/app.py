@@ -16,6 +16,9 @@ COMMANDS = (
     "doctor",
     "info",
     "tools",
+    "remove",
+    "merge",
+    "verify",
     "convert",
     "validate",
 )

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import Parameter, validators
 
@@ -10,6 +10,22 @@ DEFAULT_CATALOG = Path(".toolvane")
 CatalogPath = Annotated[
     Path,
     Parameter(name=["--catalog", "-c"], env_var="TOOLVANE_CATALOG", help="The catalog's folder."),
+]
+
+Index = Annotated[
+    Literal["auto", "exact", "hnsw"] | None,
+    Parameter(
+        help="Scan every vector, or search a graph of them; `auto` goes by the catalog's size. "
+        "Default: as the catalog has it, at first `auto`."
+    ),
+]
+
+Ray = Annotated[
+    str | None,
+    Parameter(
+        metavar="ADDRESS",
+        help="Spread the files over this Ray cluster, whose workers must see the same paths.",
+    ),
 ]
 
 Json = Annotated[

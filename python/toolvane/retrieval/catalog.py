@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import orjson
 
 from toolvane import _core
+from toolvane.conversion.document import Note, parse_notes
 from toolvane.problems import Skipped
 from toolvane.retrieval import building
 from toolvane.retrieval.commits import Follower
@@ -164,6 +165,14 @@ class Catalog(Searching):
     def servers(self) -> list[Server]:
         """Return the servers in order of id."""
         return [_server(fields) for fields in orjson.loads(self._snapshot.servers())]
+
+    def notes(self, server: str) -> tuple[Note, ...]:
+        """Return the repairs and losses of a server's spec.
+
+        Raises:
+            UnknownToolError: There is no such server.
+        """
+        return parse_notes(self._snapshot.notes(server))
 
     def tool(self, id: str) -> Tool:
         """Return the tool with this id.

@@ -105,6 +105,11 @@ impl Snapshot {
         Ok(self.server_in(self.slot_named(id)?))
     }
 
+    /// The notes of a server's repairs, as a JSON array.
+    pub fn notes(&self, server: &str) -> Result<serde_json::Value> {
+        self.pack(self.slot_named(server)?)?.notes()
+    }
+
     /// The tool with this id.
     pub fn tool(&self, id: &str) -> Result<Tool> {
         let mut rows = self.rows_with(Index::ids, id_key(id))?;

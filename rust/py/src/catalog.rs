@@ -52,6 +52,10 @@ impl PySnapshot {
         py.detach(|| to_json(self.0.servers().collect::<Vec<_>>()))
     }
 
+    fn notes(&self, py: Python<'_>, server: &str) -> PyResult<Vec<u8>> {
+        py.detach(|| self.0.notes(server).map(to_json)).map_err(errors::catalog)
+    }
+
     fn tool(&self, py: Python<'_>, id: &Bound<'_, PyString>) -> PyResult<PyTool> {
         let id = id.to_string_lossy();
         py.detach(|| self.0.tool(&id)).map(PyTool::from).map_err(errors::catalog)

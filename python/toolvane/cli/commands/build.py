@@ -1,12 +1,12 @@
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 from rich.text import Text
 
 import toolvane as tv
 from toolvane.cli import output, tables
-from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, Json, Threads
+from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, Index, Json, Ray, Threads
 from toolvane.cli.output import count
 from toolvane.cli.progress import progress_bar
 
@@ -18,8 +18,9 @@ def build(
     /,
     *,
     catalog: CatalogPath = DEFAULT_CATALOG,
-    index: Literal["auto", "exact", "hnsw"] | None = None,
+    index: Index = None,
     threads: Threads = None,
+    ray: Ray = None,
     json: Json = False,
 ) -> int:
     """Create or update a searchable catalog from API specs.
@@ -35,12 +36,11 @@ def build(
     ----------
     sources
         Spec files, or folders of them. NAME=SOURCE sets a file's server id or a folder's prefix.
-    index
-        Scan every vector, or search a graph of them. A catalog keeps its setting; a new one has
-        `auto`, which goes by its size.
     """
     with progress_bar("Indexing") as progress:
-        built = tv.Catalog.build(sources, catalog, index=index, threads=threads, progress=progress)
+        built = tv.Catalog.build(
+            sources, catalog, index=index, threads=threads, progress=progress, ray=ray
+        )
     report = built.report
     assert report is not None
     if json:

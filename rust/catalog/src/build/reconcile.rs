@@ -58,6 +58,7 @@ pub(super) fn reconcile(
         }
     };
     let (mut dropped, mut kept) = (BTreeSet::new(), BTreeSet::new());
+    let mut taken_over = Vec::new();
     for file in files {
         let unanswered = || Error::Worker(format!("no result came for {}", file.path.display()));
         let earlier = stored.of(file).into_iter().map(|server| server.id.as_str());
@@ -77,12 +78,18 @@ pub(super) fn reconcile(
                     claim(&loaded.server, file)?;
                     report.load(file, loaded);
                     if let Ok(old) = before.server(&loaded.server) {
-                        warn_of_takeover(old, file, progress);
+                        taken_over.extend(takeover(old, file));
                         dropped.insert(&old.id);
                     }
                 }
             }
         }
+    }
+
+    match &taken_over[..] {
+        [] => {}
+        [only] => progress.warn(only.clone()),
+        [first, more @ ..] => progress.warn(format!("{first}, and {} more like it", more.len())),
     }
 
     let unclaimed = |id: &&str| !givers.contains_key(id);
@@ -98,9 +105,9 @@ fn has_vanished(server: &Server, roots: &[PathBuf]) -> bool {
     roots.iter().any(|root| source.starts_with(root)) && matches!(source.try_exists(), Ok(false))
 }
 
-fn warn_of_takeover(old: &Server, file: &SourceFile, progress: &Progress) {
+/// A warning, if `file` replaces a server whose own source is still there.
+fn takeover(old: &Server, file: &SourceFile) -> Option<String> {
     let (id, before, now) = (&old.id, old.source(), source_of(file));
-    if before != now && Path::new(before).exists() {
-        progress.warn(format!("the server {id:?} now comes from {now}, not from {before}"));
-    }
+    (before != now && Path::new(before).exists())
+        .then(|| format!("the server {id:?} now comes from {now}, not from {before}"))
 }

@@ -4,6 +4,7 @@
 //! and a record), then the schemas, then the remarks. Showing one tool therefore reads a few
 //! frames, however large its spec. A pack holds no outside offset, so it can be copied as it is.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -35,10 +36,10 @@ struct Directory {
 }
 
 /// What was repaired in a server's spec, and what was left out.
-#[derive(Serialize)]
-struct Remarks<'a> {
-    notes: &'a [Note],
-    skipped: &'a [Skipped],
+#[derive(Serialize, Deserialize)]
+struct Remarks<'a, N> {
+    notes: N,
+    skipped: Cow<'a, [Skipped]>,
 }
 
 pub(crate) fn write(api: &Api, notes: &[Note]) -> Vec<u8> {
@@ -51,7 +52,7 @@ pub(crate) fn write(api: &Api, notes: &[Note]) -> Vec<u8> {
         } else if let Some((_, schema)) = schemas.get(line - tools) {
             schema.write(out);
         } else {
-            out.extend(to_json(&Remarks { notes, skipped: &api.skipped }));
+            out.extend(to_json(&Remarks { notes, skipped: Cow::from(&api.skipped) }));
         }
         out.push(b'\n');
     };
@@ -176,6 +177,12 @@ impl Pack {
     /// The tool at `position` in the order of its spec.
     pub(crate) fn entry(&self, position: usize) -> Result<Entry> {
         self.with_line(position, |line| self.parse_entry(line))
+    }
+
+    /// The notes as they were stored: a later version may no longer know their codes.
+    pub(crate) fn notes(&self) -> Result<serde_json::Value> {
+        let read = |line: &[u8]| deserialize::<Remarks<'_, _>>(&self.file, line);
+        Ok(self.with_line(self.tools + self.schemas.len(), read)?.notes)
     }
 
     /// All of it that an index is derived from.

@@ -1,0 +1,39 @@
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import toolvane as tv
+from toolvane.cli import output
+from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, Json
+
+
+def verify(
+    *,
+    catalog: CatalogPath = DEFAULT_CATALOG,
+    repair: Annotated[bool, Parameter(show_default=False)] = False,
+    json: Json = False,
+) -> int:
+    """Check every byte of a catalog against its checksums.
+
+    For example:
+      toolvane verify -c apis
+      toolvane verify -c apis --repair
+
+    Parameters
+    ----------
+    repair
+        First rebuild damaged or missing indexes and graphs from the records.
+    """
+    problems = tv.Catalog.verify(catalog, repair=repair)
+    if json:
+        output.show_json({"ok": not problems, "problems": problems})
+    elif problems:
+        for problem in problems:
+            output.error(problem)
+        output.remark(
+            "--repair rebuilds .index and .graph files. For a .records file, restore a copy, or "
+            "build a new catalog from the sources."
+        )
+    else:
+        output.show(output.text(f"{catalog} is whole"))
+    return 1 if problems else 0

@@ -1,0 +1,37 @@
+"""Building on a real Ray that runs on this machine."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+import toolvane as tv
+from catalog.registry import contents, fresh_contents
+
+pytestmark = pytest.mark.services
+
+
+def test_a_build_survives_a_lost_worker(specs, folder, tmp_path, ray_address):
+    doom = Path(os.environ["DOOM"])
+    doom.touch()
+    seen = []
+    catalog = tv.Catalog.build(
+        [specs], folder, ray=ray_address, threads=1, progress=lambda *now: seen.append(now)
+    )
+    assert not doom.exists()
+    assert contents(catalog) == fresh_contents([specs], tmp_path / "fresh")
+    total = sum(file.stat().st_size for file in specs.iterdir())
+    assert (len(seen), seen[-1]) == (4, (total, total))
+
+
+def test_the_command_reports_as_a_local_build_does(specs, cli, ray_address):
+    (specs / "cut.json").write_text('{"openapi": "3.1.0", ')
+    local = cli("build", specs, "-c", "local", "--json").json()
+    spread = cli("build", "specs", "-c", "spread", "--ray", ray_address, "--json").json()
+    assert spread | {"seconds": 0} == local | {"seconds": 0}
+    assert len(spread["skipped"]) == 1
+
+
+def test_a_task_that_no_node_can_hold_is_refused(specs, folder, ray_address):
+    with pytest.raises(tv.ClusterError, match=r"no node .* has 3 CPUs"):
+        tv.Catalog.build([specs], folder, ray=ray_address, threads=3)
