@@ -1,5 +1,6 @@
 import os
 import random
+import secrets
 
 import pytest
 
@@ -23,6 +24,8 @@ def ray_address(tmp_path_factory):
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         # Despite its name, this is the switch that keeps Ray on the loopback address.
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        patch.setenv("RAY_AUTH_MODE", "token")
+        patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
         patch.setenv("DOOM", os.fspath(tmp_path_factory.mktemp("ray") / "doom"))
         ray = pytest.importorskip("ray")
 

@@ -112,8 +112,8 @@ def test_a_fault_at_any_step_of_an_update(states, faulty_build, folder, fault, c
                 assert writer.returncode == 0
             assert tv.Catalog.verify(folder) == []
             # With every spec loaded again, the next writer starts from the same single segment.
-            with (old[0] / "kept.json").open("a") as steady:
-                steady.write("\n")
+            for spec in [spec for source in old for spec in source.iterdir()]:
+                spec.write_text(spec.read_text() + "\n")
             assert contents(tv.Catalog.build(old, folder)) == expected[0]
             assert not stray_files(folder)
     assert left == sorted(left)

@@ -113,7 +113,7 @@ pub(crate) fn reindex(
     let analyzer = Analyzer::new(table, &vocabulary);
     let rows_of = |&slot: &usize| {
         progress.check()?;
-        Ok(analyzer.rows(&records.server(slot).id, &records.pack(slot)?.api()?))
+        Ok(analyzer.rows(&records.server(slot).id, &records.pack(slot)?.api()?, None))
     };
     let mut rows = Rows::default();
     for slots in Vec::from_iter(records.slots()).chunks(SERVERS_PER_ROUND) {

@@ -8,7 +8,7 @@ use toolvane_tools::{Api, Card, Entry};
 use super::fields::{self, Part, SERVER_DESCRIPTION, SERVER_NAME, TOOL_FIELDS, Weights};
 use super::lexicon::{FieldText, Lexicon};
 use super::postings::{Impact, Label, RowTerms, Vocabulary};
-use super::space::SpaceRows;
+use super::space::{Space, SpaceRows};
 use super::{Traits, edition, id_key, name_key};
 use crate::embed::{Table, floats};
 use crate::store::sections::to_json;
@@ -56,12 +56,17 @@ impl<'a> Analyzer<'a> {
     }
 
     /// The rows of a server and of all its tools, in order. A server without tools has some too.
-    pub(crate) fn rows(&self, server: &str, api: &Api) -> Vec<Rows> {
-        let about = self.work(|worker| worker.about(server, api));
+    ///
+    /// Its vectors are not computed again if they are `stored` already.
+    pub(crate) fn rows(&self, server: &str, api: &Api, stored: Option<Space<'_>>) -> Vec<Rows> {
+        let about = self.work(|worker| worker.about(server, api, stored.is_none()));
         let analyse = |entries| self.work(|worker| worker.rows(server, &about, api, entries));
         let mut rows: Vec<_> = api.entries.par_chunks(TOOLS_PER_JOB).map(analyse).collect();
         let mut last = Rows::default();
-        last.vectors.push_server(&about.vector, rows.iter().map(|rows| &rows.vectors));
+        if let Some(vector) = &about.vector {
+            last.vectors.push_server(vector, rows.iter().map(|rows| &rows.vectors));
+        }
+        stored.into_iter().for_each(|stored| last.vectors.extend(stored));
         rows.push(last);
         rows
     }
@@ -79,7 +84,8 @@ impl<'a> Analyzer<'a> {
 /// What a server says of itself, which counts towards each of its tools.
 struct About {
     fields: [(FieldText, Weights); 2],
-    vector: Vec<f32>,
+    /// Absent when no vectors are to be computed.
+    vector: Option<Vec<f32>>,
 }
 
 struct Worker<'a> {
@@ -94,39 +100,46 @@ impl<'a> Worker<'a> {
         Self { lexicon, fields: Default::default(), tally: Tally::new(table) }
     }
 
-    fn about(&mut self, server: &str, api: &Api) -> About {
+    fn about(&mut self, server: &str, api: &Api, embed: bool) -> About {
         let (mut name, mut description) = <(FieldText, FieldText)>::default();
         self.lexicon.read(server, SERVER_NAME.most_words, &mut name);
         self.lexicon.read(&api.about.title, SERVER_NAME.most_words, &mut name);
         self.lexicon.read_compounds(&api.about.title, &mut name);
         self.lexicon.read(&api.about.description, SERVER_DESCRIPTION.most_words, &mut description);
         let fields = [(name, SERVER_NAME), (description, SERVER_DESCRIPTION)];
-        self.tally.vector.fill(0.0);
-        for (field, weights) in &fields {
-            self.tally.add_vector(field, *weights);
-        }
-        About { fields, vector: self.tally.vector.clone() }
+        let vector = embed.then(|| {
+            self.tally.vector.fill(0.0);
+            for (field, weights) in &fields {
+                self.tally.add_vector(field, *weights);
+            }
+            self.tally.vector.clone()
+        });
+        About { fields, vector }
     }
 
     fn rows(&mut self, server: &str, about: &About, api: &Api, entries: &[Entry]) -> Rows {
         let mut rows = Rows::default();
         for entry @ Entry { card, .. } in entries {
             self.read(entry, api);
-            self.tally.vector.copy_from_slice(&about.vector);
+            if let Some(vector) = &about.vector {
+                self.tally.vector.copy_from_slice(vector);
+                for (field, (_, weights)) in self.fields.iter().zip(TOOL_FIELDS) {
+                    self.tally.add_vector(field, weights);
+                }
+                rows.vectors.push_tool(&self.tally.vector);
+            }
             for (field, weights) in &about.fields {
                 self.tally.add_terms(field, *weights);
             }
             let mut input_words = 0;
             for (field, (_, weights)) in self.fields.iter().zip(TOOL_FIELDS) {
                 self.tally.add_terms(field, weights);
-                self.tally.add_vector(field, weights);
                 if let Part::Inputs = weights.part {
                     input_words += field.words;
                 }
             }
             let labels = self.labels(card).into_iter().map(|label| (label, Impact::default()));
             rows.terms.push_row(self.tally.take_impacts().chain(labels));
-            rows.vectors.push_tool(&self.tally.vector);
             rows.traits.push(Traits {
                 input_words: input_words.try_into().unwrap_or(u8::MAX),
                 deprecated: card.deprecated.into(),

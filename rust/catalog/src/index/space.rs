@@ -1,5 +1,7 @@
 //! All the vectors that one embedder gives a segment: one for each tool and two for each server.
 
+use std::ops::Range;
+
 use super::vectors::{RowVectors, Vectors};
 use crate::Result;
 use crate::store::sections::{SectionFile, SectionWriter};
@@ -28,9 +30,15 @@ impl SpaceRows {
     }
 
     pub(super) fn append(&mut self, other: &Self) {
-        self.tools.append(&other.tools);
-        self.abouts.append(&other.abouts);
-        self.centroids.append(&other.centroids);
+        let [tools, abouts, centroids] =
+            [&other.tools, &other.abouts, &other.centroids].map(RowVectors::view);
+        self.extend(Space { tools, abouts, centroids });
+    }
+
+    pub(super) fn extend(&mut self, stored: Space<'_>) {
+        self.tools.extend(stored.tools);
+        self.abouts.extend(stored.abouts);
+        self.centroids.extend(stored.centroids);
     }
 
     pub(super) fn write(&self, file: &mut SectionWriter) -> Result<()> {
@@ -57,5 +65,14 @@ impl<'a> Space<'a> {
             abouts: Vectors::open(file, "abouts")?,
             centroids: Vectors::open(file, "centroids")?,
         })
+    }
+
+    /// The vectors of the server in `slot`, whose tools are in `rows`.
+    pub(crate) fn of_server(self, slot: usize, rows: Range<u32>) -> Self {
+        Self {
+            tools: self.tools.slice(rows.start as usize..rows.end as usize),
+            abouts: self.abouts.slice(slot..slot + 1),
+            centroids: self.centroids.slice(slot..slot + 1),
+        }
     }
 }

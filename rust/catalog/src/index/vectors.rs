@@ -2,6 +2,8 @@
 //!
 //! The products are summed as integers, so every processor gives the same scores.
 
+use std::ops::Range;
+
 use crate::Result;
 use crate::store::sections::{SectionFile, SectionWriter};
 
@@ -29,9 +31,9 @@ impl RowVectors {
         self.scales.push(quantise(vector, &mut self.bytes));
     }
 
-    pub(super) fn append(&mut self, other: &Self) {
-        self.bytes.extend(&other.bytes);
-        self.scales.extend(&other.scales);
+    pub(super) fn extend(&mut self, stored: Vectors<'_>) {
+        self.bytes.extend(stored.bytes);
+        self.scales.extend(stored.scales);
     }
 
     pub(super) fn view(&self) -> Vectors<'_> {
@@ -90,6 +92,11 @@ impl<'a> Vectors<'a> {
 
     pub(crate) fn dimensions(self) -> usize {
         self.dimensions
+    }
+
+    pub(crate) fn slice(self, rows: Range<usize>) -> Self {
+        let bytes = &self.bytes[rows.start * self.dimensions..rows.end * self.dimensions];
+        Self { bytes, scales: &self.scales[rows], ..self }
     }
 
     pub(crate) fn row(self, row: u32) -> &'a [i8] {

@@ -49,14 +49,15 @@ impl SegmentWriter<'_> {
 
     pub(crate) fn add(&self, server: Server, api: &Api, notes: &[Note]) -> Result<()> {
         let (pack, rows) =
-            rayon::join(|| pack::write(api, notes), || self.analyzer.rows(&server.id, api));
+            rayon::join(|| pack::write(api, notes), || self.analyzer.rows(&server.id, api, None));
         self.append(server, &pack, &rows)
     }
 
-    /// Takes over a server of another segment, without compressing it again.
+    /// Takes over a server of another segment, without compressing or embedding it again.
     pub(crate) fn copy(&self, from: &Segment, slot: usize) -> Result<()> {
         let server = from.records.server(slot);
-        let rows = self.analyzer.rows(&server.id, &from.records.pack(slot)?.api()?);
+        let vectors = from.index.space()?.of_server(slot, from.records.rows(slot));
+        let rows = self.analyzer.rows(&server.id, &from.records.pack(slot)?.api()?, Some(vectors));
         self.append(server.clone(), from.records.pack_bytes(slot), &rows)
     }
 
