@@ -9,6 +9,7 @@ mod merge;
 mod once;
 mod progress;
 mod reader;
+mod recall;
 mod schedule;
 pub mod search;
 mod segment;
