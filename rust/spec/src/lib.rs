@@ -4,6 +4,7 @@
 
 mod bundle;
 pub mod contents;
+mod downgrade;
 mod emend;
 mod error;
 pub mod files;
@@ -22,6 +23,7 @@ mod version;
 mod walk;
 pub mod yaml;
 
+pub use downgrade::{Older, downgrade};
 pub use error::Error;
 pub use grammar::{METHODS, fields};
 pub use notes::{Code, Note};

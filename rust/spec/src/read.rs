@@ -65,6 +65,16 @@ pub fn parse(text: &str) -> Result<Parsed, Error> {
     })
 }
 
+/// Parses a file that a spec refers to. Markdown, as for a long description, is one string.
+pub(crate) fn parse_part(address: &str, text: &str) -> Result<Parsed, Error> {
+    match address.ends_with(".md") {
+        true => {
+            Ok(json::Observations::default().about(text.replace("\r\n", "\n").into(), Syntax::Yaml))
+        }
+        false => parse(text),
+    }
+}
+
 /// YAML could read most broken JSON too, but as something else: `tru` would become a string.
 fn is_json(start: &str) -> bool {
     let is_yaml_key = |first: char| first.is_alphabetic() || "$#'".contains(first);

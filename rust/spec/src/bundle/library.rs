@@ -127,7 +127,7 @@ impl<'a> Library<'a> {
             return Err(Unread::Failed("the schema with this $id has no such part".into()));
         }
         let number = self.source.read(&address).and_then(|content| {
-            let parsed = read::decode(&content).and_then(|text| read::parse(&text));
+            let parsed = read::decode(&content).and_then(|text| read::parse_part(&address, &text));
             let parsed = parsed.map_err(|error| Unread::Failed(error.to_string()))?;
             let number = self.add(&address, parsed.value);
             Note::of_repeats(parsed.repeated).for_each(|note| self.note(number, note));

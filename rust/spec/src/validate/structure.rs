@@ -101,13 +101,7 @@ impl Checker<'_> {
 
     /// What the field `key` means in `object`, given the version and the fields beside it.
     pub(super) fn field(&self, kind: Kind, object: &Object, key: &str) -> Option<&'static Field> {
-        kind.meanings(key).iter().find(|field| {
-            field.versions.contains(self.version)
-                && field.condition.is_none_or(|(sibling, values)| {
-                    let given = object.string(sibling).unwrap_or_default();
-                    values.iter().any(|value| value.eq_ignore_ascii_case(given))
-                })
-        })
+        kind.meaning(object, key, self.version)
     }
 
     fn has_type(&self, shape: Shape, value: &Json) -> bool {

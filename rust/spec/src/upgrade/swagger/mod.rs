@@ -11,6 +11,9 @@ use crate::operations::{self, MORE_OPERATIONS};
 use crate::walk::Path;
 use crate::{Note, object};
 
+pub(crate) use body::{BODY_NAME, FORM, MULTIPART};
+pub(crate) use security::FLOWS;
+
 /// What every operation inherits, and where findings go.
 struct Upgrader<'a> {
     source: Object,

@@ -1,0 +1,192 @@
+//! From the emended form to OpenAPI 3.0 or Swagger 2.0.
+//!
+//! Nothing is lost silently: what the older version cannot say moves into an extension, with a
+//! note. A schema may come to accept more values, but never fewer.
+
+mod loose;
+mod schema;
+mod swagger;
+
+use crate::grammar::{Holds, Kind};
+use crate::json::{Json, Object};
+use crate::park::Parking;
+use crate::upgrade::WEBHOOKS;
+use crate::walk::{self, Edit, Path, Visitor};
+use crate::{Code, Document, Error, Note, Version, notes, object};
+use loose::Loose;
+
+const PARKING: Parking = Parking { from: Version::V3_1, to: Version::V3_0, prefix: "x-" };
+
+/// The versions that an emended document can be rewritten in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(missing_docs, reason = "the variants are version numbers")]
+pub enum Older {
+    V3_0,
+    V2_0,
+}
+
+/// Rewrites the root of an emended [`Document`]. The notes point into that, and not into its source.
+pub fn downgrade(mut root: Object, to: Older) -> Result<Document, Error> {
+    let version = if to == Older::V3_0 { Version::V3_0 } else { Version::V2_0 };
+    let mut site = Site { version, notes: Vec::new() };
+    let certificates = remove_certificates(&mut root, &mut site);
+    if to == Older::V2_0 {
+        swagger::drop_unused_components(&mut root, &mut site);
+    }
+    let loose = Loose::among(&root);
+    let mut downgrader = Downgrader { site, loose: &loose, certificates: &certificates };
+    if let Edit::Replace(Json::Object(edited)) =
+        downgrader.visit(Kind::Document, &root, &Path::Pointer(""))
+    {
+        root = edited;
+    }
+    let mut site = downgrader.site;
+    if to == Older::V2_0 {
+        root = swagger::reshape(root, &mut site);
+    }
+    if !root.is_readable() {
+        return Err(Error::TooDeep);
+    }
+    notes::sort(&mut site.notes);
+    Ok(Document { root, notes: site.notes })
+}
+
+/// The version that is being written, and the notes so far.
+struct Site {
+    version: Version,
+    notes: Vec<Note>,
+}
+
+impl Site {
+    fn note(&mut self, code: Code, at: &Path, detail: &str) {
+        self.notes.push(Note::new(code, at.pointer(), detail));
+    }
+
+    /// Parks every field of `object` that the version `to` lacks.
+    fn park_all(&mut self, kind: Kind, object: &mut Object, to: Version, at: &Path) {
+        Parking { to, ..PARKING }
+            .run(kind, object, at, &mut |field, at| self.note(Code::FieldParked, at, field));
+    }
+
+    /// Parks one field, if it is there.
+    fn park(&mut self, object: &mut Object, field: &str, code: Code, at: &Path) {
+        if PARKING.field(object, field) {
+            self.note(code, at, field);
+        }
+    }
+
+    /// Parks a field that holds operations, under a name from which converting brings it back.
+    fn park_for_return(&mut self, object: &mut Object, field: &str, extension: &str, at: &Path) {
+        if object.contains(field) {
+            object.rename(field, extension);
+            self.note(Code::FieldParked, at, &format!("{field}, as {extension}"));
+        }
+    }
+}
+
+/// Does all that 3.0 needs, and for 2.0 all but the change of shape.
+struct Downgrader<'a> {
+    site: Site,
+    loose: &'a Loose,
+    /// The security schemes that were removed.
+    certificates: &'a Object,
+}
+
+impl Visitor for Downgrader<'_> {
+    fn visit(&mut self, kind: Kind, node: &Object, at: &Path) -> Edit {
+        let mut object = walk::children(self, kind, node, at).unwrap_or_else(|| node.clone());
+        self.spell_out_booleans(kind, &mut object, at);
+        if matches!(kind, Kind::Document | Kind::Operation) && !self.certificates.is_empty() {
+            let requirements = object.get_mut("security").and_then(Json::as_array_mut);
+            for requirement in requirements.into_iter().flatten().filter_map(Json::as_object_mut) {
+                requirement.retain(|name, _| !self.certificates.contains(name));
+            }
+        }
+        let site = &mut self.site;
+        match kind {
+            Kind::Schema => schema::rewrite(&mut object, node, self.loose, site, at),
+            Kind::Operation if !object.contains("responses") => {
+                object
+                    .insert("responses", object! { "default" => object! { "description" => "" } });
+            }
+            Kind::Components => site.park_all(kind, &mut object, Version::V3_0, at),
+            Kind::Document => {
+                object.insert("openapi", "3.0.3");
+                site.park_for_return(&mut object, "webhooks", WEBHOOKS, at);
+                if !object.contains("paths") {
+                    object.insert("paths", Object::new());
+                }
+                // Swagger's root is another kind of object, but it too lacks what 3.0's lacks.
+                site.park_all(kind, &mut object, Version::V3_0, at);
+            }
+            _ => {}
+        }
+        Edit::between(node, object)
+    }
+
+    fn fork(&self) -> Self {
+        Self { site: Site { notes: Vec::new(), ..self.site }, ..*self }
+    }
+
+    fn join(&mut self, fork: Self) {
+        self.site.notes.extend(fork.site.notes);
+    }
+}
+
+impl Downgrader<'_> {
+    /// Replaces the schemas `true` and `false`, which the walker does not visit.
+    fn spell_out_booleans(&mut self, kind: Kind, object: &mut Object, at: &Path) {
+        for (key, value) in &object.clone() {
+            let is_flag = |value: &Json| value.as_bool().is_some();
+            let holds_flag = match (kind.field(key), value) {
+                _ if key == "additionalProperties" => false,
+                (Some(Holds::Map(Kind::Schema)), Json::Object(map)) => map.values().any(is_flag),
+                (Some(Holds::List(Kind::Schema)), Json::Array(list)) => list.iter().any(is_flag),
+                (Some(Holds::One(Kind::Schema) | Holds::OneOrList(Kind::Schema)), _) => {
+                    is_flag(value)
+                }
+                _ => false,
+            };
+            let Some(value) = holds_flag.then(|| object.get_mut(key)).flatten() else { continue };
+            let at = &Path::Key(at, key);
+            let mut spell = |value: &mut Json, at: &Path| match value {
+                Json::Bool(true) => *value = Object::new().into(),
+                Json::Bool(false) => *value = schema::nothing(&mut self.site, at).into(),
+                _ => {}
+            };
+            match value {
+                Json::Object(map) => {
+                    map.iter_mut().for_each(|(key, it)| spell(it, &Path::Key(at, key)))
+                }
+                Json::Array(list) => {
+                    list.iter_mut()
+                        .enumerate()
+                        .for_each(|(index, it)| spell(it, &Path::Index(at, index)));
+                }
+                _ => spell(value, at),
+            }
+        }
+    }
+}
+
+/// Takes out the security schemes of the type `mutualTLS`, which has no older counterpart.
+fn remove_certificates(root: &mut Object, site: &mut Site) -> Object {
+    let mut removed = Object::new();
+    if let Some(schemes) =
+        root.object_mut("components").and_then(|it| it.object_mut("securitySchemes"))
+    {
+        schemes.retain(|name, scheme| {
+            let stays = scheme.get("type").and_then(Json::as_str) != Some("mutualTLS");
+            if !stays {
+                let at = Path::Key(&Path::Pointer("/components/securitySchemes"), name);
+                site.note(Code::Approximated, &at, "client certificates are not mentioned");
+                removed.insert(name.clone(), scheme.clone());
+            }
+            stays
+        });
+    }
+    removed
+}
+
+#[cfg(test)]
+mod tests;
