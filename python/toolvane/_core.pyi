@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toolvane.problems import Problem
-from toolvane.sources import Inline
+from toolvane.sources import Prepared
 
 __version__: str
 
@@ -20,16 +20,18 @@ class Table:
     def pieces(self, text: str) -> list[int]: ...
     def embed(self, text: str) -> NDArray[np.float32]: ...
 
-def convert(source: bytes | Path, force_one_of: bool) -> tuple[bytes, bytes]: ...
+def convert(source: Prepared, force_one_of: bool) -> tuple[bytes, bytes]: ...
+def downgrade(json: bytes, version: str) -> tuple[bytes, bytes]: ...
+def to_yaml(json: bytes) -> bytes: ...
 def convert_all(
-    sources: Sequence[str | PathLike[str]],
+    sources: Sequence[Prepared],
     out: str,
-    force_one_of: bool,
+    choices: dict[str, Any],
     threads: int | None,
     progress: Callable[[int, int], None] | None,
 ) -> list[tuple[Path, Path | None, str | None, list[str], bytes]]: ...
 def validate(
-    sources: Sequence[str | PathLike[str] | Inline],
+    sources: Sequence[Prepared],
     threads: int | None,
     progress: Callable[[int, int], None] | None,
 ) -> list[tuple[Path, bytes]]: ...
@@ -61,7 +63,7 @@ class Tool:
     def parameters(self, path: Sequence[str]) -> list[tuple[str, dict[str, Any], bool]]: ...
 
 def application(
-    source: bytes | Path, server: str | None
+    source: Prepared, server: str | None
 ) -> tuple[list[Tool], list[tuple[str, str | None, str]]]: ...
 def nearest(given: str, known: Sequence[str]) -> str | None: ...
 def request(
@@ -108,7 +110,7 @@ class Searcher:
 class Build:
     def __init__(
         self,
-        sources: Sequence[str | PathLike[str] | Inline],
+        sources: Sequence[Prepared],
         folder: str | PathLike[str],
         table: Table,
         index: str | None,

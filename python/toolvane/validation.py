@@ -12,7 +12,7 @@ from toolvane import _core
 from toolvane.conversion.document import Source, bytes_or_path
 from toolvane.errors import SourceError
 from toolvane.problems import Problem
-from toolvane.sources import Inline, StrPath, at_least_one
+from toolvane.sources import Inline, StrPath, at_least_one, prepare
 
 
 @dataclass(frozen=True)
@@ -41,31 +41,31 @@ class Validation:
         return [(fields, fields.pop("excerpt")) for fields in orjson.loads(self._found)]
 
 
-def validate(source: Source) -> list[Problem]:
+def validate(source: Source, *, root: StrPath | None = None, fetch: bool = False) -> list[Problem]:
     """List every problem of a Swagger 2.0 or OpenAPI 3.x spec (a path, its bytes or a dict).
 
     The spec is valid if no problem's `severity` is `"error"`. Text that cannot be parsed is a
-    problem too.
+    problem too. `root` and `fetch` say how far references may lead, as for `convert`.
 
     Raises:
         SourceError: The file is missing, or is a folder.
     """
     given = bytes_or_path(source)
-    if isinstance(given, Path):
-        if given.is_dir():
-            raise SourceError(f"{given} is a folder: use validate_all")
-        [result] = validate_all(given, threads=1)
-        return list(result.problems)
-    [result] = validate_all(Inline("spec", "", given), threads=1)
-    problems = [replace(problem, file=None) for problem in result.problems]
+    if isinstance(given, Path) and given.is_dir():
+        raise SourceError(f"{given} is a folder: use validate_all")
+    place = Inline("spec", "", given) if isinstance(given, bytes) else given
+    results = validate_all(place, root=root, fetch=fetch, threads=1)
+    problems = [replace(it, file=it.file or None) for each in results for it in each.problems]
     if isinstance(source, Mapping):
-        return [replace(problem, line=None, column=None) for problem in problems]
+        return [it if it.file else replace(it, line=None, column=None) for it in problems]
     return problems
 
 
 def validate_all(
     sources: StrPath | Inline | Iterable[StrPath | Inline],
     *,
+    root: StrPath | None = None,
+    fetch: bool = False,
     threads: int | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> list[Validation]:
@@ -77,4 +77,5 @@ def validate_all(
         SourceError: A source is missing.
     """
     given: list[StrPath | Inline] = at_least_one(sources, "file or folder of specs")
-    return [Validation(*result) for result in _core.validate(given, threads, progress)]
+    prepared = [prepare(source, root=root, fetch=fetch) for source in given]
+    return [Validation(*result) for result in _core.validate(prepared, threads, progress)]

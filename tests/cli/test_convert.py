@@ -94,3 +94,24 @@ def test_a_missing_file_and_a_blocked_folder_are_named(cli, example_specs, tmp_p
         assert (outcome.code, outcome.stdout) == (1, "")
         assert name in outcome.stderr
     assert (tmp_path / "taken").read_text() == "mine"
+
+
+def test_older_versions_and_yaml_are_written_everywhere(cli, example_specs, tmp_path):
+    spec = example_specs / "weather.json"
+    expected = tv.convert(spec).downgrade("2.0").to_yaml()
+    assert expected.startswith('swagger: "2.0"\n')
+    assert cli("convert", spec, "--to", "2.0", "--format", "yaml", "-o", "-").stdout == expected
+    cli("convert", spec, "--to", "2.0", "-o", "one.YML")
+    cli("convert", example_specs / "w*", "--to", "2.0", "--format", "yaml", "-o", "all")
+    assert files_below(tmp_path) == ["all/weather.yaml", "one.YML"]
+    assert {(tmp_path / name).read_text() for name in files_below(tmp_path)} == {expected}
+
+
+def test_an_input_is_overwritten_on_request(cli, example_specs, tmp_path):
+    specs = shutil.copytree(example_specs, tmp_path / "specs")
+    assert cli("convert", specs, "-o", specs, "--overwrite", "--to", "2.0").code == 0
+    assert json.loads((specs / "weather.json").read_text())["swagger"] == "2.0"
+
+
+def test_a_report_keeps_the_digits_of_numbers(cli):
+    assert '"x-n":1.50' in cli("convert", "-", "--json", stdin="openapi: 3.1.0\nx-n: 1.50").stdout

@@ -38,7 +38,7 @@ def test_a_dict_from_a_yaml_loader_may_hold_dates_and_numeric_keys():
         ({"name": "left-pad"}, tv.SpecError, "not an API description"),
         (SPEC | {"x-tags": {"a"}}, tv.SpecError, "holds a set"),
         (SPEC | {"x-limit": float("inf")}, tv.SpecError, "not JSON data"),
-        ("nowhere/openapi.json", tv.SourceError, "nowhere/openapi.json: No such file"),
+        ("nowhere/openapi.json", tv.SourceError, "nowhere/openapi.json: no such file"),
         (json.dumps(SPEC), tv.SourceError, "as bytes"),
     ],
 )

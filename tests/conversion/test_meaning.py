@@ -7,6 +7,7 @@ import pytest
 from jsonschema import Draft4Validator, Draft202012Validator
 
 import toolvane as tv
+from judges.openapi_3_0 import OpenApi30Validator
 
 PREFIX = "#/components/schemas/"
 NAMES = ["a", "b", "c"]
@@ -85,14 +86,14 @@ def random_schema(rng, version, earlier, depth=3):
     return schema
 
 
-def as_draft4(node):
+def as_draft4(node, flag="nullable"):
     """Spells `nullable` out as its author means it: null, or what the rest accepts."""
     if isinstance(node, list):
-        return [as_draft4(item) for item in node]
+        return [as_draft4(item, flag) for item in node]
     if not isinstance(node, dict):
         return node
-    rest = {key: as_draft4(value) for key, value in node.items() if key != "nullable"}
-    return {"anyOf": [{"type": "null"}, rest]} if node.get("nullable") else rest
+    rest = {key: as_draft4(value, flag) for key, value in node.items() if key != flag}
+    return {"anyOf": [{"type": "null"}, rest]} if node.get(flag) else rest
 
 
 def judge(validator, document, name):
@@ -117,39 +118,61 @@ def check_random_document(seed, version):
 
 
 @pytest.mark.parametrize("version", ["3.0.3", "3.1.0"])
-def test_random_schemas_keep_their_meaning(version):
-    for seed in range(100):
+def test_random_schemas_keep_their_meaning(version, check_all):
+    for seed in range(2000 if check_all else 100):
         check_random_document(seed, version)
 
 
-# A schema that needs another document, or a target chosen at run time, says so in a note.
-LOSSES = {"remote-ref", "dynamic-ref-fixed"}
+@pytest.mark.parametrize(("version", "flag"), [("3.0", "nullable"), ("2.0", "x-nullable")])
+def test_a_downgrade_accepts_more_only_with_a_note_and_never_less(version, flag, check_all):
+    exact = 0
+    for seed in range(2000 if check_all else 100):
+        rng = random.Random(seed)
+        made_in = rng.choice(["3.0.3", "3.1.0"])
+        schemas = {f"S{n}": random_schema(rng, made_in, n, depth=2) for n in range(COMPONENTS)}
+        emended = tv.convert({"openapi": made_in, "components": {"schemas": schemas}})
+        older = emended.downgrade(version)
+        is_exact = all(note.code != "schema-loosened" for note in older.notes)
+        exact += is_exact
+        tree = older.to_dict()
+        if version == "2.0":
+            tree = as_draft4(tree, flag)
+        for name in schemas:
+            before = judge(Draft202012Validator, emended.to_dict(), name)
+            home = PREFIX if version == "3.0" else "#/definitions/"
+            after = OpenApi30Validator(tree | {"$ref": home + name})
+            for value in SCALARS + [random_value(rng) for _ in range(20)]:
+                verdicts = before.is_valid(value), after.is_valid(value)
+                assert verdicts != (True, False), (seed, name, value)
+                assert verdicts != (False, True) or not is_exact, (seed, name, value)
+    assert exact
 
 
-def test_the_json_schema_test_suite_keeps_its_verdicts(shared):
-    judged, excused = 0, 0
+REMOTE = "it refers to a document outside the suite, which is never fetched", "remote-ref"
+DYNAMIC = "its target is chosen at run time, and becomes a fixed one", "dynamic-ref-fixed"
+REGEX = "the judge's regular expressions have no Unicode property escapes", None
+
+# The groups that are not judged, each with the reason and the note that tells the user.
+EXCLUDED = {}
+
+
+def test_the_json_schema_test_suite_keeps_its_verdicts(shared, record_property):
+    names, verdicts = set(), 0
     for path in sorted((shared / "json-schema-suite").glob("*.json")):
         for group in json.loads(path.read_bytes()):
-            schema = group["schema"]
+            name, schema = f"{path.stem}: {group['description']}", group["schema"]
+            names.add(name)
             if isinstance(schema, dict):
                 schema = {"$id": "https://example.com/root"} | schema
-            try:
-                converted = tv.convert(
-                    {"openapi": "3.1.0", "components": {"schemas": {"S": schema}}}
-                )
-            except tv.SpecError as error:
-                converted, refusal = None, str(error)
-            if converted is None:
-                assert "another file" in refusal, group["description"]
-            if converted is None or LOSSES & {note.code for note in converted.notes}:
-                excused += 1
-                continue
-            # Python's `re` has no Unicode property escapes.
-            if "\\\\p{" in json.dumps(schema):
+            converted = tv.convert({"openapi": "3.1.0", "components": {"schemas": {"S": schema}}})
+            assert tv.convert(converted.json).json == converted.json, name
+            if name in EXCLUDED:
+                _reason, code = EXCLUDED[name]
+                assert code is None or code in {note.code for note in converted.notes}, name
                 continue
             after = judge(Draft202012Validator, converted.to_dict(), "S")
             for case in group["tests"]:
-                assert after.is_valid(case["data"]) == case["valid"], (group["description"], case)
-            assert tv.convert(converted.json).json == converted.json, group["description"]
-            judged += 1
-    assert excused < judged / 10
+                assert after.is_valid(case["data"]) == case["valid"], (name, case)
+                verdicts += 1
+    assert EXCLUDED.keys() <= names
+    record_property("groups and verdicts", (len(names), verdicts))

@@ -33,6 +33,15 @@ Json = Annotated[
     Parameter(name="--json", show_default=False, help="Print JSON, for programs."),
 ]
 
+Sources = Annotated[list[str], Parameter(name="SOURCE", allow_leading_hyphen=True)]
+
+Root = Annotated[
+    Path | None,
+    Parameter(help="The folder that a $ref must stay in. Default: the one given, or the file's."),
+]
+
+Fetch = Annotated[bool, Parameter(show_default=False, help="Follow a $ref to a URL.")]
+
 Threads = Annotated[
     int | None,
     Parameter(

@@ -5,9 +5,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from toolvane import _core
 from toolvane.conversion.document import Note, parse_notes
+from toolvane.errors import UsageError
+from toolvane.sources import Inline, StrPath, at_least_one, prepare
 
 
 @dataclass(frozen=True)
@@ -27,26 +30,40 @@ class Conversion:
 
 
 def convert_all(
-    sources: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
-    out: str | os.PathLike[str],
+    sources: StrPath | Inline | Iterable[StrPath | Inline],
+    out: StrPath,
     *,
+    to: Literal["3.1", "3.0", "2.0"] = "3.1",
+    format: Literal["json", "yaml"] | None = None,
     force_one_of: bool = False,
+    overwrite: bool = False,
+    root: StrPath | None = None,
+    fetch: bool = False,
     threads: int | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> list[Conversion]:
-    """Convert files and folders of specs into the folder `out`, mirroring their tree.
+    """Convert files, folders, globs and URLs into the folder `out`, mirroring their tree.
 
-    For a single file, an `out` with an extension names the file to write. Each file appears whole
-    or not at all, and one that fails does not stop the rest. `progress` receives the bytes done
-    and the bytes in all.
+    Each file appears whole or not at all, and one that fails does not stop the rest. The parts of
+    a multi-file spec go into its output, and are not reported.
+
+    Args:
+        out: For a single file, a name with an extension is the file to write.
+        format: By default JSON, unless `out` is a file named `.yaml` or `.yml`.
+        overwrite: Allow an output to replace an input.
+        root: As for `convert`, and so is `fetch`.
+        progress: Receives the bytes done and the bytes in all.
 
     Raises:
         SourceError: A source is missing, or two would be written to one place.
         OutputError: `out` cannot be made, or writing there would replace an input.
     """
-    if isinstance(sources, str | os.PathLike):
-        sources = [sources]
-    results = _core.convert_all(list(sources), os.fspath(out), force_one_of, threads, progress)
+    if not os.fspath(out):
+        raise UsageError("the name of the output is empty")
+    given: list[StrPath | Inline] = at_least_one(sources, "file or folder of specs")
+    prepared = [prepare(source, root=root, fetch=fetch) for source in given]
+    choices = {"to": to, "format": format, "force_one_of": force_one_of, "overwrite": overwrite}
+    results = _core.convert_all(prepared, os.fspath(out), choices, threads, progress)
     return [
         Conversion(source, output, error, tuple(repairs), notes)
         for source, output, error, repairs, notes in results

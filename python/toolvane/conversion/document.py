@@ -2,18 +2,18 @@
 
 import datetime
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import orjson
 
 from toolvane import _core
 from toolvane.errors import SourceError, SpecError
+from toolvane.sources import Inline, StrPath, is_url, prepare
 
-Source: TypeAlias = str | os.PathLike[str] | bytes | Mapping[str, Any]
+Source: TypeAlias = StrPath | Inline | bytes | Mapping[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,11 +23,13 @@ class Note:
     code: str
     pointer: str
     message: str
+    file: str | None = None
+    """The file that `pointer` leads into, from the spec's folder. None is the spec's own."""
 
 
 @dataclass(frozen=True, repr=False)
 class Document:
-    """An emended OpenAPI 3.1 document as UTF-8 JSON, with what was done to it."""
+    """An emended or downgraded document as UTF-8 JSON, with what was done to it."""
 
     json: bytes
     notes: tuple[Note, ...]
@@ -38,21 +40,44 @@ class Document:
         document: dict[str, Any] = json.loads(self.json)
         return document
 
+    def to_yaml(self) -> str:
+        """The document as YAML that loaders of YAML 1.1 and 1.2 read alike."""
+        return _core.to_yaml(self.json).decode()
+
+    def downgrade(self, version: Literal["3.0", "2.0"]) -> "Document":
+        """The document as OpenAPI 3.0 or Swagger 2.0.
+
+        The result's `notes` list what that version cannot say, with pointers into this document.
+        """
+        document, notes = _core.downgrade(self.json, str(version))
+        return Document(document, parse_notes(notes))
+
     def __repr__(self) -> str:
         return f"<Document of {len(self.json):,} bytes, notes: {len(self.notes):,}>"
 
 
-def convert(source: Source, *, force_one_of: bool = False) -> Document:
-    """Rewrite an API description (a path, its bytes or a dict) as emended OpenAPI 3.1.
+def convert(
+    source: Source, *, force_one_of: bool = False, root: StrPath | None = None, fetch: bool = False
+) -> Document:
+    """Rewrite Swagger 2.0 or OpenAPI 3.x, in JSON or YAML, as one emended OpenAPI 3.1 document.
 
-    Repairs and losses are listed in the result's `notes`. Remote references are never fetched.
-    `force_one_of` rewrites every `anyOf` as `oneOf`, even where that changes its meaning.
+    Repairs and losses are listed in the result's `notes`.
+
+    Args:
+        source: A path, an http(s) URL, bytes or a dict.
+        force_one_of: Rewrite every `anyOf` as `oneOf`, even where that changes its meaning.
+        root: The folder that references to files must stay in; by default the spec's own. Those of
+            bytes or a dict start from it, and without it lead nowhere.
+        fetch: Follow references to URLs.
 
     Raises:
         SourceError: The file cannot be read.
         SpecError: The input is unparsable or is not an API description.
     """
-    document, notes = _core.convert(bytes_or_path(source), force_one_of)
+    given = bytes_or_path(source)
+    if isinstance(given, Path) and given.is_dir():
+        raise SourceError(f"{given} is a folder: use convert_all")
+    document, notes = _core.convert(prepare(given, root=root, fetch=fetch), force_one_of)
     return Document(document, parse_notes(notes))
 
 
@@ -60,7 +85,7 @@ def parse_notes(notes: bytes) -> tuple[Note, ...]:
     return tuple(Note(**note) for note in orjson.loads(notes))
 
 
-def bytes_or_path(source: Source) -> bytes | Path:
+def bytes_or_path(source: Source) -> bytes | StrPath | Inline:
     if isinstance(source, bytes | bytearray | memoryview):
         return bytes(source)
     if isinstance(source, Mapping):
@@ -70,7 +95,7 @@ def bytes_or_path(source: Source) -> bytes | Path:
             raise SpecError(f"the dict is not JSON data: {error}") from error
     if isinstance(source, str) and (source.lstrip().startswith('{"') or "\n" in source):
         raise SourceError("a str is taken as a path: pass a spec's text as bytes")
-    return Path(source)
+    return source if isinstance(source, Inline) or is_url(source) else Path(source)
 
 
 def _jsonable(value: object) -> object:

@@ -15,7 +15,7 @@ from typing import Any
 from toolvane.background import Background
 from toolvane.errors import ToolvaneError
 from toolvane.mcp_servers.launch import ORIGIN_PREFIX, Launch, read_entries
-from toolvane.sources import Inline, StrPath
+from toolvane.sources import Inline, StrPath, is_url
 
 # `npx` and `uvx` may have to download a server first.
 _START_SECONDS = 120
@@ -41,7 +41,7 @@ class Expansion:
 def expand(sources: Iterable[StrPath | Inline]) -> Expansion:
     expansion = Expansion()
     for source in sources:
-        if isinstance(source, Inline):
+        if isinstance(source, Inline) or is_url(source):
             expansion.sources.append(source)
             continue
         prefix, path = _split(os.fspath(source))

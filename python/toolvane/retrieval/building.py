@@ -8,13 +8,13 @@ import orjson
 
 from toolvane import _core, cluster
 from toolvane.retrieval.table import token_table
-from toolvane.sources import Inline, StrPath
+from toolvane.sources import Prepared, StrPath
 
 Progress = Callable[[int, int], None]
 
 
 def build(
-    sources: Sequence[StrPath | Inline],
+    sources: Sequence[Prepared],
     path: StrPath,
     *,
     index: str | None,

@@ -18,7 +18,7 @@ from toolvane.retrieval.results import BuildReport, CatalogInfo, Server
 from toolvane.retrieval.searching import Searching
 from toolvane.retrieval.table import token_table
 from toolvane.schema import Tool
-from toolvane.sources import Inline, StrPath, at_least_one
+from toolvane.sources import Inline, StrPath, at_least_one, prepare
 
 if TYPE_CHECKING:
     from toolvane.retrieval.embedding import Embedder
@@ -50,6 +50,8 @@ class Catalog(Searching):
         path: StrPath,
         *,
         index: Literal["auto", "exact", "hnsw"] | None = None,
+        root: StrPath | None = None,
+        fetch: bool = False,
         threads: int | None = None,
         progress: Callable[[int, int], None] | None = None,
         ray: str | None = None,
@@ -61,7 +63,9 @@ class Catalog(Searching):
         If the build fails or is interrupted, the catalog stays as it was.
 
         Args:
-            sources: Paths, each of which may be given a server id as `NAME=PATH`.
+            sources: Paths, globs and URLs. `NAME=SOURCE` sets a server id, and a URL needs it.
+            root: The folder that references must stay in; by default each source's own.
+            fetch: Follow references to URLs.
             index: How vectors are searched. By default the catalog keeps its kind, at first `auto`.
             progress: Called now and then with the source bytes done and their total.
             ray: The address of a Ray cluster to spread the files over. Its workers must see them
@@ -78,8 +82,9 @@ class Catalog(Searching):
         start = time.perf_counter()
         given: list[StrPath | Inline] = at_least_one(sources, "file or folder of specs")
         live = listing.expand(given)
+        prepared = [prepare(it, root=root, fetch=fetch, needs_name=True) for it in live.sources]
         report = building.build(
-            live.sources, path, index=index, threads=threads, progress=progress, ray=ray
+            prepared, path, index=index, threads=threads, progress=progress, ray=ray
         )
         catalog = cls(path, model=model)
         if gone := live.vanished((each.id, each.source) for each in catalog.servers()):

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from toolvane import _core
@@ -10,6 +9,7 @@ from toolvane.conversion.document import Document, bytes_or_path
 from toolvane.errors import UnknownToolError, UsageError
 from toolvane.problems import Skipped
 from toolvane.schema.tool import Tool
+from toolvane.sources import Prepared, StrPath, prepare
 
 
 class Application:
@@ -49,13 +49,15 @@ class Application:
         return f"<Application of {len(self.tools):,} tools, errors: {len(self.errors):,}>"
 
 
-def application(source: object, *, server: str | None = None) -> Application:
+def application(
+    source: object, *, server: str | None = None, root: StrPath | None = None, fetch: bool = False
+) -> Application:
     """Make tools, without a catalog.
 
     `source` is an API description or an MCP tool list (a path, bytes, a dict, a `Document`, or a
     list of MCP tools), a folder of those, a function, an object or module whose public functions
     become tools, or a list of functions and objects. `server` is what the ids start with, except
-    for listed tools that name a server of their own.
+    for listed tools that name a server of their own. `root` and `fetch` are as for `convert`.
 
     Raises:
         SourceError: The file cannot be read.
@@ -65,21 +67,21 @@ def application(source: object, *, server: str | None = None) -> Application:
     if server is not None and not server.strip("/ "):
         raise UsageError("a server id cannot be empty")
     if isinstance(source, Document):
-        return _read(source.json, server)
+        return _read(prepare(source.json), server)
     source = _as_data(source)
     if isinstance(source, str | os.PathLike | bytes | bytearray | memoryview | Mapping):
-        return _read(bytes_or_path(source), server)
+        return _read(prepare(bytes_or_path(source), root=root, fetch=fetch), server)
     items = [source]
     if isinstance(source, list | tuple | Iterator):
         items = [_as_data(item) for item in source]
         if all(isinstance(item, Mapping) for item in items):
-            return _read(bytes_or_path({"tools": items}), server)
+            return _read(prepare(bytes_or_path({"tools": items})), server)
     elif server is None and not hasattr(source, "__name__") and not hasattr(source, "func"):
         server = type(source).__name__
     return _from_python(items, server or "python")
 
 
-def _read(source: bytes | Path, server: str | None) -> Application:
+def _read(source: Prepared, server: str | None) -> Application:
     tools, skipped = _core.application(source, server)
     errors = (Skipped(source=file, pointer=at, reason=reason) for file, at, reason in skipped)
     return Application(map(Tool, tools), errors)
@@ -99,7 +101,7 @@ def _from_python(sources: list[object], server: str) -> Application:
             if functions.setdefault(function.name, function) is not function:
                 raise UsageError(f"two functions are called {function.name!r}")
     listing = {"tools": [function.listing() for function in functions.values()]}
-    tools, skipped = _core.application(bytes_or_path(listing), server)
+    tools, skipped = _core.application(prepare(bytes_or_path(listing)), server)
     for *_, reason in skipped:
         raise UsageError(reason)
     return Application(Tool(tool, functions[tool.name]) for tool in tools)

@@ -1,17 +1,31 @@
 //! Converting many files at once, into a folder that mirrors their tree.
 //!
-//! No input is ever replaced, and an output appears whole or not at all.
+//! No input is replaced unless that is asked for, and an output appears whole or not at all.
 
 use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use toolvane_spec::{Note, Options};
+use toolvane_spec::read::Syntax;
+use toolvane_spec::{Document, Note, Older, Options};
 
 use crate::schedule::map_files;
-use crate::sources::{Source, SourceFile, discover};
+use crate::sources::{Role, Source, SourceFile, discover, without_parts};
 use crate::{Error, Progress, Result};
+
+/// What a batch makes of each spec.
+#[derive(Clone, Copy, Default)]
+pub struct Recipe {
+    /// How it is emended.
+    pub options: Options,
+    /// The version to downgrade it to.
+    pub older: Option<Older>,
+    /// By default JSON, unless the one file to write is named as YAML is.
+    pub syntax: Option<Syntax>,
+    /// Whether an output may replace an input.
+    pub overwrite: bool,
+}
 
 /// What became of one file.
 pub struct Conversion {
@@ -21,79 +35,103 @@ pub struct Conversion {
     pub outcome: Result<Written, String>,
 }
 
-/// An emended document on disk.
+/// A converted document on disk.
 pub struct Written {
     /// Where it is.
     pub path: PathBuf,
-    /// What emending did to it.
+    /// What emending did to it, and then what downgrading did.
     pub notes: Vec<Note>,
 }
 
-/// Converts every file of `sources` to `out/SERVER-ID.json`, in order of server id.
+/// Converts every spec of `sources` to `out/SERVER-ID.json` or `.yaml`, in order of server id.
 ///
 /// If the only source is a file, an `out` with an extension is the file to write. A file that
 /// cannot be converted is reported and does not stop the rest; one that cannot be written does.
 pub fn convert_all(
     sources: &[Source],
     out: &Path,
-    options: Options,
+    recipe: Recipe,
     progress: &Progress,
 ) -> Result<Vec<Conversion>> {
     let files = discover(sources)?;
-    let names_a_file = matches!(sources, [only] if !only.path.is_dir())
+    let names_a_file = matches!((sources, &*files), ([source], [file]) if source.path == file.path)
         && out.extension().is_some()
         && !out.is_dir();
-    let destination = |file: &SourceFile| match names_a_file {
-        true => out.to_owned(),
-        false => out.join(format!("{}.json", file.server)),
+    let is_yaml =
+        |found: &std::ffi::OsStr| ["yaml", "yml"].iter().any(|it| found.eq_ignore_ascii_case(it));
+    let named = (names_a_file && out.extension().is_some_and(is_yaml)).then_some(Syntax::Yaml);
+    let syntax = recipe.syntax.or(named).unwrap_or_default();
+    let destination = |file: &SourceFile| match syntax {
+        _ if names_a_file => out.to_owned(),
+        Syntax::Json => out.join(format!("{}.json", file.server)),
+        Syntax::Yaml => out.join(format!("{}.yaml", file.server)),
     };
-    refuse_to_replace(&files, files.iter().map(destination))?;
+    let guarded = |paths: &mut dyn Iterator<Item = PathBuf>| -> HashSet<_> {
+        paths.filter(|_| !recipe.overwrite).flat_map(fs::canonicalize).collect()
+    };
+    let inputs =
+        guarded(&mut files.iter().filter(|it| it.content.is_none()).map(|it| it.path.clone()));
+    files.iter().try_for_each(|file| refuse_to_replace(&inputs, &destination(file)))?;
 
     progress.expect(files.iter().map(|file| file.bytes).sum());
-    map_files(&files, progress, |file| {
-        let outcome = match convert(file, options) {
-            Ok((json, notes)) => {
+    let results = map_files(&files, progress, |file| {
+        let (converted, role) = convert(file, recipe);
+        let outcome = match (converted, &role) {
+            (Ok((document, mut buffer)), Role::Spec(references)) => {
                 let path = destination(file);
+                refuse_to_replace(
+                    &guarded(&mut references.iter().map(|it| file.locate(it.address()))),
+                    &path,
+                )?;
+                // The source's buffer is about the right size, and its pages are already mapped.
+                buffer.clear();
+                document.write(syntax, &mut buffer);
+                if syntax == Syntax::Json {
+                    buffer.push(b'\n');
+                }
                 progress.check()?;
-                write_whole(&path, &json).map_err(|error| unwritable(&path, error))?;
-                Ok(Written { path, notes })
+                write_whole(&path, &buffer).map_err(|error| unwritable(&path, error))?;
+                Ok(Written { path, notes: document.notes })
             }
-            Err(cause) => Err(cause),
+            (converted, _) => Err(converted.err().unwrap_or_default()),
         };
-        Ok(Conversion { source: file.path.clone(), outcome })
-    })
+        Ok((Conversion { source: file.path.clone(), outcome }, role))
+    })?;
+    Ok(without_parts(&files, results))
 }
 
-/// Fails if a destination is one of the inputs under any name, or is not an ordinary file.
-fn refuse_to_replace(
-    inputs: &[SourceFile],
-    destinations: impl Iterator<Item = PathBuf>,
-) -> Result<()> {
-    let inputs: HashSet<_> = inputs.iter().flat_map(|file| fs::canonicalize(&file.path)).collect();
-    for path in destinations {
-        let reason = match fs::canonicalize(&path) {
-            Ok(real) if inputs.contains(&real) => "that would overwrite an input",
-            Ok(real) if !real.is_file() => "it is not an ordinary file",
-            _ => continue,
-        };
-        return Err(unwritable(&path, reason));
+/// Fails if `path` is one of the `inputs` under any name, or is not an ordinary file.
+fn refuse_to_replace(inputs: &HashSet<PathBuf>, path: &Path) -> Result<()> {
+    match fs::canonicalize(path) {
+        Ok(real) if inputs.contains(&real) => {
+            Err(unwritable(path, "that would overwrite an input; allow it with --overwrite"))
+        }
+        Ok(real) if !real.is_file() => Err(unwritable(path, "it is not an ordinary file")),
+        _ => Ok(()),
     }
-    Ok(())
 }
 
 fn unwritable(path: &Path, reason: impl ToString) -> Error {
     Error::Output { path: path.to_owned(), reason: reason.to_string() }
 }
 
-fn convert(file: &SourceFile, options: Options) -> Result<(Vec<u8>, Vec<Note>), String> {
-    let source = file.read().map_err(|error| error.to_string())?;
-    let document = toolvane_spec::convert(&source, options).map_err(|error| error.to_string())?;
-    // The source's buffer is about the right size, and its pages are already mapped.
-    let mut json = source;
-    json.clear();
-    document.root.write(&mut json);
-    json.push(b'\n');
-    Ok((json, document.notes))
+/// The document and its source's bytes, or why there is none.
+fn convert(file: &SourceFile, recipe: Recipe) -> (Result<(Document, Vec<u8>), String>, Role) {
+    let source = match file.read() {
+        Ok(source) => source,
+        Err(error) => return (Err(error.to_string()), Role::Broken),
+    };
+    let neighbours = file.neighbours();
+    let converted =
+        toolvane_spec::convert_among(&source, &neighbours, recipe.options).and_then(|emended| {
+            let Some(older) = recipe.older else { return Ok(emended) };
+            let older = toolvane_spec::downgrade(emended.root, older)?;
+            Ok(Document { root: older.root, notes: [emended.notes, older.notes].concat() })
+        });
+    match converted {
+        Ok(document) => (Ok((document, source)), Role::Spec(neighbours.into_references())),
+        Err(error) => (Err(error.to_string()), Role::from(&error)),
+    }
 }
 
 fn write_whole(path: &Path, content: &[u8]) -> io::Result<()> {

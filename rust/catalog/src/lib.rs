@@ -22,7 +22,7 @@ mod upkeep;
 pub mod validation;
 mod write;
 
-pub use build::{Build, Report, Shard, Skipped, read_apis, run_order};
+pub use build::{Build, Report, Shard, Skipped, read_servers, run_order};
 pub use error::{Error, Result};
 pub use merge::merge;
 pub use progress::Progress;

@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use toolvane_spec::files::Alone;
 use toolvane_spec::validate::{self, Fault, Problem};
 
 use crate::schedule::map_files;
-use crate::sources::{self, Source};
+use crate::sources::{self, Role, Source};
 use crate::{Progress, Result};
 
 /// The problems of one spec, each of which names its file.
@@ -21,15 +20,21 @@ pub struct Validation {
 pub fn validate_all(sources: &[Source], progress: &Progress) -> Result<Vec<Validation>> {
     let files = sources::list(sources)?;
     progress.expect(files.iter().map(|file| file.bytes).sum());
-    map_files(&files, progress, |file| {
-        let mut problems = match file.read() {
-            Ok(content) => validate::validate(&content, &Alone)
-                .unwrap_or_else(|error| vec![validate::refusal(&error, &content)]),
-            Err(error) => vec![Problem::new(Fault::Unreadable, error.to_string())],
+    let results = map_files(&files, progress, |file| {
+        let neighbours = file.neighbours();
+        let (mut problems, role) = match file.read() {
+            Ok(content) => match validate::validate(&content, &neighbours) {
+                Ok(problems) => (problems, Role::Spec(neighbours.into_references())),
+                Err(error) => (vec![validate::refusal(&error, &content)], Role::from(&error)),
+            },
+            Err(error) => (vec![Problem::new(Fault::Unreadable, error.to_string())], Role::Broken),
         };
         for problem in &mut problems {
-            problem.file = Some(file.path.to_string_lossy().into());
+            let path =
+                problem.file.as_ref().map_or_else(|| file.path.clone(), |it| file.locate(it));
+            problem.file = Some(path.to_string_lossy().into());
         }
-        Ok(Validation { source: file.path.clone(), problems })
-    })
+        Ok((Validation { source: file.path.clone(), problems }, role))
+    })?;
+    Ok(sources::without_parts(&files, results))
 }

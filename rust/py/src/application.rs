@@ -1,28 +1,20 @@
 //! The tools of one source, without a catalog.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedBytes;
-use toolvane_catalog::read_apis;
-use toolvane_catalog::sources::{Source, discover};
+use toolvane_catalog::read_servers;
+use toolvane_catalog::sources::{Role, Source, discover, without_parts};
 use toolvane_tools::{Api, Schemas, Skipped, Tool};
 
 use crate::errors::{self, SourceError, SpecError};
+use crate::sources::PySource;
 use crate::threads;
 use crate::tool::PyTool;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(application, module)?)?;
     module.add_function(wrap_pyfunction!(nearest, module)?)
-}
-
-/// A source's bytes, or its `PATH` or `NAME=PATH`.
-#[derive(FromPyObject)]
-enum Input {
-    Bytes(PyBackedBytes),
-    Path(PathBuf),
 }
 
 /// The tools, and the source, pointer and reason of whatever did not become one.
@@ -42,31 +34,36 @@ impl Application {
 
 /// Reads a source as `build` does. Only in a folder may a file fail without an exception.
 #[pyfunction]
-fn application(py: Python<'_>, source: Input, server: Option<String>) -> PyResult<Application> {
-    let mut source = match source {
-        Input::Path(path) => Source::parse(path),
-        Input::Bytes(bytes) => {
-            Source { name: None, path: PathBuf::new(), content: Some(Arc::from(&*bytes)) }
-        }
-    };
+fn application(py: Python<'_>, source: PySource, server: Option<String>) -> PyResult<Application> {
+    let mut source = Source::from(source);
     source.name = server.or(source.name);
     threads::run(py, None, None, move |_| {
+        let files = discover(std::slice::from_ref(&source)).map_err(errors::catalog)?;
+        let mut results = Vec::with_capacity(files.len());
+        for file in &files {
+            let (label, is_alone) = (file.path.display().to_string(), file.path == source.path);
+            let (servers, role) = match file.read() {
+                Ok(content) => read_servers(file, content),
+                Err(error) if is_alone => {
+                    return Err(SourceError::new_err(format!("{label}: {error}")));
+                }
+                Err(error) => (Err(error.to_string()), Role::Broken),
+            };
+            match servers {
+                Err(cause) if label.is_empty() => return Err(SpecError::new_err(cause)),
+                Err(cause) if is_alone => {
+                    return Err(SpecError::new_err(format!("{label}: {cause}")));
+                }
+                servers => results.push(((label, servers), role)),
+            }
+        }
         let mut application = Application::default();
-        for file in discover(std::slice::from_ref(&source)).map_err(errors::catalog)? {
-            let label = file.path.display().to_string();
-            let read = file.read().map_err(|error| (true, error.to_string()));
-            match read.and_then(|content| read_apis(&file, content).map_err(|it| (false, it))) {
-                Ok(apis) => {
-                    apis.into_iter().for_each(|(id, api)| application.add(&label, &id, api))
+        for (label, servers) in without_parts(&files, results) {
+            match servers {
+                Ok(servers) => {
+                    servers.into_iter().for_each(|(id, api, _)| application.add(&label, &id, api))
                 }
-                Err((_, cause)) if file.path != source.path => {
-                    application.1.push((label, None, cause));
-                }
-                Err((true, cause)) => {
-                    return Err(SourceError::new_err(format!("{label}: {cause}")));
-                }
-                Err((_, cause)) if label.is_empty() => return Err(SpecError::new_err(cause)),
-                Err((_, cause)) => return Err(SpecError::new_err(format!("{label}: {cause}"))),
+                Err(cause) => application.1.push((label, None, cause)),
             }
         }
         Ok(application)

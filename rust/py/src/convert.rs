@@ -6,49 +6,96 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use toolvane_catalog::batch::{self, Conversion};
-use toolvane_catalog::sources::{Source, SourceFile};
-use toolvane_spec::{Note, Options};
+use toolvane_catalog::batch::{self, Conversion, Recipe};
+use toolvane_catalog::sources::{self, Source};
+use toolvane_spec::read::Syntax;
+use toolvane_spec::{Document, Older, Options, yaml};
 
-use crate::errors::{self, SourceError, SpecError};
+use crate::catalog::to_json;
+use crate::errors::{self, SourceError, SpecError, UsageError};
+use crate::sources::PySource;
 use crate::threads;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(convert, module)?)?;
+    module.add_function(wrap_pyfunction!(downgrade, module)?)?;
+    module.add_function(wrap_pyfunction!(to_yaml, module)?)?;
     module.add_function(wrap_pyfunction!(convert_all, module)?)
 }
 
-/// A spec's bytes, or the file that holds them.
-#[derive(FromPyObject)]
-enum Input {
-    Bytes(PyBackedBytes),
-    File(PathBuf),
+/// A document and its notes.
+type Converted = (Vec<u8>, Vec<u8>);
+
+fn serialise(document: Document, capacity: usize) -> Converted {
+    let mut json = Vec::with_capacity(capacity);
+    document.root.write(&mut json);
+    (json, to_json(document.notes))
 }
 
-/// Returns the emended document and its notes.
 #[pyfunction]
-fn convert(py: Python<'_>, source: Input, force_one_of: bool) -> PyResult<(Vec<u8>, Vec<u8>)> {
-    let emend = move |source: &[u8]| {
-        let document = toolvane_spec::convert(source, Options { force_one_of })?;
-        let mut json = Vec::with_capacity(source.len());
-        document.root.write(&mut json);
-        Ok((json, to_json(&document.notes)))
-    };
-    threads::run(py, None, None, move |_| match source {
-        Input::Bytes(bytes) => emend(&bytes).map_err(errors::spec),
-        Input::File(path) => {
-            let named = |cause: &dyn Display| format!("{}: {cause}", path.display());
-            let size = path.metadata().map_or(0, |metadata| metadata.len());
-            let file = SourceFile {
-                server: String::new(),
-                path: path.clone(),
-                bytes: size,
-                content: None,
-            };
-            let bytes = file.read().map_err(|error| SourceError::new_err(named(&error)))?;
-            emend(&bytes).map_err(|error| SpecError::new_err(named(&error)))
-        }
+fn convert(py: Python<'_>, source: PySource, force_one_of: bool) -> PyResult<Converted> {
+    let source = Source::from(source);
+    threads::run(py, None, None, move |_| {
+        let named = |cause: &dyn Display| match source.path.as_os_str().is_empty() {
+            true => cause.to_string(),
+            false => format!("{}: {cause}", source.path.display()),
+        };
+        let files = sources::list(std::slice::from_ref(&source)).map_err(errors::catalog)?;
+        let [file] = &files[..] else {
+            return Err(UsageError::new_err(named(
+                &"these are several files: convert them into a folder",
+            )));
+        };
+        let content = file.read().map_err(|error| SourceError::new_err(named(&error)))?;
+        toolvane_spec::convert_among(&content, &file.neighbours(), Options { force_one_of })
+            .map(|document| serialise(document, content.len()))
+            .map_err(|error| SpecError::new_err(named(&error)))
     })?
+}
+
+/// The notes are those of the downgrade alone.
+#[pyfunction]
+fn downgrade(py: Python<'_>, json: PyBackedBytes, version: &str) -> PyResult<Converted> {
+    let Some(older) = older(version)? else {
+        return Err(UsageError::new_err("a document can be downgraded to \"3.0\" or \"2.0\""));
+    };
+    threads::run(py, None, None, move |_| {
+        let emended = toolvane_spec::convert(&json, Options::default())?;
+        Ok(serialise(toolvane_spec::downgrade(emended.root, older)?, json.len()))
+    })?
+    .map_err(errors::spec)
+}
+
+#[pyfunction]
+fn to_yaml(py: Python<'_>, json: PyBackedBytes) -> PyResult<Vec<u8>> {
+    threads::run(py, None, None, move |_| {
+        let mut text = Vec::with_capacity(json.len());
+        let root = toolvane_spec::json::parse(&json).map_err(toolvane_spec::Error::Syntax)?;
+        yaml::write(&root.as_object().cloned().unwrap_or_default(), &mut text);
+        Ok(text)
+    })?
+    .map_err(errors::spec)
+}
+
+fn older(version: &str) -> PyResult<Option<Older>> {
+    match version {
+        "3.1" => Ok(None),
+        "3.0" => Ok(Some(Older::V3_0)),
+        "2.0" => Ok(Some(Older::V2_0)),
+        _ => Err(UsageError::new_err(format!(
+            "cannot write version {version:?}: choose 3.1, 3.0 or 2.0"
+        ))),
+    }
+}
+
+/// The keyword arguments of `convert_all` that say what to write.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Choices {
+    to: String,
+    format: Option<String>,
+    force_one_of: bool,
+    overwrite: bool,
 }
 
 /// One file's source, output, error, distinct repair codes and notes.
@@ -58,15 +105,26 @@ struct Report(PathBuf, Option<PathBuf>, Option<String>, Vec<&'static str>, Vec<u
 #[pyfunction]
 fn convert_all(
     py: Python<'_>,
-    sources: Vec<PathBuf>,
+    sources: Vec<PySource>,
     out: PathBuf,
-    force_one_of: bool,
+    choices: Choices,
     threads: Option<isize>,
     progress: Option<Bound<'_, PyAny>>,
 ) -> PyResult<Vec<Report>> {
-    let sources: Vec<_> = sources.iter().map(Source::parse).collect();
+    let Choices { to, format, force_one_of, overwrite } = choices;
+    let syntax = match format.as_deref() {
+        None => None,
+        Some("json") => Some(Syntax::Json),
+        Some("yaml") => Some(Syntax::Yaml),
+        Some(other) => {
+            return Err(UsageError::new_err(format!("the format is json or yaml, not {other:?}")));
+        }
+    };
+    let recipe =
+        Recipe { options: Options { force_one_of }, older: older(&to)?, syntax, overwrite };
+    let sources = PySource::resolve(sources, false)?;
     threads::run(py, threads, progress.as_ref(), move |progress| {
-        let done = batch::convert_all(&sources, &out, Options { force_one_of }, progress)?;
+        let done = batch::convert_all(&sources, &out, recipe, progress)?;
         Ok(done.into_iter().map(Report::from).collect())
     })?
     .map_err(errors::catalog)
@@ -74,18 +132,12 @@ fn convert_all(
 
 impl From<Conversion> for Report {
     fn from(Conversion { source, outcome }: Conversion) -> Self {
-        match outcome {
-            Ok(written) => {
-                let repairs = written.notes.iter().filter(|note| note.code.is_repair());
-                let codes: BTreeSet<_> = repairs.map(|note| note.code.as_str()).collect();
-                let notes = to_json(&written.notes);
-                Self(source, Some(written.path), None, Vec::from_iter(codes), notes)
-            }
-            Err(cause) => Self(source, None, Some(cause), Vec::new(), to_json(&[])),
-        }
+        let (path, error, notes) = match outcome {
+            Ok(written) => (Some(written.path), None, written.notes),
+            Err(cause) => (None, Some(cause), Vec::new()),
+        };
+        let repairs = notes.iter().filter(|note| note.code.is_repair());
+        let codes: BTreeSet<_> = repairs.map(|note| note.code.as_str()).collect();
+        Self(source, path, error, Vec::from_iter(codes), to_json(notes))
     }
-}
-
-fn to_json(notes: &[Note]) -> Vec<u8> {
-    serde_json::to_vec(notes).expect("notes hold only strings")
 }

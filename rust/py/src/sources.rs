@@ -2,14 +2,23 @@
 
 use std::io;
 use std::path::{self, PathBuf};
+use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use toolvane_catalog::sources::Source;
+use toolvane_catalog::sources::{Fetch, Reach, Source};
+
+/// A `toolvane.sources.Prepared`.
+#[derive(FromPyObject)]
+pub struct PySource {
+    place: Place,
+    root: Option<PathBuf>,
+    fetch: Option<Py<PyAny>>,
+}
 
 /// `PATH` or `NAME=PATH`, or a `toolvane.sources.Inline`.
 #[derive(FromPyObject)]
-pub enum PySource {
+enum Place {
     #[pyo3(annotation = "path")]
     Path(PathBuf),
     Inline {
@@ -21,16 +30,37 @@ pub enum PySource {
 
 impl PySource {
     pub fn resolve(sources: Vec<Self>, absolute: bool) -> io::Result<Vec<Source>> {
-        let resolve = |source| match source {
-            Self::Inline { name, origin, content } => {
-                Ok(Source { name: Some(name), path: origin, content: Some((*content).into()) })
+        let resolve = |source: Self| {
+            let mut source = Source::from(source);
+            if absolute && source.content.is_none() {
+                source.path = path::absolute(source.path)?;
+                source.reach.root = source.reach.root.map(path::absolute).transpose()?;
             }
-            Self::Path(argument) => {
-                let source = Source::parse(argument);
-                let path = if absolute { path::absolute(source.path)? } else { source.path };
-                Ok(Source { path, ..source })
-            }
+            Ok(source)
         };
         sources.into_iter().map(resolve).collect()
     }
+}
+
+impl From<PySource> for Source {
+    fn from(PySource { place, root, fetch }: PySource) -> Self {
+        let reach = Reach { root, fetch: fetch.map(fetcher) };
+        match place {
+            Place::Path(argument) => Self { reach, ..Self::parse(argument) },
+            Place::Inline { name, origin, content } => {
+                let name = Some(name).filter(|name| !name.is_empty());
+                Self { name, path: origin, content: Some((*content).into()), reach }
+            }
+        }
+    }
+}
+
+fn fetcher(download: Py<PyAny>) -> Fetch {
+    Arc::new(move |url: &str| {
+        let fetched = Python::try_attach(|py| {
+            let content = download.call1(py, (url,)).and_then(|it| it.extract::<Vec<u8>>(py));
+            content.map_err(|error| error.value(py).to_string())
+        });
+        fetched.unwrap_or_else(|| Err("Python is shutting down".into()))
+    })
 }

@@ -49,13 +49,23 @@ pub struct Options {
     pub force_one_of: bool,
 }
 
-/// An API description in the emended form.
+/// An API description in the emended form, or downgraded from it.
 #[derive(Clone, Debug)]
 pub struct Document {
-    /// The OpenAPI 3.1 document.
+    /// The document.
     pub root: Object,
     /// Repairs, losses and remarks, ordered by file and pointer.
     pub notes: Vec<Note>,
+}
+
+impl Document {
+    /// Appends the document to `out`, as compact JSON or as block YAML.
+    pub fn write(&self, syntax: read::Syntax, out: &mut Vec<u8>) {
+        match syntax {
+            read::Syntax::Json => self.root.write(out),
+            read::Syntax::Yaml => yaml::write(&self.root, out),
+        }
+    }
 }
 
 /// Reads a spec of any version from JSON or YAML, and emends it. It can refer to no other file.

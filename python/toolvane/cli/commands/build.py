@@ -1,24 +1,35 @@
 from collections.abc import Sequence
-from typing import Annotated
 
-from cyclopts import Parameter
 from rich.text import Text
 
 import toolvane as tv
 from toolvane.cli import output, tables
-from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, Index, Json, Ray, Threads
+from toolvane.cli.options import (
+    DEFAULT_CATALOG,
+    CatalogPath,
+    Fetch,
+    Index,
+    Json,
+    Ray,
+    Root,
+    Sources,
+    Threads,
+)
 from toolvane.cli.output import count
 from toolvane.cli.progress import progress_bar
+from toolvane.cli.sources import with_stdin
 
 _OPERATIONS_LISTED = 20
 
 
 def build(
-    sources: Annotated[list[str], Parameter(name="SOURCE")],
+    sources: Sources,
     /,
     *,
     catalog: CatalogPath = DEFAULT_CATALOG,
     index: Index = None,
+    root: Root = None,
+    fetch: Fetch = False,
     threads: Threads = None,
     ray: Ray = None,
     json: Json = False,
@@ -35,11 +46,19 @@ def build(
     Parameters
     ----------
     sources
-        Spec files, or folders of them. NAME=SOURCE sets a file's server id or a folder's prefix.
+        Spec files, folders, globs, URLs, or `-` for stdin. NAME=SOURCE sets a server id or a
+        folder's prefix, and a URL needs it.
     """
     with progress_bar("Indexing") as progress:
         built = tv.Catalog.build(
-            sources, catalog, index=index, threads=threads, progress=progress, ray=ray
+            with_stdin(sources),
+            catalog,
+            index=index,
+            root=root,
+            fetch=fetch,
+            threads=threads,
+            progress=progress,
+            ray=ray,
         )
     report = built.report
     assert report is not None

@@ -4,75 +4,104 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
+import orjson
 from cyclopts import Parameter
 
 import toolvane as tv
 from toolvane.cli import output, tables
-from toolvane.cli.options import Json, Threads
+from toolvane.cli.options import Fetch, Json, Root, Sources, Threads
 from toolvane.cli.output import count
 from toolvane.cli.progress import progress_bar
+from toolvane.cli.sources import with_stdin
 
 _NOTES_LISTED = 20
 
 
 def convert(
-    sources: Annotated[list[str], Parameter(name="SOURCE", allow_leading_hyphen=True)],
+    sources: Sources,
     /,
     *,
-    to: Literal["3.1"] = "3.1",
-    out: Annotated[str | None, Parameter(name=["--out", "-o"], metavar="PATH")] = None,
+    to: Literal["3.1", "3.0", "2.0"] = "3.1",
+    out: Annotated[
+        str | None, Parameter(name=["--out", "-o"], metavar="PATH", allow_leading_hyphen=True)
+    ] = None,
+    format: Literal["json", "yaml"] | None = None,
     force_one_of: Annotated[bool, Parameter(show_default=False)] = False,
+    overwrite: Annotated[bool, Parameter(show_default=False)] = False,
+    root: Root = None,
+    fetch: Fetch = False,
     threads: Threads = None,
     json: Json = False,
 ) -> int:
-    """Rewrite API specs in one regular form of OpenAPI 3.1.
+    """Rewrite API specs in one regular form of OpenAPI 3.1, or downgrade them.
 
     One spec goes to stdout, and what was repaired to stderr. With --out, any
     number are converted in parallel. One that fails does not stop the rest,
     but makes the exit code 1.
 
     For example:
-      toolvane convert petstore.json > emended.json
+      toolvane convert petstore.yaml > emended.json
+      toolvane convert openapi.json --to 2.0 -o swagger.yaml
       toolvane convert specs/ -o emended/
 
     Parameters
     ----------
     sources
-        Spec files, folders of them, or `-` for stdin.
+        Spec files, folders, globs, http(s) URLs, or `-` for stdin.
     to
-        The OpenAPI version to write.
+        The version to write.
     out
-        The folder to mirror the sources in or, for one spec, a file. Inputs are never overwritten.
+        The folder to mirror the sources in or, for one spec, a file.
+    format
+        What to write. Default: JSON, unless --out is a file named .yaml or .yml.
     force_one_of
         Rewrite every anyOf as oneOf, even where that changes which values a schema accepts.
+    overwrite
+        Let an output replace an input.
     """
-    for name in sources:
-        # Letting `-` through lets misspelt options through too.
-        if name.startswith("-") and name != "-" and not Path(name).exists():
-            raise tv.UsageError(f"Unknown option: {name}.")
-    if out is None:
-        if len(sources) > 1 or Path(sources[0]).is_dir():
-            raise tv.UsageError("several specs cannot share stdout: name a folder with --out")
-        source = sys.stdin.buffer.read() if sources[0] == "-" else sources[0]
-        _print(tv.convert(source, force_one_of=force_one_of), json)
+    is_printed = out in (None, "-")
+    if is_printed and (len(sources) > 1 or Path(sources[0]).is_dir()):
+        raise tv.UsageError("several specs cannot share stdout: name a folder with --out")
+    if is_printed and json and format == "yaml":
+        raise tv.UsageError("--json and --format yaml cannot share stdout: name a file with --out")
+    given = with_stdin(sources)
+    if out is None or is_printed:
+        document = tv.convert(given[0], force_one_of=force_one_of, root=root, fetch=fetch)
+        if to != "3.1":
+            older = document.downgrade(to)
+            document = tv.Document(older.json, document.notes + older.notes)
+        _print(document, format, json)
         return 0
-    if "-" in sources:
-        raise tv.UsageError("a spec from stdin goes to stdout: leave out --out")
     with progress_bar("Converting") as progress:
         results = tv.convert_all(
-            sources, out, force_one_of=force_one_of, threads=threads, progress=progress
+            given,
+            out,
+            to=to,
+            format=format,
+            force_one_of=force_one_of,
+            overwrite=overwrite,
+            root=root,
+            fetch=fetch,
+            threads=threads,
+            progress=progress,
         )
     _report(results, json)
     return int(any(result.error for result in results))
 
 
-def _print(document: "tv.Document", json: bool) -> None:
+def _print(document: "tv.Document", format: str | None, json: bool) -> None:
     if json:
-        output.show_json({"document": document.to_dict(), "notes": document.notes})
+        # The document goes in as it is, so that its numbers keep their digits.
+        notes = orjson.dumps(document.notes).decode()
+        output.show_json_text(f'{{"document":{document.json.decode()},"notes":{notes}}}')
         return
-    output.show_json_text(document.json.decode())
+    if format == "yaml":
+        # Control characters are escaped already.
+        sys.stdout.buffer.write(document.to_yaml().encode())
+    else:
+        output.show_json_text(document.json.decode())
     for note in document.notes[:_NOTES_LISTED]:
-        output.warn(f"#{note.pointer}: {note.message}", label=note.code)
+        output.warn(f"{note.file or ''}#{note.pointer}: {note.message}", label=note.code)
     if (unlisted := len(document.notes) - _NOTES_LISTED) > 0:
         output.remark(f"... and {count(unlisted, 'more note')}; --json lists them all.")
 

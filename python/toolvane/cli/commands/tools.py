@@ -2,7 +2,7 @@ from rich.table import Column, Table
 
 import toolvane as tv
 from toolvane.cli import output, tables
-from toolvane.cli.options import Json
+from toolvane.cli.options import Fetch, Json, Root
 
 _FIELDS = ("id", "server", "name", "method", "path", "summary", "description", "input_schema")
 
@@ -13,6 +13,8 @@ def tools(
     *,
     dialect: str | None = None,
     strict: bool = False,
+    root: Root = None,
+    fetch: Fetch = False,
     json: Json = False,
 ) -> int:
     """List the tools of a spec or an MCP tool list, or print their definitions for a model.
@@ -24,7 +26,7 @@ def tools(
     Parameters
     ----------
     source
-        A file or a folder. `NAME=SOURCE` sets the server id.
+        A file, a folder, a glob or a URL. `NAME=SOURCE` sets the server id.
     dialect
         Print a JSON array of the definitions that this provider takes, such as `openai`.
     strict
@@ -32,7 +34,7 @@ def tools(
     """
     if strict and dialect is None:
         raise tv.UsageError("--strict needs a --dialect")
-    app = tv.application(source)
+    app = tv.application(source, root=root, fetch=fetch)
     for error in app.errors:
         place = " at ".join(filter(None, [error.source, error.pointer]))
         output.warn(f"{place}: {error.reason}", "skipped")

@@ -1,5 +1,4 @@
 import re
-import sys
 from collections import Counter
 from typing import Annotated
 
@@ -8,20 +7,22 @@ from rich.text import Text
 
 import toolvane as tv
 from toolvane.cli import output
-from toolvane.cli.options import Json, Threads
+from toolvane.cli.options import Fetch, Json, Root, Sources, Threads
 from toolvane.cli.output import count
 from toolvane.cli.progress import progress_bar
-from toolvane.sources import Inline
+from toolvane.cli.sources import with_stdin
 
 _STYLES = {"error": "bold red", "warning": "bold yellow"}
 _FIRST_TOKEN = re.compile(r""""[^"]*"|'[^']*'|[^\s:,]+|.?""")
 
 
 def validate(
-    sources: Annotated[list[str], Parameter(name="SOURCE", allow_leading_hyphen=True)],
+    sources: Sources,
     /,
     *,
     strict: Annotated[bool, Parameter(show_default=False)] = False,
+    root: Root = None,
+    fetch: Fetch = False,
     threads: Threads = None,
     json: Json = False,
 ) -> int:
@@ -37,13 +38,13 @@ def validate(
     Parameters
     ----------
     sources
-        Spec files, folders of them, or `-` for stdin.
+        Spec files, folders, globs, http(s) URLs, or `-` for stdin.
     strict
         Fail on warnings too, such as an undeclared path parameter.
     """
-    given = [Inline("stdin", "-", sys.stdin.buffer.read()) if it == "-" else it for it in sources]
+    given = with_stdin(sources)
     with progress_bar("Validating") as progress:
-        results = tv.validate_all(given, threads=threads, progress=progress)
+        results = tv.validate_all(given, root=root, fetch=fetch, threads=threads, progress=progress)
     totals = Counter(problem.severity for result in results for problem in result.problems)
     if json:
         fields = "source", "valid", "problems"

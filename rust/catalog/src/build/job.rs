@@ -11,8 +11,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::load;
 use crate::embed::Table;
 use crate::schedule::map_files;
-use crate::sources::SourceFile;
-use crate::store::origin::{Origin, Reference, location};
+use crate::sources::{Reference, Role, SourceFile};
+use crate::store::origin::{Origin, location};
 use crate::store::records::Server;
 use crate::store::sections::{SectionFile, SectionWriter};
 use crate::write::segment_writer::{SegmentFiles, SegmentWriter};
@@ -33,7 +33,9 @@ pub(super) struct Job {
 pub(super) enum Outcome {
     Unchanged,
     Failed(String),
-    Loaded(Vec<Loaded>),
+    /// It failed, unless it turns out to be a part of another spec.
+    Unversioned(String),
+    Loaded(Vec<Loaded>, Vec<Reference>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -71,12 +73,13 @@ impl Job {
         };
         let digest = xxh3_64_with_seed(&content, EMENDER_VERSION.into());
         let stored = self.stored.get(&file.server).filter(|stored| stored.digest == digest);
-        if stored.is_some_and(|stored| stored.references.iter().all(Reference::is_current)) {
+        if stored.is_some_and(|stored| file.still_sees(&stored.references)) {
             return Ok(Outcome::Unchanged);
         }
-        let load::Content { servers, references } = match load::read(file, content) {
-            Ok(content) => content,
-            Err(cause) => return Ok(Outcome::Failed(cause)),
+        let (servers, references) = match load::read(file, content) {
+            (Ok(servers), Role::Spec(references)) => (servers, references),
+            (Err(cause), Role::Unversioned) => return Ok(Outcome::Unversioned(cause)),
+            (servers, _) => return Ok(Outcome::Failed(servers.err().unwrap_or_default())),
         };
         let (source, name) = (source_of(file), file.server.clone());
         let origin = Origin { source, name, digest, references, servers: servers.len() };
@@ -89,7 +92,7 @@ impl Job {
             let repairs = BTreeSet::from_iter(codes).iter().map(ToString::to_string).collect();
             loaded.push(Loaded { server, repairs, skipped: api.skipped });
         }
-        Ok(Outcome::Loaded(loaded))
+        Ok(Outcome::Loaded(loaded, origin.references))
     }
 }
 

@@ -3,34 +3,23 @@
 use toolvane_spec::{Note, Options};
 use toolvane_tools::Api;
 
-use crate::sources::SourceFile;
-use crate::store::origin::Reference;
+use crate::sources::{Role, SourceFile};
 
-pub(super) struct Content {
-    /// Each server's id, its tools, and the notes of its repairs.
-    pub(super) servers: Vec<(String, Api, Vec<Note>)>,
-    /// The other files that were asked for.
-    pub(super) references: Vec<Reference>,
-}
+/// Each server's id, its tools, and the notes of its repairs; or why there is no server.
+pub type Servers = Result<Vec<(String, Api, Vec<Note>)>, String>;
 
-/// Reads the `content` of `file`, or says why it cannot be used.
-pub(super) fn read(file: &SourceFile, content: Vec<u8>) -> Result<Content, String> {
-    let converted = toolvane_spec::convert(&content, Options::default());
-    let document = match converted {
-        Ok(document) => document,
-        Err(error) => return tool_list(file, &content).ok_or_else(|| error.to_string()),
+/// Reads the `content` of `file`, as a spec or else as a tool list.
+pub fn read(file: &SourceFile, content: Vec<u8>) -> (Servers, Role) {
+    let neighbours = file.neighbours();
+    let servers = match toolvane_spec::convert_among(&content, &neighbours, Options::default()) {
+        Ok(document) => {
+            drop(content);
+            vec![(file.server.clone(), Api::from_document(document.root), document.notes)]
+        }
+        Err(error) => match Api::from_tool_list(&content, &file.server) {
+            Some(servers) => servers,
+            None => return (Err(error.to_string()), Role::from(&error)),
+        },
     };
-    drop(content);
-    let server = (file.server.clone(), Api::from_document(document.root), document.notes);
-    Ok(Content { servers: vec![server], references: Vec::new() })
-}
-
-/// The servers in the `content` of `file` by their ids, as a build would store them.
-pub fn read_apis(file: &SourceFile, content: Vec<u8>) -> Result<Vec<(String, Api)>, String> {
-    Ok(read(file, content)?.servers.into_iter().map(|(id, api, _)| (id, api)).collect())
-}
-
-fn tool_list(file: &SourceFile, content: &[u8]) -> Option<Content> {
-    let servers = Api::from_tool_list(content, &file.server)?;
-    Some(Content { servers, references: Vec::new() })
+    (Ok(servers), Role::Spec(neighbours.into_references()))
 }

@@ -6,11 +6,11 @@ mod reconcile;
 mod remote;
 mod report;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use self::job::{Job, Outcomes};
-pub use self::load::read_apis;
+pub use self::load::read as read_servers;
 use self::reconcile::{Stored, reconcile};
 pub use self::remote::{Shard, run_order};
 pub use self::report::{Report, Skipped};
@@ -18,7 +18,6 @@ use crate::embed::Table;
 use crate::schedule::balance;
 use crate::sources::{Source, SourceFile, discover};
 use crate::store::manifest::IndexKind;
-use crate::store::origin::location;
 use crate::write::Writer;
 use crate::{Progress, Result};
 
@@ -29,7 +28,7 @@ const SEGMENT_SOURCE_BYTES: u64 = 768 << 20;
 pub struct Build {
     writer: Writer,
     /// Where servers that are no longer found count as vanished.
-    roots: Vec<PathBuf>,
+    roots: Vec<Source>,
     files: Vec<SourceFile>,
     outcomes: Outcomes,
 }
@@ -43,8 +42,7 @@ impl Build {
         progress: &Progress,
     ) -> Result<Self> {
         let files = discover(sources)?;
-        let on_disk = sources.iter().filter(|source| source.content.is_none());
-        let roots = on_disk.map(|source| location(&source.path)).collect();
+        let roots = sources.to_vec();
         let writer = Writer::begin(folder, table, progress)?;
         Ok(Self { writer, roots, files, outcomes: Outcomes::default() })
     }

@@ -1,13 +1,13 @@
 //! Deciding which stored servers a build replaces, keeps and removes.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use foldhash::HashMap;
 
 use super::job::{Outcome, Outcomes, source_of};
 use super::report::Report;
-use crate::sources::SourceFile;
+use crate::sources::{Parts, Source, SourceFile};
 use crate::store::origin::Origin;
 use crate::store::records::Server;
 use crate::{Error, Progress, Result, Snapshot};
@@ -43,7 +43,7 @@ impl<'a> Stored<'a> {
 /// Returns the report, and the servers of `before` that have been replaced or have vanished.
 pub(super) fn reconcile(
     before: &Snapshot,
-    roots: &[PathBuf],
+    roots: &[Source],
     files: &[SourceFile],
     outcomes: &Outcomes,
     progress: &Progress,
@@ -57,6 +57,11 @@ pub(super) fn reconcile(
             Err(Error::SameServer { server: server.to_owned(), first, second })
         }
     };
+    let parts = Parts::of(files.iter().filter_map(|file| match outcomes.get(&file.server)? {
+        Outcome::Loaded(_, references) => Some((file, &references[..])),
+        Outcome::Unchanged => Some((file, &stored.origin(file)?.references[..])),
+        _ => None,
+    }));
     let (mut dropped, mut kept) = (BTreeSet::new(), BTreeSet::new());
     let mut taken_over = Vec::new();
     for file in files {
@@ -67,12 +72,17 @@ pub(super) fn reconcile(
                 report.unchanged += earlier.len();
                 earlier.into_iter().try_for_each(|server| claim(server, file))?;
             }
-            Outcome::Failed(cause) if earlier.len() > 0 || before.server(&file.server).is_ok() => {
+            Outcome::Unversioned(_) if parts.contains(file) => dropped.extend(earlier),
+            Outcome::Failed(cause) | Outcome::Unversioned(cause)
+                if earlier.len() > 0 || before.server(&file.server).is_ok() =>
+            {
                 kept.insert(file.server.as_str());
                 report.skip(file, None, format!("{cause}; its last good version is kept"));
             }
-            Outcome::Failed(cause) => report.skip(file, None, cause.clone()),
-            Outcome::Loaded(servers) => {
+            Outcome::Failed(cause) | Outcome::Unversioned(cause) => {
+                report.skip(file, None, cause.clone())
+            }
+            Outcome::Loaded(servers, _) => {
                 dropped.extend(earlier);
                 for loaded in servers {
                     claim(&loaded.server, file)?;
@@ -100,9 +110,9 @@ pub(super) fn reconcile(
 }
 
 /// A file that cannot be looked for, in a folder that cannot be entered, has not vanished.
-fn has_vanished(server: &Server, roots: &[PathBuf]) -> bool {
+fn has_vanished(server: &Server, roots: &[Source]) -> bool {
     let source = Path::new(server.source());
-    roots.iter().any(|root| source.starts_with(root)) && matches!(source.try_exists(), Ok(false))
+    roots.iter().any(|root| root.covers(source)) && matches!(source.try_exists(), Ok(false))
 }
 
 /// A warning, if `file` replaces a server whose own source is still there.

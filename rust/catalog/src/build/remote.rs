@@ -32,7 +32,10 @@ impl Build {
     /// Each comes with the size of its files.
     pub fn orders(&self, count: usize) -> Vec<(Vec<u8>, u64)> {
         let travels = |file: &&SourceFile| {
-            file.content.is_none() && file.path.is_absolute() && file.path.to_str().is_some()
+            file.content.is_none()
+                && file.reach.fetch.is_none()
+                && file.path.is_absolute()
+                && file.path.to_str().is_some()
         };
         let jobs = self.jobs(self.files.iter().filter(travels), count).into_iter();
         let order = |job: Job| {

@@ -180,7 +180,7 @@ impl<'a> Sources<'a> {
     fn read(&mut self, address: &str) -> Result<usize, Broken> {
         let bytes = self.reader.read(address).map_err(Broken::Unread)?;
         let file = read::decode(&bytes)
-            .and_then(|text| Ok((read::parse(&text)?, text.into_owned())))
+            .and_then(|text| Ok((read::parse_part(address, &text)?, text.into_owned())))
             .map(|(parsed, text)| File::new(address, text.into(), parsed))
             .map_err(|error| {
                 let problem = super::refusal(&error, &bytes);

@@ -40,7 +40,7 @@ impl Reshaper<'_> {
             object.insert("description", description.clone());
         }
         let format = self.separator(object, at);
-        if keywords.string("type") == Some("array") && format != "csv" {
+        if keywords.string("type") == Some("array") && format.as_str() != Some("csv") {
             keywords.insert("collectionFormat", format);
         }
         // The grammar knows neither a cookie in 2.0 nor a form field in 3.1, and both are like a query's.

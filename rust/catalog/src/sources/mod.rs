@@ -1,6 +1,10 @@
 //! Finding the files behind what the user names, and giving each its server id.
 
+mod neighbours;
+mod parts;
+
 use std::ffi::OsStr;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
@@ -8,15 +12,25 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
+pub use self::neighbours::{Fetch, Neighbours, Reach, Reference};
+pub(crate) use self::parts::Parts;
+pub use self::parts::{Role, without_parts};
 use crate::error::AtPath;
+use crate::store::origin::location;
 use crate::{Error, Result};
 
 /// The largest file that is read.
 pub const MAX_FILE_BYTES: u64 = 512 << 20;
 
 const EXTENSIONS: [&str; 5] = ["json", "jsonl", "ndjson", "yaml", "yml"];
+const WILDCARDS: [char; 3] = ['*', '?', '['];
+const GLOBBING: glob::MatchOptions = glob::MatchOptions {
+    case_sensitive: true,
+    require_literal_separator: true,
+    require_literal_leading_dot: true,
+};
 
-/// A file or folder of specs.
+/// A file or a folder of specs, or a glob pattern for those.
 #[derive(Clone, Debug)]
 pub struct Source {
     /// A file's server id, or the prefix of a folder's ids.
@@ -25,20 +39,59 @@ pub struct Source {
     pub path: PathBuf,
     /// What to take in place of reading `path`, which is then only a label, such as a URL.
     pub content: Option<Arc<[u8]>>,
+    /// How far its references may lead.
+    pub reach: Reach,
 }
 
 impl Source {
     /// Reads `PATH` or `NAME=PATH`. A path that exists is taken whole, even if it holds a `=`.
     pub fn parse(argument: impl AsRef<OsStr>) -> Self {
         let whole = Path::new(&argument);
-        match whole.to_str().and_then(|text| text.split_once('=')) {
-            Some((name, path)) if !whole.exists() => Self {
-                name: Some(name.trim_matches('/').to_owned()).filter(|name| !name.is_empty()),
-                path: path.into(),
-                content: None,
-            },
-            _ => Self { name: None, path: whole.to_owned(), content: None },
-        }
+        let (name, path) = match whole.to_str().and_then(|text| text.split_once('=')) {
+            Some((name, path)) if !whole.exists() => (name.trim_matches('/'), Path::new(path)),
+            _ => ("", whole),
+        };
+        let name = (!name.is_empty()).then(|| name.to_owned());
+        Self { name, path: path.to_owned(), content: None, reach: Reach::default() }
+    }
+
+    /// The pattern, if this is one. A path that exists is not, whatever it holds.
+    fn pattern(&self) -> Option<&str> {
+        self.path.to_str().filter(|text| text.contains(WILDCARDS) && !self.path.exists())
+    }
+
+    /// The folder below which ids start: all that comes before a pattern's first wildcard.
+    fn base(&self) -> PathBuf {
+        let is_pattern = self.pattern().is_some();
+        self.path
+            .iter()
+            .take_while(|step| !(is_pattern && step.to_string_lossy().contains(WILDCARDS)))
+            .collect()
+    }
+
+    /// Whether a file at this absolute `path` would be among those of this source.
+    pub(crate) fn covers(&self, path: &Path) -> bool {
+        let base = self.base();
+        let below = path.strip_prefix(location(&Path::new(".").join(&base)));
+        let (Ok(below), None) = (below, &self.content) else { return false };
+        let pattern = self
+            .path
+            .strip_prefix(&base)
+            .ok()
+            .and_then(|rest| glob::Pattern::new(rest.to_str()?).ok());
+        pattern.is_some_and(|pattern| {
+            below.ancestors().any(|it| pattern.matches_path_with(it, GLOBBING))
+        })
+    }
+
+    /// A file that was found below `base`.
+    fn found(&self, base: &Path, path: PathBuf, bytes: u64) -> SourceFile {
+        let relative = path.strip_prefix(base).unwrap_or(&path).with_extension("");
+        let steps = relative.iter().map(OsStr::to_string_lossy);
+        let server = self.name.iter().map(Into::into).chain(steps).collect::<Vec<_>>().join("/");
+        let mut reach = self.reach.clone();
+        reach.root.get_or_insert_with(|| base.to_owned());
+        SourceFile { server, path, bytes, content: None, reach }
     }
 }
 
@@ -54,17 +107,30 @@ pub struct SourceFile {
     /// The content, if it was given.
     #[serde(skip)]
     pub content: Option<Arc<[u8]>>,
+    /// How far its references may lead.
+    pub reach: Reach,
 }
 
 impl SourceFile {
     /// The file's content.
     pub fn read(&self) -> io::Result<Vec<u8>> {
-        if self.bytes > MAX_FILE_BYTES {
-            let reason = format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20);
-            return Err(io::Error::new(io::ErrorKind::FileTooLarge, reason));
-        }
-        self.content.as_deref().map_or_else(|| fs::read(&self.path), |content| Ok(content.to_vec()))
+        self.content.as_deref().map_or_else(|| read_within_limit(&self.path), |it| Ok(it.to_vec()))
     }
+}
+
+fn read_within_limit(path: &Path) -> io::Result<Vec<u8>> {
+    let file = fs::File::open(path)?;
+    let (bytes, mut content) = (file.metadata()?.len(), Vec::new());
+    // A pipe has no size, so the reading is limited too.
+    if bytes <= MAX_FILE_BYTES {
+        content.reserve_exact(bytes as usize);
+        file.take(MAX_FILE_BYTES + 1).read_to_end(&mut content)?;
+    }
+    if bytes.max(content.len() as u64) > MAX_FILE_BYTES {
+        let reason = format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, reason));
+    }
+    Ok(content)
 }
 
 /// Like [`list`], but no two files may have one server id.
@@ -92,9 +158,14 @@ pub fn list(sources: &[Source]) -> Result<Vec<SourceFile>> {
             path: path.clone(),
             bytes,
             content: source.content.clone(),
+            reach: source.reach.clone(),
         };
         if let Some(content) = &source.content {
             files.push(whole(content.len() as u64));
+            continue;
+        }
+        if let Some(pattern) = source.pattern() {
+            files.extend(matches(source, pattern)?);
             continue;
         }
         let metadata = match fs::metadata(path) {
@@ -104,7 +175,11 @@ pub fn list(sources: &[Source]) -> Result<Vec<SourceFile>> {
             found => found.at(path)?,
         };
         if metadata.is_dir() {
-            files.extend(files_below(source)?);
+            let found = files_below(source, path, path)?;
+            if found.is_empty() {
+                return Err(Error::EmptySource(path.clone()));
+            }
+            files.extend(found);
         } else {
             files.push(whole(metadata.len()));
         }
@@ -114,10 +189,27 @@ pub fn list(sources: &[Source]) -> Result<Vec<SourceFile>> {
     Ok(files)
 }
 
-fn files_below(folder: &Source) -> Result<Vec<SourceFile>> {
-    fs::read_dir(&folder.path).at(&folder.path)?;
-    let walk = WalkDir::new(&folder.path).min_depth(1).follow_links(true).into_iter();
-    let files: Vec<_> = walk
+/// The specs that a pattern matches, and those in the folders that it matches.
+fn matches(source: &Source, pattern: &str) -> Result<Vec<SourceFile>> {
+    let (base, mut files) = (source.base(), Vec::new());
+    // `glob` leaves out a leading `./`.
+    let base = base.strip_prefix(".").unwrap_or(&base);
+    for path in glob::glob_with(pattern, GLOBBING).into_iter().flatten() {
+        let path = path.unwrap_or_else(|unreadable| unreadable.path().to_owned());
+        if path.is_dir() {
+            files.extend(files_below(source, base, &path)?);
+        } else if has_spec_extension(&path) || !pattern.ends_with('*') {
+            let bytes = path.metadata().map_or(0, |metadata| metadata.len());
+            files.push(source.found(base, path, bytes));
+        }
+    }
+    if files.is_empty() { Err(Error::MissingSource(source.path.clone())) } else { Ok(files) }
+}
+
+fn files_below(source: &Source, base: &Path, folder: &Path) -> Result<Vec<SourceFile>> {
+    fs::read_dir(folder).at(folder)?;
+    let walk = WalkDir::new(folder).min_depth(1).follow_links(true).into_iter();
+    let files = walk
         .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
         .filter_map(|entry| match entry {
             Ok(entry) if entry.file_type().is_file() && has_spec_extension(entry.path()) => {
@@ -130,27 +222,12 @@ fn files_below(folder: &Source) -> Result<Vec<SourceFile>> {
                 .map(|path| (path.to_owned(), 0)),
             _ => None,
         })
-        .map(|(path, bytes)| SourceFile {
-            server: id_below(folder, &path),
-            path,
-            bytes,
-            content: None,
-        })
-        .collect();
-    if files.is_empty() {
-        return Err(Error::EmptySource(folder.path.clone()));
-    }
-    Ok(files)
+        .map(|(path, bytes)| source.found(base, path, bytes));
+    Ok(files.collect())
 }
 
 fn has_spec_extension(path: &Path) -> bool {
     path.extension().is_some_and(|found| EXTENSIONS.iter().any(|e| found.eq_ignore_ascii_case(e)))
-}
-
-fn id_below(folder: &Source, file: &Path) -> String {
-    let relative = file.strip_prefix(&folder.path).unwrap_or(file).with_extension("");
-    let steps = relative.iter().map(OsStr::to_string_lossy);
-    folder.name.iter().map(Into::into).chain(steps).collect::<Vec<_>>().join("/")
 }
 
 fn id_of_file(file: &Path) -> String {
@@ -192,6 +269,8 @@ mod tests {
         ]);
         let cases: &[(&[&str], &[&str])] = &[
             (&["@"], &["a.com/v1.2", "k=v", "shop/openapi"]),
+            (&["@/*/*.yaml", "all=@/*.com"], &["all/a.com/v1.2", "shop/openapi"]),
+            (&["@/**/*"], &["a.com/v1.2", "k=v", "shop/openapi"]),
             (&["acme=@/a.com"], &["acme/v1.2"]),
             (&["@/shop/openapi.yaml", "@/k=v.yml"], &["k=v", "shop"]),
             (&["store=@/shop/openapi.yaml"], &["store"]),
@@ -207,6 +286,7 @@ mod tests {
         let folder = folder_with(&["both/a.json", "both/a.yaml", "empty/notes.txt"]);
         let error = |argument| ids(folder.path(), &[argument]).unwrap_err();
         assert!(matches!(error("@/nowhere"), Error::MissingSource(_)));
+        assert!(matches!(error("@/*/*.yml"), Error::MissingSource(_)));
         assert!(matches!(error("@/empty"), Error::EmptySource(_)));
         assert!(matches!(error("@/both"), Error::SameServer { server, .. } if server == "a"));
     }

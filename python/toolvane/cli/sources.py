@@ -1,0 +1,25 @@
+"""The SOURCE arguments of a command."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from toolvane.errors import UsageError
+from toolvane.sources import Inline
+
+
+def with_stdin(arguments: Sequence[str]) -> list[str | Inline]:
+    """The arguments, with what stdin holds in place of `-` or `NAME=-`."""
+    for name in arguments:
+        # Letting `-` through lets misspelt options through too.
+        if name.startswith("-") and name != "-" and not Path(name).exists():
+            raise UsageError(f"Unknown option: {name}.")
+    piped = [name for name in arguments if name.rpartition("=")[2] == "-" and "://" not in name]
+    if len(piped) > 1:
+        raise UsageError("stdin can be read only once")
+    return [
+        Inline(name.rpartition("=")[0] or "stdin", "-", sys.stdin.buffer.read())
+        if name in piped
+        else name
+        for name in arguments
+    ]

@@ -1,0 +1,28 @@
+"""Getting a spec from a URL."""
+
+from toolvane.errors import SourceError
+
+_LIMIT_MIB = 512
+_TIMEOUT_SECONDS = 30
+_ACCEPT = "application/json, application/yaml, */*;q=0.5"
+
+
+def download(url: str) -> bytes:
+    """The content at an http or https URL. The error gives the cause alone, without the URL."""
+    import httpx2
+
+    content = bytearray()
+    try:
+        with httpx2.stream(
+            "GET", url, headers={"Accept": _ACCEPT}, timeout=_TIMEOUT_SECONDS, follow_redirects=True
+        ) as response:
+            if not response.is_success:
+                status = f"{response.status_code} {response.reason_phrase}"
+                raise SourceError(f"the server answered {status}")
+            for chunk in response.iter_bytes():
+                content += chunk
+                if len(content) > _LIMIT_MIB << 20:
+                    raise SourceError(f"the response is larger than {_LIMIT_MIB} MiB")
+    except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
+        raise SourceError(f"cannot fetch it: {str(error) or type(error).__name__}") from error
+    return bytes(content)
