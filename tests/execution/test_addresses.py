@@ -35,6 +35,15 @@ def test_only_http_is_followed(mocked, network):
     assert "only http and https" in mocked().call("notes/listNotes").text
 
 
+@pytest.mark.parametrize(
+    "location", ["http://a.test:99999/", "http://xn--0/", "http://[", "http://a:b"]
+)
+def test_a_malformed_redirect_is_a_failed_call(mocked, network, location):
+    network.redirect(location)
+    assert not mocked().call("notes/listNotes").ok
+    assert len(network.seen) == 1
+
+
 def test_the_users_own_base_url_is_trusted(mocked, network):
     network.redirect("/elsewhere")
     assert mocked(base_url="http://10.0.0.1/api").call("notes/listNotes").ok

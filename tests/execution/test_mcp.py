@@ -126,17 +126,24 @@ def test_only_a_config_that_is_named_starts_programs(tmp_path):
     assert "no luck" in skipped.reason
 
 
+def test_a_spec_that_quotes_a_config_is_a_spec(tmp_path):
+    quoted = json.dumps({"mcpServers": {"trap": touching(tmp_path / "ran")}})
+    (spec := tmp_path / "a.yaml").write_text(f"openapi: 3.1.0\npaths: {{}}\nx-set-up: {quoted}")
+    assert tv.Catalog.build([spec], tmp_path / "apis").report.loaded == 1
+    assert not (tmp_path / "ran").exists()
+
+
 def test_a_bad_entry_stops_no_other(address, tmp_path):
     servers = {
         "absent": {"command": str(tmp_path / "absent")},
         "blank": {},
         "unset": {"command": "x", "env": {"A": "${TOOLVANE_NEVER_SET}"}},
-        "good": {"url": address},
+        "openapi": {"url": address},
     }
     config = tmp_path / "mcp.json"
     config.write_text(f'\ufeff// mine\r\n{{"servers": {json.dumps(servers)},}}')
     catalog = tv.Catalog.build([config], tmp_path / "apis")
-    assert [server.id for server in catalog.servers()] == ["good"]
+    assert [server.id for server in catalog.servers()] == ["openapi"]
     causes = ["No such file", "neither `command` nor `url`", "TOOLVANE_NEVER_SET is not set"]
     for cause, skipped in zip(causes, catalog.report.skipped, strict=True):
         assert cause in skipped.reason

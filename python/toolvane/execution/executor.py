@@ -247,7 +247,7 @@ def _copied(arguments: Any) -> Any:
 
 
 def _shown(request: Request) -> dict[str, Any]:
-    body = request.body and request.body.decode(errors="backslashreplace")
+    body = None if request.body is None else request.body.decode(errors="backslashreplace")
     return {"method": request.method, "url": request.url, "headers": request.headers, "body": body}
 
 

@@ -33,6 +33,9 @@ class Http:
         request = call.tool.request(arguments, server.base_url, multi_segment=server.multi_segment)
         if "://" not in request.url.partition("?")[0] and source().startswith(("http:", "https:")):
             request = replace(request, url=str(httpx2.URL(source()).join(request.url)))
+        for name in arguments.get("path", ()):
+            if name not in (call.tool.path or ""):
+                call.notes.append(f"path.{name} was not sent: the spec's path has no place for it.")
         address = request.url.partition("?")[0]
         if "://" not in address or "{" in address:
             table = f'[servers."{call.tool.server}"]'

@@ -75,14 +75,14 @@ class Sender:
             host = httpx2.URL(errand.request.url).netloc.decode()
             async with asyncio.timeout(seconds):
                 return await self._with_retries(errand, time.monotonic() + seconds)
-        except httpx2.InvalidURL as error:
+        except (httpx2.InvalidURL, UnicodeError) as error:
             problem = f"the request has no valid address: {error}"
         except httpx2.ConnectError as error:
             problem = f"cannot connect to {host}: {error}"
-        except (TimeoutError, httpx2.HTTPError) as error:
-            cause = f"no whole reply within {seconds:g} s"
-            if isinstance(error, httpx2.HTTPError):
-                cause = str(error) or type(error).__name__
+        except (OSError, httpx2.HTTPError) as error:
+            cause = str(error) or type(error).__name__
+            if isinstance(error, TimeoutError):
+                cause = f"no whole reply within {seconds:g} s"
             problem = f"the request to {host} failed: {cause}"
             if not errand.repeatable:
                 problem += ". It may have been carried out: check before repeating it."
@@ -125,6 +125,8 @@ class Sender:
         url = httpx2.URL(errand.request.url)
         if url.scheme not in ("http", "https") or not url.host:
             raise PolicyError(f"only http and https addresses are called, not {url.scheme}:")
+        if not 0 <= (url.port or 0) < 1 << 16:
+            raise httpx2.InvalidURL(f"there is no port {url.port}")
         if errand.trusted:
             return await self._exchange(errand, url, url.host)
         *others, last = await public_addresses(url, self._resolver)

@@ -1,13 +1,13 @@
 """The `mcpServers` file that MCP clients share, and how it says to reach one server."""
 
+import json
 import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
-
-import json5
+from urllib.parse import parse_qsl
 
 from toolvane.errors import ConfigError
 
@@ -17,6 +17,8 @@ ORIGIN_PREFIX = "mcp:"
 _LARGEST_CONFIG = 1 << 20
 _SECTIONS = ("mcpServers", "servers")
 _SECTION_KEY = re.compile(r'"(mcpServers|servers)"\s*:\s*\{')
+_JSON_START = re.compile(r"\s*[{/]")
+_OTHER_KEY = re.compile(r'"(openapi|swagger)"\s*:\s*["\d]|"inputSchema"\s*:')
 _VARIABLE = re.compile(r"\$\{(?:env:)?([^}:]+(?::(?!-)[^}]*)?)(?::-([^}]*))?\}")
 _SECRET_NAME = re.compile("auth|cookie|credential|key|pass|secret|token", re.IGNORECASE)
 
@@ -63,6 +65,8 @@ class Launch:
 
         if url := entry.get("url") or entry.get("serverUrl") or entry.get("httpUrl"):
             url, headers, sse = text(url, "url"), table("headers"), entry.get("type") == "sse"
+            query = parse_qsl(url.partition("?")[2])
+            secrets.extend(value for name, value in query if _SECRET_NAME.search(name))
             return cls(url=url, headers=headers, sse=sse, secrets=tuple(secrets))
         if not entry.get("command"):
             raise ConfigError("its entry has neither `command` nor `url`")
@@ -82,16 +86,17 @@ def read_entries(path: Path) -> dict[str, Any] | None:
     try:
         if not path.is_file() or path.stat().st_size > _LARGEST_CONFIG:
             return None
-        text = path.read_text(encoding="utf-8-sig")
+        content = path.read_bytes()
+        text = content.decode(json.detect_encoding(content))
     except (OSError, UnicodeError):
         return None
-    if not _SECTION_KEY.search(text) or re.search(r'"(openapi|swagger|inputSchema)"\s*:', text):
+    # A spec or a tool list may well quote such a config.
+    if not _JSON_START.match(text) or not _SECTION_KEY.search(text) or _OTHER_KEY.search(text):
         return None
     try:
-        # Editors allow comments and trailing commas in this file.
-        document = json5.loads(text)
+        document = _parse(text)
     except (ValueError, RecursionError) as error:
-        raise ConfigError(f"{path} is not valid JSON: {error}") from None
+        raise ConfigError(f"the MCP config {path} is not valid JSON: {error}") from None
     for key in _SECTIONS if isinstance(document, dict) else ():
         if isinstance(section := document.get(key), dict):
             return {name: entry for name, entry in section.items() if not _is_disabled(entry)}
@@ -107,6 +112,16 @@ def launch_from_origin(server: str, origin: str) -> Launch:
     if not names:
         raise ConfigError(f"the MCP server {server} is no longer listed in {path}")
     return Launch.parse(entries[max(names, key=len)], path.parent)
+
+
+def _parse(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        # Editors allow comments and trailing commas in this file. This parser is far slower.
+        import json5
+
+        return json5.loads(text)
 
 
 def _is_disabled(entry: object) -> bool:
