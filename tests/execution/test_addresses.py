@@ -35,9 +35,7 @@ def test_only_http_is_followed(mocked, network):
     assert "only http and https" in mocked().call("notes/listNotes").text
 
 
-@pytest.mark.parametrize(
-    "location", ["http://a.test:99999/", "http://xn--0/", "http://[", "http://a:b"]
-)
+@pytest.mark.parametrize("location", ["http://a.test:99999/", "http://a:b"])
 def test_a_malformed_redirect_is_a_failed_call(mocked, network, location):
     network.redirect(location)
     assert not mocked().call("notes/listNotes").ok

@@ -5,6 +5,7 @@ import json
 from judges.provider_rules import target
 
 FORMATS = {
+    "byte": "b2Fr",
     "date-time": "2031-05-06T07:08:09Z",
     "date": "2031-05-06",
     "time": "07:08:09Z",

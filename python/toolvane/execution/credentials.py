@@ -48,8 +48,10 @@ class Credentials:
     def advice(self) -> str | None:
         """What to tell someone whose call went without credentials and was turned away."""
         wanted = [" and ".join(needs) for needs in self._alternatives if needs]
-        if self._chosen or not wanted:
+        if self._chosen or self._call.server.headers or self._call.server.sign:
             return None
+        if not wanted:
+            return "The spec names no security scheme here: set credentials under `headers`."
         return f"The config has no `auth` for this tool, which takes {', or '.join(wanted)}."
 
     async def apply(self, request: Request, token: Callable[[Grant], Awaitable[str]]) -> Request:

@@ -27,7 +27,7 @@ from toolvane.execution.sender import Sender
 from toolvane.execution.sources import Source, Sources
 from toolvane.execution.waiting import Blocking, Suspending, Waiter
 from toolvane.masking import Mask
-from toolvane.schema import Request, Tool
+from toolvane.schema import Parameter, Request, Tool
 
 Approve = Callable[[Tool, dict[str, Any]], bool | Awaitable[bool]]
 
@@ -110,7 +110,7 @@ class Executor:
         tool = self._sources.tool(tool) if isinstance(tool, str) else tool
         return permission(tool, self._config.servers.get(tool.server))
 
-    def hide(self, parameter: Any) -> bool:
+    def hide(self, parameter: Parameter) -> bool:
         """Whether the config supplies this argument: pass it as a `Toolset`'s `hide`."""
         server = self._config.servers.get(parameter.tool.server)
         return server is not None and fixed.covers(server.fixed, parameter.tool, parameter.path)

@@ -8,7 +8,7 @@ use super::query::keep_operation;
 use super::style::{Style, join};
 use super::{Call, Result, refuse};
 use crate::Error;
-use crate::http::{Format, Operation};
+use crate::http::{Format, Operation, Parameter};
 
 pub(super) fn build(
     call: Call,
@@ -41,6 +41,9 @@ pub(super) fn build(
     }
     if let Some(media_type) = media_type {
         headers.add("content-type", media_type)?;
+    } else if header(call.operation, "content-type").is_some_and(|it| it.fields.flag("required")) {
+        let declared = declared(call.operation, "content-type");
+        headers.add("content-type", declared.as_deref().unwrap_or("application/json"))?;
     }
     Ok(headers.0)
 }
@@ -82,10 +85,13 @@ fn cookies(call: Call) -> Result<Option<String>> {
     Ok((!cookies.is_empty()).then(|| join(&cookies, "; ")))
 }
 
+fn header<'a>(operation: Operation<'a>, name: &str) -> Option<Parameter<'a>> {
+    operation.parameters().find(|it| it.place == "header" && it.name.eq_ignore_ascii_case(name))
+}
+
 /// The media type that the spec gives a header which no model is asked for.
 pub(super) fn declared(operation: Operation, name: &str) -> Option<String> {
-    let mut headers = operation.parameters().filter(|parameter| parameter.place == "header");
-    let schema = headers.find(|header| header.name.eq_ignore_ascii_case(name))?.schema()?;
+    let schema = header(operation, name)?.schema()?;
     let only = || schema.get("enum")?.as_array().filter(|all| all.len() == 1)?.first();
     let value = schema.get("const").or_else(only).or_else(|| schema.get("default"));
     value.and_then(Json::as_str).filter(|value| value.contains('/')).map(str::to_owned)

@@ -144,6 +144,15 @@ fn an_argument_cannot_pick_another_operation() {
 }
 
 #[test]
+fn headers_that_no_model_is_asked_for_follow_the_spec() {
+    let operation = r#""parameters":[{"name":"Content-Type","in":"header","required":true},
+        {"name":"Accept","in":"header","schema":{"default":"application/v2+json"}}]"#;
+    let expected = [("accept", "application/v2+json"), ("content-type", "application/json")];
+    let expected = expected.map(|(name, value)| (name.to_owned(), value.to_owned()));
+    assert_eq!(plan("/", operation, "{}").unwrap().headers, expected);
+}
+
+#[test]
 fn an_operations_server_may_be_relative() {
     for (server, expected) in [("/v2", "https://h/v2/a"), ("//g/", "https://g/a")] {
         let request = plan("/a", &format!(r#""servers":[{{"url":"{server}"}}]"#), "{}");

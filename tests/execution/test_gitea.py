@@ -1,0 +1,142 @@
+"""A real Gitea, driven from the Swagger 2.0 that it serves itself."""
+
+import base64
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import httpx2
+import pytest
+
+import toolvane as tv
+
+PASSWORD = "correct horse/battery"
+SETTINGS = """\
+RUN_MODE = prod
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = {port}
+ROOT_URL = http://127.0.0.1:{port}/
+DISABLE_SSH = true
+OFFLINE_MODE = true
+[database]
+DB_TYPE = sqlite3
+[security]
+INSTALL_LOCK = true
+PASSWORD_HASH_ALGO = pbkdf2_v1
+[actions]
+ENABLED = false
+[cron]
+ENABLED = false
+[cron.update_checker]
+ENABLED = false
+[attachment]
+ALLOWED_TYPES = */*
+"""
+
+
+@pytest.fixture(scope="module")
+def gitea(services):
+    """Its address, and a token of the user `ann`."""
+    # Gitea refuses to run as root, and `nobody` cannot enter pytest's own folders.
+    with tempfile.TemporaryDirectory() as home, socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+        probe.close()
+        (settings := Path(home, "app.ini")).write_text(SETTINGS.format(port=port))
+        programs = services.resolve() / "conda/bin"
+        env = {"HOME": home, "GITEA_WORK_DIR": home, "PATH": f"{programs}:{os.defpath}"}
+        options = {"cwd": home, "env": env, "text": True}
+        if os.geteuid() == 0:
+            for path in (home, settings):
+                shutil.chown(path, "nobody")
+            options |= {"user": "nobody", "group": 65534, "extra_groups": []}
+        gitea = [programs / "gitea", "--config", settings]
+
+        def run(command, *more):
+            return subprocess.check_output([*gitea, *command.split(), *more], **options)
+
+        run("migrate")
+        user = "--username ann --email ann@example.com --must-change-password=false"
+        run(f"admin user create {user} --password", PASSWORD)
+        token = run("admin user generate-access-token --username ann --scopes all --raw").split()[
+            -1
+        ]
+        with subprocess.Popen([*gitea, "web"], stdout=subprocess.DEVNULL, **options) as process:
+            try:
+                wait_for(port, process)
+                yield f"http://127.0.0.1:{port}", token
+            finally:
+                process.kill()
+
+
+def wait_for(port, process):
+    deadline = time.monotonic() + 120
+    while process.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.1)
+    pytest.fail("Gitea did not start")
+
+
+@pytest.fixture(scope="module")
+def catalog(gitea, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("gitea")
+    (folder / "gitea.json").write_bytes(httpx2.get(f"{gitea[0]}/swagger.v1.json").content)
+    return tv.Catalog.build([folder / "gitea.json"], folder / "apis")
+
+
+@pytest.mark.parametrize("kind", ["token", "basic"])
+def test_a_repository_from_creation_to_deletion(gitea, catalog, kind, executors, monkeypatch):
+    address, token = gitea
+    monkeypatch.setenv("GITEA_SECRET", token if kind == "token" else f"ann:{PASSWORD}")
+    auth = {
+        "token": {"AuthorizationHeaderToken": {"env": "GITEA_SECRET", "prefix": "token "}},
+        "basic": {"BasicAuth": {"env": "GITEA_SECRET"}},
+    }
+    server = {
+        "base_url": f"{address}/api/v1",
+        "auth": auth[kind],
+        "fixed": {"path": {"owner": "ann"}},
+    }
+    allow = ["createCurrentUserRepo", "issue*"]
+    executor = executors(catalog, {"servers": {"gitea": server | {"allow": allow}}})
+
+    def find(request, name):
+        assert f"gitea/{name}" in [hit.id for hit in catalog.search(request)]
+        return f"gitea/{name}"
+
+    repo = {"repo": kind}
+    create = find("create a repository", "createCurrentUserRepo")
+    made = executor.call(create, {"body": {"name": kind, "private": True}})
+    assert (made.status, made.body["full_name"]) == (201, f"ann/{kind}")
+    again = executor.call(create, {"body": {"name": kind}})
+    assert again.text.startswith("HTTP 409")
+    assert "already exists" in again.text
+
+    report = find("create an issue with a title and a body", "issueCreateIssue")
+    for title, closed in [("Crème brûlée & co", False), ("Done already", True)]:
+        executor.call(report, {"path": repo, "body": {"title": title, "closed": closed}}).unwrap()
+
+    picture = bytes(range(256))
+    file = "data:image/png;name=shot.png;base64," + base64.b64encode(picture).decode()
+    attach = find("attach a file to an issue", "issueCreateIssueAttachment")
+    attached = executor.call(attach, {"path": repo | {"index": 1}, "body": {"attachment": file}})
+    assert attached.unwrap()["name"] == "shot.png"
+    stored = httpx2.get(attached.body["browser_download_url"], auth=("ann", PASSWORD))
+    assert stored.content == picture
+
+    listing = find("list a repository's issues", "issueListIssues")
+    for state, title in [("open", "Crème brûlée & co"), ("closed", "Done already")]:
+        listed = executor.call(listing, {"path": repo, "query": {"state": state}}, fields=["title"])
+        assert listed.body == [{"title": title}]
+
+    delete = find("delete a repository", "repoDelete")
+    assert isinstance(executor.call(delete, {"path": repo}).error, tv.PolicyError)
+    assert executor.call(delete, {"path": repo}, approve=lambda *_: True).status == 204
+    assert executor.call("gitea/repoGet", {"path": repo}).status == 404
