@@ -69,7 +69,7 @@ def application(
     if isinstance(source, Document):
         return _read(prepare(source.json), server)
     source = _as_data(source)
-    if isinstance(source, str | os.PathLike | bytes | bytearray | memoryview | Mapping):
+    if isinstance(source, str | os.PathLike | bytes | Mapping):
         return _read(prepare(bytes_or_path(source), root=root, fetch=fetch), server)
     items = [source]
     if isinstance(source, list | tuple | Iterator):
@@ -108,7 +108,9 @@ def _from_python(sources: list[object], server: str) -> Application:
 
 
 def _as_data(value: Any) -> Any:
-    """What the `mcp` package lists is taken as the JSON that it stands for."""
+    """A buffer as bytes, and what the `mcp` package lists as the JSON that it stands for."""
+    if isinstance(value, bytearray | memoryview):
+        return bytes(value)
     if type(value).__module__.partition(".")[0] in ("mcp", "mcp_types"):
         dump = getattr(value, "model_dump", None)
         return dump(mode="json", by_alias=True, exclude_none=True) if dump else value

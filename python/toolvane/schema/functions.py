@@ -90,7 +90,9 @@ class Function:
             raise TypeError("it takes any number of values; declare a list or a dict instead")
         if parameter.annotation is parameter.empty:
             raise TypeError("it has no type annotation")
-        annotation = Annotated[self._resolve(parameter.annotation), Field(alias=parameter.name)]  # type: ignore[name-defined]
+        annotation: Any = Annotated[
+            self._resolve(parameter.annotation), Field(alias=parameter.name)
+        ]
         return annotation, ... if parameter.default is parameter.empty else parameter.default
 
     def _resolve(self, annotation: object) -> Any:

@@ -270,10 +270,16 @@ impl<'a> Bundle<'a> {
             return flag;
         }
         let inner = match (property.items("oneOf"), property.items("anyOf")) {
-            ([value, null], _) | (_, [value, null]) if is_null(null) => Some(value.clone()),
+            ([value, null] | [null, value], _) | (_, [value, null] | [null, value])
+                if is_null(null) =>
+            {
+                Some(value.clone())
+            }
             _ => self.target(property),
         };
-        hops > 0 && inner.is_some_and(|inner| self.is_excluded(&inner, hops - 1))
+        // Only the outermost `allOf` is searched, so the work stays linear.
+        let members = if hops == HOPS { property.items("allOf") } else { &[] };
+        hops > 0 && inner.iter().chain(members).any(|inner| self.is_excluded(inner, hops - 1))
     }
 
     fn target(&mut self, schema: &Object) -> Option<Json> {
@@ -328,8 +334,11 @@ fn leave_out(schema: &mut Object, hidden: &Object) {
     if let Some(properties) = schema.object_mut("properties") {
         properties.retain(|name, _| !hidden.contains(name));
     }
+    let travels = |name: &Json| name.as_str().is_none_or(|name| !hidden.contains(name));
+    let dependent = schema.object_mut("dependentRequired").into_iter().flat_map(Object::iter_mut);
+    dependent.filter_map(|(_, names)| names.as_array_mut()).for_each(|names| names.retain(travels));
     if let Some(required) = schema.get_mut("required").and_then(Json::as_array_mut) {
-        required.retain(|name| name.as_str().is_none_or(|name| !hidden.contains(name)));
+        required.retain(travels);
         if required.is_empty() {
             schema.remove("required");
         }
