@@ -30,6 +30,7 @@ _HOMES = {
     "Permission": "execution",
     "PolicyError": "errors",
     "Problem": "problems",
+    "ReplySchema": "schema",
     "Request": "schema",
     "Result": "execution",
     "Server": "retrieval",
@@ -47,6 +48,7 @@ _HOMES = {
     "application": "schema",
     "convert": "conversion",
     "convert_all": "conversion",
+    "parameters": "schema",
     "validate": "validation",
     "validate_all": "validation",
     "walk_operations": "walking",
@@ -89,10 +91,12 @@ if TYPE_CHECKING:
     from toolvane.retrieval import ServerHit as ServerHit
     from toolvane.schema import Application as Application
     from toolvane.schema import Parameter as Parameter
+    from toolvane.schema import ReplySchema as ReplySchema
     from toolvane.schema import Request as Request
     from toolvane.schema import Tool as Tool
     from toolvane.schema import Toolset as Toolset
     from toolvane.schema import application as application
+    from toolvane.schema import parameters as parameters
     from toolvane.validation import Validation as Validation
     from toolvane.validation import validate as validate
     from toolvane.validation import validate_all as validate_all

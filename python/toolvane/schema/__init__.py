@@ -3,7 +3,17 @@
 from toolvane.schema.applications import Application, application
 from toolvane.schema.hiding import Parameter
 from toolvane.schema.request import Request
+from toolvane.schema.structured import ReplySchema, parameters
 from toolvane.schema.tool import Tool
 from toolvane.schema.toolset import Toolset
 
-__all__ = ["Application", "Parameter", "Request", "Tool", "Toolset", "application"]
+__all__ = [
+    "Application",
+    "Parameter",
+    "ReplySchema",
+    "Request",
+    "Tool",
+    "Toolset",
+    "application",
+    "parameters",
+]

@@ -34,6 +34,9 @@ def tools(
     """
     if strict and dialect is None:
         raise tv.UsageError("--strict needs a --dialect")
+    if dialect is not None:
+        # A wrong dialect is refused even if there turn out to be no tools.
+        tv.Toolset([], dialect, strict=strict)
     app = tv.application(source, root=root, fetch=fetch)
     for error in app.errors:
         place = " at ".join(filter(None, [error.source, error.pointer]))

@@ -9,7 +9,7 @@ const VALUE_CHARS: usize = 120;
 const LISTED: usize = 20;
 
 pub(super) fn shown(value: &Json) -> String {
-    shorten(&value.to_string(), VALUE_CHARS).into_owned()
+    value.as_str().map_or_else(|| shorten(&value.to_string(), VALUE_CHARS).into_owned(), quoted)
 }
 
 pub(super) fn quoted(text: &str) -> String {

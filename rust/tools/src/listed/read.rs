@@ -40,13 +40,14 @@ struct Reader {
 
 impl Reader {
     fn lines(&mut self, text: &str) -> Option<()> {
-        let filled = || text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
+        // Files that were joined keep their byte order marks.
+        let lines = || text.lines().map(|line| line.trim_start_matches('\u{feff}'));
+        let filled = || lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
         // A damaged document may hold a line that reads as a tool, but it does not start with one.
         let is_object = |line: &str| matches!(parse(line.as_bytes()), Ok(Json::Object(_)));
         filled().take(2).find(|(_, line)| is_object(line))?;
         for (at, line) in filled() {
-            // Files that were joined keep their byte order marks.
-            match parse(line.trim_start_matches('\u{feff}').as_bytes()) {
+            match parse(line.as_bytes()) {
                 Ok(value) => self.value(value, format!("/{at}")),
                 Err(error) => {
                     let reason = format!("line {} is not JSON: {}", at + 1, error.reason);
