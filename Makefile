@@ -65,6 +65,7 @@ services: $(SERVICES)/installed ## Install Gitea, Prism and two MCP servers into
 bench: PROFILE := release
 bench: develop corpus ## Time a build beside the peer, and score the lookups
 	$(BIN)/python benches/build.py
+	$(BIN)/python benches/render.py
 	$(BIN)/python benches/lookups.py
 
 .venv/installed: pyproject.toml constraints.txt

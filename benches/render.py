@@ -37,13 +37,15 @@ def main() -> None:
     for part, seconds in times.items():
         cuts = [1000 * cut for cut in statistics.quantiles(seconds, n=100)]
         print(
-            f"  {part}: {len(seconds):,} tools, median {cuts[49]:.3f} ms, p99 {cuts[98]:.2f} ms, slowest {1000 * max(seconds):.0f} ms"
+            f"  {part}: {len(seconds):,} tools, median {cuts[49]:.3f} ms, "
+            f"p99 {cuts[98]:.2f} ms, slowest {1000 * max(seconds):.0f} ms"
         )
     if not arguments.no_peer:
         failures = peer.failures(specs)
         theirs, tools = peer.application_seconds([it for it in specs if it not in failures])
         print(
-            f"@samchon/openapi {peer.version()}: {tools:,} tools in {theirs:.1f} s, without the {len(failures)} specs that it fails on"
+            f"@samchon/openapi {peer.version()}: {tools:,} tools in {theirs:.1f} s, "
+            f"without the {len(failures)} specs that it fails on"
         )
         print(f"The peer takes {theirs / ours:.1f} times as long.")
 

@@ -50,10 +50,8 @@ class Instances:
         if schema.get("enum"):
             return self.random.choice(schema["enum"])
         kind = schema.get("type")
-        if (
-            kind == "object"
-            or (kind is None
-            and schema.keys() & {"properties", "required", "additionalProperties"})
+        if kind == "object" or (
+            kind is None and schema.keys() & {"properties", "required", "additionalProperties"}
         ):
             return self.record(schema, depth + 1)
         if kind == "array" or (kind is None and schema.keys() & {"items", "prefixItems"}):

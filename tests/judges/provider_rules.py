@@ -99,7 +99,8 @@ def open_envelope(dialect, strict, definition):
             assert rest == {"type": "function", "strict": strict, "parameters": rest["parameters"]}
             assert dialect == "llama" or len(description) <= 1024
         case "anthropic":
-            assert rest.pop("strict", False) is strict and rest.keys() == {"input_schema"}
+            assert rest.pop("strict", False) is strict
+            assert rest.keys() == {"input_schema"}
         case "gemini":
             assert rest.keys() == {"parameters"}
         case "mcp":
@@ -150,15 +151,18 @@ def well_formed(schema, root, draft_4):
         elif keyword in ("description", "title", "format", "pattern"):
             assert isinstance(value, str), keyword
         elif keyword == "required":
-            assert all(isinstance(name, str) for name in value) and len(set(value)) == len(value)
+            assert all(isinstance(name, str) for name in value)
+            assert len(set(value)) == len(value)
         elif keyword == "$ref":
             target(root, value)
         elif keyword in MANY:
-            assert isinstance(value, list) and value, keyword
+            assert isinstance(value, list), keyword
+            assert value, keyword
         elif keyword in ("enum", "examples"):
             assert isinstance(value, list), keyword
         elif keyword in LENGTHS:
-            assert value >= 0 and value == int(value), keyword
+            assert value >= 0, keyword
+            assert value == int(value), keyword
         elif keyword in BOUNDS:
             is_flag = draft_4 and keyword.startswith("exclusive")
             assert type(value) in ((bool,) if is_flag else (int, float)), keyword
@@ -263,7 +267,8 @@ def anthropic_strict(every):
         assert not LOOKAROUND_BACKREFERENCE_OR_BOUNDARY.search(schema.get("pattern", ""))
         optional += len(schema.get("properties", ())) - len(schema.get("required", ()))
         unions += "anyOf" in schema
-    assert optional <= 24 and unions <= 16, (optional, unions)
+    assert optional <= 24, (optional, unions)
+    assert unions <= 16, (optional, unions)
 
 
 def gemini(root, every):
@@ -276,5 +281,6 @@ def gemini(root, every):
     keys_match(every, GEMINI_KEY)
     for schema in every:
         if "enum" in schema:
-            assert schema["type"] == "string" and all(isinstance(v, str) for v in schema["enum"])
+            assert schema["type"] == "string"
+            assert all(isinstance(v, str) for v in schema["enum"])
     assert len(every) <= 32 or depth(root) <= 32

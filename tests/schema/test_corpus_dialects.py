@@ -170,12 +170,13 @@ STRUCTURAL = re.compile(
     "missing|wrong-type|wrong-value|not-allowed|unknown-.*|invalid-json|given-twice"
 )
 PUT_IN_WORDS = re.compile(
-    r"Folded: |Same schema as|as JSON text|Also see /|[( ](enum|anyOf|not|if|prefixItems|patternProperties|propertyNames|dependent\w+): "
+    r"Folded: |Same schema as|as JSON text|Also see /"
+    r"|[( ](enum|anyOf|not|if|prefixItems|patternProperties|propertyNames|dependent\w+): "
 )
 
 
 def is_fair(problem, root):
-    """Whether feedback is about a constraint, or about structure that the definition says it lacks."""
+    """Whether feedback is about a constraint, or about structure that was put into words."""
     if not STRUCTURAL.fullmatch(problem.code):
         return True
     steps = [step.replace("~1", "/").replace("~0", "~") for step in problem.pointer.split("/")[1:]]

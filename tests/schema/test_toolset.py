@@ -108,6 +108,10 @@ CASES = {
         record(a=TEXT) | {"if": {"required": ["a"]}, "then": record(["b"], b=INTEGER)},
         [{}, {"a": "x", "b": 1}],
     ),
+    "named or free-form": (
+        {"anyOf": [record(**{"@id": TEXT, "a": {}, "b": {}}), {"type": "object"}]},
+        [{"@id": "x", "a": 1, "b": 2}, {"c": 1}],
+    ),
     "required but unlisted": (record(["a"]), [{"a": [1]}]),
     "tuple": ({"type": "array", "prefixItems": [TEXT, MAP], "items": False}, [["a", {"b": 1}], []]),
     "refused names": (
@@ -156,6 +160,27 @@ def test_any_root_becomes_one_that_the_provider_takes(root, dialect, strict):
     check(dialect, strict, *toolset.definitions)
     arguments = {"b": "x"} if "oneOf" in root else {"a": 1} if root is MAP else {}
     assert_goes_round(toolset, tool, arguments)
+
+
+def test_a_branch_that_a_closed_object_rules_out_is_not_offered():
+    closed = record(a=TEXT) | {"additionalProperties": False}
+    tool = operation(closed | {"anyOf": [record(["b"], b=TEXT), record(["a"], a=TEXT, c=TEXT)]})
+    assert tv.Toolset([tool], "llama").schema(tool)["properties"]["body"] == record(["a"], a=TEXT)
+
+
+def test_without_a_budget_references_still_cannot_multiply_without_end():
+    named = {f"S{n}": record(a=ref(f"S{n + 1}"), b=ref(f"S{n + 1}")) for n in range(30)}
+    tool = operation(ref("S0"), **named, S30=TEXT)
+    assert size(tool.definition("openai")) < 4000
+    assert size(tool.definition("llama", budget=None)) <= 4.1 * 2**20
+
+
+def test_show_prints_a_strict_definition_and_a_folded_part(cli, example_specs):
+    assert cli("build", example_specs, "-c", "apis").code == 0
+    show = ("show", "payments/createRefund", "-c", "apis")
+    check("anthropic", True, cli(*show, "--dialect", "claude", "--strict").json())
+    assert cli(*show, "--pointer", "/body").json()["type"] == "object"
+    assert cli(*show, "--strict").code == 2
 
 
 def test_in_strict_mode_null_leaves_out_and_a_word_sets_null():
@@ -215,7 +240,8 @@ def test_names_are_unique_across_servers_whatever_the_order():
     ]
     tools = [listed(record(), name, server) for server, name in ids]
     forward, backward = tv.Toolset(tools + tools[:1], "openai"), tv.Toolset(tools[::-1], "openai")
-    assert forward.tools == backward.tools and len(forward.tools) == 6
+    assert forward.tools == backward.tools
+    assert len(forward.tools) == 6
     assert {"get", "files_read"} <= forward.tools.keys()
     for tool, definition in zip(tools, forward.definitions, strict=True):
         check("openai", False, definition)
@@ -314,7 +340,8 @@ def test_the_output_schema_and_the_description_give_way_to_the_arguments():
         == output["properties"][toolset.folded["act"][-1].rpartition("/")[2]]
     )
     wordy = listed(record(a=TEXT), description='Say "é". ' * 9000).definition("anthropic")
-    assert 16_000 < size(wordy) <= 16 * 1024 and wordy["input_schema"]["properties"] == {"a": TEXT}
+    assert 16000 < size(wordy) <= 16 * 1024
+    assert wordy["input_schema"]["properties"] == {"a": TEXT}
 
 
 @pytest.fixture(scope="module")
@@ -328,6 +355,11 @@ def guarded():
 @every_mode
 def test_hidden_arguments_are_split_off_and_merged_again(guarded, dialect, strict):
     toolset = tv.Toolset([guarded], dialect, strict=strict, hide=["owner", "body.login.token"])
+    pointed = tv.Toolset(
+        [guarded], dialect, strict=strict, hide=["/query/owner", "/body/login/token"]
+    )
+    assert pointed.definitions == toolset.definitions
+    assert list(toolset.unfold(guarded, "/body/login")["properties"]) == ["user"]
     check(dialect, strict, *toolset.definitions)
     assert list(toolset.schema(guarded)["properties"]) == ["body"]
     model = {"body": {"title": "t", "login": {"user": "u"}, "spare": {"user": "v", "token": "w"}}}
@@ -335,16 +367,12 @@ def test_hidden_arguments_are_split_off_and_merged_again(guarded, dialect, stric
 
     human = {"query": {"owner": "acme"}, "body": {"login": {"token": "s"}}}
     half = Draft202012Validator(toolset.hidden_schema(guarded))
-    assert (
-        half.is_valid(human)
-        and not half.is_valid(model)
-        and not half.is_valid({"query": human["query"]})
-    )
+    assert half.is_valid(human)
+    assert not half.is_valid(model)
+    assert not half.is_valid({"query": human["query"]})
     merged = toolset.merge(guarded, model, human)
-    assert merged["query"] == {"owner": "acme"} and merged["body"]["login"] == {
-        "user": "u",
-        "token": "s",
-    }
+    assert merged["query"] == {"owner": "acme"}
+    assert merged["body"]["login"] == {"user": "u", "token": "s"}
     with pytest.raises(tv.ArgumentsError, match="owner"):
         toolset.merge(guarded, model, {"body": human["body"]})
 

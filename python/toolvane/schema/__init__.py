@@ -5,9 +5,10 @@ from toolvane.schema.hiding import Parameter
 from toolvane.schema.request import Request
 from toolvane.schema.structured import ReplySchema, parameters
 from toolvane.schema.tool import Tool
-from toolvane.schema.toolset import Toolset
+from toolvane.schema.toolset import DIALECTS, Toolset
 
 __all__ = [
+    "DIALECTS",
     "Application",
     "Parameter",
     "ReplySchema",

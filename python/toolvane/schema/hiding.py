@@ -67,7 +67,10 @@ def _named(tool: Tool, path: Path, names: frozenset[str]) -> Iterator[Path]:
     for parameter in _parameters(tool, path):
         # Paths are joined and never split, because a name may hold dots itself.
         dotted = ".".join(parameter.path)
-        if (_level(parameter) == 1 and parameter.name in names) or dotted in names:
+        pointer = "".join("/" + it.replace("~", "~0").replace("/", "~1") for it in parameter.path)
+        bare = [parameter.name] if _level(parameter) == 1 else []
+        leads_on = any(name.startswith((f"{dotted}.", f"{pointer}/")) for name in names)
+        if names.intersection([dotted, pointer, *bare]):
             yield parameter.path
-        elif _level(parameter) == 0 or any(name.startswith(f"{dotted}.") for name in names):
+        elif leads_on or _level(parameter) == 0:
             yield from _named(tool, parameter.path, names)

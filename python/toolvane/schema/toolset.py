@@ -1,7 +1,6 @@
 """The tools of one request to a model, and the way back from that model's calls."""
 
 from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
 from typing import Any
 
 from toolvane import _core
@@ -9,6 +8,8 @@ from toolvane.errors import UnknownToolError
 from toolvane.schema.budget import DEFAULT_BUDGET, in_bytes
 from toolvane.schema.hiding import Hide, hidden_paths
 from toolvane.schema.tool import Tool
+
+DIALECTS = _core.DIALECTS
 
 
 class Toolset:
@@ -18,7 +19,7 @@ class Toolset:
         strict: Rewrite the schemas for the provider's constrained decoding.
         budget: The most bytes of compact JSON for each definition, or None for no limit.
         hide: Arguments that the model neither sees nor may give: names (`"owner"`), dotted
-            paths (`"body.auth.token"`), or a predicate on a `Parameter`.
+            paths (`"body.auth.token"`), JSON Pointers, or a predicate on a `Parameter`.
 
     Raises:
         UsageError: There is no such dialect, or two different tools have one id.
@@ -76,8 +77,8 @@ class Toolset:
         """
         at = self._by_name.get(name, self._by_id.get(name))
         if at is None:
-            nearest = get_close_matches(name, self._by_name, n=1)
-            hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
+            nearest = _core.nearest(name, list(self._by_name))
+            hint = f"; did you mean {nearest!r}?" if nearest else ""
             raise UnknownToolError(f"there is no tool called {name!r}{hint}")
         return self._tools[at], self._set.resolve(at, arguments)
 
@@ -89,6 +90,12 @@ class Toolset:
     def schema(self, tool: Tool) -> dict[str, Any]:
         """The model's half of a tool's arguments: the schema inside its definition."""
         return self._set.schema(self._position(tool))
+
+    def unfold(
+        self, tool: Tool, pointer: str, *, budget: int | None = DEFAULT_BUDGET
+    ) -> dict[str, Any]:
+        """`Tool.unfold`, without the hidden arguments."""
+        return self._set.unfold(self._position(tool), pointer, in_bytes(budget))
 
     def hidden_schema(self, tool: Tool) -> dict[str, Any]:
         """The human's half: the JSON Schema of the hidden arguments, each at its own path."""

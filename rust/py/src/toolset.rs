@@ -1,7 +1,7 @@
 //! `_core.Toolset`. A tool is named by its position in the list that the set was made from.
 
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyTuple};
 use toolvane_tools::{Dialect, Path, Toolset};
 
 use crate::tool::PyTool;
@@ -48,6 +48,16 @@ impl PyToolset {
         objects::dict(py, &py.detach(|| self.0.hidden_schema(at)).map_err(errors::tool)?)
     }
 
+    fn unfold<'py>(
+        &self,
+        py: Python<'py>,
+        at: usize,
+        pointer: &str,
+        budget: usize,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        objects::dict(py, &py.detach(|| self.0.unfold(at, pointer, budget)).map_err(errors::tool)?)
+    }
+
     fn resolve<'py>(&self, at: usize, given: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
         let (py, given) = (given.py(), objects::json(given)?);
         objects::value(py, &py.detach(|| self.0.resolve(at, given)).map_err(errors::tool)?)
@@ -69,7 +79,8 @@ impl PyToolset {
     }
 }
 
-/// Adds the class to `_core`.
+/// Adds the class and the dialects' names to `_core`.
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("DIALECTS", PyTuple::new(module.py(), Dialect::names().collect::<Vec<_>>())?)?;
     module.add_class::<PyToolset>()
 }

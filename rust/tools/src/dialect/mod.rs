@@ -25,23 +25,28 @@ use rules::{DIALECTS, Rules};
 pub struct Dialect(&'static Rules);
 
 impl Dialect {
+    /// The names of all dialects, without their aliases.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        DIALECTS.iter().filter(|rules| !rules.strict).map(|rules| rules.name)
+    }
+
     /// The dialect with this name or alias, in its strict mode if asked.
     pub fn new(name: &str, strict: bool) -> Result<Self, Error> {
         let is_named = |rules: &&Rules| rules.name == name || rules.alias == Some(name);
         let mut modes = DIALECTS.iter().filter(is_named).peekable();
         if modes.peek().is_none() {
-            let known = names(false);
+            let known = listed(false);
             return Err(Error::Usage(format!(
                 "unknown dialect {name:?}; the dialects are {known}"
             )));
         }
         modes.find(|rules| rules.strict == strict).map(Dialect).ok_or_else(|| {
-            Error::Usage(format!("{name} has no strict mode; these have one: {}", names(true)))
+            Error::Usage(format!("{name} has no strict mode; these have one: {}", listed(true)))
         })
     }
 }
 
-fn names(strict: bool) -> String {
+fn listed(strict: bool) -> String {
     let modes = DIALECTS.iter().filter(|rules| rules.strict == strict);
     let names = modes.map(|rules| match rules.alias {
         Some(alias) => format!("{} (or {alias})", rules.name),

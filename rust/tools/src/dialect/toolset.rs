@@ -87,6 +87,11 @@ impl Toolset {
         hide::human_half(&self.members[at].tool, &self.members[at].hidden)
     }
 
+    /// [`Tool::unfold`] without the hidden arguments.
+    pub fn unfold(&self, at: usize, pointer: &str, budget: usize) -> Result<Object, Error> {
+        self.members[at].shown.unfold(pointer, budget)
+    }
+
     /// A model's arguments, as an object or as JSON text, in the tool's own form and valid.
     pub fn resolve(&self, at: usize, given: Json) -> Result<Json, Error> {
         let Member { shown, hidden, definition, .. } = &self.members[at];

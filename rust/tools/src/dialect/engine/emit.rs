@@ -7,7 +7,7 @@ use toolvane_spec::json::{Json, Object, Text};
 use toolvane_spec::object;
 
 use super::facts::{self, Facts};
-use super::plan::{Detail, Form, Id, Plan, ROOT, Slot, State};
+use super::plan::{Detail, Form, Id, Node, Plan, ROOT, Slot, State};
 use super::shape::Kind;
 use super::{fields, keys};
 use crate::dialect::rules::{Keys, Objects};
@@ -20,6 +20,7 @@ pub(super) const NULL: &str = "__null__";
 const NULL_LEGEND: &str = "Give null to leave an optional property out. \
     Give \"__null__\", where it is allowed, to set it to null.";
 
+const TERSE_CHARS: usize = 48;
 const BRIEF_CHARS: usize = 160;
 
 impl Plan {
@@ -89,12 +90,16 @@ impl Plan {
 
     /// Whether raising `id` to `detail` could change it.
     pub fn says_more_at(&self, id: Id, detail: Detail) -> bool {
-        let shape = &self.nodes[id].shape;
+        let Node { shape, progress, .. } = &self.nodes[id];
         let described = shape.annotation("description").and_then(Json::as_str);
         let mut all = shape.keywords.iter().chain(&shape.remarks);
         let mut needs =
             |wanted| all.any(|(key, value)| facts::detail_of(key, value, shape) == Some(wanted));
         match detail {
+            Detail::Brief => {
+                described.is_some_and(|text| text.len() > TERSE_CHARS)
+                    || progress.detail == Detail::Bare
+            }
             Detail::Full if described.is_some_and(|text| text.len() > BRIEF_CHARS) => true,
             Detail::Full | Detail::Examples => needs(detail),
             _ => true,
@@ -304,6 +309,7 @@ impl Writer<'_> {
         let described = described.and_then(Json::as_str).unwrap_or_default().trim();
         let mut lines: Vec<Cow<str>> = vec![match detail {
             Detail::Bare => "".into(),
+            Detail::Terse => prose::shorten(described, TERSE_CHARS),
             Detail::Brief => prose::shorten(described, BRIEF_CHARS),
             _ => described.into(),
         }];

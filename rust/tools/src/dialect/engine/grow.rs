@@ -29,7 +29,8 @@ pub(super) fn whole(mut plan: Plan, source: &mut Bundle, bytes: usize) -> Option
             // A node that may become a link would not repeat its target's description.
             let own = shape.keywords.get("description").filter(|_| shape.name.is_none());
             let said = shape.remarks.get("description").or(own).and_then(Json::as_str);
-            least += "{}".len() + said.map_or(0, |text| text.trim().len());
+            let typed = if shape.type_name().is_some() { r#"{"anyOf":[]}"# } else { "{}" };
+            least += typed.len() + said.map_or(0, |text| text.trim().len());
             if let Slot::Field { key, .. } = &node.slot {
                 least += key.len() + r#""":,"#.len();
             }
@@ -54,6 +55,8 @@ pub(super) fn within(plan: Plan, source: &mut Bundle, limits: Usage) -> Plan {
     for id in ROOT..grower.count() {
         grower.list_optional(id);
     }
+    // A few words for every field are worth more than a sentence for some.
+    grower.describe(ROOT..grower.count(), Detail::Terse);
     grower.describe(ROOT..grower.count(), Detail::Brief);
     let mut level = ROOT..grower.count();
     while !level.is_empty() {
@@ -118,6 +121,10 @@ impl Grower<'_, '_> {
             return;
         }
         for (at, field) in optional.chunks(1).enumerate() {
+            if at + 1 == optional.len() {
+                self.attempt(id, |plan, source| plan.complete(id, field, Detail::Bare, source));
+                return;
+            }
             let listed = self.attempt(id, |plan, source| {
                 plan.nodes[id].progress.stop = Some(at + 1);
                 plan.list(id, field, Detail::Bare, source);

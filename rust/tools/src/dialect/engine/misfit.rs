@@ -19,8 +19,6 @@ pub(super) enum Side {
 const WRONG_TYPE: usize = 1 << 30;
 const WRONG_VALUE: usize = 1 << 20;
 const WRONG_KEY: usize = 1 << 10;
-/// A part that fits only because nothing is known of it.
-const VAGUE: usize = 1;
 
 /// How many nodes are tried for one branch. Unions within unions would multiply without it.
 const FUEL: usize = 2048;
@@ -75,7 +73,7 @@ impl Judge<'_> {
         match (form, &node.shape.kind, value) {
             (Form::Free | Form::Text, ..) => {
                 let fits = node.shape.type_name().is_none_or(|name| has_type(value, name));
-                if fits { VAGUE } else { WRONG_TYPE }
+                if fits { vagueness(value) } else { WRONG_TYPE }
             }
             (Form::Entries, _, Json::Array(entries)) if self.side == Side::Model => {
                 self.total(entries.iter().filter_map(|entry| child.zip(entry.get("value"))))
@@ -116,7 +114,7 @@ impl Judge<'_> {
                 (None, Some((others, _))) if self.side == Side::Model => {
                     misfit += if others == key { 0 } else { WRONG_KEY };
                 }
-                (None, _) => misfit += if takes_others { 2 * VAGUE } else { WRONG_KEY },
+                (None, _) => misfit += if takes_others { 1 + vagueness(value) } else { WRONG_KEY },
             }
         }
         (misfit + self.total(known.into_iter())).min(WRONG_TYPE - 1)
@@ -127,4 +125,15 @@ impl Judge<'_> {
         let misfits = parts.map(|(id, value)| self.misfit(id, value).min(WRONG_VALUE));
         misfits.fold(0, |sum, misfit| (sum + misfit).min(WRONG_TYPE - 1))
     }
+}
+
+/// For a value that fits only because nothing is known of its place: how much goes unexplained.
+/// A branch that lists any of its parts therefore wins over one that lists none.
+fn vagueness(value: &Json) -> usize {
+    let parts = match value {
+        Json::Array(items) => items.iter().map(vagueness).sum(),
+        Json::Object(members) => members.values().map(vagueness).sum(),
+        _ => 0,
+    };
+    (1 + parts).min(WRONG_KEY - 1)
 }

@@ -28,6 +28,9 @@ use crate::Problem;
 use crate::schema::Bundle;
 use plan::Plan;
 
+/// Writing out references can multiply a schema without end, so no rewritten one is larger.
+const LARGEST: usize = 4 << 20;
+
 /// Where a schema stands in its tool.
 #[derive(Clone, Copy)]
 pub(super) struct Place<'a> {
@@ -53,7 +56,6 @@ pub(super) fn render(
     bytes: usize,
     place: Place,
 ) -> Rendering {
-    let limits = Usage { bytes, ..grammar.limits };
     let finish = |plan: Plan, shrunk| {
         let schema = plan.emit();
         Rendering { usage: Usage::of(&schema), schema, plan: Some(plan), shrunk }
@@ -63,9 +65,10 @@ pub(super) fn render(
         let usage = Usage { bytes, ..Usage::default() };
         return Rendering { schema, usage, plan: None, shrunk: false };
     }
+    let limits = Usage { bytes: bytes.min(LARGEST), ..grammar.limits };
     let seed = Plan::new(root, source, grammar, place);
     if matches!(copy, Err(verbatim::Obstacle::Grammar))
-        && let Some(plan) = grow::whole(seed.clone(), source, bytes)
+        && let Some(plan) = grow::whole(seed.clone(), source, limits.bytes)
     {
         let rendering = finish(plan, false);
         if rendering.usage.excess(limits).is_none() {

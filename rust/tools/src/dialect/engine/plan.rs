@@ -63,6 +63,7 @@ pub(super) enum State {
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum Detail {
     Bare,
+    Terse,
     Brief,
     Full,
     Examples,
@@ -176,7 +177,7 @@ impl Plan {
         self.nodes[id].progress.stop = None;
         self.list(id, last, detail, source);
         let Some(schema) = fields::others(&self.nodes[id].shape.keywords) else { return };
-        if self.grammar.objects == Objects::Open || self.nodes[id].children.is_empty() {
+        if self.grammar.objects == Objects::Open || is_map(&self.nodes[id].shape) {
             self.add(id, Slot::Value, schema, detail, source);
         } else {
             let map = object! { "type" => "object", "additionalProperties" => schema };
@@ -186,7 +187,10 @@ impl Plan {
 
     fn add(&mut self, parent: Id, slot: Slot, schema: Json, detail: Detail, source: &mut Bundle) {
         let shape = Shape::read(&schema, source);
-        self.push(parent, slot, schema, shape, detail, source);
+        let is_forbidden = matches!(shape.kind, Kind::Nothing) && !shape.nullable;
+        if !(is_forbidden && matches!(slot, Slot::Field { required: false, .. })) {
+            self.push(parent, slot, schema, shape, detail, source);
+        }
     }
 
     fn push(

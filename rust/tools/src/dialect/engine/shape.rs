@@ -99,6 +99,8 @@ struct Reader<'a, 'b> {
 struct Sum {
     keywords: Object,
     unions: Vec<Vec<Json>>,
+    /// The properties of each member that allows no others.
+    closed: Vec<Object>,
 }
 
 impl Reader<'_, '_> {
@@ -148,6 +150,14 @@ impl Reader<'_, '_> {
                 _ => merge(&mut sum.keywords, keyword, value),
             }
         }
+        if schema.get("additionalProperties") == Some(&Json::Bool(false))
+            && !schema.contains("patternProperties")
+        {
+            sum.closed.push(schema.object("properties").cloned().unwrap_or_default());
+        }
+        if members.contains(&Json::Bool(false)) {
+            sum.keywords.insert("not", Object::new());
+        }
         for member in members.iter().filter_map(Json::as_object) {
             if depth > 0 && self.fuel > 0 {
                 self.fuel -= 1;
@@ -156,7 +166,19 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn distribute(&mut self, Sum { mut keywords, mut unions }: Sum, depth: usize) -> Shape {
+    fn distribute(&mut self, sum: Sum, depth: usize) -> Shape {
+        let Sum { mut keywords, mut unions, closed } = sum;
+        let is_allowed = |name: &str| closed.iter().all(|listed| listed.contains(name));
+        if !closed.is_empty() {
+            keywords.insert("additionalProperties", false);
+            keywords
+                .object_mut("properties")
+                .into_iter()
+                .for_each(|all| all.retain(|name, _| is_allowed(name)));
+            if !keywords.items("required").iter().filter_map(Json::as_str).all(is_allowed) {
+                keywords.insert("not", Object::new());
+            }
+        }
         // A subtype inherits its base's list of subtypes, and is one of them already.
         let applies = |branch: &Json| {
             branch
