@@ -28,12 +28,12 @@ def main() -> None:
         folder = arguments.catalog or Path(scratch, "apis")
         if not arguments.catalog:
             tv.Catalog.build([corpus.FOLDER], folder)
-        started = time.perf_counter()
+        started, used = time.perf_counter(), time.process_time()
         times = render(tv.Catalog.open(folder), arguments.dialect, arguments.strict)
-        ours = time.perf_counter() - started
+        wall, cpu = time.perf_counter() - started, time.process_time() - used
 
     print(machine())
-    print(f"toolvane: {sum(map(len, times.values())):,} tools in {ours:.1f} s on one thread")
+    print(f"toolvane: {sum(map(len, times.values())):,} tools, {wall:.1f} s, {cpu:.1f} s of CPU")
     for part, seconds in times.items():
         cuts = [1000 * cut for cut in statistics.quantiles(seconds, n=100)]
         print(
@@ -42,12 +42,14 @@ def main() -> None:
         )
     if not arguments.no_peer:
         failures = peer.failures(specs)
-        theirs, tools = peer.application_seconds([it for it in specs if it not in failures])
+        common = [spec for spec in specs if spec not in failures]
+        their_wall, their_cpu, tools = peer.application_seconds(common)
         print(
-            f"@samchon/openapi {peer.version()}: {tools:,} tools in {theirs:.1f} s, "
-            f"without the {len(failures)} specs that it fails on"
+            f"@samchon/openapi {peer.version()}, without the {len(failures)} specs that it fails "
+            f"on: {tools:,} tools, {their_wall:.1f} s, {their_cpu:.1f} s of CPU\n"
+            f"That is {their_wall / wall:.1f} times the wall time and {their_cpu / cpu:.1f} times "
+            "the CPU time."
         )
-        print(f"The peer takes {theirs / ours:.1f} times as long.")
 
 
 def render(catalog: tv.Catalog, dialect: str, strict: bool) -> dict[str, list[float]]:

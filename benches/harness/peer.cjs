@@ -2,8 +2,8 @@
 //
 //     node peer.cjs NODE_MODULES LIST.json
 //
-// LIST.json is an array of paths. A line holds `tools`, `refused` and the `seconds` that
-// HttpLlm.application alone took, or `failure`.
+// LIST.json is an array of paths. A line holds `tools`, `refused` and the `wall` and `cpu`
+// seconds that HttpLlm.application alone took, or `failure`.
 
 const fs = require("node:fs");
 const path = require("node:path");
@@ -14,10 +14,11 @@ const { HttpLlm, OpenApi } = require(path.resolve(modules, "@samchon/openapi"));
 function run(file) {
   try {
     const document = OpenApi.convert(JSON.parse(fs.readFileSync(file, "utf8")));
-    const started = performance.now();
+    const [started, used] = [performance.now(), process.cpuUsage()];
     const { functions, errors } = HttpLlm.application({ document });
-    const seconds = (performance.now() - started) / 1000;
-    return { tools: functions.length, refused: errors.length, seconds };
+    const { user, system } = process.cpuUsage(used);
+    const [wall, cpu] = [(performance.now() - started) / 1e3, (user + system) / 1e6];
+    return { tools: functions.length, refused: errors.length, wall, cpu };
   } catch (error) {
     return { failure: String(error).split("\n")[0].slice(0, 200) };
   }

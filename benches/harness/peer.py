@@ -27,10 +27,11 @@ def run(specs: Sequence[Path]) -> tuple[Cost, int]:
     return cost, sum(result["tools"] for result in results)
 
 
-def application_seconds(specs: Sequence[Path]) -> tuple[float, int]:
-    """The time in HttpLlm.application alone, without reading or converting, and its tools."""
+def application_seconds(specs: Sequence[Path]) -> tuple[float, float, int]:
+    """The wall and CPU time of HttpLlm.application, without reading or converting; its tools."""
     _, results = _results(specs)
-    return sum(result["seconds"] for result in results), sum(result["tools"] for result in results)
+    wall, cpu, tools = (sum(result[key] for result in results) for key in ("wall", "cpu", "tools"))
+    return wall, cpu, tools
 
 
 def _results(specs: Sequence[Path]) -> tuple[Cost, list[dict[str, Any]]]:
