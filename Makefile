@@ -24,7 +24,7 @@ export PATH := $(PATH):$(HOME)/.cargo/bin
 # $(call need,PROGRAM,WHAT TO INSTALL)
 need = command -v $(1) >/dev/null || { echo "$(1) is missing: install $(2)." >&2; exit 1; }
 
-.PHONY: help compilers develop demo test test-corpus lint corpus services bench
+.PHONY: help compilers develop demo test test-corpus lint corpus services bench table
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -67,6 +67,9 @@ bench: develop corpus ## Time a build beside the peer, and score the lookups
 	$(BIN)/python benches/build.py
 	$(BIN)/python benches/render.py
 	$(BIN)/python benches/lookups.py
+
+table: develop corpus ## Fit the token table again; see docs/embedding.md first
+	PYTHONPATH=benches $(BIN)/python scripts/token_table
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(call need,$(PYTHON),Python 3.11 or later)

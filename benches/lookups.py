@@ -1,55 +1,109 @@
-"""Index the corpus, then score and time the model-labelled lookups on it."""
+"""Score our search beside the usual methods, on the corpus and the public sets, and time it.
+
+The first run embeds every tool with MiniLM for the baselines, which takes a quarter of an hour.
+"""
 
 import argparse
 import json
-import tempfile
-from dataclasses import asdict, astuple
-from pathlib import Path
+import math
+import statistics
+import time
+from collections.abc import Iterator, Sequence
 
 from rich.console import Console
 from rich.table import Column, Table
 
 import toolvane as tv
-from harness import corpus
-from harness.scoring import LOOKUPS, Scores, read_lookups, score
+from harness import fitting, sets
+from harness.baselines import Baselines
+from harness.scoring import DEPTH, Lookup, Scores, score
+from toolvane.retrieval.searching import WEIGHTS_FILE
 
-HEADINGS = ("hit@1", "hit@5", "nDCG@10", "median ms", "p99 ms")
+OURS = {
+    "toolvane, mcp-zero": {"strategy": "mcp-zero"},
+    "toolvane": {},
+    "toolvane, rerank": {"rerank": True},
+}
+# The second pass with reranking finds its tools in the cache.
+TIMED = {"plain": False, "rerank, first time": True, "rerank, cached": True}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    source = parser.add_mutually_exclusive_group()
-    source.add_argument("--index", choices=["exact", "hnsw"], default="exact")
-    source.add_argument("--catalog", type=Path, help="score this catalog instead of building one")
-    parser.add_argument("--lookups", type=Path, default=LOOKUPS, help="a JSON Lines file")
-    parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
+    parser.add_argument("--index", choices=["exact", "hnsw"], default="exact")
+    parser.add_argument(
+        "--parts",
+        nargs="+",
+        choices=["baselines", "quality", "time"],
+        default=["baselines", "quality", "time"],
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
     arguments = parser.parse_args()
 
-    lookups = read_lookups(arguments.lookups)
-    with tempfile.TemporaryDirectory() as scratch:
-        if arguments.catalog:
-            catalog = tv.Catalog.open(arguments.catalog)
-        else:
-            corpus.fetch()
-            catalog = tv.Catalog.build(
-                [corpus.FOLDER], Path(scratch, "apis"), index=arguments.index
-            )
-        scores = {mode: score(catalog, chosen) for mode, chosen in lookups.items()}
-        title = (
-            f"{len(lookups['raw'])} lookups, {len(catalog):,} tools, {catalog.info().index} index"
-        )
-
+    every = sets.load(arguments.index)
+    quality: dict[str, dict[str, Scores]] = {}
+    for part, run in [("baselines", run_baselines), ("quality", run_ours)]:
+        for method, each, results in run(every) if part in arguments.parts else ():
+            quality.setdefault(method, {})[each.name] = score(each.lookups, results)
+    times = {
+        f"{each.name}, {name}": figures
+        for each in every
+        if each.name in fitting.MODES and "time" in arguments.parts
+        for name, figures in run_timed(tv.Catalog.open(each.catalog), each.lookups)
+    }
     if arguments.json:
-        print(json.dumps({mode: asdict(figures) for mode, figures in scores.items()}, indent=2))
+        print(json.dumps({"quality": quality, "milliseconds": times}, indent=2))
     else:
-        Console().print(tabulate(title, scores))
+        Console().print(*(table for table in tabulate(quality, times) if table.rows))
 
 
-def tabulate(title: str, scores: dict[str, Scores]) -> Table:
-    table = Table("", *(Column(heading, justify="right") for heading in HEADINGS), title=title)
-    for mode, figures in scores.items():
-        table.add_row(mode, *(f"{figure:.1f}" for figure in astuple(figures)))
-    return table
+def run_baselines(every: Sequence[sets.LookupSet]) -> Iterator[tuple]:
+    for folder in dict.fromkeys(each.catalog for each in every):
+        baselines = Baselines(tv.Catalog.open(folder))
+        for each in (it for it in every if it.catalog == folder):
+            for method in baselines.methods:
+                yield method, each, [baselines.search(method, it) for it in each.lookups]
+
+
+def run_ours(every: Sequence[sets.LookupSet]) -> Iterator[tuple]:
+    """No lookup is scored with weights that were fitted on it, or on its provider."""
+    shipped = json.loads(WEIGHTS_FILE.read_bytes())
+    examples = fitting.gather(every, shipped)
+    fits = [fitting.fit(examples, shipped, fold) for fold in range(fitting.FOLDS)]
+    for method, options in OURS.items():
+        for each in every:
+            yield method, each, fitting.cross_validate(each, fits, **options)
+
+
+def run_timed(catalog: tv.Catalog, lookups: Sequence[Lookup]) -> Iterator[tuple]:
+    """The median and the 99th percentile of one search, embedding included."""
+    catalog.search("load the model before the clock starts")
+    for name, rerank in TIMED.items():
+        times = []
+        for lookup in lookups:
+            start = time.perf_counter()
+            catalog.search(lookup.text, server=lookup.hint, k=DEPTH, rerank=rerank)
+            times.append(1000 * (time.perf_counter() - start))
+        yield name, (statistics.median(times), sorted(times)[math.ceil(0.99 * len(times)) - 1])
+
+
+def tabulate(quality: dict[str, dict[str, Scores]], times: dict) -> list[Table]:
+    def table(title: str, *headings: str) -> Table:
+        return Table("", *(Column(it, justify="right") for it in headings), title=title)
+
+    on_corpus = [*fitting.MODES, *(f"more {mode}" for mode in fitting.MODES)]
+    corpus = table("Corpus: hit@1 / hit@5 / nDCG@10", *on_corpus)
+    public = table("Public sets: nDCG@10", *sets.PUBLIC, "mean", sets.NOISY)
+    for method, scores in quality.items():
+        corpus.add_row(method, *(" / ".join(f"{it:.1f}" for it in scores[n]) for n in on_corpus))
+        if sets.NOISY in scores:
+            figures = [scores[name].ndcg_at_10 for name in sets.PUBLIC]
+            figures += [statistics.fmean(figures), scores[sets.NOISY].ndcg_at_10]
+            public.add_row(method, *(f"{it:.1f}" for it in figures))
+    clock = table("Milliseconds a search", "median", "p99")
+    for name, figures in times.items():
+        clock.add_row(name, *(f"{it:.1f}" for it in figures))
+    return [corpus, public, clock]
 
 
 if __name__ == "__main__":

@@ -1,64 +1,87 @@
-"""Lookups with known answers, and how well a catalog finds them."""
+"""Lookups with known answers, and how well a method finds them."""
 
 import json
 import math
 import statistics
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple, Protocol
 
-import toolvane as tv
-
-LOOKUPS = Path(__file__).parent.parent / "data/corpus.jsonl"
+DATA = Path(__file__).parent.parent / "data"
 DEPTH = 10
+
+
+class Found(Protocol):
+    """A hit or a tool."""
+
+    id: str
+    server: str
+    method: str | None
+    path: str | None
+
+
+def key(found: Found) -> str:
+    """How labels name a tool. Those of the corpus do not depend on how we make ids."""
+    return f"{found.server} {found.method} {found.path}" if found.method else found.id
 
 
 @dataclass(frozen=True)
 class Lookup:
     text: str
-    server: str | None
-    relevant: frozenset[tuple[str, str, str]]
-    """The server, method and path of each operation that would do."""
+    hint: str | None
+    relevant: frozenset[str]
+    alternatives: bool
+    """Whether any one of the relevant tools will do, or all of them are needed."""
+    groups: tuple[str, ...] = ()
+    """Where its answers are: providers in the corpus, and servers or tools in a public set."""
+
+    @property
+    def request(self) -> tuple[str, str | None]:
+        return self.text, self.hint
 
 
-@dataclass(frozen=True)
-class Scores:
-    """Quality in percent, and the time of one search, embedding included."""
+class Scores(NamedTuple):
+    """In percent."""
 
     hit_at_1: float
     hit_at_5: float
     ndcg_at_10: float
-    median_ms: float
-    p99_ms: float
 
 
-def read_lookups(file: Path = LOOKUPS) -> dict[str, list[Lookup]]:
-    """Return each lookup `raw`, as a user put it, and `hinted`, as an agent would search."""
-    raw, hinted = [], []
-    for row in map(json.loads, file.read_bytes().splitlines()):
-        relevant = frozenset(
-            (tool["spec"], tool["method"], tool["path"]) for tool in row["relevant"]
-        )
-        raw.append(Lookup(row["query"], None, relevant))
-        hinted.append(Lookup(row["tool_hint"], row["server_hint"], relevant))
-    return {"raw": raw, "hinted": hinted}
+def read_lines(file: Path) -> list[dict]:
+    return [json.loads(line) for line in file.read_bytes().splitlines()]
 
 
-def score(catalog: tv.Catalog, lookups: Sequence[Lookup]) -> Scores:
-    """Search for each lookup once. Only its first right hit counts, and never a hit's variants."""
-    catalog.search("load the model before the clock starts")
-    ranks, milliseconds = [], []
-    for lookup in lookups:
-        start = time.perf_counter()
-        hits = catalog.search(lookup.text, server=lookup.server, k=DEPTH)
-        milliseconds.append(1000 * (time.perf_counter() - start))
-        right = [(hit.server, hit.method, hit.path) in lookup.relevant for hit in hits]
-        ranks.append(right.index(True) + 1 if any(right) else math.inf)
-    return Scores(
-        hit_at_1=100 * statistics.fmean(rank <= 1 for rank in ranks),
-        hit_at_5=100 * statistics.fmean(rank <= 5 for rank in ranks),
-        ndcg_at_10=100 * statistics.fmean(1 / math.log2(rank + 1) for rank in ranks),
-        median_ms=statistics.median(milliseconds),
-        p99_ms=sorted(milliseconds)[math.ceil(0.99 * len(milliseconds)) - 1],
-    )
+def corpus_lookups(file: Path = DATA / "corpus.jsonl") -> dict[str, list[Lookup]]:
+    """Return each lookup `raw`, as a user put it, and `hinted`, as an agent would search.
+
+    Those that have a translation are also under `chinese`.
+    """
+    modes: dict[str, list[Lookup]] = {"raw": [], "hinted": [], "chinese": []}
+    for row in read_lines(file):
+        tools = row["relevant"]
+        relevant = frozenset(f"{it['spec']} {it['method']} {it['path']}" for it in tools)
+        answer = relevant, True, tuple(sorted({it["spec"].split("/")[0] for it in tools}))
+        modes["raw"].append(Lookup(row["query"], None, *answer))
+        modes["hinted"].append(Lookup(row["tool_hint"], row["server_hint"], *answer))
+        if row.get("query_zh"):
+            modes["chinese"].append(Lookup(row["query_zh"], None, *answer))
+    return modes
+
+
+def score(lookups: Sequence[Lookup], results: Sequence[Sequence[Found]]) -> Scores:
+    """Average over the lookups. Of alternatives only the first counts, and variants never do."""
+    each = [_score(lookup, hits) for lookup, hits in zip(lookups, results, strict=True)]
+    return Scores(*(100 * statistics.fmean(column) for column in zip(*each, strict=True)))
+
+
+def _score(lookup: Lookup, hits: Sequence[Found]) -> tuple[bool, bool, float]:
+    wanted = 1 if lookup.alternatives else min(len(lookup.relevant), DEPTH)
+    ranks = [rank for rank, hit in enumerate(hits[:DEPTH], 1) if key(hit) in lookup.relevant]
+    first = min(ranks, default=math.inf)
+    return first <= 1, first <= 5, _gain(ranks[:wanted]) / _gain(range(1, wanted + 1))
+
+
+def _gain(ranks: Sequence[int]) -> float:
+    return sum(1 / math.log2(rank + 1) for rank in ranks)

@@ -16,6 +16,7 @@ _HOMES = {
     "ConfigError": "errors",
     "Conversion": "conversion",
     "Document": "conversion",
+    "Embedder": "retrieval.embedding",
     "Executor": "execution",
     "Explanation": "retrieval",
     "Finding": "execution",
@@ -24,6 +25,8 @@ _HOMES = {
     "ModelError": "errors",
     "Node": "walking",
     "Note": "conversion",
+    "OnnxEmbedder": "retrieval.onnx_embedder",
+    "OpenAIEmbedder": "retrieval.openai_embedder",
     "OperationNode": "walking",
     "OutputError": "errors",
     "Parameter": "schema",
@@ -33,6 +36,7 @@ _HOMES = {
     "ReplySchema": "schema",
     "Request": "schema",
     "Result": "execution",
+    "SearchOptions": "retrieval.searching",
     "Server": "retrieval",
     "ServerHit": "retrieval",
     "Skipped": "problems",
@@ -89,6 +93,10 @@ if TYPE_CHECKING:
     from toolvane.retrieval import Hit as Hit
     from toolvane.retrieval import Server as Server
     from toolvane.retrieval import ServerHit as ServerHit
+    from toolvane.retrieval.embedding import Embedder as Embedder
+    from toolvane.retrieval.onnx_embedder import OnnxEmbedder as OnnxEmbedder
+    from toolvane.retrieval.openai_embedder import OpenAIEmbedder as OpenAIEmbedder
+    from toolvane.retrieval.searching import SearchOptions as SearchOptions
     from toolvane.schema import Application as Application
     from toolvane.schema import Parameter as Parameter
     from toolvane.schema import ReplySchema as ReplySchema

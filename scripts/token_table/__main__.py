@@ -1,4 +1,4 @@
-"""Make the token table from the corpus: `python scripts/token_table`."""
+"""Make the token table from the corpus: `make table`."""
 
 import argparse
 import random
@@ -9,10 +9,11 @@ import numpy as np
 from scipy import sparse
 
 from fit import fit, unit
+from harness.vectors import teacher_vectors
 from store import write_table
-from teacher import teacher_vectors
 from texts import training_texts
-from toolvane.retrieval.minilm import hub_file
+from toolvane.retrieval.minilm import REPOSITORY
+from toolvane.retrieval.runtime import hub_file
 from toolvane.retrieval.table import token_table
 
 ROOT = Path(__file__).parents[2]
@@ -37,7 +38,7 @@ def main() -> None:
         parser.error(f"{len(texts)} texts from {arguments.corpus} are too few; see `make corpus`")
 
     # The vocabulary is MiniLM's in every table, so the installed one can split the texts.
-    vocabulary = hub_file("vocab.txt").read_text(encoding="utf-8").splitlines()
+    vocabulary = hub_file(REPOSITORY, "vocab.txt").read_text(encoding="utf-8").splitlines()
     pieces = {text: token_table().pieces(text)[:PIECES_PER_TEXT] for text in texts}
     singles = {piece: [number] for number, piece in enumerate(vocabulary)}
     alone = teacher_vectors(singles, CACHE / "pieces.sqlite")

@@ -1,21 +1,17 @@
 """The texts that the table is fitted on: the fields of real operations, as the index sees them."""
 
 import random
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import orjson
 
+from harness.vectors import words
+
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")
 # Without a cap, a few huge specs would teach the table their own jargon alone.
 OPERATIONS_PER_SPEC = 400
-WORDS_PER_TEXT = 60
-
-MARKUP = re.compile(r"<[^<>]{1,200}>|https?://[^\s)>]+|&\w+;")
-CASE_CHANGE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-WORD = re.compile(r"[^\W_]+")
 
 
 def training_texts(corpus: Path, seed: int) -> list[str]:
@@ -26,12 +22,6 @@ def training_texts(corpus: Path, seed: int) -> list[str]:
         fields = _fields(orjson.loads(path.read_bytes()), server, random.Random(f"{seed} {server}"))
         texts.update(words(field) for field in fields if isinstance(field, str))
     return sorted(texts - {""})
-
-
-def words(text: str) -> str:
-    """Drop markup, split identifiers, and keep the first words in lower case."""
-    plain = CASE_CHANGE.sub(" ", MARKUP.sub(" ", text[:2000]))
-    return " ".join(WORD.findall(plain.lower())[:WORDS_PER_TEXT])
 
 
 def _fields(spec: dict[str, Any], server: str, rng: random.Random) -> Iterator[object]:

@@ -1,25 +1,42 @@
-"""Search quality on the corpus may not fall below these floors."""
+"""Search quality may not fall below these floors, which lie about two points under today's."""
 
 from types import SimpleNamespace
 
 import pytest
 
-from harness.scoring import Lookup, read_lookups, score
+import toolvane as tv
+from harness import sets
+from harness.scoring import DEPTH, Lookup, corpus_lookups, score
 
 
-@pytest.mark.corpus
-@pytest.mark.parametrize(("mode", "floor"), [("hinted", 83), ("raw", 49)])
-def test_hit_at_5(corpus_catalog, mode, floor):
-    assert score(corpus_catalog, read_lookups()[mode]).hit_at_5 >= floor
+def scores(catalog, lookups, **options):
+    return score(lookups, catalog.search_many([it.request for it in lookups], k=DEPTH, **options))
 
 
-def test_only_the_first_right_hit_counts():
-    hits = [SimpleNamespace(server="pets", method="get", path=f"/{n}") for n in range(1, 21)]
-    catalog = SimpleNamespace(search=lambda text, server=None, k=5: hits[:k])
-    lookups = [
-        Lookup("a pet", None, frozenset(("pets", "get", f"/{rank}") for rank in ranks))
-        for ranks in ([1, 2], [3], [7, 9], [11])
-    ]
-    scores = score(catalog, lookups)
-    assert (scores.hit_at_1, scores.hit_at_5) == (25, 50)
-    assert scores.ndcg_at_10 == pytest.approx(100 * (1 + 1 / 2 + 1 / 3) / 4)
+@pytest.mark.parametrize(("mode", "at_1", "at_5"), [("hinted", 76, 91), ("raw", 38, 64)])
+def test_the_corpus(corpus_catalog, mode, at_1, at_5):
+    found = scores(corpus_catalog, corpus_lookups()[mode])
+    assert found.hit_at_1 >= at_1
+    assert found.hit_at_5 >= at_5
+
+
+@pytest.mark.services
+@pytest.mark.parametrize(
+    ("name", "floor"), [("toole", 65), ("restbench", 60), ("bfcl", 88), ("livemcpbench", 39)]
+)
+def test_the_public_sets(shared, tmp_path, name, floor):
+    each = sets.public(name, tmp_path)
+    found = scores(tv.Catalog.open(each.catalog), each.lookups, rerank=True)
+    assert found.ndcg_at_10 >= floor
+
+
+def test_of_alternatives_only_the_first_counts():
+    hits = [SimpleNamespace(id=str(rank), method=None) for rank in range(1, 21)]
+
+    def of(*answers, alternatives):
+        lookups = [Lookup("", None, frozenset(map(str, it)), alternatives) for it in answers]
+        return score(lookups, [hits] * len(lookups))
+
+    found = of([1, 2], [3], [7, 9], [11], alternatives=True)
+    assert found == pytest.approx((25, 50, 100 * (1 + 1 / 2 + 1 / 3) / 4))
+    assert of([1, 3], alternatives=False).ndcg_at_10 == pytest.approx(91.97, abs=0.01)

@@ -55,7 +55,7 @@ def empty_cache(tmp_path):
 
 @pytest.fixture
 def model():
-    return minilm.MiniLM(minilm.hub_file(minilm.MODEL_FILE))
+    return minilm.MiniLM(minilm.hub_file(minilm.REPOSITORY, minilm.MODEL_FILE))
 
 
 def embed_in_new_process(settings):
@@ -122,11 +122,13 @@ class TestWithTheModel:
         assert (asked, warnings) == ([], "")
 
     def test_a_folder_gives_the_same_vectors(self, model, tmp_path):
-        (tmp_path / "model_quantized.onnx").symlink_to(minilm.hub_file(minilm.MODEL_FILE))
+        (tmp_path / "model_quantized.onnx").symlink_to(
+            minilm.hub_file(minilm.REPOSITORY, minilm.MODEL_FILE)
+        )
         assert np.array_equal(minilm.request_embedder(tmp_path)(REQUESTS), model(REQUESTS))
 
     def test_a_model_of_another_space_is_refused(self, tmp_path, monkeypatch):
-        (tmp_path / "model.onnx").symlink_to(minilm.hub_file(minilm.MODEL_FILE))
+        (tmp_path / "model.onnx").symlink_to(minilm.hub_file(minilm.REPOSITORY, minilm.MODEL_FILE))
         embed = minilm.MiniLM.embed_pieces
         monkeypatch.setattr(minilm.MiniLM, "embed_pieces", lambda *given: embed(*given)[:, ::-1])
         with pytest.raises(ModelError, match="do not match"):

@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 
 from toolvane import _core, cluster
+from toolvane.retrieval.choice import Choice
 from toolvane.retrieval.table import token_table
 from toolvane.sources import Prepared, StrPath
 
@@ -21,12 +22,15 @@ def build(
     threads: int | None,
     progress: Progress | None,
     ray: str | None,
+    embedder: Choice,
 ) -> dict[str, Any]:
     """Return the fields of the report."""
     with (
         cluster.connect(ray, threads) if ray else nullcontext() as workers,
         closing(_core.Build(sources, path, token_table(), index, threads, bool(ray))) as run,
     ):
+        if chosen := embedder.to_build(run.recorded_embedder()):
+            run.embed_with(chosen)
         if workers:
             for shard in workers.map(_run_order, run.orders(workers.shares), progress):
                 run.accept(shard)

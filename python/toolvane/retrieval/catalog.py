@@ -13,6 +13,7 @@ from toolvane import _core
 from toolvane.conversion.document import Note, parse_notes
 from toolvane.problems import Skipped
 from toolvane.retrieval import building
+from toolvane.retrieval.choice import Choice
 from toolvane.retrieval.commits import Follower
 from toolvane.retrieval.results import BuildReport, CatalogInfo, Server
 from toolvane.retrieval.searching import Searching
@@ -21,7 +22,7 @@ from toolvane.schema import Tool
 from toolvane.sources import Inline, StrPath, at_least_one, prepare
 
 if TYPE_CHECKING:
-    from toolvane.retrieval.embedding import Embedder
+    from toolvane.retrieval.embedding import Checked, Embedder
 
 
 class Catalog(Searching):
@@ -31,11 +32,17 @@ class Catalog(Searching):
     safe to share between threads.
     """
 
-    def __init__(self, path: StrPath, *, model: StrPath | None = None) -> None:
+    def __init__(
+        self,
+        path: StrPath,
+        *,
+        model: StrPath | None = None,
+        embedder: "Embedder | str | None" = None,
+    ) -> None:
         self._path = Path(path)
         self._folder = self._path.absolute()
         self._latest = Follower(self._folder, _core.Snapshot(self._path, token_table())).latest
-        self._model = model
+        self._choice = Choice(embedder, model)
         self.report: BuildReport | None = None
         """What `build` did, if that is where this catalog came from."""
 
@@ -56,6 +63,7 @@ class Catalog(Searching):
         progress: Callable[[int, int], None] | None = None,
         ray: str | None = None,
         model: StrPath | None = None,
+        embedder: "Embedder | str | None" = None,
     ) -> Self:
         """Create or update the catalog at `path` from files and folders of specs.
 
@@ -71,6 +79,9 @@ class Catalog(Searching):
             ray: The address of a Ray cluster to spread the files over. Its workers must see them
                 under the same paths. `threads` is then the number of cores for each task.
             model: As for `open`.
+            embedder: What embeds tools and requests in place of the token table and MiniLM: a
+                function from texts to an array, or a name such as `onnx:REPOSITORY` or
+                `openai:MODEL`. The catalog records it, and refuses any other from then on.
 
         Raises:
             SourceError: A source is missing or empty, or two have the same id.
@@ -81,12 +92,20 @@ class Catalog(Searching):
 
         start = time.perf_counter()
         given: list[StrPath | Inline] = at_least_one(sources, "file or folder of specs")
+        choice = Choice(embedder, model)
         live = listing.expand(given)
         prepared = [prepare(it, root=root, fetch=fetch, needs_name=True) for it in live.sources]
         report = building.build(
-            prepared, path, index=index, threads=threads, progress=progress, ray=ray
+            prepared,
+            path,
+            index=index,
+            threads=threads,
+            progress=progress,
+            ray=ray,
+            embedder=choice,
         )
-        catalog = cls(path, model=model)
+        catalog = cls(path)
+        catalog._choice = choice
         if gone := live.vanished((each.id, each.source) for each in catalog.servers()):
             catalog.remove(*gone)
             report["removed"] += len(gone)
@@ -98,17 +117,24 @@ class Catalog(Searching):
         return catalog
 
     @classmethod
-    def open(cls, path: StrPath, *, model: StrPath | None = None) -> Self:
+    def open(
+        cls,
+        path: StrPath,
+        *,
+        model: StrPath | None = None,
+        embedder: "Embedder | str | None" = None,
+    ) -> Self:
         """Open the catalog at `path`.
 
         Args:
             model: A folder that holds all-MiniLM-L6-v2, to use instead of the hub's copy. The model
                 is loaded by the first search.
+            embedder: The one that the catalog was built with, if its name is not enough to load it.
 
         Raises:
             CatalogError: There is no catalog there, or it is damaged.
         """
-        return cls(path, model=model)
+        return cls(path, model=model, embedder=embedder)
 
     @classmethod
     def merge(
@@ -201,11 +227,9 @@ class Catalog(Searching):
         ids = [fields["id"] for fields in orjson.loads(snapshot.servers())]
         return (tool for id in ids for tool in _tools_of(snapshot, id))
 
-    def _search_parts(self) -> tuple[_core.Snapshot, "Embedder"]:
-        # Only searching needs numpy, which takes longer to import than the rest together.
-        from toolvane.retrieval.minilm import request_embedder
-
-        return self._snapshot, lambda texts: request_embedder(self._model)(texts)
+    def _search_parts(self) -> tuple[_core.Snapshot, "Checked"]:
+        snapshot = self._snapshot
+        return snapshot, self._choice.to_search(snapshot.embedder())
 
 
 def _server(fields: dict[str, Any]) -> Server:

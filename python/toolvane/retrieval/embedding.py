@@ -1,8 +1,67 @@
-"""What an embedder is."""
+"""What an embedder is, and holding one to that."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-Embedder = Callable[[Sequence[str]], NDArray[np.float32]]
+from toolvane.errors import ModelError, ToolvaneError
+
+Embed = Callable[[Sequence[str]], NDArray[np.float32]]
+
+
+class Embedder(Protocol):
+    """Any function from a list of texts to an array with one row for each.
+
+    It may also have a `name` for the catalog to record, and an `embed_requests` method if the
+    model treats requests differently from what they search.
+    """
+
+    def __call__(self, texts: list[str], /) -> ArrayLike: ...
+
+
+class Checked(NamedTuple):
+    """An embedder whose functions give a unit vector (or zeros) for each text, or raise."""
+
+    name: str
+    texts: Embed
+    requests: Embed
+
+
+def checked(embedder: Embedder) -> Checked:
+    """Return `embedder` behind the checks."""
+    name = str(
+        getattr(embedder, "name", None)
+        or getattr(embedder, "__name__", None)
+        or type(embedder).__name__
+    )
+    for_requests = getattr(embedder, "embed_requests", embedder)
+    return Checked(name, _checking(embedder, name), _checking(for_requests, name))
+
+
+def cause(error: BaseException) -> str:
+    """The first line of an error's message."""
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+
+
+def _checking(embedder: Embedder, name: str) -> Embed:
+    def embed(texts: Sequence[str]) -> NDArray[np.float32]:
+        try:
+            vectors = np.asarray(embedder(list(texts)), dtype=np.float64)
+        except ToolvaneError:
+            raise
+        except Exception as error:
+            raise ModelError(f"the embedder {name} failed: {cause(error)}") from error
+        if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size:
+            raise ModelError(
+                f"the embedder {name} must return an array of shape ({len(texts)}, dimensions), "
+                f"but returned {vectors.shape}"
+            )
+        if not (finite := np.isfinite(vectors).all(axis=1)).all():
+            text = texts[int(finite.argmin())]
+            raise ModelError(f"the embedder {name} returned NaN or infinity for {text[:80]!r}")
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        return np.asarray(vectors / np.where(lengths > 0, lengths, 1), dtype=np.float32)
+
+    return embed

@@ -4,7 +4,6 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -12,19 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toolvane.errors import ModelError
-from toolvane.retrieval.embedding import Embedder
+from toolvane.retrieval.embedding import Embed, cause
+from toolvane.retrieval.runtime import hub_file, map_on_cores, open_session
 from toolvane.retrieval.table import token_table
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 MODEL_FILE = "onnx/model_quantized.onnx"
 FOLDER_FILES = (MODEL_FILE, "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
-HUB_TIMEOUT_SECONDS = 3
 
 # A request is cut to whichever of these it reaches first.
 MAX_CHARACTERS = 4096
 MAX_PIECES = 128
-
-TEXTS_WORTH_THREADS = 4
 
 CLS, SEP = 101, 102
 
@@ -36,7 +33,7 @@ logger = logging.getLogger("toolvane")
 _loading = threading.Lock()
 
 
-def request_embedder(model: str | os.PathLike[str] | None = None) -> Embedder:
+def request_embedder(model: str | os.PathLike[str] | None = None) -> Embed:
     """Return a thread-safe function from texts to unit vectors, one a row.
 
     `model`, else `TOOLVANE_MODEL`, names a folder that holds MiniLM. Without either, it comes from
@@ -55,14 +52,7 @@ class MiniLM:
     """The ONNX model. Calling it embeds texts."""
 
     def __init__(self, file: Path) -> None:
-        # Otherwise onnxruntime reports usage to its maker. Only this switch acts early enough.
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        # One request is too small to share out, and idle workers would spin.
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
+        self._session = open_session(file)
 
     def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
         # The model quantises a batch as a whole, so a text's vector would depend on its neighbours.
@@ -84,42 +74,23 @@ class MiniLM:
         return self.embed_pieces([token_table().pieces(text)[:MAX_PIECES]]).ravel()
 
 
-def hub_file(name: str) -> Path:
-    """Return a file of the model's repository, downloading it unless it is in the hub's cache."""
-    from huggingface_hub.constants import HF_HUB_CACHE
-
-    # The cache's layout is documented, and importing the hub's own reader costs more than loading
-    # the model.
-    repository = Path(HF_HUB_CACHE, "models--" + REPOSITORY.replace("/", "--"))
-    if (main := repository / "refs/main").is_file():
-        file = repository / "snapshots" / main.read_text().strip() / name
-        if file.is_file():
-            return file
-
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
-
-    # A download would keep retrying an unreachable hub. This asks once.
-    get_hf_file_metadata(hf_hub_url(REPOSITORY, name), timeout=HUB_TIMEOUT_SECONDS)
-    return Path(hf_hub_download(REPOSITORY, name))
-
-
 @cache
-def _default() -> Embedder:
+def _default() -> Embed:
     try:
-        return MiniLM(hub_file(MODEL_FILE))
+        return MiniLM(hub_file(REPOSITORY, MODEL_FILE))
     except Exception as error:  # The hub, its HTTP client and onnxruntime share no base class.
         logger.warning(
             "%s is not available (%s). Searching with the built-in token table, which is a "
             "little less accurate. Set TOOLVANE_MODEL to a folder that holds the model to use it "
             "without the hub.",
             REPOSITORY,
-            _cause(error),
+            cause(error),
         )
         return lambda texts: _each(texts, token_table().embed)
 
 
 @cache
-def _from_folder(folder: Path) -> Embedder:
+def _from_folder(folder: Path) -> Embed:
     if not folder.is_dir():
         raise ModelError(f"the model folder {folder} does not exist or is not a folder")
     file = next((folder / name for name in FOLDER_FILES if (folder / name).is_file()), None)
@@ -129,25 +100,12 @@ def _from_folder(folder: Path) -> Embedder:
         model = MiniLM(file)
         [probe] = model([PROBE])
     except Exception as error:  # onnxruntime's errors derive straight from Exception.
-        raise ModelError(f"cannot run {file} as {REPOSITORY}: {_cause(error)}") from error
+        raise ModelError(f"cannot run {file} as {REPOSITORY}: {cause(error)}") from error
     if probe @ token_table().embed(PROBE) < PROBE_MIN_COSINE:
         raise ModelError(f"{file} is not {REPOSITORY}: its vectors do not match those of tools")
     return model
 
 
 def _each(texts: Sequence[str], embed: Callable[[str], NDArray[np.float32]]) -> NDArray[np.float32]:
-    vectors = np.empty((len(texts), token_table().dimensions), dtype=np.float32)
-
-    def fill(row: int) -> None:
-        vectors[row] = embed(texts[row][:MAX_CHARACTERS])
-
-    if len(texts) < TEXTS_WORTH_THREADS:
-        list(map(fill, range(len(texts))))
-    else:
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            list(pool.map(fill, range(len(texts))))
-    return vectors
-
-
-def _cause(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+    vectors = map_on_cores(embed, [text[:MAX_CHARACTERS] for text in texts])
+    return np.array(vectors, dtype=np.float32).reshape(len(texts), token_table().dimensions)

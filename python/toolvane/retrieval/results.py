@@ -33,6 +33,8 @@ class CatalogInfo:
     segments: int
     bytes: int
     index: Literal["exact", "hnsw"]
+    embedder: str | None
+    """The name of what made its vectors, unless the built-in token table did."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

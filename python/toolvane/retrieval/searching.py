@@ -13,7 +13,7 @@ from toolvane.errors import UsageError
 from toolvane.retrieval.hits import Explanation, Hit, ServerHit
 
 if TYPE_CHECKING:
-    from toolvane.retrieval.embedding import Embedder
+    from toolvane.retrieval.embedding import Checked
 
 Strategy = Literal["soft", "mcp-zero"]
 
@@ -82,12 +82,12 @@ class Searching:
         """
         if isinstance(requests, str):
             raise UsageError("search_many takes a list of requests; use search for one")
-        snapshot, searcher, embed = self._prepare_search()
+        snapshot, searcher, embedder = self._prepare_search()
         settings = _settings(len(snapshot), **options)
         pending = iter([_request(request) for request in requests])
         found: list[list[Hit]] = []
         while batch := list(itertools.islice(pending, REQUESTS_AT_ONCE)):
-            results = orjson.loads(searcher.search(orjson.dumps(batch), settings, embed))
+            results = orjson.loads(searcher.search(orjson.dumps(batch), settings, embedder))
             found += ([_hit(fields) for fields in hits] for hits in results)
         return found
 
@@ -97,23 +97,23 @@ class Searching:
         Raises:
             UsageError: `text` is empty, or `k` is below 1.
         """
-        snapshot, searcher, embed = self._prepare_search()
-        hits = searcher.search_servers(_text(text), _count(k, max(1, len(snapshot))), embed)
+        snapshot, searcher, embedder = self._prepare_search()
+        hits = searcher.search_servers(_text(text), _count(k, max(1, len(snapshot))), embedder)
         return [ServerHit(**_with_tuple(hit, "variants")) for hit in orjson.loads(hits)]
 
-    def _search_parts(self) -> tuple[_core.Snapshot, "Embedder"]:
+    def _search_parts(self) -> tuple[_core.Snapshot, "Checked"]:
         """The snapshot to search, and the checked embedder of its requests."""
         raise NotImplementedError
 
     def _ranking_weights(self) -> bytes:
         return _shipped_weights()
 
-    def _prepare_search(self) -> tuple[_core.Snapshot, _core.Searcher, "Embedder"]:
-        snapshot, embed = self._search_parts()
+    def _prepare_search(self) -> tuple[_core.Snapshot, _core.Searcher, "Checked"]:
+        snapshot, embedder = self._search_parts()
         last = self._last_searcher
         if last is None or last[0] is not snapshot:
             last = self._last_searcher = snapshot, _core.Searcher(snapshot, self._ranking_weights())
-        return *last, embed
+        return *last, embedder
 
 
 @cache

@@ -59,6 +59,11 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn dimensions(given: usize, needed: usize) -> Self {
+        let reason = format!("the embedder gave {given} dimensions, but the catalog has {needed}");
+        Self::Embedder(reason.into())
+    }
+
     pub(crate) fn damaged(path: &Path, reason: impl ToString) -> Self {
         Self::Damaged { path: path.to_owned(), reason: reason.to_string() }
     }

@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use crate::embed::Table;
 use crate::store::manifest::IndexKind;
 use crate::store::records::Records;
+use crate::store::transaction::FileKind;
 use crate::write::Writer;
 use crate::{Error, Progress, Result, Snapshot};
 
@@ -32,19 +33,24 @@ pub fn merge(
     claims.add(folder, &writer.before)?;
     let mut segments = Vec::new();
     for (path, shard) in shards.iter().zip(&opened) {
-        segments.extend(shard.segments.iter().zip(claims.add(path, shard)?));
+        let embedder = shard.manifest.embedder.as_ref();
+        segments
+            .extend(shard.segments.iter().zip(claims.add(path, shard)?).map(|it| (it, embedder)));
     }
-    segments.retain(|(segment, unwanted)| unwanted.len() < segment.records.slots().len());
+    segments.retain(|((segment, unwanted), _)| unwanted.len() < segment.records.slots().len());
 
-    progress.expect(segments.iter().map(|(segment, _)| segment.bytes() as u64).sum());
-    for (segment, unwanted) in segments {
+    progress.expect(segments.iter().map(|((segment, _), _)| segment.bytes() as u64).sum());
+    for ((segment, unwanted), embedder) in segments {
         progress.check()?;
+        writer.expect_vectors_of(embedder)?;
         // A copy is checked too, but this names the file that is at fault.
         segment.files().try_for_each(|file| file.verify())?;
-        let graph =
-            segment.graph.as_ref().map(|it| writer.adopt_graph(it.file.bytes())).transpose()?;
+        let mut adopt =
+            |kind, file: Option<_>| file.map(|it| writer.adopt_file(kind, it)).transpose();
+        let graph = adopt(FileKind::Graph, segment.graph.as_ref().map(|graph| &graph.file))?;
+        let vectors = adopt(FileKind::Vectors, segment.vectors.as_deref())?;
         let entry = writer.adopt(segment.records.file.bytes(), segment.index.file.bytes())?;
-        (entry.graph, entry.removed) = (graph, unwanted);
+        (entry.graph, entry.vectors, entry.removed) = (graph, vectors, unwanted);
         progress.advance(segment.bytes() as u64);
     }
     writer.commit(index, progress)

@@ -10,6 +10,7 @@ use crate::embed::Table;
 use crate::index::analyzer::{Analyzer, Rows};
 use crate::index::graph::Graph;
 use crate::index::postings::Vocabulary;
+use crate::index::space::Space;
 use crate::index::{self, Index};
 use crate::store::manifest::SegmentEntry;
 use crate::store::records::Records;
@@ -31,6 +32,8 @@ pub(crate) struct Segment {
     pub(crate) records: Arc<Records>,
     pub(crate) index: Arc<Index>,
     pub(crate) graph: Option<Arc<Graph>>,
+    /// From a user's embedder. They take the place of the index's.
+    pub(crate) vectors: Option<Arc<SectionFile>>,
     /// The slots of the servers that have not been removed.
     pub(crate) live_slots: Vec<usize>,
     /// Their rows, ascending, with neighbours joined.
@@ -52,6 +55,7 @@ impl Segment {
                 same.records.clone(),
                 same.index.clone(),
                 same.graph.clone(),
+                same.vectors.clone(),
             ));
         }
         let records = Arc::new(Records::open(entry.records.open(folder)?)?);
@@ -62,7 +66,8 @@ impl Segment {
             }
             (index, _) => (index?, entry.graph.as_ref().map(|it| it.open(folder)).transpose()?),
         };
-        Ok(Self::new(entry, records, Arc::new(index), graph.map(Graph::new).map(Arc::new)))
+        let vectors = entry.vectors.as_ref().map(|it| it.open(folder)).transpose()?.map(Arc::new);
+        Ok(Self::new(entry, records, Arc::new(index), graph.map(Graph::new).map(Arc::new), vectors))
     }
 
     fn new(
@@ -70,6 +75,7 @@ impl Segment {
         records: Arc<Records>,
         index: Arc<Index>,
         graph: Option<Arc<Graph>>,
+        vectors: Option<Arc<SectionFile>>,
     ) -> Self {
         let is_live = |slot: &usize| !entry.removed.contains(&records.server(*slot).id);
         let live_slots: Vec<_> = records.slots().filter(is_live).collect();
@@ -80,12 +86,20 @@ impl Segment {
                 _ => live_rows.push(rows),
             }
         }
-        Self { entry: entry.clone(), records, index, graph, live_slots, live_rows }
+        Self { entry: entry.clone(), records, index, graph, vectors, live_slots, live_rows }
     }
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &SectionFile> {
         let graph = self.graph.as_ref().map(|graph| &graph.file);
-        [&*self.records.file, &self.index.file].into_iter().chain(graph)
+        [&*self.records.file, &self.index.file]
+            .into_iter()
+            .chain(graph)
+            .chain(self.vectors.as_deref())
+    }
+
+    /// The vectors that searches use.
+    pub(crate) fn space(&self) -> Result<Space<'_>> {
+        self.vectors.as_deref().map_or_else(|| self.index.space(), Space::open)
     }
 
     pub(crate) fn bytes(&self) -> usize {

@@ -44,6 +44,7 @@ pub struct Info {
     bytes: usize,
     /// What searches use, so never `auto`.
     index: IndexKind,
+    embedder: Option<String>,
 }
 
 /// An open catalog.
@@ -82,6 +83,11 @@ impl Snapshot {
         self.segments.iter().map(Segment::live_tools).sum()
     }
 
+    /// The name of the embedder that made the vectors, unless the token table did.
+    pub fn embedder(&self) -> Option<&str> {
+        self.manifest.embedder.as_ref().map(|identity| identity.name.as_str())
+    }
+
     /// The catalog's size and kind.
     pub fn info(&self) -> Info {
         let has_graph = self.segments.iter().any(|segment| segment.graph.is_some());
@@ -92,6 +98,7 @@ impl Snapshot {
             segments: self.segments.len(),
             bytes: self.segments.iter().map(Segment::bytes).sum(),
             index: if has_graph { IndexKind::Hnsw } else { IndexKind::Exact },
+            embedder: self.embedder().map(str::to_owned),
         }
     }
 
@@ -166,7 +173,7 @@ impl Snapshot {
         at.map(|at| self.slots[at]).map_err(|_| Error::UnknownServer(id.to_owned()))
     }
 
-    fn tool_in(&self, row: Row) -> Result<Tool> {
+    pub(crate) fn tool_in(&self, row: Row) -> Result<Tool> {
         let at = self.slot_of(row);
         let first_row = self.segments[at.segment].records.rows(at.slot).start;
         let pack = self.pack(at)?;

@@ -9,6 +9,7 @@ use toolvane_catalog::{Build, IndexKind, Shard};
 
 use crate::catalog::to_json;
 use crate::errors::{self, CatalogError, UsageError};
+use crate::search::PyEmbedder;
 use crate::sources::PySource;
 use crate::table::PyTable;
 use crate::threads;
@@ -50,6 +51,18 @@ impl PyBuild {
             Build::begin(&sources, &folder, &table, progress)
         })?;
         Ok(Self { build: Some(build.map_err(errors::catalog)?), index, threads })
+    }
+
+    fn recorded_embedder(&self) -> PyResult<Option<&str>> {
+        Ok(self.build.as_ref().ok_or_else(ended)?.recorded_embedder())
+    }
+
+    fn embed_with(&mut self, embedder: PyEmbedder) -> PyResult<()> {
+        self.build
+            .as_mut()
+            .ok_or_else(ended)?
+            .embed_with(Box::new(embedder))
+            .map_err(errors::catalog)
     }
 
     fn orders(&self, py: Python<'_>, count: usize) -> PyResult<Vec<(Vec<u8>, u64)>> {

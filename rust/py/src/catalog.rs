@@ -44,6 +44,10 @@ impl PySnapshot {
         self.0.tool_count()
     }
 
+    fn embedder(&self) -> Option<&str> {
+        self.0.embedder()
+    }
+
     fn info(&self) -> Vec<u8> {
         to_json(self.0.info())
     }

@@ -15,17 +15,34 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<PySearcher>()
 }
 
-/// A Python function from a list of texts to a matrix that has been checked.
-pub struct PyEmbedder(pub Py<PyAny>);
+/// A `toolvane.retrieval.embedding.Checked`, whose functions return sound matrices or raise.
+#[derive(FromPyObject)]
+pub struct PyEmbedder {
+    name: String,
+    texts: Py<PyAny>,
+    requests: Py<PyAny>,
+}
 
 impl Embedder for PyEmbedder {
-    fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
-        let vectors = Python::attach(|py| -> PyResult<_> {
-            let matrix: PyReadonlyArray2<'_, f32> = self.0.bind(py).call1((texts,))?.extract()?;
-            Ok(matrix.as_array().rows().into_iter().map(|row| row.to_vec()).collect())
-        });
-        vectors.map_err(|error| Error::Embedder(Box::new(error)))
+    fn name(&self) -> &str {
+        &self.name
     }
+
+    fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
+        call(&self.texts, texts)
+    }
+
+    fn embed_requests(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
+        call(&self.requests, texts)
+    }
+}
+
+fn call(function: &Py<PyAny>, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
+    let vectors = Python::attach(|py| -> PyResult<_> {
+        let matrix: PyReadonlyArray2<'_, f32> = function.bind(py).call1((texts,))?.extract()?;
+        Ok(matrix.as_array().rows().into_iter().map(|row| row.to_vec()).collect())
+    });
+    vectors.map_err(|error| Error::Embedder(Box::new(error)))
 }
 
 #[pyclass(frozen, name = "Searcher", module = "toolvane._core")]
@@ -43,11 +60,10 @@ impl PySearcher {
         py: Python<'_>,
         requests: &[u8],
         options: &[u8],
-        embed: Py<PyAny>,
+        embedder: PyEmbedder,
     ) -> PyResult<Vec<u8>> {
         let (requests, options): (Vec<Request>, Options) =
             (from_json(requests)?, from_json(options)?);
-        let embedder = PyEmbedder(embed);
         py.detach(|| self.0.search(&requests, &options, &embedder).map(to_json))
             .map_err(errors::catalog)
     }
@@ -57,9 +73,8 @@ impl PySearcher {
         py: Python<'_>,
         text: &str,
         k: usize,
-        embed: Py<PyAny>,
+        embedder: PyEmbedder,
     ) -> PyResult<Vec<u8>> {
-        let embedder = PyEmbedder(embed);
         py.detach(|| self.0.search_servers(text, k, &embedder).map(to_json))
             .map_err(errors::catalog)
     }

@@ -28,6 +28,7 @@ def build(
     *,
     catalog: CatalogPath = DEFAULT_CATALOG,
     index: Index = None,
+    embedder: str | None = None,
     root: Root = None,
     fetch: Fetch = False,
     threads: Threads = None,
@@ -48,12 +49,16 @@ def build(
     sources
         Spec files, folders, globs, URLs, or `-` for stdin. NAME=SOURCE sets a server id or a
         folder's prefix, and a URL needs it.
+    embedder
+        `onnx:REPOSITORY`, `onnx:FOLDER` or `openai:MODEL`, in place of the built-in token table.
+        A catalog keeps its embedder.
     """
     with progress_bar("Indexing") as progress:
         built = tv.Catalog.build(
             with_stdin(sources),
             catalog,
             index=index,
+            embedder=embedder,
             root=root,
             fetch=fetch,
             threads=threads,

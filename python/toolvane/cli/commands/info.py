@@ -48,6 +48,7 @@ def info(
             "Servers": f"{about.servers:,}",
             "Size": f"{decimal(about.bytes)} in {output.count(about.segments, 'segment')}",
             "Index": about.index,
+            "Embedder": about.embedder or "built-in",
             "Format": str(about.format),
         }
         output.show(tables.facts(rows))

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import Parameter, validators
 from rich.table import Column, Table
@@ -10,6 +10,11 @@ import toolvane as tv
 from toolvane.cli import output, tables
 from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, Json
 
+_DOUBTFUL = 0.5
+_POINTS_SHOWN = 6
+
+Flag = Annotated[bool, Parameter(show_default=False)]
+
 
 def search(
     words: Annotated[list[str], Parameter(name="TEXT")],
@@ -18,6 +23,14 @@ def search(
     catalog: CatalogPath = DEFAULT_CATALOG,
     server: Annotated[str | None, Parameter(metavar="HINT")] = None,
     k: Annotated[int, Parameter(name="-k", validator=validators.Number(gte=1))] = 5,
+    rerank: Flag = False,
+    explain: Flag = False,
+    strategy: Literal["soft", "mcp-zero"] = "soft",
+    only: Annotated[list[str] | None, Parameter(metavar="GLOB")] = None,
+    method: list[str] | None = None,
+    tag: list[str] | None = None,
+    read_only: Flag = False,
+    servers: Flag = False,
     model: Path | None = None,
     json: Json = False,
 ) -> None:
@@ -26,6 +39,8 @@ def search(
     For example:
       toolvane search "refund a charge"
       toolvane search "list open issues" --server "code hosting" -k 10 --json
+      toolvane search "remove a label" --only "github.com/*" --method delete --explain
+      toolvane search "send text messages" --servers
 
     Parameters
     ----------
@@ -35,10 +50,44 @@ def search(
         A hint at the service, by name or by kind. It never excludes another service.
     k
         How many tools to list.
+    rerank
+        Let MiniLM read the best tools. Slower, and a little more accurate.
+    explain
+        Show what each score rests on.
+    strategy
+        Weigh all tools, or only those of the best servers.
+    only
+        Only tools whose server's id matches this pattern. Like the next two, it may be repeated.
+    method
+        Only tools with this HTTP method.
+    tag
+        Only tools with this tag.
+    read_only
+        Only tools that change nothing.
+    servers
+        List the best servers instead of tools.
     model
         A folder that holds MiniLM, to use in place of the model hub's copy.
     """
-    hits = tv.Catalog.open(catalog, model=model).search(" ".join(words), server=server, k=k)
+    opened, text = tv.Catalog.open(catalog, model=model), " ".join(words)
+    if servers:
+        if server or rerank or explain or only or method or tag or read_only or strategy != "soft":
+            raise tv.UsageError("--servers takes none of the options for finding tools but -k")
+        found = opened.search_servers(text, k=k)
+        output.show_json(found) if json else output.show(_servers(found))
+        return
+    hits = opened.search(
+        text,
+        server=server,
+        k=k,
+        rerank=rerank,
+        explain=explain,
+        strategy=strategy,
+        servers=only,
+        method=method,
+        tag=tag,
+        read_only=read_only,
+    )
     if json:
         output.show_json(hits)
     elif not hits:
@@ -47,7 +96,22 @@ def search(
         wide = _one_line_each(hits)
         unlimited = output.stdout.options.update(width=output.width() + 1)
         fits = output.stdout.measure(wide, options=unlimited).maximum <= output.width()
-        output.show(wide if fits else _stacked(hits))
+        output.show(wide if fits and not explain else _stacked(hits))
+        if hits[0].confidence < _DOUBTFUL:
+            output.remark("None of these is a close match. The catalog may have no tool for this.")
+
+
+def _servers(hits: Sequence["tv.ServerHit"]) -> Table:
+    table = tables.table(
+        Column("Score", justify="right", no_wrap=True),
+        Column("Server", overflow="fold"),
+        Column("Tools", justify="right", no_wrap=True),
+        Column("Title", overflow="fold"),
+    )
+    for hit in hits:
+        title = output.text(hit.title) + _variants(hit)
+        table.add_row(f"{hit.score:.2f}", _id(hit), f"{hit.tools:,}", title)
+    return table
 
 
 def _one_line_each(hits: Sequence["tv.Hit"]) -> Table:
@@ -69,16 +133,29 @@ def _stacked(hits: Sequence["tv.Hit"]) -> Table:
             _id(hit) + _variants(hit),
             tables.request(hit.method, hit.path),
             output.text(hit.summary),
+            *_reasons(hit),
         ]
         table.add_row(f"{hit.score:.2f}", Text("\n").join(line for line in lines if line))
     return table
 
 
-def _id(hit: "tv.Hit") -> Text:
+def _reasons(hit: "tv.Hit") -> list[Text]:
+    if not (why := hit.explanation):
+        return []
+    largest = sorted(why.points.items(), key=lambda part: -abs(part[1]))[:_POINTS_SHOWN]
+    lines = [
+        f"words: {', '.join(why.words) or 'none'}",
+        f"keyword {why.keyword:.2f}, vector {why.vector:.2f}, confidence {hit.confidence:.2f}",
+        "points: " + ", ".join(f"{name} {points:+.1f}" for name, points in largest),
+    ]
+    return [output.text(line, "dim") for line in lines]
+
+
+def _id(hit: "tv.Hit | tv.ServerHit") -> Text:
     return Text.assemble(output.text(hit.id, "bold cyan"))
 
 
-def _variants(hit: "tv.Hit") -> Text:
+def _variants(hit: "tv.Hit | tv.ServerHit") -> Text:
     if not hit.variants:
         return Text()
     return Text(f"  +{output.count(len(hit.variants), 'variant')}", "dim")

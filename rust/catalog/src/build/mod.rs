@@ -14,7 +14,8 @@ pub use self::load::read as read_servers;
 use self::reconcile::{Stored, reconcile};
 pub use self::remote::{Shard, run_order};
 pub use self::report::{Report, Skipped};
-use crate::embed::Table;
+use crate::embed::identity::Identity;
+use crate::embed::{Embedder, Table};
 use crate::schedule::balance;
 use crate::sources::{Source, SourceFile, discover};
 use crate::store::manifest::IndexKind;
@@ -31,6 +32,7 @@ pub struct Build {
     roots: Vec<Source>,
     files: Vec<SourceFile>,
     outcomes: Outcomes,
+    embedder: Option<Box<dyn Embedder + Send + Sync>>,
 }
 
 impl Build {
@@ -44,7 +46,19 @@ impl Build {
         let files = discover(sources)?;
         let roots = sources.to_vec();
         let writer = Writer::begin(folder, table, progress)?;
-        Ok(Self { writer, roots, files, outcomes: Outcomes::default() })
+        Ok(Self { writer, roots, files, outcomes: Outcomes::default(), embedder: None })
+    }
+
+    /// The name of the embedder that the catalog has, unless that is the token table.
+    pub fn recorded_embedder(&self) -> Option<&str> {
+        self.writer.before.embedder()
+    }
+
+    /// Has `embedder` make the vectors. It must be the one that made the catalog's, if any.
+    pub fn embed_with(&mut self, embedder: Box<dyn Embedder + Send + Sync>) -> Result<()> {
+        self.writer.expect_vectors_of(Some(&Identity::of(&*embedder)?))?;
+        self.embedder = Some(embedder);
+        Ok(())
     }
 
     /// Loads the files that no worker has, removes what has vanished, and commits.
@@ -64,6 +78,7 @@ impl Build {
         let (report, dropped) =
             reconcile(&self.writer.before, &self.roots, &self.files, &self.outcomes, progress)?;
         dropped.iter().try_for_each(|server| self.writer.remove(server))?;
+        self.writer.embed(self.embedder.as_deref().map(|it| it as _), progress)?;
         self.writer.commit(index, progress)?;
         Ok(report)
     }

@@ -2,12 +2,14 @@
 
 pub(crate) mod analyzer;
 pub(crate) mod edition;
+pub(crate) mod embedded;
 mod fields;
 pub(crate) mod graph;
 pub(crate) mod keys;
 mod lexicon;
 pub(crate) mod passage;
 pub(crate) mod postings;
+pub(crate) mod signs;
 pub(crate) mod space;
 pub(crate) mod vectors;
 
@@ -23,7 +25,7 @@ use crate::store::sections::{SectionFile, SectionWriter};
 use crate::{Error, Result};
 
 /// Raised by any change to what an index or its graph holds for the same records.
-const VERSION: u64 = 2;
+const VERSION: u64 = 3;
 
 /// Equal for two indexes only if they were derived in the same way.
 fn fingerprint(table: &Table) -> [u64; 2] {
@@ -69,6 +71,7 @@ pub(crate) fn write(
             keys::write(&mut file, "names", &rows.names)?;
             keys::write(&mut file, "paths", &rows.paths)?;
             file.section("traits", &rows.traits)?;
+            file.section("signs", &rows.vectors.signs())?;
             rows.vectors.write(&mut file)
         },
     );
@@ -126,6 +129,11 @@ impl Index {
 
     pub(crate) fn traits(&self) -> Result<&[Traits]> {
         self.file.section("traits")
+    }
+
+    /// The [`signs`] of the tools' vectors.
+    pub(crate) fn signs(&self) -> Result<&[u64]> {
+        self.file.section("signs")
     }
 
     pub(crate) fn postings(&self) -> Result<Postings<'_>> {

@@ -1,19 +1,25 @@
 //! Tools as prose, for a model that reads whole sentences.
 
 use crate::snapshot::Row;
-use crate::{Result, Snapshot, text};
+use crate::{Result, Server, Snapshot, text};
 
 /// Bounds a text without spaces, as in Chinese.
 const BYTES_PER_WORD: usize = 10;
 
 /// The server's title, the tool's name and its description, up to `most_words`.
 pub(crate) fn of_tool(snapshot: &Snapshot, row: Row, most_words: usize) -> Result<String> {
-    let (server, tool) =
-        (snapshot.server_in(snapshot.slot_of(row)), snapshot.tool(&snapshot.id(row)?)?);
+    let (server, tool) = (snapshot.server_in(snapshot.slot_of(row)), snapshot.tool_in(row)?);
     let card = tool.card();
     let name: Vec<_> = text::words(card.operation_id.as_ref().unwrap_or(&card.name)).collect();
-    let title = if server.title.is_empty() { &server.id } else { &server.title };
-    Ok(start(&format!("{title}: {}. {}", name.join(" "), tool.description()), most_words))
+    Ok(start(&format!("{}: {}. {}", title(server), name.join(" "), tool.description()), most_words))
+}
+
+pub(super) fn of_server(server: &Server, most_words: usize) -> String {
+    start(&format!("{}: {}", title(server), server.description), most_words)
+}
+
+fn title(server: &Server) -> &str {
+    if server.title.is_empty() { &server.id } else { &server.title }
 }
 
 /// The first words of `text`, without markup.

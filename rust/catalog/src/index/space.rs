@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::signs;
 use super::vectors::{RowVectors, Vectors};
 use crate::Result;
 use crate::store::sections::{SectionFile, SectionWriter};
@@ -41,6 +42,12 @@ impl SpaceRows {
         self.centroids.extend(stored.centroids);
     }
 
+    /// The signs of all tools, row after row.
+    pub(super) fn signs(&self) -> Vec<u64> {
+        let tools = self.tools.view();
+        (0..tools.len() as u32).flat_map(|row| signs::of(tools.row(row))).collect()
+    }
+
     pub(super) fn write(&self, file: &mut SectionWriter) -> Result<()> {
         self.tools.write(file, "vectors")?;
         self.abouts.write(file, "abouts")?;
@@ -59,7 +66,7 @@ pub(crate) struct Space<'a> {
 }
 
 impl<'a> Space<'a> {
-    pub(super) fn open(file: &'a SectionFile) -> Result<Self> {
+    pub(crate) fn open(file: &'a SectionFile) -> Result<Self> {
         Ok(Self {
             tools: Vectors::open(file, "vectors")?,
             abouts: Vectors::open(file, "abouts")?,

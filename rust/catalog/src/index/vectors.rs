@@ -51,7 +51,7 @@ pub(crate) struct Probe {
     pub(crate) bytes: Vec<i8>,
     /// The same values, in the width that the multiply-add instructions take.
     wide: Vec<i16>,
-    scale: f32,
+    pub(super) scale: f32,
 }
 
 impl Probe {
@@ -165,17 +165,11 @@ mod avx2 {
 
     use bytemuck::cast;
 
-    const PREFETCH_BYTES: usize = 3072;
-
     #[inline]
     #[target_feature(enable = "avx2")]
     pub(super) fn dot(row: &[i8], probe: &[i16]) -> i32 {
         let ((row, row_rest), (probe, probe_rest)) =
             (row.as_chunks::<16>(), probe.as_chunks::<16>());
-        // The scan waits on memory, and the processor's own prefetching stops at each page.
-        for line in row.chunks(4) {
-            _mm_prefetch::<_MM_HINT_NTA>(line.as_ptr().cast::<i8>().wrapping_add(PREFETCH_BYTES));
-        }
         let mut sums = _mm256_setzero_si256();
         for (&a, &b) in row.iter().zip(probe) {
             let products = _mm256_madd_epi16(_mm256_cvtepi8_epi16(cast(a)), cast(b));

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use toolvane_tools::Card;
 
 use super::directory::Listing;
-use super::glossary::{Gloss, Glossary, Line};
+use super::glossary::{Gloss, Glossary};
 use super::intent;
 use super::links::Link;
 use super::query::{Query, QueryTerm, Role};
@@ -14,34 +14,38 @@ use crate::index::postings::{FULL_IMPACT, Impact};
 use crate::index::vectors::Probe;
 use crate::snapshot::Row;
 use crate::text::verbs::Verb;
+use crate::text::words;
 
 type Feature = fn(&Pair<'_>) -> f32;
 
-const FEATURES: [(&str, Feature); 36] = [
+const FEATURES: [(&str, Feature); 44] = [
     ("bias", |_| 1.0),
     ("exact", |pair| pair.exact.into()),
     // Words
     ("keyword", keyword),
     ("keyword_long", |pair| keyword(pair) * ((pair.query.terms.len() + 1) as f32 / 7.0).ln()),
-    ("purpose", |pair| pair.share(Role::Action, |_, impact| strength(impact.purpose))),
+    ("purpose", purpose),
+    ("purpose_small", |pair| purpose(pair) * pair.smallness()),
     ("inputs", inputs),
-    ("covered", covered),
+    ("covered", |pair| pair.share(Role::Action, |at, _| pair.coverage(at))),
     ("headline", |pair| pair.share(Role::Action, |at, _| pair.likeness(at))),
+    ("salient", |pair| pair.salient_share(|at| pair.coverage(at))),
+    ("salient_purpose", |pair| pair.salient_share(|at| f32::from(pair.impacts[at].purpose > 0))),
+    ("echo", |pair| pair.echo(&pair.summary).max(pair.echo(&pair.name))),
+    ("misnumbered", |pair| f32::from(pair.name.iter().any(|word| word.misnumbered))),
     ("phrase", phrase),
-    ("unasked_summary", |pair| unasked(&pair.summary.words)),
-    ("unasked_name", |pair| unasked(&pair.name.words)),
-    ("unasked_path", |pair| unasked(&pair.path.words)),
-    ("resource", resource),
+    ("unasked_summary", |pair| unasked(&pair.summary)),
+    ("unasked_name", |pair| unasked(&pair.name)),
+    ("unasked_path", |pair| unasked(&pair.path)),
+    ("resource", |pair| pair.resource().map_or(0.0, |word| word.asked)),
     ("strangers", strangers),
     // Vectors
     ("cosine", |pair| pair.cosine(&pair.query.whole)),
     ("action", |pair| pair.cosine(&pair.query.action)),
+    ("action_small", |pair| pair.cosine(&pair.query.action) * pair.smallness()),
     ("distinct", distinct),
-    (
-        "summary",
-        |pair| if pair.summary.words.is_empty() { pair.name.cosine } else { pair.summary.cosine },
-    ),
-    ("identifier", |pair| pair.name.cosine.max(pair.path.cosine)),
+    ("implied", |pair| pair.card_words().map(|word| word.implied).fold(0.0, f32::max)),
+    ("resource_implied", |pair| pair.resource().map_or(0.0, |word| word.implied)),
     // The server
     ("about", |pair| pair.query.about(pair.view, pair.server)),
     ("centroid", |pair| pair.query.centroid(pair.view, pair.server)),
@@ -49,12 +53,14 @@ const FEATURES: [(&str, Feature); 36] = [
     ("name", |pair| pair.link().name),
     ("topic", |pair| pair.link().topic),
     ("brand", |pair| pair.link().brand),
+    ("branded", |pair| pair.link().branded),
     ("unnamed", |pair| (pair.link().unnamed.max(0.0) / 5.0).ln_1p()),
     // The kind of action
     ("reads", reads),
     ("deletes", |pair| f32::from(pair.verb == Some(Verb::Delete) && !pair.asks(Verb::Delete))),
     ("verb", |pair| f32::from(pair.verb.is_some_and(|verb| pair.asks(verb)))),
     ("many", many),
+    ("finder", finder),
     // The tool alone
     ("rich", rich),
     ("nested", |pair| (pair.route().matches('{').count() as f32).ln_1p()),
@@ -90,10 +96,12 @@ pub(super) struct Pair<'a> {
     verb: Option<Verb>,
     /// Of each of the query's terms.
     impacts: Vec<Impact>,
-    summary: Line,
-    name: Line,
+    saliences: Rc<[f32]>,
+    /// Its first sentence.
+    summary: Vec<Rc<Gloss>>,
+    name: Vec<Rc<Gloss>>,
     /// Without its variables.
-    path: Line,
+    path: Vec<Rc<Gloss>>,
 }
 
 impl<'a> Pair<'a> {
@@ -110,7 +118,8 @@ impl<'a> Pair<'a> {
             server: view.server_of(row),
             verb: intent::of_tool(card),
             impacts: query.terms.iter().map(|it| it.term.impact(row)).collect(),
-            summary: glossary.read(&card.summary),
+            saliences: Rc::clone(&glossary.saliences),
+            summary: glossary.read(card.summary.split(". ").next().unwrap_or_default()),
             name: glossary.read(card.operation_id.as_ref().unwrap_or(&card.name)),
             path: glossary.read(&fixed_steps.join(" ")),
             view,
@@ -151,8 +160,40 @@ impl<'a> Pair<'a> {
 
     /// How well the best word on the card matches the action term at `at`.
     fn likeness(&self, at: usize) -> f32 {
-        let words = [&self.summary, &self.name, &self.path].into_iter().flat_map(|it| &it.words);
-        words.map(|word| word.likeness[at]).fold(0.0, f32::max)
+        self.card_words().map(|word| word.likeness[at]).fold(0.0, f32::max)
+    }
+
+    fn card_words(&self) -> impl Iterator<Item = &Rc<Gloss>> {
+        [&self.summary, &self.name, &self.path].into_iter().flatten()
+    }
+
+    /// The mean of `value` over the action's terms, weighted by how much each says.
+    fn salient_share(&self, value: impl Fn(usize) -> f32) -> f32 {
+        let weighted = self.saliences.iter().enumerate().map(|(at, salience)| salience * value(at));
+        weighted.sum::<f32>() / self.saliences.iter().sum::<f32>().max(f32::MIN_POSITIVE)
+    }
+
+    /// Whether the tool has the action term at `at` anywhere, or has the like of it on its card.
+    fn coverage(&self, at: usize) -> f32 {
+        self.likeness(at).max(f32::from(self.impacts[at].all > 0))
+    }
+
+    /// 1 if `line` says all that the action does and nothing more, and falling fast from there.
+    fn echo(&self, line: &[Rc<Gloss>]) -> f32 {
+        let said =
+            self.salient_share(|at| line.iter().map(|it| it.likeness[at]).fold(0.0, f32::max));
+        let asked = line.iter().map(|word| word.asked).sum::<f32>() / line.len().max(1) as f32;
+        (said * asked).powi(2)
+    }
+
+    /// The word that the path, or else the name, ends in.
+    fn resource(&self) -> Option<&Rc<Gloss>> {
+        self.path.last().or(self.name.last())
+    }
+
+    /// 1 for a catalog of up to 100 tools, falling to 0 at 100,000.
+    fn smallness(&self) -> f32 {
+        ((5.0 - (self.view.tools as f32).log10()) / 3.0).clamp(0.0, 1.0)
     }
 
     fn link(&self) -> Link {
@@ -177,19 +218,19 @@ fn keyword(pair: &Pair<'_>) -> f32 {
     pair.query.keywords.score(pair.row) * pair.query.keywords.scale
 }
 
+/// BM25F of the action alone, over the fields that say what the tool does.
+fn purpose(pair: &Pair<'_>) -> f32 {
+    pair.share(Role::Action, |_, impact| strength(impact.purpose))
+}
+
 /// The words that only the tool's inputs account for.
 fn inputs(pair: &Pair<'_>) -> f32 {
     pair.share(Role::Action, |_, it| strength(it.inputs) / (1.0 + 4.0 * strength(it.purpose)))
 }
 
-/// The share of the action's words that the tool has anywhere, or has the like of on its card.
-fn covered(pair: &Pair<'_>) -> f32 {
-    pair.share(Role::Action, |at, impact| pair.likeness(at).max(f32::from(impact.all > 0)))
-}
-
 /// How many neighbouring words of the request are neighbours on the card too.
 fn phrase(pair: &Pair<'_>) -> f32 {
-    let neighbours = || [&pair.summary, &pair.name].into_iter().flat_map(|it| it.words.windows(2));
+    let neighbours = || [&pair.summary, &pair.name].into_iter().flat_map(|it| it.windows(2));
     let best = |at: usize| {
         neighbours().map(|two| two[0].likeness[at - 1] * two[1].likeness[at]).fold(0.0, f32::max)
     };
@@ -201,16 +242,23 @@ fn unasked(words: &[Rc<Gloss>]) -> f32 {
     (words.iter().map(|word| word.rarity * (1.0 - word.asked)).sum::<f32>() / 5.0).ln_1p()
 }
 
-/// Whether the request mentions what the path, or else the name, ends in.
-fn resource(pair: &Pair<'_>) -> f32 {
-    pair.path.words.last().or(pair.name.words.last()).map_or(0.0, |word| word.asked)
-}
-
 /// The names in the request that neither the tool nor its server knows.
 fn strangers(pair: &Pair<'_>) -> f32 {
     let unknown = pair.terms().filter(|(term, impact)| term.role != Role::Value && impact.all == 0);
     let rarest = (pair.view.tools as f32).mul_add(2.0, 2.0).ln();
     unknown.map(|(it, _)| it.word.proper * it.term.rarity / rarest).fold(0.0, f32::max)
+}
+
+/// A thing that is known only by its name has to be searched for before other tools can take it.
+///
+/// In a large catalog, an unknown name is more likely that of a service.
+fn finder(pair: &Pair<'_>) -> f32 {
+    let searches = words(&pair.card.name).any(|word| word.eq_ignore_ascii_case("search"))
+        && pair.view.traits(pair.row).input_words > 0;
+    let has_name = pair.terms().any(|(term, impact)| {
+        term.role != Role::Service && term.word.proper == 1.0 && impact.all == 0
+    });
+    f32::from(searches && has_name) * pair.smallness()
 }
 
 /// The action against what sets the tool apart from the others on its server.

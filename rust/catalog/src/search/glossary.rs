@@ -17,20 +17,15 @@ const MOST_WORDS: usize = 24;
 
 /// One word of a tool's text.
 pub(super) struct Gloss {
-    /// Zero for a stop word.
     pub(super) rarity: f32,
     /// How well it matches each of the request's action terms, from 0 to 1.
     pub(super) likeness: Vec<f32>,
     /// How well it matches any part of the request.
     pub(super) asked: f32,
-    vector: Vec<f32>,
-}
-
-/// One field of a card.
-pub(super) struct Line {
-    pub(super) words: Vec<Rc<Gloss>>,
-    /// Of its words' sum to the request's action.
-    pub(super) cosine: f32,
+    /// Its cosine to the action, whose vector is also near words that the request only implies.
+    pub(super) implied: f32,
+    /// Whether the request has it too, but one of the two as a plural.
+    pub(super) misnumbered: bool,
 }
 
 pub(super) struct Glossary<'a> {
@@ -38,41 +33,38 @@ pub(super) struct Glossary<'a> {
     query: &'a Query<'a>,
     /// The unit vector of each action term.
     actions: Vec<Vec<f32>>,
-    known: HashMap<String, Rc<Gloss>>,
+    /// How much each says, by the table. Unlike rarity, that holds in a small catalog too.
+    pub(super) saliences: Rc<[f32]>,
+    known: HashMap<String, Option<Rc<Gloss>>>,
 }
 
 impl<'a> Glossary<'a> {
     pub(super) fn new(view: &'a View<'a>, query: &'a Query<'a>) -> Self {
         let table = &view.snapshot.table;
-        let actions = query.actions().iter().map(|it| table.embed(&it.word.spelling)).collect();
-        Self { view, query, actions, known: HashMap::default() }
+        let sums: Vec<_> =
+            query.actions().iter().map(|it| table.sum_of(&it.word.spelling)).collect();
+        let saliences = sums.iter().map(|sum| floats::length(sum)).collect();
+        let actions = sums.into_iter().map(floats::unit).collect();
+        Self { view, query, actions, saliences, known: HashMap::default() }
     }
 
-    pub(super) fn read(&mut self, text: &str) -> Line {
-        let mut words: Vec<_> =
-            text::words(text).take(MOST_WORDS).map(|it| self.word(it)).collect();
-        let mut sum = vec![0.0; self.query.table_action.len()];
-        words.iter().for_each(|word| floats::add(&mut sum, 1.0, &word.vector));
-        let length = floats::length(&sum).max(f32::MIN_POSITIVE);
-        words.retain(|word| word.rarity > 0.0);
-        Line { words, cosine: floats::dot(&sum, &self.query.table_action) / length }
+    /// The words of `text`, without its stop words.
+    pub(super) fn read(&mut self, text: &str) -> Vec<Rc<Gloss>> {
+        text::words(text).take(MOST_WORDS).filter_map(|word| self.word(word)).collect()
     }
 
-    fn word(&mut self, spelling: &str) -> Rc<Gloss> {
+    fn word(&mut self, spelling: &str) -> Option<Rc<Gloss>> {
         let folded = text::fold(spelling);
         if let Some(gloss) = self.known.get(&folded) {
-            return Rc::clone(gloss);
+            return gloss.clone();
         }
-        let gloss = Rc::new(self.gloss(&folded));
-        self.known.insert(folded, Rc::clone(&gloss));
+        let gloss = text::term(&folded).map(|term| Rc::new(self.gloss(&folded, term)));
+        self.known.insert(folded, gloss.clone());
         gloss
     }
 
-    fn gloss(&self, word: &str) -> Gloss {
+    fn gloss(&self, word: &str, term: String) -> Gloss {
         let vector = self.view.snapshot.table.sum_of(word);
-        let Some(term) = text::term(word) else {
-            return Gloss { rarity: 0.0, likeness: Vec::new(), asked: 0.0, vector };
-        };
         let length = floats::length(&vector).max(f32::MIN_POSITIVE);
         let like = |other: &Vec<f32>| {
             let cosine = floats::dot(&vector, other) / length;
@@ -84,6 +76,14 @@ impl<'a> Glossary<'a> {
             likeness[at] = 1.0;
         }
         let asked = likeness.iter().copied().fold(f32::from(same.is_some()), f32::max);
-        Gloss { rarity: Term::new(self.view, term).rarity, likeness, asked, vector }
+        Gloss {
+            rarity: Term::new(self.view, term).rarity,
+            likeness,
+            asked,
+            misnumbered: same.is_some_and(|at| {
+                self.query.terms[at].word.spelling.ends_with('s') != word.ends_with('s')
+            }),
+            implied: floats::dot(&vector, &self.query.table_action) / length,
+        }
     }
 }

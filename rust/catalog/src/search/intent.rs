@@ -28,9 +28,12 @@ pub(super) fn of_clause(clause: &str) -> Option<Verb> {
     let lower = words(clause).map(str::to_lowercase);
     let mut rest = lower.skip_while(|word| LEAD_INS.contains(&word.as_str()) || is_adverb(word));
     let (first, second) = (rest.next()?, rest.next().unwrap_or_default());
+    let away = rest.chain([second.clone()]).any(|it| matches!(&*it, "off" | "down" | "away"));
     match (first.as_str(), second.as_str()) {
         ("give" | "tell", "me" | "us") => Some(Verb::Get),
         ("get", "rid") => Some(Verb::Delete),
+        ("take" | "tear" | "call" | "throw", _) if away => Some(Verb::Delete),
+        ("kick" | "fire" | "sign", "off") | ("back" | "spin" | "sign", "up") => Some(Verb::Change),
         ("set", "up") => Some(Verb::Create),
         ("which", _) | ("get" | "show" | "fetch" | "retrieve", "all") => Some(Verb::List),
         (first, _) if QUESTIONS.contains(&first) => Some(Verb::Get),

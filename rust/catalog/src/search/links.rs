@@ -40,6 +40,8 @@ pub(super) struct Link {
     pub(super) topic: f32,
     /// The weight of its provider's name.
     pub(super) brand: f32,
+    /// How surely a name in the request is its provider's, however common that word is.
+    pub(super) branded: f32,
     /// The rarity of the words of its name that the request lacks.
     pub(super) unnamed: f32,
     /// A bit for each of the request's first words that surely names it.
@@ -48,7 +50,7 @@ pub(super) struct Link {
 
 impl Link {
     pub(super) fn strength(&self) -> f32 {
-        self.name + self.brand + LOWER_CASE_BRAND * self.topic
+        self.name + self.brand + LOWER_CASE_BRAND * self.branded + LOWER_CASE_BRAND * self.topic
     }
 }
 
@@ -67,7 +69,8 @@ impl Names {
                     }
                 }
             }
-            for label in text::words(brand) {
+            for label in brand.split('.') {
+                let label = &label.replace(['-', '_', ' '], "");
                 labels.entry(text::fold(label)).or_default().push(number);
             }
         }
@@ -126,11 +129,14 @@ impl View<'_> {
                 continue;
             }
             let weight = self.name_weight(&term);
+            let owners = names.labels.get(&text::fold(&spelling));
+            let is_whole = |number| owners.is_some_and(|it| it.binary_search(&number).is_ok());
             for (number, (name, brand)) in named {
                 let link = &mut links[number];
                 link.name = MOST_LINK.min(link.name + weight * name * proper);
                 link.topic = MOST_LINK.min(link.topic + weight * name * (1.0 - proper));
                 link.brand = link.brand.max(weight * brand * proper.max(LOWER_CASE_BRAND));
+                link.branded = link.branded.max(brand * proper * f32::from(is_whole(number)));
                 if weight * proper >= LOWER_CASE_BRAND {
                     link.words |= ((1_u64 << run.len()) - 1).unbounded_shl(start as u32);
                 }

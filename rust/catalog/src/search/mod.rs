@@ -44,6 +44,7 @@ pub use self::servers::ServerHit;
 use self::view::View;
 pub use self::weights::Weights;
 use crate::embed::Embedder;
+use crate::embed::identity::Identity;
 use crate::{Error, Result, Snapshot, once};
 
 /// What to search for.
@@ -85,13 +86,20 @@ pub struct Searcher {
     snapshot: Arc<Snapshot>,
     weights: Weights,
     directory: OnceLock<Directory>,
+    embedder_agrees: OnceLock<()>,
     model_vectors: ModelVectors,
 }
 
 impl Searcher {
     /// A searcher that scores with `weights`.
     pub fn new(snapshot: Arc<Snapshot>, weights: Weights) -> Self {
-        Self { snapshot, weights, directory: OnceLock::new(), model_vectors: Default::default() }
+        Self {
+            snapshot,
+            weights,
+            directory: OnceLock::new(),
+            embedder_agrees: OnceLock::new(),
+            model_vectors: Default::default(),
+        }
     }
 
     /// The best tools for each request, best first, with one hit for all editions of an operation.
@@ -104,7 +112,7 @@ impl Searcher {
         options: &Options,
         embedder: &dyn Embedder,
     ) -> Result<Vec<Vec<Hit>>> {
-        let view = self.view()?;
+        let view = self.view(embedder)?;
         let allowed = options.filter.apply(&view);
         let mut phrases: Vec<_> = (requests.iter())
             .map(|request| Phrase::with_steps(request, options.strategy == Strategy::Soft))
@@ -127,13 +135,17 @@ impl Searcher {
         k: usize,
         embedder: &dyn Embedder,
     ) -> Result<Vec<ServerHit>> {
-        let view = self.view()?;
+        let view = self.view(embedder)?;
         let mut phrase = Phrase::new(text, None);
         phrase::embed([&mut phrase], embedder, &view)?;
         Ok(servers::search(&view, &phrase, k))
     }
 
-    fn view(&self) -> Result<View<'_>> {
+    fn view(&self, embedder: &dyn Embedder) -> Result<View<'_>> {
+        if let Some(ours) = &self.snapshot.manifest.embedder {
+            let check = || Identity::check(Some(ours), Some(&Identity::of(embedder)?));
+            once::get_or_try(&self.embedder_agrees, check)?;
+        }
         let directory = once::get_or_try(&self.directory, || Directory::of(&self.snapshot))?;
         View::new(&self.snapshot, directory, &self.weights)
     }

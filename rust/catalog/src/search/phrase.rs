@@ -94,15 +94,13 @@ pub(super) fn embed<'a>(
         })
     };
     let order: Vec<_> = passages.iter().map(|passage| number_of(passage.text.as_str())).collect();
-    let vectors = embedder.embed(&texts)?;
+    let vectors = embedder.embed_requests(&texts)?;
     drop(numbers);
     let needed = view.columns.first().map(|columns| columns.space.abouts.dimensions());
     for (passage, number) in passages.iter_mut().zip(order) {
         let given = vectors[number].len();
         if let Some(needed) = needed.filter(|&needed| needed != given) {
-            let reason =
-                format!("the model gives {given} dimensions, but the catalog has {needed}");
-            return Err(Error::Embedder(reason.into()));
+            return Err(Error::dimensions(given, needed));
         }
         passage.vector = floats::unit(vectors[number].clone());
     }
@@ -154,7 +152,7 @@ fn without_values(request: &str) -> (String, String) {
 }
 
 /// For a URL, a file's path, an address or a number, the word that may stand for it, if any.
-fn kind_of_value(chunk: &str) -> Option<&str> {
+fn kind_of_value(chunk: &str) -> Option<&'static str> {
     let core = chunk.trim_end_matches("'s").trim_matches(|c: char| !c.is_alphanumeric());
     let digits = core.bytes().filter(u8::is_ascii_digit).count();
     // `S3`, `mp3` and `1Password` are names.
@@ -164,7 +162,7 @@ fn kind_of_value(chunk: &str) -> Option<&str> {
     } else if core.contains("://") {
         Some("URL")
     } else if chunk.starts_with(['/', '~']) {
-        core.rsplit_once('.').map(|(_, extension)| extension)
+        core.contains('.').then_some("file")
     } else {
         (core.contains('@') || digits > 0 && !is_name).then_some("")
     }
@@ -179,7 +177,7 @@ mod tests {
         for (request, expected) in [
             ("Refund $49 of ch_3Nx82 to kim@example.com now", "Refund of to now"),
             ("Add \"Order new chairs\" to Ann's list", "Add to Ann's list"),
-            ("copy /tmp/a.xlsx to S3 from https://a.example/b", "copy xlsx to S3 from URL"),
+            ("copy /tmp/a.xlsx to S3 from https://a.example/b", "copy file to S3 from URL"),
             ("\"refund a charge\"", "\"refund a charge\""),
             ("say \"hello to everyone", "say \"hello to everyone"),
         ] {

@@ -102,10 +102,13 @@ impl<'a> Query<'a> {
         &self.terms[..self.terms.partition_point(|term| term.role == Role::Action)]
     }
 
-    /// Greater if, of two editions, `a` is the one that is named or else the more current.
+    /// Greater if, of two editions, `a` is the one that is named or else the more current or larger.
     pub(super) fn prefer(&self, a: &Listing, b: &Listing) -> Ordering {
         let link = |server: &Listing| self.links[server.number].strength();
-        link(a).total_cmp(&link(b)).then_with(|| a.edition.currency(&b.edition))
+        link(a)
+            .total_cmp(&link(b))
+            .then_with(|| a.edition.currency(&b.edition))
+            .then(a.rows.len().cmp(&b.rows.len()))
     }
 
     /// The cosine to what `server` says of itself.

@@ -7,6 +7,7 @@ use super::query::Query;
 use super::view::View;
 use crate::Result;
 use crate::index::graph::Graph;
+use crate::index::signs::Ballot;
 use crate::snapshot::Row;
 
 /// Rows compared at a time: their cosines stay in the nearest cache.
@@ -18,6 +19,11 @@ const NARROW: usize = 4;
 /// A graph knows nothing of names, so the best servers are scanned too, within these limits.
 const BEST_SERVERS: usize = 256;
 const BEST_SERVERS_ROWS: usize = 24_000;
+
+/// Signs alone pick this many rows for each that is wanted, and whole vectors then order those.
+const GUESSES: usize = 3;
+/// That pays only where the rows are this many times more.
+const LEAST_CUT: usize = 8;
 
 pub(super) struct Shortlist<'a> {
     view: &'a View<'a>,
@@ -64,10 +70,25 @@ impl<'a> Shortlist<'a> {
             self.best_servers().for_each(|number| scanned[number] = true);
         }
 
+        let to_scan = servers.iter().filter(|it| scanned[it.number] && self.allowed.has_server(it));
+        let (allowed, guesses) = (counts.iter().sum::<usize>(), depth.saturating_mul(GUESSES));
         let mut best = Best::new(depth);
-        for server in servers.iter().filter(|it| scanned[it.number] && self.allowed.has_server(it))
-        {
-            self.scan(server, &mut best);
+        // Other models' vectors may all point much the same way, which leaves little in the signs.
+        if allowed / LEAST_CUT > guesses && self.view.has_table_vectors() {
+            let (ballot, mut guessed) = (Ballot::new(&self.query.whole), Best::new(guesses));
+            let signs = segments.iter().map(|it| it.index.signs()).collect::<Result<Vec<_>>>()?;
+            for server in to_scan {
+                let signs = signs[server.slot.segment];
+                self.scan(server, &mut guessed, |first, out| ballot.guess(signs, first, out));
+            }
+            guessed.into_items().into_iter().for_each(|(_, row)| best.offer(self.score(row), row));
+        } else {
+            for server in to_scan {
+                let tools = self.view.columns[server.slot.segment].space.tools;
+                self.scan(server, &mut best, |first, out| {
+                    tools.cosines(&self.query.whole, first, out)
+                });
+            }
         }
         for (segment, graph) in graphs.iter().enumerate() {
             let Some(graph) = graph else { continue };
@@ -79,7 +100,7 @@ impl<'a> Shortlist<'a> {
         }
         let mut rows = self.view.in_order(best.into_items());
         rows.truncate(depth);
-        Ok((rows, counts.iter().sum::<usize>() <= depth))
+        Ok((rows, allowed <= depth))
     }
 
     pub(super) fn score(&self, row: Row) -> f32 {
@@ -105,22 +126,19 @@ impl<'a> Shortlist<'a> {
         })
     }
 
-    fn scan(&self, server: &Listing, best: &mut Best<Row>) {
-        let (segment, rows) = (server.slot.segment, server.rows.clone());
-        if let Some(passed) = self.allowed.within(server) {
-            for (row, _) in rows.zip(passed).filter(|(_, passed)| **passed) {
-                let row = Row { segment, row };
-                best.offer(self.score(row), row);
-            }
-            return;
-        }
+    /// Offers the allowed tools of `server`. `cosines` fills in those of the rows from one on.
+    fn scan(&self, server: &Listing, best: &mut Best<Row>, cosines: impl Fn(u32, &mut [f32])) {
+        let (segment, rows, passed) =
+            (server.slot.segment, &server.rows, self.allowed.within(server));
         let keywords = &self.query.keywords.scores[segment][rows.start as usize..rows.end as usize];
         let mut buffer = [0.0; SCAN_ROWS];
-        for (first, keywords) in rows.step_by(SCAN_ROWS).zip(keywords.chunks(SCAN_ROWS)) {
-            let cosines = &mut buffer[..keywords.len()];
-            self.view.columns[segment].space.tools.cosines(&self.query.whole, first, cosines);
-            for (row, (&keyword, &cosine)) in (first..).zip(keywords.iter().zip(&*cosines)) {
-                best.offer(self.fuse(server, keyword, cosine), Row { segment, row });
+        for (first, keywords) in rows.clone().step_by(SCAN_ROWS).zip(keywords.chunks(SCAN_ROWS)) {
+            cosines(first, &mut buffer[..keywords.len()]);
+            for (row, (&keyword, &cosine)) in (first..).zip(keywords.iter().zip(&buffer)) {
+                let score = self.fuse(server, keyword, cosine);
+                if best.wants(score) && passed.is_none_or(|it| it[(row - rows.start) as usize]) {
+                    best.offer(score, Row { segment, row });
+                }
             }
         }
     }

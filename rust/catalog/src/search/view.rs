@@ -34,7 +34,7 @@ impl<'a> View<'a> {
         let columns = snapshot.segments.iter().map(|segment| {
             Ok(Columns {
                 postings: segment.index.postings()?,
-                space: segment.index.space()?,
+                space: segment.space()?,
                 editions: segment.index.editions()?,
                 traits: segment.index.traits()?,
             })
@@ -45,7 +45,7 @@ impl<'a> View<'a> {
 
     /// Whether the stored vectors are the token table's, and so in MiniLM's space.
     pub(super) fn has_table_vectors(&self) -> bool {
-        true
+        self.snapshot.manifest.embedder.is_none()
     }
 
     /// The server of a live row.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::sections::{SectionFile, to_json};
+use crate::embed::identity::Identity;
 use crate::error::AtPath;
 use crate::{Error, Result};
 
@@ -36,6 +37,8 @@ pub(crate) struct Manifest {
     /// A committed file's number is never used again.
     pub(super) next_number: u64,
     pub(crate) segments: Vec<SegmentEntry>,
+    /// What made the vectors, unless the token table did.
+    pub(crate) embedder: Option<Identity>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +46,8 @@ pub(crate) struct SegmentEntry {
     pub(crate) records: FileId,
     pub(crate) index: FileId,
     pub(crate) graph: Option<FileId>,
+    /// From the manifest's embedder.
+    pub(crate) vectors: Option<FileId>,
     /// The servers in it that were since removed or replaced.
     pub(crate) removed: BTreeSet<String>,
 }
@@ -50,11 +55,11 @@ pub(crate) struct SegmentEntry {
 impl SegmentEntry {
     pub(crate) fn new(records: &SectionFile, index: &SectionFile) -> Self {
         let (records, index) = (FileId::of(records), FileId::of(index));
-        Self { records, index, graph: None, removed: BTreeSet::new() }
+        Self { records, index, graph: None, vectors: None, removed: BTreeSet::new() }
     }
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &FileId> {
-        [&self.records, &self.index].into_iter().chain(&self.graph)
+        [&self.records, &self.index].into_iter().chain(&self.graph).chain(&self.vectors)
     }
 }
 
@@ -82,7 +87,13 @@ impl FileId {
 
 impl Manifest {
     pub(super) fn empty() -> Self {
-        Self { format: FORMAT, index: IndexKind::Auto, next_number: 1, segments: Vec::new() }
+        Self {
+            format: FORMAT,
+            index: IndexKind::Auto,
+            next_number: 1,
+            segments: Vec::new(),
+            embedder: None,
+        }
     }
 
     /// The manifest of the catalog in `folder`.

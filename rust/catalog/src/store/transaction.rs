@@ -22,16 +22,18 @@ pub(crate) enum FileKind {
     Records,
     Index,
     Graph,
+    Vectors,
 }
 
 impl FileKind {
-    const ALL: [Self; 3] = [Self::Records, Self::Index, Self::Graph];
+    const ALL: [Self; 4] = [Self::Records, Self::Index, Self::Graph, Self::Vectors];
 
     fn name(self, number: u64) -> String {
         let extension = match self {
             Self::Records => "records",
             Self::Index => "index",
             Self::Graph => "graph",
+            Self::Vectors => "vectors",
         };
         format!("{number:06}.{extension}")
     }

@@ -10,15 +10,16 @@ use rayon::prelude::*;
 
 use self::compaction::Size;
 use self::segment_writer::{SegmentFiles, SegmentWriter};
-use crate::embed::Table;
-use crate::index::{Index, graph};
+use crate::embed::identity::Identity;
+use crate::embed::{Embedder, Table};
+use crate::index::{Index, embedded, graph};
 use crate::segment::{IfOutdated, Segment, reindex};
 use crate::store::lock::IfLocked;
 use crate::store::manifest::{FileId, IndexKind, SegmentEntry};
 use crate::store::records::Records;
 use crate::store::sections::{SectionFile, SectionWriter};
 use crate::store::transaction::{FileKind, Transaction};
-use crate::{Progress, Result, Snapshot};
+use crate::{Error, Progress, Result, Snapshot};
 
 /// From this many tools up, [`IndexKind::Auto`] builds graphs.
 const AUTO_GRAPH_TOOLS: usize = 400_000;
@@ -88,8 +89,39 @@ impl Writer {
         Ok(self.push(&files))
     }
 
-    pub(crate) fn adopt_graph(&mut self, graph: &[u8]) -> Result<FileId> {
-        Ok(FileId::of(&self.transaction.create(FileKind::Graph)?.copy(graph)?))
+    /// Adds a copy of a graph or of vectors.
+    pub(crate) fn adopt_file(&mut self, kind: FileKind, file: &SectionFile) -> Result<FileId> {
+        Ok(FileId::of(&self.transaction.create(kind)?.copy(file.bytes())?))
+    }
+
+    /// Declares what embeds the segments to come. Only a catalog without any can change that.
+    pub(crate) fn expect_vectors_of(&mut self, embedder: Option<&Identity>) -> Result<()> {
+        let manifest = &mut self.transaction.manifest;
+        if !manifest.segments.is_empty() {
+            Identity::check(manifest.embedder.as_ref(), embedder)?;
+        }
+        manifest.embedder = embedder.cloned();
+        Ok(())
+    }
+
+    /// Gives the new segments their vectors, in a catalog that has an embedder.
+    pub(crate) fn embed(
+        &mut self,
+        embedder: Option<&dyn Embedder>,
+        progress: &Progress,
+    ) -> Result<()> {
+        let Some(identity) = self.transaction.manifest.embedder.clone() else { return Ok(()) };
+        let current = self.current()?;
+        for number in self.before.segments.len()..current.segments.len() {
+            let reason =
+                || format!("the catalog was embedded by {}; give that embedder", identity.name);
+            let embedder = embedder.ok_or_else(|| Error::Embedder(reason().into()))?;
+            let out = self.transaction.create(FileKind::Vectors)?;
+            let file =
+                embedded::write(out, &current, number, embedder, identity.dimensions, progress)?;
+            self.transaction.manifest.segments[number].vectors = Some(FileId::of(&file));
+        }
+        Ok(())
     }
 
     /// Removes a server that the catalog had before.
@@ -115,7 +147,7 @@ impl Writer {
     }
 
     fn compact(&mut self, progress: &Progress) -> Result<()> {
-        let Snapshot { segments, table, .. } = &self.current()?;
+        let current @ Snapshot { segments, table, manifest, .. } = &self.current()?;
         let size = |segment: &Segment| Size {
             live: segment.live_tools() + segment.live_slots.len(),
             stored: segment.records.row_count() + segment.records.slots().len(),
@@ -135,7 +167,14 @@ impl Writer {
                     segment.live_slots.par_iter().try_for_each(copy)
                 })
             })?;
-            self.push(&files.expect("each segment of a group has a live server"));
+            let files = files.expect("each segment of a group has a live server");
+            let mut entry = SegmentEntry::new(&files.records, &files.index);
+            if manifest.embedder.is_some() {
+                let out = self.transaction.create(FileKind::Vectors)?;
+                let copy = embedded::copy(out, &Records::open(files.records)?, current)?;
+                entry.vectors = Some(FileId::of(&copy));
+            }
+            self.transaction.manifest.segments.push(entry);
         }
         Ok(())
     }
@@ -153,7 +192,7 @@ impl Writer {
                 Some(graph) => Some(FileId::of(&graph.file)),
                 None => {
                     let out = self.transaction.create(FileKind::Graph)?;
-                    Some(FileId::of(&graph::write(out, segment.index.space()?.tools, progress)?))
+                    Some(FileId::of(&graph::write(out, segment.space()?.tools, progress)?))
                 }
             };
             self.transaction.manifest.segments[number].graph = graph;

@@ -1,5 +1,6 @@
 """MiniLM's vectors for many texts, kept on disk so that each is computed once."""
 
+import re
 import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -10,20 +11,29 @@ import numpy as np
 from numpy.typing import NDArray
 from rich.progress import track
 
-from toolvane.retrieval.minilm import MODEL_FILE, MiniLM, hub_file
+from toolvane.retrieval.minilm import MODEL_FILE, REPOSITORY, MiniLM
+from toolvane.retrieval.runtime import hub_file
 
 PIECES_PER_BATCH = 256
+WORDS_PER_TEXT = 60
+
+MARKUP = re.compile(r"<[^<>]{1,200}>|https?://[^\s)>]+|&\w+;")
+CASE_CHANGE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+WORD = re.compile(r"[^\W_]+")
+
+
+def words(text: str) -> str:
+    """Drop markup, split identifiers, and keep the first words in lower case."""
+    plain = CASE_CHANGE.sub(" ", MARKUP.sub(" ", text[:2000]))
+    return " ".join(WORD.findall(plain.lower())[:WORDS_PER_TEXT])
 
 
 def teacher_vectors(pieces: Mapping[str, Sequence[int]], cache: Path) -> NDArray[np.float32]:
     """Return a unit vector for each text, given with its word pieces. A stopped run resumes."""
-    cache.parent.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(cache, timeout=60)) as database:
-        database.execute("PRAGMA journal_mode = WAL")
-        database.execute("CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB)")
+    with closing(open_cache(cache)) as database:
         known = dict(database.execute("SELECT text, vector FROM vectors"))
         if missing := {text: ids for text, ids in pieces.items() if text not in known}:
-            model = MiniLM(hub_file(MODEL_FILE))
+            model = MiniLM(hub_file(REPOSITORY, MODEL_FILE))
             for batch in track(_batches(missing), "Embedding"):
                 vectors = model.embed_pieces([missing[text] for text in batch]).astype("<f2")
                 fresh = dict(zip(batch, map(bytes, vectors), strict=True))
@@ -32,6 +42,15 @@ def teacher_vectors(pieces: Mapping[str, Sequence[int]], cache: Path) -> NDArray
                 known |= fresh
     stored = np.frombuffer(b"".join(known[text] for text in pieces), dtype="<f2")
     return stored.reshape(len(pieces), -1).astype(np.float32)
+
+
+def open_cache(file: Path) -> sqlite3.Connection:
+    """Open or make a table of vectors by text."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    database = sqlite3.connect(file, timeout=60)
+    database.execute("PRAGMA journal_mode = WAL")
+    database.execute("CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB)")
+    return database
 
 
 def _batches(pieces: Mapping[str, Sequence[int]]) -> list[list[str]]:

@@ -1,0 +1,110 @@
+"""Fitting and measuring `Hit.confidence`, with catalogs that lack the right answers."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+import toolvane as tv
+from harness import fitting
+from harness.scoring import Lookup, key
+from harness.sets import NOISY, LookupSet, fold_of, without
+from harness.trial import Trial
+
+THRESHOLD = 0.5
+# The answers are left out half at a time, so that the catalog keeps its character.
+HALVES = 2
+# Only what means the same in a catalog of any size. `keyword`, for one, is relative to the best.
+FEATURES = (
+    *("bias", "cosine", "action", "implied", "salient", "centroid", "purpose", "covered"),
+    *("headline", "resource", "strangers", "service", "name", "branded", "reads", "deletes"),
+)
+FIXED = {"exact": 20.0}
+RIDGE = 0.05
+
+
+@dataclass(frozen=True)
+class Case:
+    """A lookup's first hit with its answers in the catalog, and without them."""
+
+    set: LookupSet
+    lookup: Lookup
+    present: tv.Hit
+    absent: tv.Hit
+
+
+def gather(sets: Sequence[LookupSet], weights: dict) -> list[Case]:
+    cases = []
+    for folder in dict.fromkeys(it.catalog for it in sets if it.name != NOISY):
+        sharing = [it for it in sets if it.catalog == folder]
+        for half in range(HALVES):
+            parts = [it.part(half, HALVES) for it in sharing]
+            groups = {group for part in parts for it in part.lookups for group in it.groups}
+            with tempfile.TemporaryDirectory() as scratch:
+                lacking = without(sharing[0].source, folder, groups, Path(scratch, "lacking"))
+                catalogs = Trial(folder, weights), Trial(lacking, weights)
+                for whole, part in zip(sharing, parts, strict=True):
+                    requests = [it.request for it in part.lookups]
+                    results = (it.search_many(requests, k=1, explain=True) for it in catalogs)
+                    for lookup, present, absent in zip(part.lookups, *results, strict=True):
+                        if absent:
+                            cases.append(Case(whole, lookup, present[0], absent[0]))
+    return cases
+
+
+def fit(cases: Sequence[Case], held_out: int | None = None) -> dict[str, dict[str, float]]:
+    """Return each mode's weights: a logistic regression of right hits against hopeless ones."""
+    fitted = {}
+    for mode in fitting.MODES:
+        chosen = [
+            case
+            for case in cases
+            if _mode(case) == mode and fold_of(case.lookup, fitting.FOLDS) != held_out
+        ]
+        right = [case for case in chosen if key(case.present) in case.lookup.relevant]
+        design = _matrix([it.present for it in right] + [it.absent for it in chosen])
+        labels = np.repeat([1.0, 0.0], [len(right), len(chosen)])
+        shares = [np.array([fitting.weight_of(it.set) for it in part]) for part in (right, chosen)]
+        share = np.concatenate([shares[0] * shares[1].sum() / shares[0].sum(), shares[1]])
+        fitted[mode] = fitting.named(FEATURES, _logistic(design, labels, share)) | FIXED
+    return fitted
+
+
+def cross_validate(cases: Sequence[Case]) -> dict[str, tuple[float, float, float]]:
+    """For each set, the percentage of first hits at the threshold or above.
+
+    The three figures are for right hits, for all with the answer in the catalog, and without it.
+    """
+    fits = [fit(cases, fold) for fold in range(fitting.FOLDS)]
+    passed: dict[str, tuple[list, list, list]] = {}
+    for case in cases:
+        weights = fits[fold_of(case.lookup, fitting.FOLDS)][_mode(case)]
+        odds = _matrix([case.present, case.absent]) @ [weights.get(it, 0) for it in FEATURES]
+        present, absent = expit(odds) >= THRESHOLD
+        lists = passed.setdefault(case.set.name.removeprefix("more "), ([], [], []))
+        if key(case.present) in case.lookup.relevant:
+            lists[0].append(present)
+        lists[1].append(present)
+        lists[2].append(absent)
+    return {name: tuple(100 * np.mean(it) for it in lists) for name, lists in passed.items()}
+
+
+def _mode(case: Case) -> str:
+    return fitting.MODES[case.lookup.hint is not None]
+
+
+def _matrix(hits: Sequence[tv.Hit]) -> np.ndarray:
+    return np.array([[hit.explanation.features[name] for name in FEATURES] for hit in hits])
+
+
+def _logistic(design: np.ndarray, labels: np.ndarray, share: np.ndarray) -> np.ndarray:
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = design @ weights
+        value = share @ (np.logaddexp(0, odds) - labels * odds) + RIDGE * weights @ weights
+        return value, (share * (expit(odds) - labels)) @ design + 2 * RIDGE * weights
+
+    return minimize(loss, np.zeros(design.shape[1]), jac=True, method="L-BFGS-B").x

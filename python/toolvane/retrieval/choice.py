@@ -1,0 +1,78 @@
+"""Which embedder a catalog uses: the one that was given, the one that it records, or MiniLM.
+
+Nothing heavy is imported until one is needed: numpy takes longer than the rest together.
+"""
+
+import threading
+from typing import TYPE_CHECKING
+
+from toolvane.errors import ModelError, UsageError
+from toolvane.sources import StrPath
+
+if TYPE_CHECKING:
+    from toolvane.retrieval.embedding import Checked, Embedder
+
+SCHEMES = ("onnx:", "openai:")
+
+
+class Choice:
+    """What a user asked for, and what has been loaded for it."""
+
+    def __init__(self, embedder: "Embedder | str | None", model: StrPath | None = None) -> None:
+        is_named = isinstance(embedder, str) and embedder.startswith(SCHEMES)
+        if not (embedder is None or is_named or callable(embedder)):
+            raise UsageError(
+                "an embedder is a function, or onnx:REPOSITORY, onnx:FOLDER or openai:MODEL, "
+                f"not {embedder!r}"
+            )
+        if embedder is not None and model is not None:
+            raise UsageError("give `model`, a folder that holds MiniLM, or `embedder`, not both")
+        self._given, self._model = embedder, model
+        self._loaded: dict[str, Embedder] = {}
+        self._loading = threading.Lock()
+
+    def to_build(self, recorded: str | None) -> "Checked | None":
+        """Return what embeds new tools, unless the token table does or it cannot be had."""
+        embedder = recorded if self._given is None else self._given
+        if embedder is None or (isinstance(embedder, str) and not embedder.startswith(SCHEMES)):
+            return None
+        from toolvane.retrieval.embedding import checked
+
+        return checked(self._load(embedder) if isinstance(embedder, str) else embedder)
+
+    def to_search(self, recorded: str | None) -> "Checked":
+        """Return what embeds requests.
+
+        Raises:
+            ModelError: That would not be what embedded the tools.
+        """
+        if recorded is None and self._given is not None:
+            raise ModelError("the catalog was built without an embedder, so it cannot take one")
+        if recorded is None:
+            return self.standalone()
+        if chosen := self.to_build(recorded):
+            return chosen
+        raise ModelError(
+            f"the catalog was embedded by the function {recorded}; "
+            "give it to Catalog.open as `embedder`"
+        )
+
+    def standalone(self) -> "Checked":
+        """Return the embedder that was given, or else MiniLM."""
+        from toolvane.retrieval.embedding import Checked
+        from toolvane.retrieval.minilm import REPOSITORY, request_embedder
+
+        if chosen := self.to_build(None):
+            return chosen
+        embed = request_embedder(self._model)
+        return Checked(REPOSITORY, embed, embed)
+
+    def _load(self, name: str) -> "Embedder":
+        from toolvane.retrieval.onnx_embedder import OnnxEmbedder
+        from toolvane.retrieval.openai_embedder import OpenAIEmbedder
+
+        with self._loading:
+            if name not in self._loaded:
+                kind = OnnxEmbedder if name.startswith("onnx:") else OpenAIEmbedder
+                self._loaded[name] = kind.from_name(name)
+            return self._loaded[name]
