@@ -98,7 +98,7 @@ def test_a_missing_file_and_a_blocked_folder_are_named(cli, example_specs, tmp_p
 
 def test_older_versions_and_yaml_are_written_everywhere(cli, example_specs, tmp_path):
     spec = example_specs / "weather.json"
-    expected = tv.convert(spec).downgrade("2.0").to_yaml()
+    expected = tv.convert(spec).downgrade("2.0").dump("yaml").decode()
     assert expected.startswith('swagger: "2.0"\n')
     assert cli("convert", spec, "--to", "2.0", "--format", "yaml", "-o", "-").stdout == expected
     cli("convert", spec, "--to", "2.0", "-o", "one.YML")

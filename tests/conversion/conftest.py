@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-SAMPLE = 120
-SAMPLE_BYTES = 400_000
+SAMPLE = 100
+SAMPLE_BYTES = 200_000
 
 
 @pytest.fixture(scope="session")

@@ -21,6 +21,12 @@ def test_a_path_bytes_and_a_dict_give_one_result(example_specs):
     assert parsed == json.loads(path.read_bytes())
 
 
+def test_json_can_be_indented(example_specs):
+    document = tv.convert(example_specs / "payments.json")
+    expected = json.dumps(document.to_dict(), indent=2, ensure_ascii=False)
+    assert document.dump("json").decode() == expected + "\n"
+
+
 def test_integers_keep_every_digit():
     assert tv.convert(SPEC | {"x-big": 2**80 + 1}).to_dict()["x-big"] == 2**80 + 1
 

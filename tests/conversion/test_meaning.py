@@ -148,12 +148,29 @@ def test_a_downgrade_accepts_more_only_with_a_note_and_never_less(version, flag,
     assert exact
 
 
-REMOTE = "it refers to a document outside the suite, which is never fetched", "remote-ref"
-DYNAMIC = "its target is chosen at run time, and becomes a fixed one", "dynamic-ref-fixed"
+METASCHEMA = "it refers to the metaschema's URL, which is not fetched", "remote-ref"
+REMOTE = "it refers to a document on the suite's own server", "remote-ref"
+SIBLING = "it refers to a file that only the suite's own server has", "dangling-ref"
+DYNAMIC = "its target depends on the way that led there, and becomes fixed", "dynamic-ref-fixed"
 REGEX = "the judge's regular expressions have no Unicode property escapes", None
 
 # The groups that are not judged, each with the reason and the note that tells the user.
-EXCLUDED = {}
+EXCLUDED = {
+    "defs: validate definition against metaschema": METASCHEMA,
+    "ref: remote ref, containing refs itself": METASCHEMA,
+    "dynamicRef: $ref to $dynamicRef finds detached $dynamicAnchor": REMOTE,
+    "dynamicRef: strict-tree schema, guards against misspelled properties": SIBLING,
+    "dynamicRef: tests for implementation dynamic anchor and reference link": SIBLING,
+    "dynamicRef: $ref and $dynamicAnchor are independent of order - $defs first": SIBLING,
+    "dynamicRef: $ref and $dynamicAnchor are independent of order - $ref first": SIBLING,
+    "dynamicRef: multiple dynamic paths to the $dynamicRef keyword": DYNAMIC,
+    "dynamicRef: after leaving a dynamic scope, it is not used by a $dynamicRef": DYNAMIC,
+    "dynamicRef: $dynamicRef avoids the root of each schema, but scopes are still registered": (
+        DYNAMIC
+    ),
+    "pattern: pattern with Unicode property escape requires unicode mode": REGEX,
+    "patternProperties: patternProperties with Unicode property escape": REGEX,
+}
 
 
 def test_the_json_schema_test_suite_keeps_its_verdicts(shared, record_property):

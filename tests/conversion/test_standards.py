@@ -101,6 +101,6 @@ def test_yaml_output_means_the_same_to_another_loader(corpus_sample):
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     for path in corpus_sample[:: len(corpus_sample) // 40]:
         document = tv.convert(path)
-        text = document.to_yaml()
+        text = document.dump("yaml")
         assert yaml.load(text, loader) == document.to_dict(), path
-        assert tv.convert(text.encode()).json == document.json, path
+        assert tv.convert(text).json == document.json, path

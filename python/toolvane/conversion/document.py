@@ -40,9 +40,9 @@ class Document:
         document: dict[str, Any] = json.loads(self.json)
         return document
 
-    def to_yaml(self) -> str:
-        """The document as YAML that loaders of YAML 1.1 and 1.2 read alike."""
-        return _core.to_yaml(self.json).decode()
+    def dump(self, format: Literal["json", "yaml"]) -> bytes:
+        """The document as indented JSON, or as YAML that versions 1.1 and 1.2 read alike."""
+        return _core.dump(self.json, format)
 
     def downgrade(self, version: Literal["3.0", "2.0"]) -> "Document":
         """The document as OpenAPI 3.0 or Swagger 2.0.

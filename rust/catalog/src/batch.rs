@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use toolvane_spec::read::Syntax;
-use toolvane_spec::{Document, Note, Older, Options};
+use toolvane_spec::{Document, Note, Older, Options, yaml};
 
 use crate::schedule::map_files;
 use crate::sources::{Role, Source, SourceFile, discover, without_parts};
@@ -85,8 +85,10 @@ pub fn convert_all(
                 )?;
                 // The source's buffer is about the right size, and its pages are already mapped.
                 buffer.clear();
-                document.write(syntax, &mut buffer);
-                if syntax == Syntax::Json {
+                if syntax == Syntax::Yaml {
+                    yaml::write(&document.root, &mut buffer);
+                } else {
+                    document.root.write(&mut buffer);
                     buffer.push(b'\n');
                 }
                 progress.check()?;

@@ -19,7 +19,7 @@ use crate::threads;
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(convert, module)?)?;
     module.add_function(wrap_pyfunction!(downgrade, module)?)?;
-    module.add_function(wrap_pyfunction!(to_yaml, module)?)?;
+    module.add_function(wrap_pyfunction!(dump, module)?)?;
     module.add_function(wrap_pyfunction!(convert_all, module)?)
 }
 
@@ -67,14 +67,29 @@ fn downgrade(py: Python<'_>, json: PyBackedBytes, version: &str) -> PyResult<Con
 }
 
 #[pyfunction]
-fn to_yaml(py: Python<'_>, json: PyBackedBytes) -> PyResult<Vec<u8>> {
+fn dump(py: Python<'_>, json: PyBackedBytes, format: &str) -> PyResult<Vec<u8>> {
+    let syntax = syntax(format)?;
     threads::run(py, None, None, move |_| {
         let mut text = Vec::with_capacity(json.len());
         let root = toolvane_spec::json::parse(&json).map_err(toolvane_spec::Error::Syntax)?;
-        yaml::write(&root.as_object().cloned().unwrap_or_default(), &mut text);
+        match (syntax, root.as_object()) {
+            (Syntax::Yaml, Some(root)) => yaml::write(root, &mut text),
+            _ => {
+                root.write_indented(0, &mut text);
+                text.push(b'\n');
+            }
+        }
         Ok(text)
     })?
     .map_err(errors::spec)
+}
+
+fn syntax(format: &str) -> PyResult<Syntax> {
+    match format {
+        "json" => Ok(Syntax::Json),
+        "yaml" => Ok(Syntax::Yaml),
+        _ => Err(UsageError::new_err(format!("the format is json or yaml, not {format:?}"))),
+    }
 }
 
 fn older(version: &str) -> PyResult<Option<Older>> {
@@ -112,14 +127,7 @@ fn convert_all(
     progress: Option<Bound<'_, PyAny>>,
 ) -> PyResult<Vec<Report>> {
     let Choices { to, format, force_one_of, overwrite } = choices;
-    let syntax = match format.as_deref() {
-        None => None,
-        Some("json") => Some(Syntax::Json),
-        Some("yaml") => Some(Syntax::Yaml),
-        Some(other) => {
-            return Err(UsageError::new_err(format!("the format is json or yaml, not {other:?}")));
-        }
-    };
+    let syntax = format.as_deref().map(syntax).transpose()?;
     let recipe =
         Recipe { options: Options { force_one_of }, older: older(&to)?, syntax, overwrite };
     let sources = PySource::resolve(sources, false)?;

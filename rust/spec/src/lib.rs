@@ -58,16 +58,6 @@ pub struct Document {
     pub notes: Vec<Note>,
 }
 
-impl Document {
-    /// Appends the document to `out`, as compact JSON or as block YAML.
-    pub fn write(&self, syntax: read::Syntax, out: &mut Vec<u8>) {
-        match syntax {
-            read::Syntax::Json => self.root.write(out),
-            read::Syntax::Yaml => yaml::write(&self.root, out),
-        }
-    }
-}
-
 /// Reads a spec of any version from JSON or YAML, and emends it. It can refer to no other file.
 ///
 /// Large documents are spread over the current rayon pool; the result does not depend on its size.

@@ -50,6 +50,11 @@ pub fn parse(text: &str) -> Result<Parsed, Error> {
     if start.starts_with('<') && !start.starts_with("<<") {
         return Err(Error::NotASpec("this is an HTML or XML page".into()));
     }
+    if start.starts_with("```") {
+        return Err(Error::NotASpec(
+            "it starts with a Markdown code fence; remove the ``` lines".into(),
+        ));
+    }
     let parsed = match is_json(start) {
         true => {
             json::read(text.as_bytes()).map_err(|error| match error.reason.starts_with("EOF") {
@@ -59,10 +64,20 @@ pub fn parse(text: &str) -> Result<Parsed, Error> {
         }
         false => yaml::read(text),
     };
-    parsed.map_err(|error| match text.lines().position(|line| line.starts_with("<<<<<<< ")) {
-        Some(index) => Error::MergeConflict { line: index + 1 },
-        None => error,
-    })
+    parsed.map_err(|error| explain(error, text))
+}
+
+/// Looks for a cause that a parser cannot see.
+fn explain(mut error: Error, text: &str) -> Error {
+    if let Some(index) = text.lines().position(|line| line.starts_with("<<<<<<< ")) {
+        return Error::MergeConflict { line: index + 1 };
+    }
+    if let Error::Syntax(fault) | Error::Yaml(fault) = &mut error
+        && text.lines().skip(fault.line.saturating_sub(2)).take(2).any(|it| it.contains('\u{a0}'))
+    {
+        fault.reason.push_str(" (a no-break space on this line or the last may be the cause)");
+    }
+    error
 }
 
 /// Parses a file that a spec refers to. Markdown, as for a long description, is one string.
@@ -123,6 +138,8 @@ mod tests {
             (b"<!DOCTYPE html>", "HTML"),
             (b"version https://git-lfs.github.com/spec/v1", "Git LFS"),
             (b"a: 1\n<<<<<<< HEAD\nb: 2\n=======\nb: 3\n", "merge conflict at line 2"),
+            (b"```yaml\nopenapi: 3.1.0\n```", "Markdown code fence"),
+            (b"openapi:\xc2\xa03.1.0\ninfo: {}", "a no-break space"),
             (b"[]", "found a JSON array"),
             (b"Not Found", "plain text, starting \"Not Found\""),
             (br#"{"name":"a-package"}"#, "no top-level \"openapi\""),

@@ -97,7 +97,7 @@ def _print(document: "tv.Document", format: str | None, json: bool) -> None:
         return
     if format == "yaml":
         # Control characters are escaped already.
-        sys.stdout.buffer.write(document.to_yaml().encode())
+        sys.stdout.buffer.write(document.dump("yaml"))
     else:
         output.show_json_text(document.json.decode())
     for note in document.notes[:_NOTES_LISTED]:

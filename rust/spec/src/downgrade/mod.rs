@@ -102,12 +102,18 @@ impl Visitor for Downgrader<'_> {
                 requirement.retain(|name, _| !self.certificates.contains(name));
             }
         }
+        if matches!(kind, Kind::Document | Kind::Operation) {
+            ["tags", "security"].iter().for_each(|list| remove_repeats(&mut object, list));
+        }
         let site = &mut self.site;
         match kind {
             Kind::Schema => schema::rewrite(&mut object, node, self.loose, site, at),
             Kind::Operation if !object.contains("responses") => {
                 object
                     .insert("responses", object! { "default" => object! { "description" => "" } });
+            }
+            Kind::Parameter if object.string("in") == Some("path") => {
+                _ = object.insert("required", true)
             }
             Kind::Components => site.park_all(kind, &mut object, Version::V3_0, at),
             Kind::Document => {
@@ -165,6 +171,18 @@ impl Downgrader<'_> {
                 }
                 _ => spell(value, at),
             }
+        }
+    }
+}
+
+/// Older versions forbid a list to hold an item twice.
+fn remove_repeats(object: &mut Object, list: &str) {
+    let (items, mut seen) = (object.items(list), foldhash::HashSet::default());
+    if items.len() > 1 {
+        let distinct =
+            Vec::from_iter(items.iter().filter(|it| seen.insert(it.to_bytes())).cloned());
+        if distinct.len() < items.len() {
+            object.insert(list, distinct);
         }
     }
 }

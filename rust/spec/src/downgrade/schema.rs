@@ -1,7 +1,7 @@
 //! One schema in the older spelling. Its subschemas have been rewritten already.
 
-use super::Site;
 use super::loose::Loose;
+use super::{Site, remove_repeats};
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
 use crate::keyword;
@@ -113,17 +113,12 @@ fn values(schema: &mut Object, version: Version) {
         schema.insert(nullable_flag(version), true);
     }
     for keyword in ["enum", "required"] {
-        let Some(listed) = schema.get(keyword).and_then(Json::as_array) else { continue };
-        let mut seen = foldhash::HashSet::default();
-        let distinct =
-            Vec::from_iter(listed.iter().filter(|it| seen.insert(it.to_bytes())).cloned());
-        if distinct.is_empty() {
+        remove_repeats(schema, keyword);
+        if schema.get(keyword).and_then(Json::as_array).is_some_and(<[_]>::is_empty) {
             schema.remove(keyword);
             if keyword == "enum" {
                 schema.insert("not", Object::new());
             }
-        } else if distinct.len() < listed.len() {
-            schema.insert(keyword, distinct);
         }
     }
 }

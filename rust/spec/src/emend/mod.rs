@@ -6,6 +6,7 @@
 mod bounds;
 mod context;
 mod discriminator;
+mod inheritance;
 mod merge;
 mod nullable;
 mod outline;
@@ -22,10 +23,10 @@ mod visitor;
 
 use crate::bundle::{Bundle, WAITING};
 use crate::grammar::Kind;
-use crate::json::Object;
+use crate::json::{Json, Object};
 use crate::refs::{self, Targets};
 use crate::upgrade::{self, swagger};
-use crate::walk::{self, Path};
+use crate::walk::{Edit, Path, Visitor};
 use crate::{Document, Error, Options, Version, notes};
 use context::Context;
 use visitor::Emender;
@@ -37,6 +38,7 @@ pub(crate) fn emend(bundle: Bundle, version: Version, options: Options) -> Resul
     reference::break_cycles(&mut targets, &mut notes);
     let mut context = Context::new(targets, &root, version, options, unread);
     discriminator::list_subtypes(&mut context);
+    inheritance::cut_circles(&mut context, &mut notes);
 
     let (schemas, others): (Vec<_>, Vec<_>) = (0..context.targets.list.len())
         .partition(|&number| context.targets.list[number].kind == Kind::Schema);
@@ -49,9 +51,9 @@ pub(crate) fn emend(bundle: Bundle, version: Version, options: Options) -> Resul
     root.remove(WAITING);
     refs::set_schemas(&mut root, version.schemas(), Object::new());
     let mut emender = Emender::new(&context);
-    let edit = walk::Visitor::visit(&mut emender, Kind::root(version), &root, &Path::Pointer(""));
+    let edit = emender.visit(Kind::root(version), &root, &Path::Pointer(""));
     notes.append(&mut emender.findings.notes);
-    if let walk::Edit::Replace(crate::json::Json::Object(edited)) = edit {
+    if let Edit::Replace(Json::Object(edited)) = edit {
         root = edited;
     }
     if version == Version::V2_0 {

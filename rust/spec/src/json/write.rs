@@ -1,4 +1,4 @@
-//! A tree to compact JSON text.
+//! A tree to JSON text.
 
 use std::fmt;
 
@@ -27,6 +27,34 @@ impl Json {
                 out.push(b']');
             }
         }
+    }
+
+    /// Appends this value to `out` with a line for each member and item, `level` steps in.
+    pub fn write_indented(&self, level: usize, out: &mut Vec<u8>) {
+        let (brackets, entries): (_, Vec<_>) = match self {
+            Json::Object(it) if !it.is_empty() => {
+                (b"{}", it.iter().map(|(key, it)| (Some(key), it)).collect())
+            }
+            Json::Array(it) if !it.is_empty() => {
+                (b"[]", it.iter().map(|item| (None, item)).collect())
+            }
+            _ => return self.write(out),
+        };
+        let new_line = |level: usize, out: &mut Vec<u8>| {
+            out.push(b'\n');
+            out.resize(out.len() + 2 * level, b' ');
+        };
+        for (at, (key, value)) in entries.into_iter().enumerate() {
+            out.push(if at == 0 { brackets[0] } else { b',' });
+            new_line(level + 1, out);
+            if let Some(key) = key {
+                escape_into(key, out);
+                out.extend_from_slice(b": ");
+            }
+            value.write_indented(level + 1, out);
+        }
+        new_line(level, out);
+        out.push(brackets[1]);
     }
 
     /// This value as compact JSON.

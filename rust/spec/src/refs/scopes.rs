@@ -20,7 +20,7 @@ pub(crate) fn flatten(root: &Object, notes: &mut Vec<Note>) -> Option<Object> {
     let kind = crate::Version::of(&document).map_or(Kind::Document, Kind::root);
     // A reference may precede its anchor, so a first walk serves only to learn the addresses.
     let walk = |addresses: &HashMap<String, Vec<String>>| {
-        let scope = Scope { base: DOCUMENT.to_owned(), root: None };
+        let scope = Scope { base: DOCUMENT.to_owned(), outer: Vec::new(), root: None };
         let (declared, notes) = Default::default();
         let mut visitor = Flattener { document: &document, addresses, scope, declared, notes };
         let edited = walk::children(&mut visitor, kind, root, &Path::Pointer(""));
@@ -39,6 +39,8 @@ pub(crate) fn flatten(root: &Object, notes: &mut Vec<Note>) -> Option<Object> {
 struct Scope {
     /// The address against which references resolve.
     base: String,
+    /// The addresses of the resources around that one, outermost first.
+    outer: Vec<String>,
     /// A reference to the nearest schema that is a resource, else to the outermost one.
     root: Option<String>,
 }
@@ -63,6 +65,7 @@ impl Flattener<'_> {
             self.scope.root = Some(format!("#{}", here()));
         }
         if !id.is_empty() {
+            self.scope.outer.push(self.scope.base.clone());
             self.scope.base = self.absolute(id);
             self.declared.push((self.scope.base.clone(), here()));
         }
@@ -110,6 +113,19 @@ impl Flattener<'_> {
         })
     }
 
+    /// What overrides the dynamic anchor at `nearest`, for a value that is checked from outside in.
+    fn outermost(&self, anchor: &str, nearest: Option<&str>) -> Option<String> {
+        let (rivals, nearest) =
+            (self.addresses.get(&format!("#{anchor}"))?, nearest?.strip_prefix('#')?);
+        rivals.iter().find(|rival| *rival == nearest)?;
+        let declared = self
+            .scope
+            .outer
+            .iter()
+            .filter_map(|base| self.addresses.get(&format!("{base}#{anchor}")));
+        declared.flatten().find(|at| rivals.contains(at)).map(|at| format!("#{at}"))
+    }
+
     fn rewrite(&mut self, schema: &mut Object, at: &Path) {
         if let Some(written) = schema.string("$ref")
             && let Some(plain) = self.resolve(written, at).filter(|plain| plain != written)
@@ -126,7 +142,8 @@ impl Flattener<'_> {
             if rivals.is_some_and(|rivals| rivals.len() > 1) {
                 self.notes.push(Note::new(Code::DynamicRefFixed, at.pointer(), &written));
             }
-            let plain = plain.map_or(written, Into::into);
+            let outermost = self.outermost(split(&written).1, plain.as_deref());
+            let plain = outermost.or(plain).map_or(written, Into::into);
             match schema.contains("$ref") {
                 true => keyword::demand(schema, crate::object! { "$ref" => plain }),
                 false => _ = schema.insert("$ref", plain),

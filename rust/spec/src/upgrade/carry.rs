@@ -1,4 +1,4 @@
-//! What OpenAPI 3.0 or 3.2 allows and 3.1 does not travels in `x-oai-` extensions.
+//! What another version allows and 3.1 does not travels in `x-oai-` extensions.
 
 use crate::Version;
 use crate::grammar::Kind;
@@ -19,8 +19,19 @@ pub(crate) fn is_needed(kind: Kind, object: &Object, version: Version) -> bool {
             object.keys().any(|key| key.starts_with("allow"))
                 && object.string("in") != Some("query")
         }
+        Kind::Link => object.object("parameters").is_some_and(|it| !it.values().all(is_text)),
+        Kind::Responses if version == Version::V2_0 => object.keys().any(|it| is_odd_status(it)),
         _ => false,
     }
+}
+
+fn is_text(value: &Json) -> bool {
+    value.as_str().is_some()
+}
+
+/// Swagger allows any three digits.
+fn is_odd_status(key: &str) -> bool {
+    key.len() == 3 && key.starts_with(['0', '6', '7', '8', '9'])
 }
 
 /// Calls `carried` with each field that it moves.
@@ -39,6 +50,23 @@ pub(crate) fn run(
             operations::set_aside(object, "query");
         }
         Kind::Response if !object.contains("description") => _ = object.insert("description", ""),
+        Kind::Responses => {
+            for status in object.clone().keys().filter(|key| is_odd_status(key)) {
+                PARKING.field(object, status);
+                carried(status, at);
+            }
+        }
+        // The official schema for 3.1 takes only expressions here, and no constants of other types.
+        Kind::Link => {
+            let given = object.object("parameters").cloned().unwrap_or_default();
+            let (texts, others): (Object, Object) =
+                given.into_iter().partition(|(_, it)| is_text(it));
+            if !others.is_empty() {
+                object.insert("parameters", texts);
+                object.insert("x-oai-parameters", others);
+                carried("parameters", at);
+            }
+        }
         Kind::Parameter | Kind::Header => {
             if object.string("in") == Some("querystring") {
                 whole_query(object);

@@ -31,9 +31,6 @@ impl Reshaper<'_> {
         if object.string("in") == Some("formData") && keywords.string("format") == Some("binary") {
             keywords = object! { "type" => "file" };
         }
-        if object.string("in") == Some("path") {
-            object.insert("required", true);
-        }
         if let Some(description) =
             schema.get("description").filter(|_| !object.contains("description"))
         {
