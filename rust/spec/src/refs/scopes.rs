@@ -39,7 +39,8 @@ pub(crate) fn flatten(root: &Object, notes: &mut Vec<Note>) -> Option<Object> {
 struct Scope {
     /// The address against which references resolve.
     base: String,
-    /// The addresses of the resources around that one, outermost first.
+    /// The addresses of the document and of the outermost resource around that one. Whatever is
+    /// checked has passed through these, while a reference may leap over those in between.
     outer: Vec<String>,
     /// A reference to the nearest schema that is a resource, else to the outermost one.
     root: Option<String>,
@@ -65,7 +66,9 @@ impl Flattener<'_> {
             self.scope.root = Some(format!("#{}", here()));
         }
         if !id.is_empty() {
-            self.scope.outer.push(self.scope.base.clone());
+            if self.scope.outer.len() < 2 {
+                self.scope.outer.push(self.scope.base.clone());
+            }
             self.scope.base = self.absolute(id);
             self.declared.push((self.scope.base.clone(), here()));
         }
