@@ -44,6 +44,7 @@ def ray_address(tmp_path_factory):
                 return run
 
             _core.run_order = mortal(_core.run_order)
+            _core.convert_order = mortal(_core.convert_order)
 
         # Even with statistics off, Ray asks the clouds' metadata addresses where it runs, unless
         # a file in the home folder tells it.

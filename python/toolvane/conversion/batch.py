@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from toolvane import _core
+from toolvane import _core, cluster
 from toolvane.conversion.document import Note, parse_notes
 from toolvane.errors import UsageError
 from toolvane.sources import Inline, StrPath, at_least_one, prepare
@@ -41,6 +41,7 @@ def convert_all(
     fetch: bool = False,
     threads: int | None = None,
     progress: Callable[[int, int], None] | None = None,
+    ray: str | None = None,
 ) -> list[Conversion]:
     """Convert files, folders, globs and URLs into the folder `out`, mirroring their tree.
 
@@ -53,6 +54,8 @@ def convert_all(
         overwrite: Allow an output to replace an input.
         root: As for `convert`, and so is `fetch`.
         progress: Receives the bytes done and the bytes in all.
+        ray: The address of a Ray cluster to spread the files over. Its workers must see the
+            sources and `out` under the same paths.
 
     Raises:
         SourceError: A source is missing, or two would be written to one place.
@@ -63,8 +66,17 @@ def convert_all(
     given: list[StrPath | Inline] = at_least_one(sources, "file or folder of specs")
     prepared = [prepare(source, root=root, fetch=fetch) for source in given]
     choices = {"to": to, "format": format, "force_one_of": force_one_of, "overwrite": overwrite}
-    results = _core.convert_all(prepared, os.fspath(out), choices, threads, progress)
+    batch = _core.Batch(prepared, os.fspath(out), choices, bool(ray))
+    if ray:
+        with cluster.connect(ray, threads) as workers:
+            for reply in workers.map(_run_order, batch.orders(workers.shares), progress):
+                batch.accept(reply)
+    results = batch.finish(threads, None if ray else progress)
     return [
         Conversion(source, output, error, tuple(repairs), notes)
         for source, output, error, repairs, notes in results
     ]
+
+
+def _run_order(order: bytes, threads: int) -> bytes:
+    return _core.convert_order(order, threads)

@@ -2,20 +2,24 @@
 //!
 //! No input is replaced unless that is asked for, and an output appears whole or not at all.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use serde::{Deserialize, Serialize};
 use toolvane_spec::read::Syntax;
 use toolvane_spec::{Document, Note, Older, Options, yaml};
 
-use crate::schedule::map_files;
+use crate::order::{self, Order};
+use crate::schedule::{balance, map_files};
 use crate::sources::{Role, Source, SourceFile, discover, without_parts};
+use crate::store::sections::to_json;
 use crate::{Error, Progress, Result};
 
 /// What a batch makes of each spec.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Recipe {
     /// How it is emended.
     pub options: Options,
@@ -31,11 +35,15 @@ pub struct Recipe {
 pub struct Conversion {
     /// The file that was read.
     pub source: PathBuf,
-    /// What was written, or why nothing was.
-    pub outcome: Result<Written, String>,
+    /// What became of it.
+    pub outcome: Outcome,
 }
 
+/// What was written, or why nothing was.
+pub type Outcome = Result<Written, String>;
+
 /// A converted document on disk.
+#[derive(Serialize, Deserialize)]
 pub struct Written {
     /// Where it is.
     pub path: PathBuf,
@@ -43,63 +51,131 @@ pub struct Written {
     pub notes: Vec<Note>,
 }
 
-/// Converts every spec of `sources` to `out/SERVER-ID.json` or `.yaml`, in order of server id.
-///
-/// If the only source is a file, an `out` with an extension is the file to write. A file that
-/// cannot be converted is reported and does not stop the rest; one that cannot be written does.
-pub fn convert_all(
-    sources: &[Source],
-    out: &Path,
+/// Where and how a batch writes, which is the same for all of its shares.
+#[derive(Clone, Serialize, Deserialize)]
+struct Plan {
+    out: PathBuf,
+    names_a_file: bool,
+    syntax: Syntax,
     recipe: Recipe,
-    progress: &Progress,
-) -> Result<Vec<Conversion>> {
-    let files = discover(sources)?;
-    let names_a_file = matches!((sources, &*files), ([source], [file]) if source.path == file.path)
-        && out.extension().is_some()
-        && !out.is_dir();
-    let is_yaml =
-        |found: &std::ffi::OsStr| ["yaml", "yml"].iter().any(|it| found.eq_ignore_ascii_case(it));
-    let named = (names_a_file && out.extension().is_some_and(is_yaml)).then_some(Syntax::Yaml);
-    let syntax = recipe.syntax.or(named).unwrap_or_default();
-    let destination = |file: &SourceFile| match syntax {
-        _ if names_a_file => out.to_owned(),
-        Syntax::Json => out.join(format!("{}.json", file.server)),
-        Syntax::Yaml => out.join(format!("{}.yaml", file.server)),
-    };
-    let guarded = |paths: &mut dyn Iterator<Item = PathBuf>| -> HashSet<_> {
-        paths.filter(|_| !recipe.overwrite).flat_map(fs::canonicalize).collect()
-    };
-    let inputs =
-        guarded(&mut files.iter().filter(|it| it.content.is_none()).map(|it| it.path.clone()));
-    files.iter().try_for_each(|file| refuse_to_replace(&inputs, &destination(file)))?;
+}
 
-    progress.expect(files.iter().map(|file| file.bytes).sum());
-    let results = map_files(&files, progress, |file| {
-        let (converted, role) = convert(file, recipe);
-        let outcome = match (converted, &role) {
-            (Ok((document, mut buffer)), Role::Spec(references)) => {
-                let path = destination(file);
-                refuse_to_replace(
-                    &guarded(&mut references.iter().map(|it| file.locate(it.address()))),
-                    &path,
-                )?;
-                // The source's buffer is about the right size, and its pages are already mapped.
-                buffer.clear();
-                if syntax == Syntax::Yaml {
-                    yaml::write(&document.root, &mut buffer);
-                } else {
-                    document.root.write(&mut buffer);
-                    buffer.push(b'\n');
+/// Results by server id.
+type Results = HashMap<String, (Outcome, Role)>;
+
+/// A batch under way, which converts each spec to `out/SERVER-ID.json` or `.yaml`.
+pub struct Batch {
+    plan: Plan,
+    files: Vec<SourceFile>,
+    results: Results,
+}
+
+impl Batch {
+    /// Finds the files. If the only source is a file, an `out` with an extension is its output.
+    pub fn begin(sources: &[Source], out: PathBuf, recipe: Recipe) -> Result<Self> {
+        let files = discover(sources)?;
+        let names_a_file = matches!((sources, &*files), ([source], [file]) if source.path == file.path)
+            && out.extension().is_some()
+            && !out.is_dir();
+        let is_yaml =
+            |found: &OsStr| ["yaml", "yml"].iter().any(|it| found.eq_ignore_ascii_case(it));
+        let named = (names_a_file && out.extension().is_some_and(is_yaml)).then_some(Syntax::Yaml);
+        let plan =
+            Plan { syntax: recipe.syntax.or(named).unwrap_or_default(), out, names_a_file, recipe };
+
+        let on_disk = files.iter().filter(|file| file.content.is_none());
+        let inputs = plan.guarded(on_disk.map(|file| file.path.clone()));
+        files.iter().try_for_each(|file| refuse_to_replace(&inputs, &plan.destination(file)))?;
+        Ok(Self { plan, files, results: Results::default() })
+    }
+
+    /// The files that other machines can read, in `count` shares of about equal bytes.
+    pub fn orders(&self, count: usize) -> Vec<Order> {
+        let travels = |file: &&SourceFile| order::travels(file) && self.plan.out.to_str().is_some();
+        let shares = balance(self.files.iter().filter(travels).cloned().collect(), count);
+        shares.iter().map(|files| order::write(&(&self.plan, files), files)).collect()
+    }
+
+    /// Takes in what [`run_order`] made of one of [`Self::orders`].
+    pub fn accept(&mut self, reply: &[u8]) -> Result<()> {
+        let results: Results = order::decode(reply)?;
+        let mut written = results.values().flat_map(|(outcome, _)| outcome);
+        if let Some(Written { path, .. }) = written.find(|it| !it.path.exists()) {
+            let path = path.display();
+            return Err(Error::Worker(format!("it wrote {path} to a disk that is not shared")));
+        }
+        self.results.extend(results);
+        Ok(())
+    }
+
+    /// Converts the files that no worker has, and reports on all in order of server id.
+    ///
+    /// A file that cannot be converted does not stop the rest; one that cannot be written does.
+    pub fn finish(mut self, progress: &Progress) -> Result<Vec<Conversion>> {
+        let left = self.files.iter().filter(|file| !self.results.contains_key(&file.server));
+        let results = self.plan.run(&Vec::from_iter(left.cloned()), progress)?;
+        self.results.extend(results);
+        let reports = self.files.iter().map(|file| {
+            let result = self.results.remove(&file.server);
+            let (outcome, role) = result.ok_or_else(|| order::unanswered(file))?;
+            Ok((Conversion { source: file.path.clone(), outcome }, role))
+        });
+        Ok(without_parts(&self.files, reports.collect::<Result<_>>()?))
+    }
+}
+
+/// Does one share. Outputs appear whole, so it can be repeated or lost at any point.
+pub fn run_order(order: &[u8], progress: &Progress) -> Result<Vec<u8>> {
+    let (plan, files) = order::read(order, |work: &(Plan, Vec<SourceFile>)| &work.1)?;
+    Ok(to_json(&plan.run(&files, progress)?))
+}
+
+impl Plan {
+    fn run(&self, files: &[SourceFile], progress: &Progress) -> Result<Results> {
+        progress.expect(files.iter().map(|file| file.bytes).sum());
+        let results = map_files(files, progress, |file| {
+            let (converted, role) = convert(file, self.recipe);
+            let outcome = match (converted, &role) {
+                (Ok((document, buffer)), Role::Spec(references)) => {
+                    let path = self.destination(file);
+                    let parts = references.iter().map(|it| file.locate(it.address()));
+                    refuse_to_replace(&self.guarded(parts), &path)?;
+                    let text = self.text(&document, buffer);
+                    progress.check()?;
+                    write_whole(&path, &text).map_err(|error| unwritable(&path, error))?;
+                    Ok(Written { path, notes: document.notes })
                 }
-                progress.check()?;
-                write_whole(&path, &buffer).map_err(|error| unwritable(&path, error))?;
-                Ok(Written { path, notes: document.notes })
-            }
-            (converted, _) => Err(converted.err().unwrap_or_default()),
-        };
-        Ok((Conversion { source: file.path.clone(), outcome }, role))
-    })?;
-    Ok(without_parts(&files, results))
+                (converted, _) => Err(converted.err().unwrap_or_default()),
+            };
+            Ok((file.server.clone(), (outcome, role)))
+        })?;
+        Ok(results.into_iter().collect())
+    }
+
+    fn destination(&self, file: &SourceFile) -> PathBuf {
+        match self.syntax {
+            _ if self.names_a_file => self.out.clone(),
+            Syntax::Json => self.out.join(format!("{}.json", file.server)),
+            Syntax::Yaml => self.out.join(format!("{}.yaml", file.server)),
+        }
+    }
+
+    /// The real paths of those `inputs` that may not be replaced.
+    fn guarded(&self, inputs: impl Iterator<Item = PathBuf>) -> HashSet<PathBuf> {
+        inputs.filter(|_| !self.recipe.overwrite).flat_map(fs::canonicalize).collect()
+    }
+
+    /// The source's `buffer` is about the right size, and its pages are already mapped.
+    fn text(&self, document: &Document, mut buffer: Vec<u8>) -> Vec<u8> {
+        buffer.clear();
+        if self.syntax == Syntax::Yaml {
+            yaml::write(&document.root, &mut buffer);
+        } else {
+            document.root.write(&mut buffer);
+            buffer.push(b'\n');
+        }
+        buffer
+    }
 }
 
 /// Fails if `path` is one of the `inputs` under any name, or is not an ordinary file.

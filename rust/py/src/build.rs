@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use toolvane_catalog::{Build, IndexKind, Shard};
+use toolvane_catalog::{Build, IndexKind, Order, Shard};
 
 use crate::catalog::to_json;
-use crate::errors::{self, CatalogError, UsageError};
+use crate::errors::{self, UsageError};
 use crate::search::PyEmbedder;
 use crate::sources::PySource;
 use crate::table::PyTable;
@@ -54,30 +54,30 @@ impl PyBuild {
     }
 
     fn recorded_embedder(&self) -> PyResult<Option<&str>> {
-        Ok(self.build.as_ref().ok_or_else(ended)?.recorded_embedder())
+        Ok(self.build.as_ref().ok_or_else(errors::ended)?.recorded_embedder())
     }
 
     fn embed_with(&mut self, embedder: PyEmbedder) -> PyResult<()> {
         self.build
             .as_mut()
-            .ok_or_else(ended)?
+            .ok_or_else(errors::ended)?
             .embed_with(Box::new(embedder))
             .map_err(errors::catalog)
     }
 
-    fn orders(&self, py: Python<'_>, count: usize) -> PyResult<Vec<(Vec<u8>, u64)>> {
-        let build = self.build.as_ref().ok_or_else(ended)?;
+    fn orders(&self, py: Python<'_>, count: usize) -> PyResult<Vec<Order>> {
+        let build = self.build.as_ref().ok_or_else(errors::ended)?;
         Ok(py.detach(|| build.orders(count)))
     }
 
     fn accept(&mut self, py: Python<'_>, shard: ShardParts<PyBackedBytes>) -> PyResult<()> {
-        let (build, (outcomes, segment)) = (self.build.as_mut().ok_or_else(ended)?, shard);
+        let (build, (outcomes, segment)) = (self.build.as_mut().ok_or_else(errors::ended)?, shard);
         py.detach(|| build.accept(&Shard { outcomes, segment })).map_err(errors::catalog)
     }
 
     /// Returns the report.
     fn finish(&mut self, py: Python<'_>, progress: Option<Bound<'_, PyAny>>) -> PyResult<Vec<u8>> {
-        let (build, index) = (self.build.take().ok_or_else(ended)?, self.index);
+        let (build, index) = (self.build.take().ok_or_else(errors::ended)?, self.index);
         threads::run(py, self.threads, progress.as_ref(), move |progress| {
             build.finish(index, progress).map(to_json)
         })?
@@ -88,10 +88,6 @@ impl PyBuild {
     fn close(&mut self) {
         self.build = None;
     }
-}
-
-fn ended() -> PyErr {
-    CatalogError::new_err("the build has ended")
 }
 
 fn index_kind(name: Option<&str>) -> PyResult<Option<IndexKind>> {

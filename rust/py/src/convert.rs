@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use toolvane_catalog::batch::{self, Conversion, Recipe};
+use toolvane_catalog::Order;
+use toolvane_catalog::batch::{self, Batch, Conversion, Recipe};
 use toolvane_catalog::sources::{self, Source};
 use toolvane_spec::read::Syntax;
 use toolvane_spec::{Document, Older, Options, yaml};
@@ -20,7 +21,8 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(convert, module)?)?;
     module.add_function(wrap_pyfunction!(downgrade, module)?)?;
     module.add_function(wrap_pyfunction!(dump, module)?)?;
-    module.add_function(wrap_pyfunction!(convert_all, module)?)
+    module.add_function(wrap_pyfunction!(convert_order, module)?)?;
+    module.add_class::<PyBatch>()
 }
 
 /// A document and its notes.
@@ -117,25 +119,58 @@ struct Choices {
 #[derive(IntoPyObject)]
 struct Report(PathBuf, Option<PathBuf>, Option<String>, Vec<&'static str>, Vec<u8>);
 
+#[pyclass(name = "Batch", module = "toolvane._core")]
+struct PyBatch(Option<Batch>);
+
+#[pymethods]
+impl PyBatch {
+    /// Workers need `absolute` paths, since they do not share our working folder.
+    #[new]
+    fn new(
+        py: Python<'_>,
+        sources: Vec<PySource>,
+        out: PathBuf,
+        choices: Choices,
+        absolute: bool,
+    ) -> PyResult<Self> {
+        let Choices { to, format, force_one_of, overwrite } = choices;
+        let syntax = format.as_deref().map(syntax).transpose()?;
+        let recipe =
+            Recipe { options: Options { force_one_of }, older: older(&to)?, syntax, overwrite };
+        let sources = PySource::resolve(sources, absolute)?;
+        let out = if absolute { std::path::absolute(out)? } else { out };
+        let batch = threads::run(py, Some(1), None, move |_| Batch::begin(&sources, out, recipe))?;
+        Ok(Self(Some(batch.map_err(errors::catalog)?)))
+    }
+
+    fn orders(&self, py: Python<'_>, count: usize) -> PyResult<Vec<Order>> {
+        let batch = self.0.as_ref().ok_or_else(errors::ended)?;
+        Ok(py.detach(|| batch.orders(count)))
+    }
+
+    fn accept(&mut self, py: Python<'_>, reply: &[u8]) -> PyResult<()> {
+        let batch = self.0.as_mut().ok_or_else(errors::ended)?;
+        py.detach(|| batch.accept(reply)).map_err(errors::catalog)
+    }
+
+    fn finish(
+        &mut self,
+        py: Python<'_>,
+        threads: Option<isize>,
+        progress: Option<Bound<'_, PyAny>>,
+    ) -> PyResult<Vec<Report>> {
+        let batch = self.0.take().ok_or_else(errors::ended)?;
+        threads::run(py, threads, progress.as_ref(), move |progress| {
+            Ok(batch.finish(progress)?.into_iter().map(Report::from).collect())
+        })?
+        .map_err(errors::catalog)
+    }
+}
+
 #[pyfunction]
-fn convert_all(
-    py: Python<'_>,
-    sources: Vec<PySource>,
-    out: PathBuf,
-    choices: Choices,
-    threads: Option<isize>,
-    progress: Option<Bound<'_, PyAny>>,
-) -> PyResult<Vec<Report>> {
-    let Choices { to, format, force_one_of, overwrite } = choices;
-    let syntax = format.as_deref().map(syntax).transpose()?;
-    let recipe =
-        Recipe { options: Options { force_one_of }, older: older(&to)?, syntax, overwrite };
-    let sources = PySource::resolve(sources, false)?;
-    threads::run(py, threads, progress.as_ref(), move |progress| {
-        let done = batch::convert_all(&sources, &out, recipe, progress)?;
-        Ok(done.into_iter().map(Report::from).collect())
-    })?
-    .map_err(errors::catalog)
+fn convert_order(py: Python<'_>, order: PyBackedBytes, threads: isize) -> PyResult<Vec<u8>> {
+    threads::run(py, Some(threads), None, move |progress| batch::run_order(&order, progress))?
+        .map_err(errors::catalog)
 }
 
 impl From<Conversion> for Report {

@@ -76,3 +76,8 @@ pub fn problems(py: Python<'_>, found: &[Problem]) -> PyResult<Vec<Py<PyAny>>> {
     };
     found.iter().map(make).collect()
 }
+
+/// The exception for going on with a job that has finished or was closed.
+pub fn ended() -> PyErr {
+    UsageError::new_err("the job has ended")
+}

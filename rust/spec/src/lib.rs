@@ -43,7 +43,7 @@ pub const SCHEMA_PREFIX: &str = "#/components/schemas/";
 pub const UNRESOLVED: &str = "x-toolvane-unresolved";
 
 /// Choices about the emended form.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Options {
     /// Rewrite every `anyOf` as `oneOf`, even where that refuses values that fit two branches.
     pub force_one_of: bool,

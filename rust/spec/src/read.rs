@@ -6,7 +6,7 @@ use crate::json::{self, Json};
 use crate::{Error, yaml};
 
 /// The two ways to write a document.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[expect(missing_docs, reason = "the variants are the formats' names")]
 pub enum Syntax {
     #[default]

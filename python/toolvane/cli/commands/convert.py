@@ -9,7 +9,7 @@ from cyclopts import Parameter
 
 import toolvane as tv
 from toolvane.cli import output, tables
-from toolvane.cli.options import Fetch, Json, Root, Sources, Threads
+from toolvane.cli.options import Fetch, Json, Ray, Root, Sources, Threads
 from toolvane.cli.output import count
 from toolvane.cli.progress import progress_bar
 from toolvane.cli.sources import with_stdin
@@ -31,6 +31,7 @@ def convert(
     root: Root = None,
     fetch: Fetch = False,
     threads: Threads = None,
+    ray: Ray = None,
     json: Json = False,
 ) -> int:
     """Rewrite API specs in one regular form of OpenAPI 3.1, or downgrade them.
@@ -64,6 +65,8 @@ def convert(
         raise tv.UsageError("several specs cannot share stdout: name a folder with --out")
     if is_printed and json and format == "yaml":
         raise tv.UsageError("--json and --format yaml cannot share stdout: name a file with --out")
+    if is_printed and ray:
+        raise tv.UsageError("Ray's workers cannot write to stdout: name a folder with --out")
     given = with_stdin(sources)
     if out is None or is_printed:
         document = tv.convert(given[0], force_one_of=force_one_of, root=root, fetch=fetch)
@@ -84,6 +87,7 @@ def convert(
             fetch=fetch,
             threads=threads,
             progress=progress,
+            ray=ray,
         )
     _report(results, json)
     return int(any(result.error for result in results))

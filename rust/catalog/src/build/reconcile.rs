@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::job::{Outcome, Outcomes, source_of};
 use super::report::Report;
+use crate::order::unanswered;
 use crate::sources::{Parts, Source, SourceFile};
 use crate::store::origin::Origin;
 use crate::store::records::Server;
@@ -65,9 +66,8 @@ pub(super) fn reconcile(
     let (mut dropped, mut kept) = (BTreeSet::new(), BTreeSet::new());
     let mut taken_over = Vec::new();
     for file in files {
-        let unanswered = || Error::Worker(format!("no result came for {}", file.path.display()));
         let earlier = stored.of(file).into_iter().map(|server| server.id.as_str());
-        match outcomes.get(&file.server).ok_or_else(unanswered)? {
+        match outcomes.get(&file.server).ok_or_else(|| unanswered(file))? {
             Outcome::Unchanged => {
                 report.unchanged += earlier.len();
                 earlier.into_iter().try_for_each(|server| claim(server, file))?;

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::{Reference, SourceFile, location};
 
 /// What reading a file showed it to be.
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub enum Role {
     /// A spec, and the files that it asked for.
     Spec(Vec<Reference>),

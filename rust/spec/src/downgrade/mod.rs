@@ -18,7 +18,7 @@ use loose::Loose;
 const PARKING: Parking = Parking { from: Version::V3_1, to: Version::V3_0, prefix: "x-" };
 
 /// The versions that an emended document can be rewritten in.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[expect(missing_docs, reason = "the variants are version numbers")]
 pub enum Older {
     V3_0,
