@@ -27,6 +27,7 @@ impl<'a> Keys<'a> {
         let key_of = |row: &u32| self.by_row[*row as usize];
         let first = self.rows_in_key_order.partition_point(|row| key_of(row) < key);
         let rest = &self.rows_in_key_order[first..];
-        &rest[..rest.partition_point(|row| key_of(row) == key)]
+        // Few rows share a key, and each step of a second search would miss the cache.
+        &rest[..rest.iter().take_while(|row| key_of(row) == key).count()]
     }
 }
