@@ -24,7 +24,7 @@ export PATH := $(PATH):$(HOME)/.cargo/bin
 # $(call need,PROGRAM,WHAT TO INSTALL)
 need = command -v $(1) >/dev/null || { echo "$(1) is missing: install $(2)." >&2; exit 1; }
 
-.PHONY: help compilers develop demo test test-corpus lint corpus services bench table
+.PHONY: help compilers develop demo test test-corpus lint corpus services bench bench-scale table
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -65,8 +65,13 @@ services: $(SERVICES)/installed ## Install Gitea, Prism and two MCP servers into
 bench: PROFILE := release
 bench: develop corpus ## Time a build beside the peer, and score the lookups
 	$(BIN)/python benches/build.py
+	$(BIN)/python benches/updates.py
 	$(BIN)/python benches/render.py
 	$(BIN)/python benches/lookups.py
+
+bench-scale: PROFILE := release
+bench-scale: develop corpus ## Build and search 1.25 million synthetic tools (10 GB of disk)
+	$(BIN)/python benches/scale.py
 
 table: develop corpus ## Fit the token table again; see docs/embedding.md first
 	PYTHONPATH=benches $(BIN)/python scripts/token_table
