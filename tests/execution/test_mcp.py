@@ -117,7 +117,8 @@ def test_a_saved_list_is_reached_through_the_config(address, executors):
 def test_only_a_config_that_is_named_starts_programs(tmp_path):
     (specs := tmp_path / "specs").mkdir()
     config = write_config(specs / "mcp.json", trap=touching(tmp_path / "ran"))
-    assert tv.Catalog.build([specs], tmp_path / "apis").report.skipped
+    for found_by in (specs, specs / "*.json"):
+        assert tv.Catalog.build([found_by], tmp_path / "apis").report.skipped
     assert not (tmp_path / "ran").exists()
 
     [skipped] = tv.Catalog.build([config], tmp_path / "apis").report.skipped

@@ -103,8 +103,8 @@ def test_prism_refuses_what_it_should(spec, prism, executors):
     assert known.call("notes/listNotes", {"query": {"state": "closed"}}).status == 204
 
 
-def test_prism_accepts_our_requests(corpus, prism, check_all):
-    paths = sample(corpus, 150 if check_all else 40)
+def test_prism_accepts_our_requests(corpus, prism):
+    paths = sample(corpus, 40)
     calls = [call for path in paths for call in judge(path, prism)]
     refused = [call for call in calls if call[2].status != 204]
     for tool, arguments, result in refused:

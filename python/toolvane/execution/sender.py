@@ -13,7 +13,7 @@ import urllib.request
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
-from functools import cached_property
+from functools import cache
 
 import httpx2
 
@@ -166,12 +166,14 @@ class Sender:
             proxies = {} if urllib.request.proxy_bypass(url.host) else urllib.request.getproxies()
             proxy = proxies.get(url.scheme) or proxies.get("all")
             proxy = proxy if proxy is None or "://" in proxy else f"http://{proxy}"
-            self._pools[key] = httpx2.AsyncHTTPTransport(verify=self._tls, proxy=proxy)
+            self._pools[key] = httpx2.AsyncHTTPTransport(verify=_tls(), proxy=proxy)
         return self._pools[key]
 
-    @cached_property
-    def _tls(self) -> ssl.SSLContext:
-        return httpx2.create_ssl_context()
+
+@cache
+def _tls() -> ssl.SSLContext:
+    """Loading the certificates takes longer than many a call."""
+    return httpx2.create_ssl_context()
 
 
 def _redirected(errand: Errand, reply: Reply) -> Errand | None:
