@@ -68,6 +68,8 @@ bench: develop corpus ## Time a build beside the peer, and score the lookups
 	$(BIN)/python benches/updates.py
 	$(BIN)/python benches/render.py
 	$(BIN)/python benches/lookups.py
+	$(BIN)/python -m pip install --group bench
+	$(BIN)/python benches/validate.py
 
 bench-scale: PROFILE := release
 bench-scale: develop corpus ## Build and search 1.25 million synthetic tools (10 GB of disk)

@@ -49,6 +49,7 @@ def validate(source: Source, *, root: StrPath | None = None, fetch: bool = False
 
     Raises:
         SourceError: The file is missing, or is a folder.
+        SpecError: The dict is not JSON data.
     """
     given = bytes_or_path(source)
     if isinstance(given, Path) and given.is_dir():

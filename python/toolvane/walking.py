@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar, overload
 
 from toolvane import _core
-from toolvane.conversion.document import Document, bytes_or_path
+from toolvane.conversion.document import Document, dict_as_json
 from toolvane.errors import UsageError
 from toolvane.openapi import emended
 
@@ -78,7 +78,7 @@ def _text_and_root(document: Document | Mapping[str, Any]) -> tuple[bytes, Mappi
         return document.json, document.to_dict()
     if not isinstance(document, Mapping):
         raise UsageError("expected a Document or a dict: `convert` reads files and bytes")
-    return bytes(bytes_or_path(document)), document
+    return dict_as_json(document), document
 
 
 def _at(value: Any, pointer: str) -> Any:

@@ -89,13 +89,17 @@ def bytes_or_path(source: Source) -> bytes | StrPath | Inline:
     if isinstance(source, bytes | bytearray | memoryview):
         return bytes(source)
     if isinstance(source, Mapping):
-        try:
-            return json.dumps(source, allow_nan=False, default=_jsonable).encode()
-        except (TypeError, ValueError, RecursionError) as error:
-            raise SpecError(f"the dict is not JSON data: {error}") from error
+        return dict_as_json(source)
     if isinstance(source, str) and (source.lstrip().startswith('{"') or "\n" in source):
         raise SourceError("a str is taken as a path: pass a spec's text as bytes")
     return source if isinstance(source, Inline) or is_url(source) else Path(source)
+
+
+def dict_as_json(source: Mapping[str, Any]) -> bytes:
+    try:
+        return json.dumps(source, allow_nan=False, default=_jsonable).encode()
+    except (TypeError, ValueError, RecursionError) as error:
+        raise SpecError(f"the dict is not JSON data: {error}") from error
 
 
 def _jsonable(value: object) -> object:

@@ -7,6 +7,9 @@ use percent_encoding::percent_decode_str;
 
 use crate::Code;
 
+/// How many files one spec may refer to.
+pub(crate) const MAX_FILES: usize = 20_000;
+
 /// The surroundings of one spec.
 pub trait Files: Sync {
     /// The spec's own address: its file name or its URL.

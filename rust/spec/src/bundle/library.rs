@@ -3,13 +3,11 @@
 use foldhash::{HashMap, HashSet};
 use percent_encoding::percent_decode_str;
 
-use crate::files::{self, Files, Unread};
+use crate::files::{self, Files, MAX_FILES, Unread};
 use crate::json::{Json, Object, Text};
 use crate::walk::Path;
 use crate::{Error, Note, pointer, read};
 
-/// How many files one spec may refer to.
-const MAX_FILES: usize = 20_000;
 /// How many other references one pointer may pass through on its way.
 const DETOURS: usize = 8;
 

@@ -67,6 +67,7 @@ faults! {
     IgnoredField            "ignored-field"             Warning
     UnquotedVersion         "unquoted-version"          Warning
     UncheckedRef            "unchecked-ref"             Warning
+    TooManyProblems         "too-many-problems"         Warning
 }
 
 /// One fault and where it is.

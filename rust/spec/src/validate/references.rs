@@ -21,6 +21,8 @@ pub(super) struct Targets {
     pub unchecked: VecDeque<(Place, Shape)>,
     /// The targets that suit the shape, and are checked or queued as it.
     accepted: HashSet<(usize, Text, Shape)>,
+    /// For each file, the shapes for which it has been warned of a misplaced reference.
+    tolerated: HashSet<(usize, Shape)>,
 }
 
 impl Checker<'_> {
@@ -70,10 +72,12 @@ impl Checker<'_> {
         let expected = words::shape(shape);
         let mut message = format!("the standard allows no reference in place of {expected}");
         if is_bundled {
-            message += ", so other tools may need the spec bundled first";
+            message += ", here or later in this file: other tools may need the spec bundled first";
         }
         let problem = Problem::new(Fault::MisplacedRef, message).expecting(expected, "a reference");
-        self.report(&Path::Key(at, "$ref"), problem.warning_if(is_bundled));
+        if !is_bundled || self.targets.tolerated.insert((self.file, shape)) {
+            self.report(&Path::Key(at, "$ref"), problem.warning_if(is_bundled));
+        }
         self.reference(shape, reference, at);
         true
     }

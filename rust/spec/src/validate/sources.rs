@@ -18,6 +18,9 @@ pub(super) const ROOT: usize = 0;
 /// How many references in a row are followed.
 pub(super) const HOPS: usize = 32;
 
+/// How many errors are listed, and how many warnings. YAML aliases can multiply one into millions.
+const MAX_LISTED: usize = 50_000;
+
 /// A value and where it stands.
 #[derive(Clone)]
 pub(super) struct Place {
@@ -66,6 +69,8 @@ pub(super) struct Sources<'a> {
     /// The root with `$id` and anchors resolved, and the places where that needed a guess.
     flattened: Option<(Json, HashSet<String>)>,
     unparsable: Vec<Problem>,
+    /// How many problems there are of each severity.
+    counts: [usize; 2],
 }
 
 impl<'a> Sources<'a> {
@@ -73,8 +78,8 @@ impl<'a> Sources<'a> {
         let names = [Some(reader.address()), parsed.value.get("$self").and_then(Json::as_str)];
         let numbers = names.into_iter().flatten().map(|name| (name.into(), Ok(ROOT))).collect();
         let files = vec![File::new(reader.address(), text, parsed)];
-        let (targets, flattened, unparsable) = Default::default();
-        Self { reader, files, numbers, targets, flattened, unparsable }
+        let (targets, flattened, unparsable, counts) = Default::default();
+        Self { reader, files, numbers, targets, flattened, unparsable, counts }
     }
 
     pub fn whole(&self, file: usize) -> Place {
@@ -82,7 +87,11 @@ impl<'a> Sources<'a> {
     }
 
     pub fn report(&mut self, file: usize, at: &Path, problem: Problem) {
-        self.files[file].problems.push(Problem { pointer: at.pointer(), ..problem });
+        let count = &mut self.counts[problem.severity as usize];
+        *count += 1;
+        if *count <= MAX_LISTED {
+            self.files[file].problems.push(Problem { pointer: at.pointer(), ..problem });
+        }
     }
 
     /// Where `place` is, for a message about something in the file `from`.
@@ -138,6 +147,11 @@ impl<'a> Sources<'a> {
             all.extend(file.problems.into_iter().map(named));
         }
         all.extend(self.unparsable);
+        let unlisted: usize = self.counts.iter().map(|it| it.saturating_sub(MAX_LISTED)).sum();
+        if unlisted > 0 {
+            let message = format!("{unlisted} more problems are not listed");
+            all.push(Problem::new(Fault::TooManyProblems, message));
+        }
         all
     }
 
@@ -178,6 +192,10 @@ impl<'a> Sources<'a> {
     }
 
     fn read(&mut self, address: &str) -> Result<usize, Broken> {
+        if self.numbers.len() > files::MAX_FILES {
+            let reason = crate::Error::TooManyFiles(files::MAX_FILES).to_string();
+            return Err(Broken::Unread(Unread::Failed(reason)));
+        }
         let bytes = self.reader.read(address).map_err(Broken::Unread)?;
         let file = read::decode(&bytes)
             .and_then(|text| Ok((read::parse_part(address, &text)?, text.into_owned())))
