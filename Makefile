@@ -68,6 +68,7 @@ bench: develop corpus ## Time a build beside the peer, and score the lookups
 	$(BIN)/python benches/updates.py
 	$(BIN)/python benches/render.py
 	$(BIN)/python benches/lookups.py
+	$(BIN)/python benches/agent.py
 	$(BIN)/python -m pip install --group bench
 	$(BIN)/python benches/validate.py
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 # Each public name, and the module that is imported when the name is first used.
 _HOMES = {
+    "Agent": "agent",
     "Application": "schema",
     "ArgumentsError": "errors",
     "BuildReport": "retrieval",
@@ -21,6 +22,7 @@ _HOMES = {
     "Explanation": "retrieval",
     "Finding": "execution",
     "Hit": "retrieval",
+    "Knowledge": "knowledge",
     "LimitError": "errors",
     "ModelError": "errors",
     "Node": "walking",
@@ -30,12 +32,15 @@ _HOMES = {
     "OperationNode": "walking",
     "OutputError": "errors",
     "Parameter": "schema",
+    "Passage": "knowledge",
     "Permission": "execution",
     "PolicyError": "errors",
     "Problem": "problems",
+    "ProviderError": "errors",
     "ReplySchema": "schema",
     "Request": "schema",
     "Result": "execution",
+    "Run": "agent",
     "SearchOptions": "retrieval.searching",
     "Server": "retrieval",
     "ServerHit": "retrieval",
@@ -43,6 +48,7 @@ _HOMES = {
     "SourceError": "errors",
     "SpecError": "errors",
     "Tool": "schema",
+    "Toolbox": "agent",
     "Toolset": "schema",
     "ToolvaneError": "errors",
     "UnknownToolError": "errors",
@@ -53,6 +59,7 @@ _HOMES = {
     "convert": "conversion",
     "convert_all": "conversion",
     "parameters": "schema",
+    "rag": "knowledge",
     "validate": "validation",
     "validate_all": "validation",
     "walk_operations": "walking",
@@ -61,6 +68,9 @@ _HOMES = {
 
 if TYPE_CHECKING:
     from toolvane._core import __version__ as __version__
+    from toolvane.agent import Agent as Agent
+    from toolvane.agent import Run as Run
+    from toolvane.agent import Toolbox as Toolbox
     from toolvane.conversion import Conversion as Conversion
     from toolvane.conversion import Document as Document
     from toolvane.conversion import Note as Note
@@ -75,6 +85,7 @@ if TYPE_CHECKING:
     from toolvane.errors import ModelError as ModelError
     from toolvane.errors import OutputError as OutputError
     from toolvane.errors import PolicyError as PolicyError
+    from toolvane.errors import ProviderError as ProviderError
     from toolvane.errors import SourceError as SourceError
     from toolvane.errors import SpecError as SpecError
     from toolvane.errors import ToolvaneError as ToolvaneError
@@ -84,6 +95,9 @@ if TYPE_CHECKING:
     from toolvane.execution import Finding as Finding
     from toolvane.execution import Permission as Permission
     from toolvane.execution import Result as Result
+    from toolvane.knowledge import Knowledge as Knowledge
+    from toolvane.knowledge import Passage as Passage
+    from toolvane.knowledge import rag as rag
     from toolvane.problems import Problem as Problem
     from toolvane.problems import Skipped as Skipped
     from toolvane.retrieval import BuildReport as BuildReport

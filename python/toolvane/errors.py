@@ -1,6 +1,7 @@
 """Every exception that toolvane raises. Each message names its cause and reads on its own."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from toolvane.problems import Problem
 
@@ -63,6 +64,13 @@ class CallError(ToolvaneError):
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
         self.status = status
+
+
+class ProviderError(ToolvaneError):
+    """A request to a language model failed."""
+
+    run: Any = None
+    """The `Run` that it ended, with the transcript so far."""
 
 
 class ArgumentsError(ToolvaneError, ValueError):

@@ -13,6 +13,7 @@ COMMANDS = (
     "search",
     "show",
     "call",
+    "agent",
     "doctor",
     "info",
     "tools",

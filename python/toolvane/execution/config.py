@@ -63,7 +63,7 @@ def _text_or_secret(value: Any, info: ValidationInfo) -> str | Secret:
     return value if isinstance(value, str) else _secret(value, info)
 
 
-def _address(value: str) -> str:
+def address(value: str) -> str:
     try:
         url = httpx2.URL(value := value.strip())
     except httpx2.InvalidURL as error:
@@ -88,7 +88,7 @@ def _leaves(tree: Any, steps: tuple[str, ...] = ()) -> dict[tuple[str, ...], Any
 
 _Secret = Annotated[Secret, PlainValidator(_secret)]
 _Value = Annotated[str | Secret, PlainValidator(_text_or_secret)]
-_Address = Annotated[str, AfterValidator(_address)]
+_Address = Annotated[str, AfterValidator(address)]
 _Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 

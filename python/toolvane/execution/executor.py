@@ -101,6 +101,11 @@ class Executor:
         return await self._call(waiter, id, arguments, fields, dry_run, approve)
 
     @property
+    def sources(self) -> tuple[Source, ...]:
+        """The applications and catalogs that it was given."""
+        return tuple(self._sources.all)
+
+    @property
     def servers(self) -> tuple[str, ...]:
         """The ids of the servers that the config names."""
         return tuple(self._config.servers)

@@ -15,13 +15,13 @@ class Source(Protocol):
 
 class Sources:
     def __init__(self, given: Source | Sequence[Source]) -> None:
-        self._all: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
-        if not self._all or not all(hasattr(source, "tool") for source in self._all):
+        self.all: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
+        if not self.all or not all(hasattr(source, "tool") for source in self.all):
             raise UsageError("an executor needs an application or a catalog, or a list of them")
 
     def tool(self, id: str) -> Tool:
         misses = []
-        for source in self._all:
+        for source in self.all:
             try:
                 found: Tool = source.tool(id)
             except UnknownToolError as error:
@@ -33,7 +33,7 @@ class Sources:
     def origins(self) -> dict[str, str]:
         """Each server's id, and where a catalog says that it was read from."""
         found: dict[str, str] = {}
-        for source in reversed(self._all):
+        for source in reversed(self.all):
             if hasattr(source, "servers"):
                 found |= {server.id: server.source for server in source.servers()}
             else:
@@ -44,7 +44,7 @@ class Sources:
         return self.origins().get(server, "")
 
     def tools(self, server: str) -> Iterable[Tool]:
-        for source in self._all:
+        for source in self.all:
             if not hasattr(source, "servers"):
                 yield from (tool for tool in source.tools if tool.server == server)
             elif any(each.id == server for each in source.servers()):

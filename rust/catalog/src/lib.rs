@@ -25,6 +25,7 @@ mod write;
 
 pub use build::{Build, Report, Shard, Skipped, read_servers, run_order};
 pub use error::{Error, Result};
+pub use index::knowledge::PassageIndex;
 pub use merge::merge;
 pub use order::Order;
 pub use progress::Progress;

@@ -11,6 +11,7 @@ mod catalog;
 mod contents;
 mod convert;
 pub mod errors;
+mod knowledge;
 mod objects;
 mod request;
 mod search;
@@ -39,5 +40,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     catalog::register(module)?;
     build::register(module)?;
     search::register(module)?;
+    knowledge::register(module)?;
     Ok(())
 }

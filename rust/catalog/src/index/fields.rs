@@ -45,6 +45,8 @@ const fn weights(
 
 pub(super) const SERVER_NAME: Weights = weights(Part::Rest, 2.0, 1.0, 7.0, 40);
 pub(super) const SERVER_DESCRIPTION: Weights = weights(Part::Rest, 0.3, 0.3, 20.0, 40);
+/// A passage of a knowledge base, which is all one field.
+pub(super) const PASSAGE: Weights = weights(Part::Purpose, 1.0, 1.0, 80.0, usize::MAX);
 
 #[rustfmt::skip]
 pub(super) const TOOL_FIELDS: [(Field, Weights); 8] = [

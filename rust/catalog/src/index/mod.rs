@@ -6,6 +6,7 @@ pub(crate) mod embedded;
 mod fields;
 pub(crate) mod graph;
 pub(crate) mod keys;
+pub(crate) mod knowledge;
 mod lexicon;
 pub(crate) mod passage;
 pub(crate) mod postings;

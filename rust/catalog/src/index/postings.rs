@@ -16,6 +16,12 @@ use crate::store::sections::{SectionFile, SectionWriter};
 /// The impact of a term whose frequency has no bound.
 pub(crate) const FULL_IMPACT: f32 = 255.0;
 
+/// The inverse document frequency of a term that `holders` of the `rows` have, in Lucene's form,
+/// which is never negative.
+pub(crate) fn rarity(rows: usize, holders: usize) -> f32 {
+    (((rows - holders) as f32 + 0.5) / (holders as f32 + 0.5)).ln_1p()
+}
+
 /// How strongly a row holds a term, up to [`FULL_IMPACT`].
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]

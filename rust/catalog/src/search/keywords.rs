@@ -1,13 +1,12 @@
 //! BM25F: how rare terms are, and the scores of all rows for one request.
 
 use super::view::View;
-use crate::index::postings::{FULL_IMPACT, Impact, PostingList};
+use crate::index::postings::{FULL_IMPACT, Impact, PostingList, rarity};
 use crate::snapshot::Row;
 
 /// A term, looked up in every segment.
 pub(super) struct Term<'a> {
     pub(super) term: String,
-    /// The inverse document frequency, in Lucene's form, which is never negative.
     pub(super) rarity: f32,
     lists: Vec<PostingList<'a>>,
 }
@@ -18,8 +17,7 @@ impl<'a> Term<'a> {
         let live = view.snapshot.segments.iter().zip(&lists).flat_map(|(segment, list)| {
             segment.live_rows.iter().map(|rows| list.within(rows).rows.len())
         });
-        let holders: usize = live.sum();
-        let rarity = (((view.tools - holders) as f32 + 0.5) / (holders as f32 + 0.5)).ln_1p();
+        let rarity = rarity(view.tools, live.sum());
         Self { term, rarity, lists }
     }
 

@@ -1,0 +1,26 @@
+"""The providers' wire formats, by dialect."""
+
+from toolvane.agent.providers.anthropic import Anthropic
+from toolvane.agent.providers.base import Provider
+from toolvane.agent.providers.chat import Chat
+from toolvane.agent.providers.gemini import Gemini
+from toolvane.agent.providers.responses import Responses
+from toolvane.errors import UsageError
+
+__all__ = ["Provider", "provider"]
+
+_PROVIDERS: dict[str, Provider] = {
+    "openai": Chat(),
+    "chatgpt": Chat(),
+    "llama": Chat(),
+    "openai-responses": Responses(),
+    "anthropic": Anthropic(),
+    "claude": Anthropic(),
+    "gemini": Gemini(),
+}
+
+
+def provider(dialect: str) -> Provider:
+    if dialect not in _PROVIDERS:
+        raise UsageError(f"no model speaks {dialect!r}; use one of {', '.join(_PROVIDERS)}")
+    return _PROVIDERS[dialect]

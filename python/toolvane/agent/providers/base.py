@@ -1,0 +1,65 @@
+"""What the loop needs to know of a provider's API."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from toolvane.agent.events import Message
+from toolvane.agent.turns import Answer, Call, Turn
+
+
+class Provider(ABC):
+    """One wire format. It works on plain data, so it needs no import of its SDK."""
+
+    def say(self, role: str, text: str) -> Message:
+        """A message of the `user` or the `assistant`."""
+        return {"role": role, "content": text}
+
+    def tools(self, definitions: list[dict[str, Any]]) -> list[Any]:
+        """The value of a request's `tools`."""
+        return definitions
+
+    @abstractmethod
+    def call(self, part: Mapping[str, Any]) -> Call | None:
+        """The call that this part of a reply is, if it is one."""
+
+    @abstractmethod
+    def answers(self, answers: Sequence[Answer]) -> list[Message]:
+        """The messages that answer one turn's calls."""
+
+    @abstractmethod
+    def endpoint(self, client: Any) -> Callable[..., Any]:
+        """The SDK's method that takes a `request`."""
+
+    @abstractmethod
+    def request(
+        self, system: str, messages: list[Message], tools: list[Any], options: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        """The endpoint's keywords, but for the model's name."""
+
+    @abstractmethod
+    def turn(self, reply: Mapping[str, Any]) -> Turn:
+        """Read what the endpoint returned."""
+
+    def calls(self, parts: Sequence[Any]) -> list[Call]:
+        return [call for part in parts if (call := self.call(plain(part)))]
+
+
+def plain(value: Any) -> Mapping[str, Any]:
+    """An SDK's object as the JSON that it was read from."""
+    if hasattr(value, "to_json_dict"):
+        value = value.to_json_dict()
+    elif hasattr(value, "to_dict"):
+        value = value.to_dict(mode="json", warnings=False)
+    if not isinstance(value, Mapping):
+        raise TypeError(f"expected an object, not {value!r:.200}")
+    return value
+
+
+def present(**members: Any) -> dict[str, Any]:
+    """Those that are not empty. Providers refuse an empty list of tools."""
+    return {name: value for name, value in members.items() if value}
+
+
+def count(counts: Mapping[str, Any] | None, *names: str) -> int:
+    return sum((counts or {}).get(name) or 0 for name in names)

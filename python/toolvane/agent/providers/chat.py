@@ -1,0 +1,70 @@
+"""OpenAI's Chat Completions, which llama.cpp, vLLM and Ollama speak too."""
+
+import json
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from toolvane.agent.events import Message, Usage
+from toolvane.agent.providers.base import Provider, count, present
+from toolvane.agent.turns import Answer, Call, Stop, Turn
+
+_STOPS: dict[Any, Stop] = {"length": "truncated", "content_filter": "refused"}
+
+
+class Chat(Provider):
+    def call(self, part: Mapping[str, Any]) -> Call | None:
+        if not isinstance(function := part.get("function"), Mapping):
+            return None
+        return Call(str(function.get("name") or ""), function.get("arguments"), part.get("id"))
+
+    def answers(self, answers: Sequence[Answer]) -> list[Message]:
+        return [{"role": "tool", "tool_call_id": it.call.id, "content": it.text} for it in answers]
+
+    def endpoint(self, client: Any) -> Callable[..., Any]:
+        create: Callable[..., Any] = client.chat.completions.create
+        return create
+
+    def request(
+        self, system: str, messages: list[Message], tools: list[Any], options: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        preface = [self.say("system", system)] if system else []
+        return {**options, "messages": [*preface, *messages], **present(tools=tools)}
+
+    def turn(self, reply: Mapping[str, Any]) -> Turn:
+        choice = reply["choices"][0]
+        # Servers add members that they want back, such as `reasoning_content`.
+        said = present(**{**choice["message"], "annotations": None})
+        parts = [_with_id(part) for part in said.get("tool_calls", ())]
+        content = said.get("content", said.get("refusal", ""))
+        kept = said | present(tool_calls=[_repeatable(part) for part in parts])
+        if not isinstance(content, str):
+            content = "".join(part.get("text", "") for part in content)
+        return Turn(
+            text=content,
+            calls=self.calls(parts),
+            messages=[self.say("assistant", content) | kept] if content or parts else [],
+            usage=_usage(reply["usage"]) if reply.get("usage") else None,
+            stop="refused" if "refusal" in said else _STOPS.get(choice.get("finish_reason")),
+        )
+
+
+def _with_id(part: Mapping[str, Any]) -> Message:
+    """Some local servers give a call no id."""
+    return {"type": "function", **part, "id": part.get("id") or f"call_{secrets.token_hex(8)}"}
+
+
+def _repeatable(part: Message) -> Message:
+    """Local servers parse the arguments of earlier calls, and refuse a request with broken ones."""
+    arguments = part["function"].get("arguments")
+    text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    try:
+        is_object = isinstance(json.loads(text), dict)
+    except (ValueError, RecursionError):
+        is_object = False
+    return part | {"function": part["function"] | {"arguments": text if is_object else "{}"}}
+
+
+def _usage(counts: Mapping[str, Any]) -> Usage:
+    cached = count(counts.get("prompt_tokens_details"), "cached_tokens")
+    return Usage(count(counts, "prompt_tokens"), count(counts, "completion_tokens"), cached)

@@ -1,0 +1,76 @@
+"""Gemini's generateContent, under the names that google-genai gives its fields."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from toolvane.agent.events import Message, Usage
+from toolvane.agent.providers.base import Provider, count, present
+from toolvane.agent.turns import Answer, Call, Stop, Turn
+
+# Each reason that is not here is one of many filters.
+_STOPS: dict[Any, Stop | None] = {
+    None: None,
+    "FINISH_REASON_UNSPECIFIED": None,
+    "STOP": None,
+    "MAX_TOKENS": "truncated",
+    "CONTINUATION": "truncated",
+    "MALFORMED_FUNCTION_CALL": "garbled",
+    "MALFORMED_RESPONSE": "garbled",
+    "UNEXPECTED_TOOL_CALL": "garbled",
+    "TOO_MANY_TOOL_CALLS": "garbled",
+}
+
+
+class Gemini(Provider):
+    def say(self, role: str, text: str) -> Message:
+        return {"role": "model" if role == "assistant" else role, "parts": [{"text": text}]}
+
+    def tools(self, definitions: list[dict[str, Any]]) -> list[Any]:
+        return [{"function_declarations": definitions}] if definitions else []
+
+    def call(self, part: Mapping[str, Any]) -> Call | None:
+        call = part.get("function_call") or part.get("functionCall") or part
+        if "name" not in call or "type" in call:
+            return None
+        return Call(call["name"], call.get("args"), call.get("id"))
+
+    def answers(self, answers: Sequence[Answer]) -> list[Message]:
+        responses = [
+            {"name": it.call.name, "response": {"output" if it.ok else "error": it.text}}
+            | present(id=it.call.id)
+            for it in answers
+        ]
+        return [{"role": "user", "parts": [{"function_response": it} for it in responses]}]
+
+    def endpoint(self, client: Any) -> Callable[..., Any]:
+        generate: Callable[..., Any] = client.models.generate_content
+        return generate
+
+    def request(
+        self, system: str, messages: list[Message], tools: list[Any], options: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        config = {**options, **present(system_instruction=system, tools=tools)}
+        config["automatic_function_calling"] = {"disable": True}
+        return {"contents": messages, "config": config}
+
+    def turn(self, reply: Mapping[str, Any]) -> Turn:
+        if "block_reason" in reply.get("prompt_feedback", {}):
+            candidate: Mapping[str, Any] = {"finish_reason": "SAFETY"}
+        else:
+            candidate = reply["candidates"][0]
+        parts = candidate.get("content", {}).get("parts", [])
+        return Turn(
+            text="".join(part.get("text", "") for part in parts if not part.get("thought")),
+            calls=self.calls(parts),
+            messages=[{"role": "model", "parts": parts}] if parts else [],
+            usage=_usage(reply["usage_metadata"]) if reply.get("usage_metadata") else None,
+            stop=_STOPS.get(candidate.get("finish_reason"), "refused"),
+        )
+
+
+def _usage(counts: Mapping[str, Any]) -> Usage:
+    return Usage(
+        count(counts, "prompt_token_count", "tool_use_prompt_token_count"),
+        count(counts, "candidates_token_count", "thoughts_token_count"),
+        count(counts, "cached_content_token_count"),
+    )

@@ -1,0 +1,59 @@
+"""OpenAI's Responses."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from toolvane.agent.events import Message, Usage
+from toolvane.agent.providers.base import Provider, count, present
+from toolvane.agent.turns import Answer, Call, Stop, Turn
+
+
+class Responses(Provider):
+    def call(self, part: Mapping[str, Any]) -> Call | None:
+        if part.get("type") != "function_call":
+            return None
+        return Call(part["name"], part.get("arguments"), part["call_id"])
+
+    def answers(self, answers: Sequence[Answer]) -> list[Message]:
+        return [
+            {"type": "function_call_output", "call_id": it.call.id, "output": it.text}
+            for it in answers
+        ]
+
+    def endpoint(self, client: Any) -> Callable[..., Any]:
+        create: Callable[..., Any] = client.responses.create
+        return create
+
+    def request(
+        self, system: str, messages: list[Message], tools: list[Any], options: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        # Reasoning that the server does not keep can only come back in encrypted form.
+        unkept = ["reasoning.encrypted_content"] if options.get("store") is False else []
+        return {
+            **present(include=unkept),
+            **options,
+            "input": messages,
+            **present(instructions=system, tools=tools),
+        }
+
+    def turn(self, reply: Mapping[str, Any]) -> Turn:
+        if reply.get("error"):
+            raise ValueError(reply["error"]["message"])
+        items = reply["output"]
+        parts = [part for item in items if item["type"] == "message" for part in item["content"]]
+        cut = (reply.get("incomplete_details") or {}).get("reason")
+        stop: Stop | None = "truncated" if reply.get("status") == "incomplete" else None
+        if cut == "content_filter" or any(part["type"] == "refusal" for part in parts):
+            stop = "refused"
+        return Turn(
+            text="".join(part.get("text") or part.get("refusal") or "" for part in parts),
+            calls=self.calls(items),
+            messages=[{k: v for k, v in item.items() if v is not None} for item in items],
+            usage=_usage(reply["usage"]) if reply.get("usage") else None,
+            stop=stop,
+        )
+
+
+def _usage(counts: Mapping[str, Any]) -> Usage:
+    cached = count(counts.get("input_tokens_details"), "cached_tokens")
+    return Usage(count(counts, "input_tokens"), count(counts, "output_tokens"), cached)

@@ -1,0 +1,79 @@
+"""Tools for a loop of the caller's own."""
+
+from collections.abc import Iterable
+from typing import Any, Unpack
+
+from toolvane.agent.dispatch import dispatch, retrieve
+from toolvane.agent.driving import Driver, Steps
+from toolvane.agent.events import Message
+from toolvane.agent.offer import Offer
+from toolvane.agent.providers import provider
+from toolvane.agent.supply import Supplied, Supply, ToolOptions
+from toolvane.agent.turns import Call
+from toolvane.errors import UsageError
+
+
+class Toolbox(Supplied):
+    """The definitions for a provider's requests, and the messages that answer its tool calls.
+
+    A toolbox that searches remembers what it has found, so give each conversation its own. They
+    can share an executor.
+
+    Args:
+        tools: A catalog, an application, functions, a list of those, or an executor.
+        dialect: `openai`, `openai-responses`, `llama`, `anthropic` or `gemini`.
+        task: What `offer="retrieve"` searches for.
+        options: `config`, `approve`, `offer`, `search`, `budget`, `strict` and `parallel`.
+            `ToolOptions` describes them.
+    """
+
+    def __init__(
+        self, tools: Any, dialect: str, *, task: str = "", **options: Unpack[ToolOptions]
+    ) -> None:
+        self._dialect = dialect
+        self._provider = provider(dialect)
+        self._supply = Supply(tools, **options)
+        self._offer = Offer(self._supply, dialect)
+        if self._supply.way == "retrieve":
+            if not task:
+                raise UsageError("offer='retrieve' needs a task to search for")
+            Driver(retrieve(self._offer, task)).finish()
+
+    @property
+    def definitions(self) -> list[Any]:
+        """The value of `tools` for the next request. A search changes it."""
+        return self._provider.tools(self._offer.toolset.definitions)
+
+    def respond(self, call: Any) -> Message:
+        """Check and run one tool call, given as the SDK's object or as a dict.
+
+        A wrong, refused or failed call gives a message that tells the model why.
+        """
+        return Driver(self._steps(self._one(call))).finish()[0]
+
+    async def arespond(self, call: Any) -> Message:
+        """`respond`, for asyncio."""
+        return (await Driver(self._steps(self._one(call))).afinish())[0]
+
+    def respond_all(self, parts: Iterable[Any] | None) -> list[Message]:
+        """Answer all the calls of a reply. Its other parts, such as text, are passed over."""
+        return Driver(self._steps(self._calls(parts))).finish()
+
+    async def arespond_all(self, parts: Iterable[Any] | None) -> list[Message]:
+        """`respond_all`, for asyncio."""
+        return await Driver(self._steps(self._calls(parts))).afinish()
+
+    def _steps(self, calls: list[Call]) -> Steps[list[Message]]:
+        answered = yield from dispatch(self._offer, calls)
+        return self._provider.answers(answered.answers) if calls else []
+
+    def _one(self, call: Any) -> list[Call]:
+        if not (calls := self._calls([call])):
+            raise UsageError(f"not a tool call of {self._dialect}: {call!r:.200}")
+        return calls
+
+    def _calls(self, parts: Iterable[Any] | None) -> list[Call]:
+        try:
+            return self._provider.calls(list(parts or ()))
+        except (KeyError, TypeError) as error:
+            raise UsageError(f"not the parts of a reply of {self._dialect}: {error}") from error

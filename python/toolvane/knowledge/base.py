@@ -1,0 +1,115 @@
+"""The knowledge base."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from toolvane import _core
+from toolvane.errors import ModelError, UsageError
+from toolvane.knowledge import storage
+from toolvane.knowledge.passages import Passage, Texts, cut, encodable
+from toolvane.knowledge.storage import Records
+from toolvane.knowledge.vectors import agree, default_embedder, embed_all
+from toolvane.retrieval.choice import Choice
+from toolvane.retrieval.embedding import Checked, Embedder
+from toolvane.retrieval.searching import MAX_REQUEST_CHARACTERS
+from toolvane.sources import StrPath
+
+# The share of BM25 in a score. The cosine has the rest.
+_KEYWORDS = 0.3
+# MiniLM knows English only, and its cosines are mostly noise for other scripts.
+_KEYWORDS_BEYOND_LATIN = 0.95
+_LAST_LATIN = "\u024f"
+
+
+class Knowledge:
+    """Passages that can be searched. It never changes, so threads can share it.
+
+    Args:
+        texts: Strings, which are the texts themselves, and `Path`s of text and Markdown files or of
+            folders. A mapping gives each its name.
+        embedder: As for a catalog. By default MiniLM, which is for English.
+        chunk_size: The most characters of one passage.
+
+    Raises:
+        SourceError: A file is unreadable or is not text.
+        ModelError: The embedder failed.
+    """
+
+    def __init__(
+        self, texts: Texts, *, embedder: Embedder | str | None = None, chunk_size: int = 1000
+    ) -> None:
+        if not isinstance(chunk_size, int) or chunk_size < 1:
+            raise UsageError(f"chunk_size must be a number of characters, not {chunk_size!r}")
+        passages = list(cut(texts, chunk_size))
+        chosen = Choice(embedder).to_build(None)
+        embed = chosen or default_embedder()
+        vectors = embed_all(embed.texts, [passage.text for passage in passages])
+        self._adopt(Records(passages, vectors, chosen.name if chosen else None), embed)
+
+    @classmethod
+    def open(cls, path: StrPath, *, embedder: Embedder | str | None = None) -> Self:
+        """Read what `save` wrote. An embedder that was a function must be given again.
+
+        Raises:
+            SourceError: The file is missing or damaged.
+            ModelError: The embedder is not the one that embedded the passages.
+        """
+        records = storage.load(Path(path))
+        chosen = Choice(embedder).to_build(records.embedder)
+        if chosen is None and records.embedder is not None:
+            raise ModelError(f"{path} was embedded by {records.embedder}: give it as `embedder`")
+        embed = chosen or default_embedder()
+        texts = [passage.text for passage in records.passages]
+        if texts and not agree(embed.texts(texts[:1])[0], records.vectors[0]):
+            if chosen is not None:
+                raise ModelError(f"the passages of {path} were not embedded by {chosen.name}")
+            # MiniLM was missing then or is now.
+            records = replace(records, vectors=embed_all(embed.texts, texts))
+        knowledge = cls.__new__(cls)
+        knowledge._adopt(records, embed)
+        return knowledge
+
+    def save(self, path: StrPath) -> None:
+        """Write one file, which replaces any other at `path` only once it is complete."""
+        storage.save(self._records, Path(path))
+
+    def search(self, text: str, *, k: int = 4, cosine: bool = False) -> list[Passage]:
+        """Return the `k` passages that best fit `text`, best first.
+
+        Args:
+            cosine: Rank by the cosine of the vectors alone, without keywords.
+
+        Raises:
+            UsageError: `text` is empty, or `k` is below 1.
+        """
+        if not isinstance(text, str) or not text.strip():
+            raise UsageError("the request is empty or is not text: say what to look for")
+        if not hasattr(k, "__index__") or k < 1:
+            raise UsageError(f"k must be a whole number and at least 1, not {k!r}")
+        text = encodable(text.strip()[:MAX_REQUEST_CHARACTERS])
+        [vector] = self._embed.requests([text])
+        keywords = 0.0 if cosine else self._keyword_share(text)
+        best = self._index.search(text, vector.ravel(), keywords, min(k, len(self)))
+        return [replace(self._records.passages[at], score=score) for at, score in best]
+
+    def __len__(self) -> int:
+        return len(self._records.passages)
+
+    def __iter__(self) -> Iterator[Passage]:
+        return iter(self._records.passages)
+
+    def __repr__(self) -> str:
+        return f"<Knowledge of {len(self):,} passages>"
+
+    def _adopt(self, records: Records, embed: Checked) -> None:
+        self._records, self._embed = records, embed
+        self._index = _core.PassageIndex([it.text for it in records.passages], records.vectors)
+
+    def _keyword_share(self, text: str) -> float:
+        letters = [character for character in text if character.isalpha()]
+        if self._records.embedder is not None or not letters:
+            return _KEYWORDS
+        beyond_latin = sum(letter > _LAST_LATIN for letter in letters) / len(letters)
+        return _KEYWORDS + (_KEYWORDS_BEYOND_LATIN - _KEYWORDS) * beyond_latin

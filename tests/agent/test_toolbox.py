@@ -1,0 +1,114 @@
+"""A loop of the caller's own, written as each SDK's users would write it."""
+
+import asyncio
+
+import pytest
+
+import toolvane as tv
+
+from .scripted import Say, call
+
+
+def shout(text: str) -> str:
+    return text.upper()
+
+
+def openai_step(client, box, messages):
+    reply = client.chat.completions.create(model="m", messages=messages, tools=box.definitions)
+    said = reply.choices[0].message
+    kept = said.to_dict(exclude_none=True) | {"content": ""}
+    del kept["annotations"]
+    return [kept], said.tool_calls
+
+
+def responses_step(client, box, messages):
+    reply = client.responses.create(
+        model="m", instructions="", input=messages, tools=box.definitions
+    )
+    return reply.output, reply.output
+
+
+def anthropic_step(client, box, messages):
+    reply = client.messages.create(
+        model="m", system="", max_tokens=99, messages=messages, tools=box.definitions
+    )
+    return [reply.to_param()], reply.content
+
+
+def gemini_step(client, box, messages):
+    config = {"tools": box.definitions, "system_instruction": "Be brief."}
+    reply = client.models.generate_content(model="scripted", contents=messages, config=config)
+    return [reply.candidates[0].content], reply.function_calls
+
+
+STEPS = {
+    "openai": openai_step,
+    "openai-responses": responses_step,
+    "anthropic": anthropic_step,
+    "gemini": gemini_step,
+}
+
+
+def test_the_sdks_own_objects_go_in_and_its_messages_come_out(scripted, catalog, dialect):
+    search = ("search_tools", {"query": "refund a charge"})
+    calls = [("shout", {"text": "hi"}), ("shout", {"txt": 1}), search]
+    model = scripted(Say("Working.", calls), "Done.", dialect=dialect)
+    words = {"parts": [{"text": "Go."}]} if dialect == "gemini" else {"content": "Go."}
+    client, messages = model.client(), [{"role": "user", **words}]
+    with tv.Toolbox([shout, catalog], dialect) as box:
+        said, parts = STEPS[dialect](client, box, messages)
+        messages += [*said, *box.respond_all(parts)]
+        assert box.respond_all(STEPS[dialect](client, box, messages)[1]) == []
+    shouted, feedback, _ = model.seen[1].results
+    assert shouted == "HI"
+    assert "txt" in feedback
+    assert ["createRefund" in seen.tools for seen in model.seen] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("dialect", "made", "message"),
+    [
+        (
+            "openai",
+            {"id": "c", "function": {"name": "shout", "arguments": '{"text": "a"}'}},
+            {"role": "tool", "tool_call_id": "c", "content": "A"},
+        ),
+        (
+            "gemini",
+            {"functionCall": {"id": "c", "name": "shout", "args": {"text": "a"}}},
+            {
+                "role": "user",
+                "parts": [
+                    {"function_response": {"id": "c", "name": "shout", "response": {"output": "A"}}}
+                ],
+            },
+        ),
+    ],
+)
+def test_one_call_as_a_dict_gives_one_message(dialect, made, message):
+    box = tv.Toolbox(shout, dialect)
+    assert box.respond(made) == asyncio.run(box.arespond(made)) == message
+    assert asyncio.run(box.arespond_all([made])) == [message]
+
+
+def test_an_executor_that_was_passed_in_keeps_its_policy_and_stays_open(agent):
+    executor = tv.Executor(tv.application(shout), {"servers": {"python": {}}})
+    made = {"type": "tool_use", "id": "c", "name": "shout", "input": {"text": "a"}}
+    with tv.Toolbox(executor, "claude") as box:
+        assert box.respond(made)["content"][0]["is_error"]
+    runner, model = agent([call("shout", text="a"), "Done."], executor, approve=lambda *_: True)
+    runner.run("Shout.")
+    assert model.seen[1].results == ["A"]
+
+
+def test_one_retrieval_needs_its_task(catalog):
+    box = tv.Toolbox(catalog, "anthropic", offer="retrieve", task="refund a charge")
+    assert box.definitions[0]["name"] == "createRefund"
+    with pytest.raises(tv.UsageError, match="needs a task"):
+        tv.Toolbox(catalog, "anthropic", offer="retrieve")
+
+
+@pytest.mark.parametrize("wrong", ["shout", {"type": "text", "text": "hi"}])
+def test_what_is_no_call_is_the_callers_mistake(dialect, wrong):
+    with pytest.raises(tv.UsageError, match=dialect):
+        tv.Toolbox(shout, dialect).respond(wrong)
