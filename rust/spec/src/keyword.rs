@@ -41,7 +41,7 @@ impl Types {
 
     /// The types that a schema's own `type` lets through.
     pub fn declared(schema: &Object) -> Self {
-        let intended = |name: &Json| Self::named(&intended_type(name.as_str()?)?.into());
+        let intended = |name: &Json| Self::named(&intended_type(name)?.into());
         let named =
             schema.get("type").and_then(|name| Self::named(name).or_else(|| intended(name)));
         named.filter(|&types| types != Self::NONE).unwrap_or(Self::ALL)
@@ -83,8 +83,11 @@ impl BitOr for Types {
 }
 
 /// The type that an author means by a name that JSON Schema does not have, if that is evident.
-pub(crate) fn intended_type(name: &str) -> Option<&'static str> {
+pub(crate) fn intended_type(name: &Json) -> Option<&'static str> {
+    // YAML turns an unquoted `null` into the value.
+    let name = if *name == Json::Null { "null" } else { name.as_str()? };
     Some(match &*name.to_ascii_lowercase() {
+        "null" => "null",
         "string" | "file" => "string",
         "integer" | "int" | "long" => "integer",
         "number" | "float" | "double" => "number",

@@ -49,6 +49,7 @@ codes! {
     RepeatedKey       "repeated-key"        REPAIR "kept the last of the values that one key is given"
     SecondBody        "second-body"         REPAIR "dropped a body or form parameter that competes with the body"
     DialectIgnored    "dialect-ignored"     REPAIR "read a schema as JSON Schema 2020-12, though it names another draft"
+    NumberQuoted      "number-quoted"       REPAIR "read a bound that was given as a string as its number"
     RequiredFlag      "required-flag"       REPAIR "replaced a boolean `required` by the list that the parent holds"
     NullableIntent    "nullable-intent"     REPAIR "allowed null as nullable intends, though the standard would not"
     UnionNotInherited "union-not-inherited" REPAIR "inherited from a base without the union that lists this schema"

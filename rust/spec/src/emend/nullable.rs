@@ -118,7 +118,7 @@ mod tests {
             ("{'$ref':'@Loose','nullable':true}", "{'$ref':'@Loose'}", &[]),
             ("{'anyOf':[{'$ref':'@Pet'},{'$ref':'@Word'}],'nullable':true}", "{'oneOf':[{'$ref':'@Pet'},{'$ref':'@Word'},{'type':'null'}]}", &[NullableIntent]),
             ("{'oneOf':[{},true],'nullable':true}", "{'oneOf':[{'oneOf':[{},true]},{'type':'null'}]}", &[NullableIntent]),
-            ("{'type':7,'nullable':true}", "{'type':7}", &[]),
+            ("{'type':7,'nullable':true}", "{}", &[UnknownType]),
         ]);
     }
 }

@@ -1,7 +1,7 @@
 //! Habits from Swagger, from older drafts and from other languages, which 2020-12 does not know.
 
 use super::context::Site;
-use crate::json::{Json, Object};
+use crate::json::{Json, Number, Object};
 use crate::keyword::{self, Types};
 use crate::{Code, Version, object};
 
@@ -9,25 +9,35 @@ use crate::{Code, Version, object};
 #[inline]
 pub(super) fn is_slip(key: &str, value: &Json) -> bool {
     match (key, value) {
-        ("type", Json::String(_)) => Types::named(value).is_none(),
+        ("type", _) => value.as_array().is_none() && Types::named(value).is_none(),
         ("required", Json::Bool(_)) | ("dependencies", Json::Object(_)) => true,
-        _ => false,
+        _ => quoted_number(key, value).is_some(),
     }
 }
 
+fn quoted_number(key: &str, value: &Json) -> Option<Number> {
+    let is_bound = ["min", "max", "exclusiveM", "multipleOf"].iter().any(|it| key.starts_with(it));
+    value.as_str().filter(|_| is_bound && !keyword::is_annotation(key)).and_then(Number::parse)
+}
+
 pub(super) fn emend(schema: &mut Object, site: &mut Site) {
-    if let Some(written @ Json::String(name)) = &schema.get("type").cloned()
-        && Types::named(written).is_none()
-    {
-        match keyword::intended_type(name) {
+    if let Some(written) = schema.get("type").filter(|it| is_slip("type", it)).cloned() {
+        match keyword::intended_type(&written) {
             Some(intended) => schema.insert("type", intended),
             None => schema.remove("type"),
         };
-        if name == "file" {
+        let is_file = written.as_str() == Some("file");
+        if is_file {
             schema.insert("format", "binary");
         }
-        if name != "file" || site.context.version != Version::V2_0 {
-            site.note(Code::UnknownType, name);
+        if !is_file || site.context.version != Version::V2_0 {
+            site.note(Code::UnknownType, &format!("{:.80}", written.to_string()));
+        }
+    }
+    for (key, value) in schema.iter_mut() {
+        if let Some(number) = quoted_number(key, value) {
+            *value = number.into();
+            site.note(Code::NumberQuoted, key);
         }
     }
     if let Some(&Json::Bool(is_required)) = schema.get("required") {
@@ -76,6 +86,9 @@ mod tests {
         table::schemas("3.0.3", &[
             ("{'type':'file'}", "{'type':'string','format':'binary'}", &[UnknownType]),
             ("{'type':'Integer'}", "{'type':'integer'}", &[UnknownType]),
+            ("{'type':{'type':'string'}}", "{}", &[UnknownType]),
+            ("{'minimum':'-1.50','minimal':'1'}", "{'minimum':-1.50,'minimal':'1'}", &[NumberQuoted]),
+            ("{'type':null}", "{'type':'null'}", &[UnknownType]),
             ("{'type':'any','title':'t'}", "{'title':'t'}", &[UnknownType]),
             ("{'properties':{'a':{'required':true},'b':{'required':false}}}", "{'properties':{'a':{},'b':{}},'required':['a']}", &[RequiredFlag; 2]),
             ("{'dependencies':{'a':['b'],'c':{}}}", "{'dependentRequired':{'a':['b']},'dependentSchemas':{'c':{}}}", &[]),
