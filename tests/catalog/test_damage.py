@@ -1,6 +1,7 @@
 """A damaged file is named. It never gives a crash or a wrong tool."""
 
 import random
+import re
 import shutil
 
 import pytest
@@ -18,6 +19,12 @@ def flip(file, at):
     content = bytearray(file.read_bytes())
     content[at] ^= 0x10
     file.write_bytes(content)
+
+
+def damage_packs(records, count=None):
+    """Flip a byte in each of the first `count` zstd frames."""
+    for frame in list(re.finditer(rb"\x28\xb5\x2f\xfd", records.read_bytes()))[:count]:
+        flip(records, frame.start() + 20)
 
 
 def problems(folder):
@@ -71,11 +78,26 @@ def test_repair_rebuilds_derived_files_without_the_sources(specs, folder, cli):
 def test_damaged_records_are_neither_merged_nor_compacted(specs, folder, tmp_path):
     tv.Catalog.build([specs], folder)
     records = only(folder, "records")
-    flip(records, 50)
+    damage_packs(records)
     with pytest.raises(tv.CatalogError, match=str(records)):
         tv.Catalog.merge([folder], tmp_path / "merged")
     with pytest.raises(tv.CatalogError, match=str(records)):
         tv.Catalog.open(folder).remove("s00", "s01", "s02", "s03", "s04")
+
+
+@pytest.mark.parametrize(("harm", "lost"), [("flip", 1), ("cut", 6), ("delete", 6)])
+def test_repair_drops_what_is_unreadable_and_a_build_restores_it(specs, folder, caplog, harm, lost):
+    expected = contents(tv.Catalog.build([specs], folder))
+    records = only(folder, "records")
+    {
+        "flip": lambda: damage_packs(records, 1),
+        "cut": lambda: records.write_bytes(records.read_bytes()[:-9]),
+        "delete": records.unlink,
+    }[harm]()
+    assert tv.Catalog.verify(folder, repair=True) == []
+    assert caplog.text.count("dropped") == 1
+    rebuilt = tv.Catalog.build([specs], folder)
+    assert (rebuilt.report.loaded, contents(rebuilt)) == (lost, expected)
 
 
 def test_a_build_does_not_sweep_away_a_catalog_that_lost_its_manifest(specs, folder):

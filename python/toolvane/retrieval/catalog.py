@@ -160,6 +160,7 @@ class Catalog(Searching):
         """Read every byte of a catalog, and return a message for each missing or damaged file.
 
         With `repair`, indexes and graphs are first rebuilt from the records where they need it.
+        Servers whose records are unreadable are dropped with a warning, for a build to load again.
 
         Raises:
             CatalogError: There is no catalog there, or its manifest is damaged.

@@ -104,7 +104,8 @@ impl Batch {
             let path = path.display();
             return Err(Error::Worker(format!("it wrote {path} to a disk that is not shared")));
         }
-        self.results.extend(results);
+        // A failure may be the worker's, such as a stale mount, so it is tried again here.
+        self.results.extend(results.into_iter().filter(|(_, it)| !matches!(it.1, Role::Broken)));
         Ok(())
     }
 

@@ -16,8 +16,11 @@ pub enum Error {
     MissingSource(PathBuf),
     #[error("{}: the folder holds no JSON or YAML file", .0.display())]
     EmptySource(PathBuf),
+    #[error("{}: no usable spec is left there, so nothing was changed", .0.display())]
+    NoSpecLeft(PathBuf),
     #[error(
-        "{} and {} would both have the server id {server:?}; name one of them with NAME=SOURCE",
+        "{} and {} would both have the server id {server:?}; name one of them with NAME=SOURCE, or \
+         join them if they list one server's tools",
         first.display(),
         second.display()
     )]

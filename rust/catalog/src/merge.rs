@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use toolvane_tools::Api;
 
 use crate::embed::Table;
 use crate::store::manifest::IndexKind;
 use crate::store::records::Records;
+use crate::store::sections::to_json;
 use crate::store::transaction::FileKind;
 use crate::write::Writer;
 use crate::{Error, Progress, Result, Snapshot};
@@ -77,7 +79,7 @@ impl<'a> Claims<'a> {
                     }
                 };
                 if theirs.pack_bytes(their_slot) != records.pack_bytes(slot)
-                    && theirs.pack_text(their_slot)? != records.pack_text(slot)?
+                    && !same_tools(&theirs.pack(their_slot)?.api()?, &records.pack(slot)?.api()?)
                 {
                     let (server, first, second) = (server.clone(), first.into(), path.into());
                     return Err(Error::Conflict { server, first, second });
@@ -87,4 +89,12 @@ impl<'a> Claims<'a> {
         }
         Ok(unwanted)
     }
+}
+
+/// Packs may also differ in their compressor's version, and in the paths that their notes quote.
+fn same_tools(a: &Api, b: &Api) -> bool {
+    let tools = |api: &Api| -> Vec<_> {
+        api.entries.iter().map(|entry| (to_json(&entry.card), entry.record.clone())).collect()
+    };
+    (&a.about, &a.context, &a.schemas) == (&b.about, &b.context, &b.schemas) && tools(a) == tools(b)
 }

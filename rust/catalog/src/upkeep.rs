@@ -39,7 +39,7 @@ pub fn verify(folder: &Path) -> Result<Vec<Error>> {
     }
 }
 
-/// Derives anew every index and graph that is missing or damaged.
+/// Derives anew every index and graph that is missing or damaged, and drops unreadable servers.
 pub fn repair(folder: &Path, table: &Arc<Table>, progress: &Progress) -> Result<()> {
     Manifest::read(folder)?;
     let transaction = Transaction::begin(folder, IfLocked::Wait, progress)?;

@@ -28,7 +28,9 @@ pub fn catalog(error: toolvane_catalog::Error) -> PyErr {
     use toolvane_catalog::Error::*;
     let message = error.to_string();
     match error {
-        MissingSource(_) | EmptySource(_) | SameServer { .. } => SourceError::new_err(message),
+        MissingSource(_) | EmptySource(_) | NoSpecLeft(_) | SameServer { .. } => {
+            SourceError::new_err(message)
+        }
         Output { .. } => OutputError::new_err(message),
         UnknownTool { .. } | UnknownServer { .. } => UnknownToolError::new_err(message),
         BadRequest(_) => UsageError::new_err(message),

@@ -81,7 +81,7 @@ fn explain(mut error: Error, text: &str) -> Error {
 }
 
 /// Parses a file that a spec refers to. Markdown, as for a long description, is one string.
-pub(crate) fn parse_part(address: &str, text: &str) -> Result<Parsed, Error> {
+pub fn parse_part(address: &str, text: &str) -> Result<Parsed, Error> {
     match address.ends_with(".md") {
         true => {
             Ok(json::Observations::default().about(text.replace("\r\n", "\n").into(), Syntax::Yaml))

@@ -22,7 +22,7 @@ def verify(
     Parameters
     ----------
     repair
-        First rebuild damaged or missing indexes and graphs from the records.
+        First rebuild damaged indexes and graphs, and drop servers whose records are unreadable.
     """
     problems = tv.Catalog.verify(catalog, repair=repair)
     if json:
@@ -30,10 +30,7 @@ def verify(
     elif problems:
         for problem in problems:
             output.error(problem)
-        output.remark(
-            "--repair rebuilds .index and .graph files. For a .records file, restore a copy, or "
-            "build a new catalog from the sources."
-        )
+        output.remark("Restore a copy, or run `toolvane verify --repair` and then build again.")
     else:
         output.show(output.text(f"{catalog} is whole"))
     return 1 if problems else 0

@@ -8,7 +8,7 @@ use toolvane_spec::EMENDER_VERSION;
 use toolvane_tools::{Api, Skipped};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::load;
+use super::{breakage, load};
 use crate::embed::Table;
 use crate::schedule::map_files;
 use crate::sources::{Reference, Role, SourceFile};
@@ -41,6 +41,7 @@ pub(super) enum Outcome {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Loaded {
     pub(super) server: String,
+    pub(super) tools: usize,
     pub(super) repairs: BTreeSet<String>,
     pub(super) skipped: Vec<Skipped>,
 }
@@ -72,15 +73,21 @@ impl Job {
             Err(error) => return Ok(Outcome::Failed(error.to_string())),
         };
         let digest = xxh3_64_with_seed(&content, EMENDER_VERSION.into());
-        let stored = self.stored.get(&file.server).filter(|stored| stored.digest == digest);
-        if stored.is_some_and(|stored| file.still_sees(&stored.references)) {
+        let stored = self.stored.get(&file.server);
+        if stored.is_some_and(|it| it.digest == digest && file.still_sees(&it.references)) {
             return Ok(Outcome::Unchanged);
+        }
+        if stored.is_some() && breakage::is_cut_short(&content) {
+            return Ok(Outcome::Failed("its last line is cut short".to_owned()));
         }
         let (servers, references) = match load::read(file, content) {
             (Ok(servers), Role::Spec(references)) => (servers, references),
             (Err(cause), Role::Unversioned) => return Ok(Outcome::Unversioned(cause)),
             (servers, _) => return Ok(Outcome::Failed(servers.err().unwrap_or_default())),
         };
+        if let Some(part) = stored.and_then(|it| breakage::broken_part(file, it, &references)) {
+            return Ok(Outcome::Failed(format!("it refers to {part}, which is missing or broken")));
+        }
         let (source, name) = (source_of(file), file.server.clone());
         let origin = Origin { source, name, digest, references, servers: servers.len() };
 
@@ -90,7 +97,7 @@ impl Job {
             segment.add(describe(&server, &api, &origin), &api, &notes)?;
             let codes = notes.iter().map(|note| note.code).filter(|code| code.is_repair());
             let repairs = BTreeSet::from_iter(codes).iter().map(ToString::to_string).collect();
-            loaded.push(Loaded { server, repairs, skipped: api.skipped });
+            loaded.push(Loaded { server, tools: api.entries.len(), repairs, skipped: api.skipped });
         }
         Ok(Outcome::Loaded(loaded, origin.references))
     }

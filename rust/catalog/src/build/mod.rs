@@ -1,5 +1,6 @@
 //! Bringing a catalog up to date with its sources, in one commit.
 
+mod breakage;
 mod job;
 mod load;
 mod reconcile;

@@ -64,7 +64,7 @@ pub(super) fn reconcile(
         _ => None,
     }));
     let (mut dropped, mut kept) = (BTreeSet::new(), BTreeSet::new());
-    let mut taken_over = Vec::new();
+    let (mut taken_over, mut emptied) = (Vec::new(), Vec::new());
     for file in files {
         let earlier = stored.of(file).into_iter().map(|server| server.id.as_str());
         match outcomes.get(&file.server).ok_or_else(|| unanswered(file))? {
@@ -72,7 +72,7 @@ pub(super) fn reconcile(
                 report.unchanged += earlier.len();
                 earlier.into_iter().try_for_each(|server| claim(server, file))?;
             }
-            Outcome::Unversioned(_) if parts.contains(file) => dropped.extend(earlier),
+            Outcome::Unversioned(_) if parts.contains(file) && earlier.len() == 0 => {}
             Outcome::Failed(cause) | Outcome::Unversioned(cause)
                 if earlier.len() > 0 || before.server(&file.server).is_ok() =>
             {
@@ -89,6 +89,9 @@ pub(super) fn reconcile(
                     report.load(file, loaded);
                     if let Ok(old) = before.server(&loaded.server) {
                         taken_over.extend(takeover(old, file));
+                        if loaded.tools == 0 && old.tools > 0 {
+                            emptied.push(format!("the server {:?} has lost all its tools", old.id));
+                        }
                         dropped.insert(&old.id);
                     }
                 }
@@ -96,23 +99,34 @@ pub(super) fn reconcile(
         }
     }
 
-    match &taken_over[..] {
-        [] => {}
-        [only] => progress.warn(only.clone()),
-        [first, more @ ..] => progress.warn(format!("{first}, and {} more like it", more.len())),
-    }
-
     let unclaimed = |id: &&str| !givers.contains_key(id);
-    let ids = before.servers().filter(|it| unclaimed(&it.id.as_str()) && has_vanished(it, roots));
-    dropped.extend(ids.map(|server| server.id.as_str()).filter(|id| !kept.contains(id)));
+    let (mut stranded, mut proven) = (Vec::new(), BTreeSet::new());
+    for server in before.servers().filter(|it| unclaimed(&&*it.id) && !kept.contains(&*it.id)) {
+        let source = Path::new(server.source());
+        let Some(root) = roots.iter().find(|root| root.covers(source)) else { continue };
+        if let Some(link) = source.ancestors().find(|it| it.is_symlink() && !it.exists()) {
+            stranded.push(format!("{} leads nowhere, so {:?} is kept", link.display(), server.id));
+        // A file that cannot be looked for, in a folder that cannot be entered, has not vanished.
+        } else if matches!(source.try_exists(), Ok(false)) {
+            let is_below = |file: &&SourceFile| root.covers(Path::new(&source_of(file)));
+            if !proven.contains(&root.path) && !givers.values().any(is_below) {
+                return Err(Error::NoSpecLeft(root.path.clone()));
+            }
+            proven.insert(&root.path);
+            dropped.insert(&server.id);
+        }
+    }
+    for warnings in [taken_over, emptied, stranded] {
+        match &warnings[..] {
+            [] => {}
+            [only] => progress.warn(only.clone()),
+            [first, more @ ..] => {
+                progress.warn(format!("{first}, and {} more like it", more.len()))
+            }
+        }
+    }
     report.removed = dropped.iter().copied().filter(unclaimed).count();
     Ok((report, dropped.into_iter().map(str::to_owned).collect()))
-}
-
-/// A file that cannot be looked for, in a folder that cannot be entered, has not vanished.
-fn has_vanished(server: &Server, roots: &[Source]) -> bool {
-    let source = Path::new(server.source());
-    roots.iter().any(|root| root.covers(source)) && matches!(source.try_exists(), Ok(false))
 }
 
 /// A warning, if `file` replaces a server whose own source is still there.

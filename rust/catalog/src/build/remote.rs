@@ -1,7 +1,7 @@
 //! Building shares of a catalog on other machines.
 
 use super::Build;
-use super::job::{Job, Outcomes};
+use super::job::{Job, Outcome, Outcomes};
 use crate::embed::Table;
 use crate::order::{self, Order};
 use crate::store::sections::{SectionWriter, to_json};
@@ -28,7 +28,10 @@ impl Build {
         if let Some((records, index)) = &shard.segment {
             self.writer.adopt(records.as_ref(), index.as_ref())?;
         }
-        self.outcomes.extend(order::decode::<Outcomes>(shard.outcomes.as_ref())?);
+        let mut outcomes: Outcomes = order::decode(shard.outcomes.as_ref())?;
+        // The fault may be the worker's, such as a stale mount, so these are tried again here.
+        outcomes.retain(|_, outcome| !matches!(outcome, Outcome::Failed(_)));
+        self.outcomes.extend(outcomes);
         Ok(())
     }
 }

@@ -38,6 +38,10 @@ pub struct Reference {
 }
 
 impl Reference {
+    pub(crate) fn was_read(&self) -> bool {
+        self.digest.is_some()
+    }
+
     pub(crate) fn address(&self) -> &str {
         &self.address
     }
@@ -66,6 +70,14 @@ impl SourceFile {
         let neighbours = self.neighbours();
         let digest = |address| neighbours.get(address).ok().map(|content| xxh3_64(&content));
         references.iter().all(|reference| digest(&reference.address) == reference.digest)
+    }
+
+    /// Whether the file that this one knows by `address` can be read and parsed.
+    pub(crate) fn can_use(&self, address: &str) -> bool {
+        use toolvane_spec::read::{decode, parse_part};
+        let parses =
+            |bytes: Vec<u8>| decode(&bytes).is_ok_and(|it| parse_part(address, &it).is_ok());
+        self.neighbours().get(address).is_ok_and(parses)
     }
 
     /// The path or URL of the file that this one knows by `address`.

@@ -109,9 +109,10 @@ impl Records {
         self.file.bytes().get(self.servers[slot].pack.clone()).unwrap_or_default()
     }
 
-    /// A server's pack as text, which does not depend on the compressor's version.
-    pub(crate) fn pack_text(&self, slot: usize) -> Result<Vec<u8>> {
-        zstd::decode_all(self.pack_bytes(slot)).map_err(|error| self.file.damaged(error))
+    /// Reads all of a server's pack against the checksums of its frames.
+    pub(crate) fn check_pack(&self, slot: usize) -> Result<()> {
+        let checked = zstd::stream::copy_decode(self.pack_bytes(slot), std::io::sink());
+        checked.map_err(|error| self.file.damaged(error))
     }
 
     pub(crate) fn pack(&self, slot: usize) -> Result<Pack> {

@@ -1,6 +1,7 @@
 //! What every change to a catalog goes through: mend, change, compact, add graphs, commit.
 
 mod compaction;
+mod salvage;
 pub(crate) mod segment_writer;
 
 use std::path::Path;
@@ -37,6 +38,8 @@ pub(crate) struct Writer {
     /// The catalog before the change. Its segments stay the first of the manifest's.
     pub(crate) before: Snapshot,
     transaction: Transaction,
+    /// Damaged records files, whose sound servers must move to a new segment.
+    condemned: Vec<FileId>,
 }
 
 impl Writer {
@@ -57,7 +60,14 @@ impl Writer {
         let open = |id: &FileId| {
             id.open(folder).ok().filter(|file| scrutiny == Scrutiny::Ends || file.verify().is_ok())
         };
+        let mut condemned = Vec::new();
         for mut entry in std::mem::take(&mut transaction.manifest.segments) {
+            if scrutiny == Scrutiny::EveryByte && open(&entry.records).is_none() {
+                if !salvage::sound_servers(folder, &mut entry, progress)? {
+                    continue;
+                }
+                condemned.push(entry.records.clone());
+            }
             if open(&entry.index).is_none_or(|file| Index::open(file, table).is_err()) {
                 let records = Records::open(entry.records.open(folder)?)?;
                 let out = transaction.create(FileKind::Index)?;
@@ -68,7 +78,7 @@ impl Writer {
             transaction.manifest.segments.push(entry);
         }
         let before = Snapshot::of(folder, &transaction.manifest, table, None, IfOutdated::Fail)?;
-        Ok(Self { before, transaction })
+        Ok(Self { before, transaction, condemned })
     }
 
     pub(crate) fn new_files(&mut self) -> Result<SegmentFiles<SectionWriter>> {
@@ -150,7 +160,10 @@ impl Writer {
         let current @ Snapshot { segments, table, manifest, .. } = &self.current()?;
         let size = |segment: &Segment| Size {
             live: segment.live_tools() + segment.live_slots.len(),
-            stored: segment.records.row_count() + segment.records.slots().len(),
+            stored: match self.condemned.contains(&FileId::of(&segment.records.file)) {
+                true => usize::MAX / 4,
+                false => segment.records.row_count() + segment.records.slots().len(),
+            },
         };
         let groups = compaction::plan(&Vec::from_iter(segments.iter().map(size)));
         let mut stays = (0..segments.len()).map(|number| {
@@ -161,8 +174,6 @@ impl Writer {
         for group in &groups {
             let ((), files) = SegmentWriter::write(self.new_files()?, table, |out| {
                 group.iter().map(|&number| &segments[number]).try_for_each(|segment| {
-                    // Damage must not be copied under a fresh checksum.
-                    segment.records.file.verify()?;
                     let copy = |&slot| progress.check().and_then(|()| out.copy(segment, slot));
                     segment.live_slots.par_iter().try_for_each(copy)
                 })

@@ -55,6 +55,8 @@ impl SegmentWriter<'_> {
 
     /// Takes over a server of another segment, without compressing or embedding it again.
     pub(crate) fn copy(&self, from: &Segment, slot: usize) -> Result<()> {
+        // Damage must not be copied under a fresh checksum.
+        from.records.check_pack(slot)?;
         let server = from.records.server(slot);
         let vectors = from.index.space()?.of_server(slot, from.records.rows(slot));
         let rows = self.analyzer.rows(&server.id, &from.records.pack(slot)?.api()?, Some(vectors));

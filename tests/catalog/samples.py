@@ -1,17 +1,20 @@
-"""Store a small catalog in today's format, which every later release must open whole.
+"""Store small catalogs in today's format, which every later release must open whole.
 
-Run it once for each new format, and commit the folder that it makes. Never remake a released one.
+Run it once for each new format, and commit the folders that it makes. Never remake a released one.
 """
 
 import json
 import shutil
 import tempfile
+import zlib
 from pathlib import Path
+
+import numpy as np
 
 import toolvane as tv
 from toolvane.sources import Inline
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 FIELDS = ["id", "method", "path", "summary", "read_only", "input_schema", "output_schema"]
 
 TOOL_LIST = {
@@ -42,7 +45,19 @@ definitions:
 """
 
 
-def main() -> None:
+def hashed_words(texts):
+    """A user's own embedder, whose vectors are stored and cannot be derived again."""
+    vectors = np.ones((len(texts), 64), dtype=np.float32)
+    for row, text in enumerate(texts):
+        for word in text.lower().split():
+            vectors[row, zlib.crc32(word.encode()) % 64] += 10
+    return vectors
+
+
+EMBEDDERS = {"table": None, "embedder": hashed_words}
+
+
+def store(kind, embedder):
     # Given as content, so that the catalog holds no path of the machine that made it.
     examples = sorted((ROOT / "examples/specs").glob("*.json"))
     first = [Inline(file.stem, file.name, file.read_bytes()) for file in examples]
@@ -50,10 +65,12 @@ def main() -> None:
     files = Inline("files", "files.json", json.dumps(TOOL_LIST).encode())
 
     with tempfile.TemporaryDirectory() as scratch:
-        tv.Catalog.build([*first, Inline("gone", "gone.yaml", kennel.content)], scratch)
-        catalog = tv.Catalog.build([kennel, files], scratch, index="hnsw")
+        tv.Catalog.build(
+            [*first, Inline("gone", "gone.yaml", kennel.content)], scratch, embedder=embedder
+        )
+        catalog = tv.Catalog.build([kennel, files], scratch, index="hnsw", embedder=embedder)
         catalog.remove("gone")
-        folder = ROOT / f"tests/data/catalogs/format-{catalog.info().format}"
+        folder = ROOT / f"tests/data/catalogs/format-{catalog.info().format}-{kind}"
         shutil.copytree(scratch, folder / "catalog", ignore=shutil.ignore_patterns("*.lock"))
         expected = {
             "notes": {s.id: [note.code for note in catalog.notes(s.id)] for s in catalog.servers()},
@@ -63,4 +80,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    for kind, embedder in EMBEDDERS.items():
+        store(kind, embedder)

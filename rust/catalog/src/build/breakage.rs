@@ -1,0 +1,31 @@
+//! Signs that a source which still loads is broken, and should not replace its last good version.
+
+use toolvane_spec::json;
+
+use crate::sources::{Reference, SourceFile};
+use crate::store::origin::Origin;
+
+/// Whether `content` is JSON Lines that stop in the middle of a line.
+pub(super) fn is_cut_short(content: &[u8]) -> bool {
+    let content = content.trim_ascii();
+    let (Some(first), Some(last)) =
+        (memchr::memchr(b'\n', content), memchr::memrchr(b'\n', content))
+    else {
+        return false;
+    };
+    let (first, last) = (&content[..first], &content[last + 1..]);
+    last.starts_with(b"{") && json::parse(first).is_ok() && json::parse(last).is_err()
+}
+
+/// The address of a file that `stored` was made from, which is still needed and is now unusable.
+pub(super) fn broken_part<'a>(
+    file: &SourceFile,
+    stored: &Origin,
+    references: &'a [Reference],
+) -> Option<&'a str> {
+    let read_before = stored.references.iter().filter(|it| it.was_read());
+    let before: foldhash::HashMap<_, _> = read_before.map(|it| (it.address(), it)).collect();
+    let changed =
+        references.iter().filter(|it| before.get(it.address()).is_some_and(|old| old != it));
+    changed.map(Reference::address).find(|address| !file.can_use(address))
+}
