@@ -9,7 +9,7 @@ const SAMPLE_TEXT: &str =
     "Tracker: list issues. List the open issues of a repository, newest first.";
 /// The sample's vector is folded to this length, to keep the manifest small.
 const SAMPLE_LENGTH: usize = 32;
-/// Quantising a model moves a unit vector by about 0.15, and a related model by 0.5 or more.
+/// Between unit vectors. It leaves room for rounding and quantising; unrelated ones are 1.4 apart.
 const MOST_DISTANCE: f32 = 0.3;
 
 /// What a catalog remembers of the embedder that made its vectors.

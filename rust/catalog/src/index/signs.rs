@@ -1,4 +1,4 @@
-//! One bit for each dimension of a vector, from which a cosine can be guessed to about 0.05.
+//! One bit for each dimension of a vector, from which a cosine can be guessed.
 //!
 //! A scan waits on memory, and the signs are an eighth of the bytes.
 

@@ -75,7 +75,7 @@ const FEATURES: [(&str, Feature); 44] = [
 pub(super) type Features = [f32; FEATURES.len()];
 
 /// The names of the second stage's features.
-pub fn names() -> [&'static str; FEATURES.len()] {
+pub(super) fn names() -> [&'static str; FEATURES.len()] {
     FEATURES.map(|(name, _)| name)
 }
 

@@ -34,7 +34,6 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use self::directory::Directory;
-pub use self::features::names as feature_names;
 pub use self::filter::Filter;
 pub use self::hits::{Explanation, Hit};
 use self::phrase::Phrase;

@@ -17,7 +17,7 @@ use crate::snapshot::Row;
 const POOL: usize = 16;
 /// The same for one step of a request.
 const STEP_POOL: usize = 8;
-/// How much of a tool is read. Time grows with it, and quality hardly does.
+/// How much of a tool is read. Time grows with it.
 const WORDS: usize = 40;
 /// The cache starts afresh at this size, which is about 60 MB.
 const MOST_CACHED: usize = 50_000;

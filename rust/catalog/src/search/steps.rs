@@ -43,7 +43,10 @@ pub(super) fn split(request: &str) -> Vec<&str> {
 }
 
 fn says_enough(text: &str) -> bool {
-    text::words(text).filter_map(text::term).nth(1).is_some()
+    // These are stop words, but stand for a verb.
+    let asks =
+        |word: &str| ["what", "when", "which"].iter().any(|it| word.eq_ignore_ascii_case(it));
+    text::words(text).filter(|word| asks(word) || text::term(word).is_some()).nth(1).is_some()
 }
 
 fn trim(step: &str) -> &str {
