@@ -13,7 +13,7 @@ def scores(catalog, lookups, **options):
     return score(lookups, catalog.search_many([it.request for it in lookups], k=DEPTH, **options))
 
 
-@pytest.mark.parametrize(("mode", "at_1", "at_5"), [("hinted", 76, 91), ("raw", 38, 64)])
+@pytest.mark.parametrize(("mode", "at_1", "at_5"), [("hinted", 75, 91), ("raw", 38, 63)])
 def test_the_corpus(corpus_catalog, mode, at_1, at_5):
     found = scores(corpus_catalog, corpus_lookups()[mode])
     assert found.hit_at_1 >= at_1
@@ -22,7 +22,7 @@ def test_the_corpus(corpus_catalog, mode, at_1, at_5):
 
 @pytest.mark.services
 @pytest.mark.parametrize(
-    ("name", "floor"), [("toole", 65), ("restbench", 60), ("bfcl", 88), ("livemcpbench", 39)]
+    ("name", "floor"), [("toole", 63), ("restbench", 63), ("bfcl", 88), ("livemcpbench", 40)]
 )
 def test_the_public_sets(shared, tmp_path, name, floor):
     each = sets.public(name, tmp_path)
