@@ -1,0 +1,114 @@
+import logging
+import os
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter, validators
+
+import toolvane as tv
+from toolvane.cli import output
+from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, ConfigPath, config_or_default
+
+if TYPE_CHECKING:
+    from toolvane.server.guard import Rules
+
+Flag = Annotated[bool, Parameter(show_default=False)]
+
+
+def serve(
+    *,
+    catalog: CatalogPath = DEFAULT_CATALOG,
+    config: ConfigPath = None,
+    tools: Annotated[list[str] | None, Parameter(metavar="PATTERN")] = None,
+    http: Flag = False,
+    port: Annotated[int, Parameter(validator=validators.Number(gte=0, lte=65535))] = 8765,
+    host: str = "127.0.0.1",
+    allow_host: Annotated[list[str] | None, Parameter(metavar="NAME")] = None,
+    max_requests: Annotated[int, Parameter(validator=validators.Number(gte=1))] = 128,
+) -> None:
+    """Serve the catalog to MCP clients, and with --http to programs and browsers too.
+
+    For example:
+      toolvane serve -c apis --config toolvane.toml
+      toolvane serve -c apis --http
+
+    Parameters
+    ----------
+    tools
+        List these tools themselves, instead of the three that search, describe and call. A
+        server's or a tool's id, with * as a wildcard. May be repeated.
+    http
+        Serve MCP at /mcp, a JSON API and a web page, instead of MCP on standard input and output.
+    port
+        The port for --http. 0 takes a free one.
+    host
+        The address for --http. Any other needs a bearer token in TOOLVANE_TOKEN.
+    allow_host
+        A name by which clients reach the server, such as a proxy's. May be repeated.
+    max_requests
+        Answer 503 while this many requests are under way.
+    """
+    import asyncio
+
+    from toolvane.server.gateway import Gateway
+
+    if not http and (port, host, allow_host) != (8765, "127.0.0.1", None):
+        raise tv.UsageError("--port, --host and --allow-host need --http")
+    rules = _rules(host, allow_host or [], max_requests) if http else None
+    _log_to_stderr()
+    opened = tv.Catalog.open(catalog)
+    with tv.Executor(opened, config_or_default(config)) as executor:
+        gateway = Gateway(opened, executor)
+        if not executor.servers:
+            output.remark("No server is configured, so tools can be found but not called.")
+        if http or not tools:
+            # The model loads while the MCP SDK, which takes as long, is imported.
+            gateway.workers.submit(gateway.warm_up)
+
+        from toolvane.server.direct import DirectTools
+        from toolvane.server.metatools import MetaTools
+
+        menu = DirectTools(gateway, tools) if tools else MetaTools(gateway)
+
+        from toolvane.server.protocol import McpServer
+
+        mcp = McpServer(gateway, menu)
+        if rules is None:
+            from toolvane.server import stdio
+
+            output.remark(f"Serving {output.count(len(opened), 'tool')} over MCP on stdio.")
+            asyncio.run(stdio.serve(mcp))
+        else:
+            from toolvane.server import web
+
+            with web.listen(host, port) as listener:
+                asyncio.run(web.serve(gateway, mcp, rules, listener))
+
+
+def _rules(host: str, names: list[str], max_requests: int) -> "Rules":
+    from toolvane.server.guard import LOCAL_NAMES, Rules
+
+    token = os.environ.get("TOOLVANE_TOKEN", "").strip() or None
+    if token is None and host.lower() not in LOCAL_NAMES:
+        raise tv.UsageError(
+            f"serving on {host!r} needs a bearer token: set TOOLVANE_TOKEN to a long random text"
+        )
+    if token is not None and not (token.isascii() and token.isprintable()):
+        raise tv.UsageError("TOOLVANE_TOKEN must be printable ASCII, or clients cannot send it")
+    for name in names:
+        if "/" in name or name.count(":") == 1:
+            raise tv.UsageError(f"--allow-host takes a name without scheme or port, not {name!r}")
+    hosts = frozenset(name.lower().strip("[]") for name in names)
+    return Rules(address=host.lower(), hosts=hosts, token=token, max_requests=max_requests)
+
+
+class _Remarks(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Warnings have their handler already.
+        if record.levelno < logging.WARNING:
+            output.remark(record.getMessage())
+
+
+def _log_to_stderr() -> None:
+    logger = logging.getLogger("toolvane.server")
+    logger.setLevel(logging.INFO)
+    logger.addHandler(_Remarks())

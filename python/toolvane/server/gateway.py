@@ -1,0 +1,134 @@
+"""A catalog and a policy, joined: what every way of serving them has in common."""
+
+import logging
+import os
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Generic, Literal, TypeVar, Unpack
+
+from toolvane.errors import ToolvaneError, UnknownToolError
+from toolvane.execution import Executor, Result
+from toolvane.retrieval import Catalog, Hit
+from toolvane.retrieval.searching import SearchOptions
+from toolvane.schema import Tool
+from toolvane.server.workers import Workers
+
+T = TypeVar("T")
+Verdict = Literal["allow", "ask", "deny"]
+
+logger = logging.getLogger("toolvane.server")
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """A hit, and what policy says about calling it."""
+
+    hit: Hit
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A call that a client asked for."""
+
+    id: str
+    arguments: Mapping[str, Any]
+    fields: Sequence[str] = ()
+
+
+class Gateway:
+    """Plain methods block, so the event loop hands them to `workers`."""
+
+    def __init__(self, catalog: Catalog, executor: Executor) -> None:
+        self.catalog = catalog
+        self.executor = executor
+        self.workers = Workers(os.cpu_count(), "toolvane-search")
+        self.calls: Counter[str] = Counter(ok=0, failed=0)
+        """How many calls have ended in each way."""
+
+    def warm_up(self) -> None:
+        """Load the model and the index now, rather than in the first client's time."""
+        try:
+            self.catalog.search("list the open issues")
+        except ToolvaneError as error:
+            logger.warning("searches will fail: %s", error)
+
+    def find(
+        self, requests: Sequence[tuple[str, str | None]], **options: Unpack[SearchOptions]
+    ) -> list[list[Found]]:
+        """Search for each text and server hint. Of a tool's editions, a configured one is shown."""
+        catalog = self.catalog.snapshot()
+        # A filter has chosen the editions already.
+        judge = self._as_found if options.get("servers") else self._best_edition
+        results = catalog.search_many(requests, **options)
+        return [[judge(catalog, hit) for hit in hits] for hits in results]
+
+    def needs_approval(self, call: Call) -> bool:
+        try:
+            return self.executor.permission(call.id).verdict == "ask"
+        except UnknownToolError:
+            # The call itself reports that, and is audited.
+            return False
+
+    async def call(self, call: Call, *, approved: bool | None = None) -> Result:
+        """Call under the policy. `approved` is the user's answer, if they were asked."""
+        started = time.perf_counter()
+        approve = None if approved is None else lambda _tool, _arguments: approved
+        result = await self.executor.acall(
+            call.id, call.arguments, fields=call.fields, approve=approve
+        )
+        outcome = "ok" if result.ok else "failed"
+        self.calls[outcome] += 1
+        detail = result.status or (result.error and type(result.error).__name__) or "done"
+        elapsed = 1000 * (time.perf_counter() - started)
+        logger.info("%.200s: %s (%s) in %.0f ms", call.id, outcome, detail, elapsed)
+        return result
+
+    async def dry_run(self, call: Call) -> Result:
+        return await self.executor.acall(call.id, call.arguments, dry_run=True)
+
+    def _as_found(self, catalog: Catalog, hit: Hit) -> Found:
+        if hit.server not in self.executor.servers:
+            return Found(hit, "deny")
+        return Found(hit, self.executor.permission(catalog.tool(hit.id)).verdict)
+
+    def _best_edition(self, catalog: Catalog, hit: Hit) -> Found:
+        found = self._as_found(catalog, hit)
+        configured = tuple(f"{server}/" for server in self.executor.servers)
+        for id in hit.variants:
+            if found.verdict == "deny" and id.startswith(configured):
+                other = self._as_found(catalog, _edition(hit, catalog.tool(id)))
+                found = found if other.verdict == "deny" else other
+        return found
+
+
+def _edition(hit: Hit, tool: Tool) -> Hit:
+    return replace(
+        hit,
+        id=tool.id,
+        server=tool.server,
+        method=tool.method,
+        path=tool.path,
+        summary=tool.summary,
+        variants=tuple(hit.id if id == tool.id else id for id in hit.variants),
+    )
+
+
+class PerCommit(Generic[T]):
+    """A value that is derived from a catalog once for each of its commits."""
+
+    def __init__(self, catalog: Catalog, derive: Callable[[Catalog], T]) -> None:
+        self._catalog = catalog
+        self._derive = derive
+        self._last: tuple[object, T] | None = None
+        self._deriving = threading.Lock()
+
+    def get(self) -> T:
+        with self._deriving:
+            view = self._catalog.snapshot()
+            if self._last is None or self._last[0] is not view._snapshot:
+                self._last = view._snapshot, self._derive(view)
+            return self._last[1]

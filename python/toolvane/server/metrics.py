@@ -1,0 +1,71 @@
+"""Figures for Prometheus."""
+
+import time
+from collections.abc import Iterator
+
+import prometheus_client as prometheus
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from toolvane.server.gateway import Gateway
+
+_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+
+
+class Metrics(Collector):
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
+        self._registry = registry = prometheus.CollectorRegistry()
+        registry.register(self)
+        prometheus.ProcessCollector(registry=registry)
+        self._requests = prometheus.Counter(
+            "toolvane_http_requests", "Requests answered.", ["route", "status"], registry=registry
+        )
+        self._seconds = prometheus.Histogram(
+            "toolvane_http_request_duration_seconds",
+            "Time from a request to the end of its reply.",
+            ["route"],
+            buckets=_BUCKETS,
+            registry=registry,
+        )
+        self._running = prometheus.Gauge(
+            "toolvane_http_requests_in_flight", "Requests being answered.", registry=registry
+        )
+
+    def collect(self) -> Iterator[Metric]:
+        info = self._gateway.catalog.info()
+        yield GaugeMetricFamily("toolvane_catalog_tools", "Tools in the catalog.", info.tools)
+        yield GaugeMetricFamily("toolvane_catalog_servers", "Servers in it.", info.servers)
+        calls = CounterMetricFamily("toolvane_tool_calls", "Calls of tools.", labels=["outcome"])
+        for outcome, count in self._gateway.calls.items():
+            calls.add_metric([outcome], count)
+        yield calls
+
+    def endpoint(self, _request: Request) -> Response:
+        text = prometheus.generate_latest(self._registry)
+        return Response(text, media_type="text/plain; version=0.0.4")
+
+    def middleware(self, app: ASGIApp) -> ASGIApp:
+        async def measured(scope: Scope, receive: Receive, send: Send) -> None:
+            if scope["type"] != "http":
+                return await app(scope, receive, send)
+            started, status = time.perf_counter(), 500
+
+            async def watch(message: Message) -> None:
+                nonlocal status
+                status = message.get("status", status)
+                await send(message)
+
+            try:
+                with self._running.track_inprogress():
+                    await app(scope, receive, watch)
+            finally:
+                # The template, never the path: clients must not be able to add labels.
+                route = getattr(scope.get("route"), "path", "none")
+                self._requests.labels(route, status).inc()
+                self._seconds.labels(route).observe(time.perf_counter() - started)
+
+        return measured

@@ -1,0 +1,473 @@
+openapi: 3.1.0
+info:
+  title: toolvane
+  version: "0"
+  description: >-
+    Search a catalog of API operations and MCP tools, get their definitions for a language model,
+    call them, and validate or convert OpenAPI specs.
+servers:
+  - url: /
+security:
+  - token: []
+
+paths:
+  /api/search:
+    get:
+      operationId: searchTools
+      summary: Search for tools that fit a request
+      tags: [search]
+      parameters:
+        - {name: q, in: query, required: true, schema: {$ref: "#/components/schemas/Request"}}
+        - {name: server, in: query, schema: {$ref: "#/components/schemas/Hint"}}
+        - {name: k, in: query, schema: &k {type: integer, minimum: 1, maximum: 100, default: 5, description: How many hits to return.}}
+        - {name: rerank, in: query, schema: &rerank {type: boolean, default: false, description: Slower and more accurate.}}
+        - {name: explain, in: query, schema: &explain {type: boolean, default: false, description: Say what each score rests on.}}
+        - {name: servers, in: query, schema: &servers {type: array, maxItems: 100, items: {type: string, maxLength: 512}, description: Only servers whose id fits one of these patterns. * and ? are wildcards.}}
+        - {name: method, in: query, schema: &method {type: array, maxItems: 100, items: {type: string, maxLength: 512}, description: Only tools with one of these HTTP methods.}}
+        - {name: tag, in: query, schema: &tag {type: array, maxItems: 100, items: {type: string, maxLength: 512}, description: Only tools with one of these tags.}}
+        - {name: read_only, in: query, schema: &read_only {type: boolean, default: false, description: Only tools that change nothing.}}
+      responses:
+        "200":
+          description: The best tools, best first.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Hits"}}}
+        4XX: &refused {$ref: "#/components/responses/Refused"}
+        "503": &busy {$ref: "#/components/responses/Busy"}
+
+  /api/search/batch:
+    post:
+      operationId: searchToolsInBatch
+      summary: Run a batch of searches at once
+      tags: [search]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [requests]
+              additionalProperties: false
+              properties:
+                requests:
+                  type: array
+                  maxItems: 100
+                  items:
+                    type: object
+                    required: [q]
+                    additionalProperties: false
+                    properties:
+                      q: {$ref: "#/components/schemas/Request"}
+                      server: {$ref: "#/components/schemas/Hint"}
+                k: *k
+                rerank: *rerank
+                explain: *explain
+                servers: *servers
+                method: *method
+                tag: *tag
+                read_only: *read_only
+      responses:
+        "200":
+          description: The hits of each request, in the order of the requests.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [results]
+                properties:
+                  results: {type: array, items: {$ref: "#/components/schemas/Hits"}}
+        4XX: *refused
+        "503": *busy
+
+  /api/catalog:
+    get:
+      operationId: getCatalog
+      summary: Count the catalog's tools and servers
+      tags: [catalog]
+      responses:
+        "200":
+          description: The catalog as it is now.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [version, tools, servers, configured, dialects]
+                properties:
+                  version: {type: string, description: toolvane's version.}
+                  tools: {type: integer}
+                  servers: {type: integer}
+                  configured: {type: array, items: {type: string}, description: The servers that can be called.}
+                  dialects: {type: array, items: {type: string}}
+        4XX: *refused
+        "503": *busy
+
+  /api/servers:
+    get:
+      operationId: listServers
+      summary: List the catalog's servers
+      tags: [catalog]
+      parameters:
+        - {name: q, in: query, schema: {type: string, maxLength: 512, description: Words that the id or the title must hold.}}
+        - &offset {name: offset, in: query, schema: {type: integer, minimum: 0, maximum: 1000000000, default: 0}}
+        - &limit {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 500, default: 50}}
+      responses:
+        "200":
+          description: A page of servers. The configured ones come first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [total, servers]
+                properties:
+                  total: {type: integer}
+                  servers: {type: array, items: {$ref: "#/components/schemas/Server"}}
+        4XX: *refused
+        "503": *busy
+
+  /api/servers/{id}:
+    get:
+      operationId: getServer
+      summary: Get a server and the repairs that its spec needed
+      tags: [catalog]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string, description: The server's id.}}
+      responses:
+        "200":
+          description: The server.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Server"
+                  - type: object
+                    required: [notes, note_counts]
+                    properties:
+                      notes: {type: array, items: {$ref: "#/components/schemas/Note"}, description: The first 20 of each code.}
+                      note_counts: {type: object, additionalProperties: {type: integer}}
+        4XX: *refused
+        "503": *busy
+
+  /api/tools:
+    get:
+      operationId: listTools
+      summary: List the tools of a server
+      tags: [catalog]
+      parameters:
+        - {name: server, in: query, required: true, schema: {type: string, description: The server's id.}}
+        - *offset
+        - *limit
+      responses:
+        "200":
+          description: A page of tools, in the order of their spec.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [total, tools]
+                properties:
+                  total: {type: integer}
+                  tools: {type: array, items: {$ref: "#/components/schemas/Card"}}
+        4XX: *refused
+        "503": *busy
+
+  /api/tools/{id}:
+    get:
+      operationId: getTool
+      summary: Get a tool with its whole schemas
+      tags: [catalog]
+      parameters:
+        - &tool_id {name: id, in: path, required: true, schema: {type: string, description: The tool's id.}}
+      responses:
+        "200":
+          description: The tool.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Card"
+                  - type: object
+                    required: [description, tags, reason, input_schema, output_schema]
+                    properties:
+                      description: {type: string}
+                      tags: {type: array, items: {type: string}}
+                      reason: {type: string, description: Why it has its permission.}
+                      input_schema: {type: object, description: Without the arguments that the config fixes.}
+                      output_schema: {type: [object, "null"]}
+        4XX: *refused
+        "503": *busy
+
+  /api/definitions/{id}:
+    get:
+      operationId: getDefinition
+      summary: Get a tool's definition in a provider's dialect
+      tags: [catalog]
+      parameters:
+        - *tool_id
+        - {name: dialect, in: query, required: true, schema: {$ref: "#/components/schemas/Dialect"}}
+        - &strict {name: strict, in: query, schema: {type: boolean, default: false, description: Rewrite the schema for constrained decoding.}}
+        - {name: budget, in: query, schema: {type: integer, minimum: 1, maximum: 16777216, default: 16384, description: The most bytes that the definition may take.}}
+      responses:
+        "200":
+          description: The definition, ready for the provider's SDK.
+          content: {application/json: {schema: {type: object}}}
+        4XX: *refused
+        "503": *busy
+
+  /api/call:
+    post:
+      operationId: callTool
+      summary: Call a tool, or see the request that it would send
+      description: >-
+        Nobody can be asked for approval here, so a call that needs it is refused with 403.
+      tags: [call]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [id]
+              additionalProperties: false
+              properties:
+                id: {type: string, description: The tool's id.}
+                arguments: {type: object, description: As the tool's input schema describes them.}
+                fields: {type: array, maxItems: 100, items: {type: string, maxLength: 512}, description: Keep only these of the reply's body.}
+                dry_run: {type: boolean, default: false, description: Send nothing.}
+      responses:
+        "200":
+          description: The call was tried. `ok` says whether it succeeded.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [ok, status, headers, body, notes]
+                properties:
+                  ok: {type: boolean}
+                  status: {type: [integer, "null"], description: The service's own status if it replied.}
+                  headers: {type: object, additionalProperties: {type: string}}
+                  body: {description: "The reply, why there was none, or the request of a dry run."}
+                  notes: {type: array, items: {type: string}}
+        4XX: *refused
+        "503": *busy
+
+  /api/spec/validate:
+    post:
+      operationId: validateSpec
+      summary: Validate an OpenAPI or Swagger spec
+      tags: [spec]
+      requestBody: &spec {$ref: "#/components/requestBodies/Spec"}
+      responses:
+        "200":
+          description: What is wrong with it.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [valid, errors, warnings, problems]
+                properties:
+                  valid: {type: boolean}
+                  errors: {type: integer}
+                  warnings: {type: integer}
+                  problems: {type: array, items: {$ref: "#/components/schemas/Problem"}, description: "The first 1,000, errors first."}
+        4XX: *refused
+        "503": *busy
+
+  /api/spec/convert:
+    post:
+      operationId: convertSpec
+      summary: Convert a spec to emended OpenAPI 3.1, or downgrade it
+      tags: [spec]
+      parameters:
+        - {name: to, in: query, schema: {type: string, enum: ["3.1", "3.0", "2.0"], default: "3.1"}}
+        - {name: format, in: query, schema: {type: string, enum: [json, yaml], default: json}}
+      requestBody: *spec
+      responses:
+        "200":
+          description: The converted spec, with its repairs and losses.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [document, total_notes, notes]
+                properties:
+                  document: {type: string, description: As text.}
+                  total_notes: {type: integer}
+                  notes: {type: array, items: {$ref: "#/components/schemas/Note"}, description: "The first 1,000."}
+        4XX: *refused
+        "503": *busy
+
+  /api/spec/tools:
+    post:
+      operationId: previewTools
+      summary: Turn a spec into tool definitions, without adding it to the catalog
+      tags: [spec]
+      parameters:
+        - {name: dialect, in: query, schema: {$ref: "#/components/schemas/Dialect", default: mcp}}
+        - *strict
+        - *limit
+      requestBody: *spec
+      responses:
+        "200":
+          description: Its first tools, and the operations that gave none.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [total, tools, skipped]
+                properties:
+                  total: {type: integer}
+                  tools:
+                    type: array
+                    items:
+                      allOf:
+                        - $ref: "#/components/schemas/Card"
+                        - type: object
+                          properties:
+                            definition: {type: object}
+                            error: {type: string, description: Why it has no definition in this dialect.}
+                  skipped:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        pointer: {type: [string, "null"]}
+                        reason: {type: string}
+        4XX: *refused
+        "503": *busy
+
+  /healthz:
+    get:
+      operationId: checkHealth
+      summary: Check that the server is up
+      tags: [monitoring]
+      security: []
+      responses:
+        "200":
+          description: It is.
+          content:
+            application/json:
+              schema: {type: object, required: [status], properties: {status: {const: ok}}}
+        4XX: *refused
+
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Get metrics for Prometheus
+      tags: [monitoring]
+      responses:
+        "200":
+          description: In Prometheus's text format.
+          content: {text/plain: {schema: {type: string}}}
+        4XX: *refused
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: The server's TOOLVANE_TOKEN.}
+
+  requestBodies:
+    Spec:
+      required: true
+      description: A spec of up to 16 MiB. Its references to files and URLs are never followed.
+      content:
+        application/json: {schema: {type: object}}
+        application/yaml: {schema: {type: string}}
+
+  responses:
+    Refused:
+      description: The request is refused. The message names the cause.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}
+    Busy:
+      description: Too many requests are under way.
+      headers:
+        Retry-After: {schema: {type: integer}}
+      content: {application/json: {schema: {$ref: "#/components/schemas/Refusal"}}}
+
+  schemas:
+    Request:
+      type: string
+      minLength: 1
+      description: What the tool should do.
+      examples: [create a refund for a charge]
+    Hint:
+      type: string
+      description: The service's name or kind. It excludes no server.
+      examples: [card payments]
+    Dialect:
+      type: string
+      description: openai, openai-responses, anthropic, gemini, llama, mcp, openapi-3.0 or openapi-3.1.
+      examples: [openai]
+    Permission:
+      type: string
+      enum: [allow, ask, deny]
+      description: Whether the config lets it be called. `ask` means only with the user's approval.
+    Hits:
+      type: object
+      required: [hits]
+      properties:
+        hits:
+          type: array
+          items:
+            type: object
+            required: [id, server, method, path, summary, score, confidence, variants, permission]
+            properties:
+              id: {type: string}
+              server: {type: string}
+              method: {type: [string, "null"]}
+              path: {type: [string, "null"]}
+              summary: {type: string}
+              score: {type: number}
+              confidence: {type: number, description: "From 0 to 1. Below 0.5, it probably does not fit."}
+              variants: {type: array, items: {type: string}, description: The same operation in other editions of its API.}
+              explanation: {type: [object, "null"]}
+              permission: {$ref: "#/components/schemas/Permission"}
+    Server:
+      type: object
+      required: [id, title, description, version, tools, configured]
+      properties:
+        id: {type: string}
+        title: {type: string}
+        description: {type: string}
+        version: {type: string}
+        tools: {type: integer}
+        configured: {type: boolean}
+    Card:
+      type: object
+      required: [id, server, name, method, path, summary, read_only, deprecated]
+      properties:
+        id: {type: string}
+        server: {type: string}
+        name: {type: string}
+        method: {type: [string, "null"]}
+        path: {type: [string, "null"]}
+        summary: {type: string}
+        read_only: {type: boolean}
+        deprecated: {type: boolean}
+        permission: {$ref: "#/components/schemas/Permission"}
+    Note:
+      type: object
+      required: [code, pointer, message]
+      properties:
+        code: {type: string}
+        pointer: {type: string}
+        message: {type: string}
+    Problem:
+      type: object
+      required: [severity, code, message, pointer]
+      properties:
+        severity: {type: string, enum: [error, warning]}
+        code: {type: string}
+        message: {type: string}
+        pointer: {type: string}
+        expected: {type: [string, "null"]}
+        found: {type: [string, "null"]}
+        suggestion: {type: [string, "null"]}
+        line: {type: [integer, "null"]}
+        column: {type: [integer, "null"]}
+    Refusal:
+      type: object
+      required: [error]
+      properties:
+        error:
+          type: object
+          required: [message]
+          properties:
+            message: {type: string}
+            problems: {type: array, items: {$ref: "#/components/schemas/Problem"}}

@@ -1,0 +1,80 @@
+"""The JSON API's operations on a spec that a client sends.
+
+A spec is only ever handed on as bytes, which have no folder: its references reach no file or URL.
+"""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+from starlette.exceptions import HTTPException
+
+from toolvane.conversion import convert
+from toolvane.errors import LimitError
+from toolvane.schema import Tool, application
+from toolvane.server.api import Json, card
+from toolvane.server.routing import Handler
+from toolvane.server.workers import Workers
+from toolvane.validation import validate
+
+# Each spec that waits holds its bytes, and the one being read many times as much.
+MAX_WAITING = 8
+MAX_LISTED = 1000
+
+
+class Playground:
+    def __init__(self) -> None:
+        self._worker = Workers(1, "toolvane-spec")
+        self._waiting = 0
+
+    def handlers(self) -> dict[str, Handler]:
+        work = {"validateSpec": _validate, "convertSpec": _convert, "previewTools": _tools}
+        return {id: partial(self._run, function) for id, function in work.items()}
+
+    async def _run(self, work: Callable[..., Json], /, **arguments: Any) -> Json:
+        if self._waiting >= MAX_WAITING:
+            message = f"the server is busy with {self._waiting} specs: try again shortly"
+            raise HTTPException(503, message, {"retry-after": "1"})
+        self._waiting += 1
+        try:
+            return await self._worker.run(work, **arguments)
+        finally:
+            self._waiting -= 1
+
+
+def _validate(spec: bytes) -> Json:
+    problems = sorted(validate(spec), key=lambda problem: problem.severity != "error")
+    errors = sum(problem.severity == "error" for problem in problems)
+    return {
+        "valid": errors == 0,
+        "errors": errors,
+        "warnings": len(problems) - errors,
+        "problems": [asdict(problem) for problem in problems[:MAX_LISTED]],
+    }
+
+
+def _convert(spec: bytes, to: str = "3.1", format: str = "json") -> Json:
+    document = convert(spec)
+    if to != "3.1":
+        document = document.downgrade(to)
+    return {
+        "document": document.dump(format).decode(),
+        "total_notes": len(document.notes),
+        "notes": [asdict(note) for note in document.notes[:MAX_LISTED]],
+    }
+
+
+def _tools(spec: bytes, dialect: str = "mcp", strict: bool = False, limit: int = 50) -> Json:
+    def row(tool: Tool) -> Json:
+        try:
+            return card(tool) | {"definition": tool.definition(dialect, strict=strict)}
+        except LimitError as error:
+            return card(tool) | {"error": str(error)}
+
+    app = application(spec, server="spec")
+    return {
+        "total": len(app.tools),
+        "tools": [row(tool) for tool in app.tools[:limit]],
+        "skipped": [{"pointer": e.pointer, "reason": e.reason} for e in app.errors[:MAX_LISTED]],
+    }

@@ -1,0 +1,117 @@
+"""The HTTP server: MCP, the JSON API and the web page on one port."""
+
+import logging
+import signal
+import socket
+from pathlib import Path
+
+import uvicorn
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from toolvane.errors import ToolvaneError
+from toolvane.server.api import CatalogApi
+from toolvane.server.gateway import Gateway
+from toolvane.server.guard import MAX_BODY_BYTES, Guard, Rules
+from toolvane.server.metrics import Metrics
+from toolvane.server.playground import Playground
+from toolvane.server.protocol import McpServer
+from toolvane.server.replies import json_response, refuse
+from toolvane.server.routing import routes
+
+PAGE = Path(__file__).with_name("page")
+SECONDS_TO_FINISH = 10
+
+# Not `mimetypes`, which on some systems calls JavaScript plain text. Browsers then refuse it.
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+    ".yaml": "text/yaml",
+}
+
+logger = logging.getLogger("toolvane.server")
+
+
+def create_app(gateway: Gateway, mcp: McpServer, rules: Rules) -> Starlette:
+    # The guard checks Host and Origin for every route, so the SDK is given no settings for them.
+    sessions = StreamableHTTPSessionManager(mcp, max_request_body_size=MAX_BODY_BYTES)
+    metrics = Metrics(gateway)
+    handlers = CatalogApi(gateway).handlers() | Playground().handlers()
+    return Starlette(
+        routes=[
+            *routes(handlers, secured=rules.token is not None),
+            Route("/mcp", StreamableHTTPASGIApp(sessions)),
+            Route("/healthz", _health),
+            Route("/metrics", metrics.endpoint),
+            _file("/", PAGE / "index.html"),
+            *(_file(f"/page/{f.name}", f) for f in PAGE.iterdir() if f.suffix in _MEDIA_TYPES),
+        ],
+        middleware=[Middleware(metrics.middleware), Middleware(Guard, rules)],
+        exception_handlers={HTTPException: refuse, ToolvaneError: refuse, 404: _no_route},
+        lifespan=lambda _app: sessions.run(),
+    )
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Take the port, or raise `OSError`."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    listener = socket.create_server((host, port), family=family, backlog=1024)
+    # Inherited by each connection. Without it, a reply's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+async def serve(gateway: Gateway, mcp: McpServer, rules: Rules, listener: socket.socket) -> None:
+    """Serve until SIGINT or SIGTERM, and then finish the requests under way."""
+
+    class Server(uvicorn.Server):
+        async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+            await super().startup(sockets)
+            host, port = listener.getsockname()[:2]
+            url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+            logger.info("serving %s tools at %s (MCP at /mcp)", f"{len(gateway.catalog):,}", url)
+
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            mcp.listeners.close()
+            await super().shutdown(sockets)
+
+    config = uvicorn.Config(
+        create_app(gateway, mcp, rules),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        ws="none",
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=SECONDS_TO_FINISH,
+    )
+    server = Server(config)
+    # uvicorn raises a signal again once it has dealt with it, which would skip our own clean-up.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: setattr(server, "should_exit", True))
+    await server.serve([listener])
+
+
+def _file(path: str, file: Path) -> Route:
+    content, media_type = file.read_bytes(), _MEDIA_TYPES[file.suffix]
+
+    async def endpoint(_request: Request) -> Response:
+        return Response(content, headers={"cache-control": "no-cache"}, media_type=media_type)
+
+    return Route(path, endpoint)
+
+
+async def _health(_request: Request) -> Response:
+    return json_response({"status": "ok"})
+
+
+async def _no_route(request: Request, _error: Exception) -> Response:
+    message = f"there is no route {request.scope['path'][:100]!r}: /openapi.json lists them"
+    return await refuse(request, HTTPException(404, message))
