@@ -14,6 +14,7 @@ COMMANDS = (
     "show",
     "call",
     "agent",
+    "serve",
     "doctor",
     "info",
     "tools",

@@ -105,18 +105,16 @@ class CatalogApi:
 
     def _tool(self, id: str) -> Json:
         tool = self._gateway.catalog.tool(id)
-        # What a caller gives: the whole schema, less the arguments that the config supplies.
-        toolset = Toolset([tool], "mcp", budget=None, hide=self._gateway.executor.hidden)
         return self._tool_row(tool) | {
             "description": tool.description,
             "tags": tool.tags,
             "reason": self._gateway.executor.permission(tool).reason,
-            "input_schema": toolset.schema(tool),
+            "input_schema": self._gateway.whole(tool).schema(tool),
             "output_schema": tool.output_schema,
         }
 
     def _definition(self, id: str, dialect: str, **options: Any) -> Json:
-        tool, hide = self._gateway.catalog.tool(id), self._gateway.executor.hidden
+        tool, hide = self._gateway.catalog.tool(id), self._gateway.executor.hide
         return Toolset([tool], dialect, hide=hide, **options).definitions[0]
 
     async def _call(

@@ -26,7 +26,7 @@ _FORM: dict[str, Any] = {"type": "object", "properties": {}}
 
 def can_ask(context: ServerRequestContext[Any]) -> bool:
     capabilities = context.session.client_capabilities
-    elicitation = capabilities and capabilities.elicitation
+    elicitation = capabilities.elicitation if capabilities else None
     # Clients from before there were two modes declare neither, and mean forms.
     return elicitation is not None and (elicitation.form is not None or elicitation.url is None)
 

@@ -64,7 +64,7 @@ class DirectTools:
         tools = self._tools(catalog)
         if len(tools) > MAX_TOOLS:
             logger.warning("the catalog has grown: only %d of its tools are listed", MAX_TOOLS)
-        tools, hide = tools[:MAX_TOOLS], self._gateway.executor.hidden
+        tools, hide = tools[:MAX_TOOLS], self._gateway.executor.hide
         try:
             toolset = Toolset(tools, "mcp", hide=hide)
         except LimitError as error:

@@ -13,7 +13,7 @@ from toolvane.errors import ToolvaneError, UnknownToolError
 from toolvane.execution import Executor, Result
 from toolvane.retrieval import Catalog, Hit
 from toolvane.retrieval.searching import SearchOptions
-from toolvane.schema import Tool
+from toolvane.schema import Tool, Toolset
 from toolvane.server.workers import Workers
 
 T = TypeVar("T")
@@ -65,6 +65,10 @@ class Gateway:
         judge = self._as_found if options.get("servers") else self._best_edition
         results = catalog.search_many(requests, **options)
         return [[judge(catalog, hit) for hit in hits] for hits in results]
+
+    def whole(self, tool: Tool) -> Toolset:
+        """A tool as a caller sees it: unfolded, less the arguments that the config supplies."""
+        return Toolset([tool], "mcp", budget=None, hide=self.executor.hide)
 
     def needs_approval(self, call: Call) -> bool:
         try:

@@ -108,7 +108,9 @@ class MetaTools:
                 f"there is no tool called {name!r}: find one with search_tools, and pass its id "
                 "to call_tool"
             )
-        _, given = self._own.resolve(name, arguments)
+        # Some clients send null for each argument that the model left out.
+        present = {key: value for key, value in arguments.items() if value is not None}
+        _, given = self._own.resolve(name, present)
         if name == "call_tool":
             return Call(given["id"], given.get("arguments", {}), given.get("fields", ()))
         return Reply(compact((self.search if name == "search_tools" else self.describe)(**given)))
@@ -136,8 +138,7 @@ class MetaTools:
         """A tool as a model may see it, or the part of its schemas at `pointer`."""
         tool = self._gateway.catalog.tool(id)
         if pointer not in ("", "/", "#"):
-            schema = tool.unfold(pointer, budget=DESCRIBE_BYTES)
-            return {"id": tool.id, "pointer": pointer, "schema": schema}
+            return {"id": tool.id, "pointer": pointer, "schema": self._unfold(tool, pointer)}
         permission = self._gateway.executor.permission(tool)
         result = {"id": tool.id, **_http(tool.method, tool.path)}
         result["callable"] = _CALLABLE[permission.verdict]
@@ -147,8 +148,10 @@ class MetaTools:
             return result | self._manual(tool, DESCRIBE_BYTES)
         except LimitError:
             # Its required arguments alone are too large, and `unfold` may fold even those.
-            schema = tool.unfold("", budget=DESCRIBE_BYTES)
-            return result | {"description": tool.summary, "input_schema": schema}
+            return result | {"description": tool.summary, "input_schema": self._unfold(tool, "")}
+
+    def _unfold(self, tool: Tool, pointer: str) -> dict[str, Any]:
+        return self._gateway.whole(tool).unfold(tool, pointer, budget=DESCRIBE_BYTES)
 
     def _find(self, query: str, server: str | None, limit: int) -> list[Found]:
         request, configured = [(query, server)], self._gateway.executor.servers
@@ -162,7 +165,7 @@ class MetaTools:
 
     def _manual(self, tool: Tool, budget: int) -> dict[str, Any]:
         """The description and the input schema, folded to fit and without fixed arguments."""
-        toolset = Toolset([tool], "mcp", budget=budget, hide=self._gateway.executor.hidden)
+        toolset = Toolset([tool], "mcp", budget=budget, hide=self._gateway.executor.hide)
         [definition] = toolset.definitions
         description = definition.get("description", "")
         return {"description": description, "input_schema": definition["inputSchema"]}

@@ -6,7 +6,7 @@ A spec is only ever handed on as bytes, which have no folder: its references rea
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from starlette.exceptions import HTTPException
 
@@ -54,14 +54,18 @@ def _validate(spec: bytes) -> Json:
     }
 
 
-def _convert(spec: bytes, to: str = "3.1", format: str = "json") -> Json:
+def _convert(
+    spec: bytes, to: Literal["3.1", "3.0", "2.0"] = "3.1", format: Literal["json", "yaml"] = "json"
+) -> Json:
     document = convert(spec)
+    notes = document.notes
     if to != "3.1":
         document = document.downgrade(to)
+        notes = document.notes + notes
     return {
         "document": document.dump(format).decode(),
-        "total_notes": len(document.notes),
-        "notes": [asdict(note) for note in document.notes[:MAX_LISTED]],
+        "total_notes": len(notes),
+        "notes": [asdict(note) for note in notes[:MAX_LISTED]],
     }
 
 
