@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 from typing import TYPE_CHECKING, Annotated
@@ -47,6 +48,8 @@ def serve(
     max_requests
         Answer 503 while this many requests are under way.
     """
+    # Starting makes many objects and hardly any garbage, so looking for it is wasted time.
+    gc.disable()
     import asyncio
 
     from toolvane.server.gateway import Gateway
@@ -72,6 +75,8 @@ def serve(
         from toolvane.server.protocol import McpServer
 
         mcp = McpServer(gateway, menu)
+        gc.freeze()
+        gc.enable()
         if rules is None:
             from toolvane.server import stdio
 

@@ -18,12 +18,21 @@ export const method = (name) => h("span.method", { "data-method": name ?? "mcp" 
 export const permission = (verdict) =>
   verdict in PERMISSIONS && h("span.chip", { "data-tone": verdict }, PERMISSIONS[verdict]);
 
-/** A spec's prose. Only `backticks` are honoured: its Markdown and HTML are shown as written. */
+/** A spec's prose. Only `backticks` are honoured: any other markup is shown as written. */
 export const prose = (text) =>
   text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? h("code", {}, part) : part));
 
+/** Many specs write their prose in HTML. Its bare formatting tags are noise, and are left out. */
+export const plain = (text) =>
+  text
+    .replace(/<\/?code>/g, "`")
+    .replace(/(<(\/?(p|ul|ol|li|note|important)|br ?\/?)>\s*)+/g, "\n")
+    .replace(/<\/?(b|i|em|strong)>/g, "")
+    .trim();
+
 /** Prose that is cut to a few lines until it is asked for. */
-export function passage(text, most) {
+export function passage(written, most) {
+  const text = plain(written);
   const paragraph = h("p.prose", {}, prose(text.length > most ? `${text.slice(0, most * 0.8).trimEnd()}… ` : text));
   const onclick = () => paragraph.replaceChildren(...prose(text));
   if (text.length > most) paragraph.append(h("button.plain", { onclick }, "more"));

@@ -120,7 +120,7 @@ function build() {
     h(
       "section.source",
       {},
-      h("div.heading", {}, h("h1", {}, "Playground"), verdict, h("button", { onclick: sample }, "Example"), h("button", { onclick: () => picker.click() }, "Open a file"), picker),
+      h("div.heading", {}, h("h1", {}, "Playground"), verdict, h("button", { onclick: sample }, "Example"), h("button", { onclick: () => picker.click() }, "Open…"), picker),
       complaint,
       text.element,
     ),

@@ -53,7 +53,9 @@ export async function searchPage(query) {
       event.preventDefault();
       select(at);
     }
-    const meter = h("meter", { value: hit.confidence, title: `Confidence ${Math.round(100 * hit.confidence)}%`, "aria-label": "Confidence" });
+    const share = `${Math.round(100 * hit.confidence)}%`;
+    const meter = h("span.confidence", { role: "img", title: `Confidence ${share}` });
+    meter.style.setProperty("--share", share);
     const origin = h("span.origin", {}, h("span.sub", {}, hit.server), permission(hit.permission));
     const onkeyup = ({ key }) => key === "Tab" && select(at);
     return h("a.row", { href: link("tools", hit.id), onclick, onkeyup }, toolLine(hit, origin), meter);
@@ -109,7 +111,7 @@ export async function searchPage(query) {
         "div.bar",
         {},
         choice("Method", METHODS, state.method, (method) => change({ method })),
-        input("servers", "Only these servers", "Server id, or git*"),
+        input("servers", "Only these servers", "Server id"),
         input("tag", "Only this tag", "Tag"),
         toggle("Read-only", Boolean(state.read_only), (read_only) => change({ read_only })),
         toggle("Rerank", Boolean(state.rerank), (rerank) => change({ rerank })),

@@ -2,7 +2,7 @@
 
 import { catalog, get, post } from "./api.js";
 import { choice, empty, h, loader, tabs, toggle } from "./dom.js";
-import { code, copyButton, json, link, method, passage, permission } from "./parts.js";
+import { code, copyButton, json, link, method, passage, permission, plain } from "./parts.js";
 import { example, schemaTree } from "./schema.js";
 
 // Kept from tool to tool, so that they are easy to compare.
@@ -15,7 +15,7 @@ export async function toolPage(id, signal) {
 export async function toolCard(id, signal, { heading, variants = [] }) {
   const tool = await get(`tools/${encodeURIComponent(id)}`, {}, signal);
   const title = tool.summary || tool.name;
-  const description = tool.description.replace(tool.summary, (found, at) => (at ? found : "")).replace(/^[.\s]+/, "");
+  const description = plain(tool.description).replace(tool.summary, (found, at) => (at ? found : "")).replace(/^[.\s]+/, "");
   const panes = {
     Arguments: () => schemaTree(tool.input_schema, { grouped: Boolean(tool.method) }) || empty("No arguments", "This tool is called as it is."),
     Response: () => (tool.output_schema && schemaTree(tool.output_schema, {})) || empty("Not described", "The spec does not say what this tool returns."),

@@ -1,0 +1,246 @@
+"""What `toolvane serve` costs: start-up, tokens, throughput, and a search beside FastMCP's.
+
+Everything is measured from outside, on Linux. `make serve-peers` installs FastMCP and a tokenizer.
+"""
+
+import argparse
+import asyncio
+import itertools
+import json
+import os
+import random
+import re
+import statistics
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlencode
+
+import toolvane as tv
+from harness import corpus
+from harness.process import TOOLVANE, machine
+from harness.scoring import read_lookups
+
+PEERS = corpus.CACHE / "serve-peers"
+CLIENTS = 16
+PEER_SPECS = 200
+PEER_SPEC_BYTES = 2_000_000
+PEER_SEARCHES = 20
+WARM_UP = "load everything before the clock starts"
+LOOKUPS = read_lookups()
+
+
+class Stdio:
+    """A bare MCP client, which adds next to nothing to what it times."""
+
+    def __init__(self, process):
+        self.process = process
+        client = {"name": "bench", "version": "1"}
+        self.ask("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=client)
+        self._send(method="notifications/initialized")
+
+    def _send(self, **message):
+        print(json.dumps({"jsonrpc": "2.0", **message}), file=self.process.stdin, flush=True)
+
+    def ask(self, method, **params):
+        self._send(id=1, method=method, params=params)
+        while "id" not in (reply := json.loads(self.process.stdout.readline())):
+            pass
+        return reply["result"]
+
+    def search(self, query, server=None):
+        """The text of the result, and the milliseconds that it took."""
+        arguments = {"query": query} | ({"server": server} if server else {})
+        started = time.perf_counter()
+        result = self.ask("tools/call", name="search_tools", arguments=arguments)
+        assert not result.get("isError"), result
+        return result["content"][0]["text"], 1000 * (time.perf_counter() - started)
+
+
+@contextmanager
+def running(command, **options):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen(command, **pipes, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def listening(catalog):
+    command = [*TOOLVANE, "serve", "-c", catalog, "--http", "--port", "0"]
+    with running(command, stderr=subprocess.PIPE) as process:
+        ports = (re.search(r"127.0.0.1:(\d+)", line) for line in process.stderr)
+        yield process, int(next(filter(None, ports))[1])
+
+
+def peak_megabytes(process):
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
+
+
+def tokens(texts):
+    """How many each text has in OpenAI's o200k_base."""
+    script = """
+        const { countTokens } = require("gpt-tokenizer/encoding/o200k_base");
+        const texts = JSON.parse(require("fs").readFileSync(0));
+        console.log(JSON.stringify(texts.map((text) => countTokens(text))));"""
+    options = {"input": json.dumps(texts).encode(), "cwd": PEERS / "npm"}
+    return json.loads(subprocess.check_output(["node", "-e", script], **options))
+
+
+def start(catalog):
+    runs = []
+    for _ in range(5):
+        started = time.perf_counter()
+        with running([*TOOLVANE, "serve", "-c", catalog], stderr=subprocess.DEVNULL) as process:
+            client = Stdio(process)
+            client.ask("tools/list")
+            listed = time.perf_counter() - started
+            client.search("create a refund for a charge", "card payments")
+            runs.append((listed, time.perf_counter() - started, peak_megabytes(process)))
+    listed, searched, peak = map(statistics.median, zip(*runs, strict=True))
+    print(f"start: tools listed at {listed:.2f} s, first search done at {searched:.2f} s")
+    print(f"  peak memory {peak:.0f} MB")
+
+
+def sizes(catalog):
+    with running([*TOOLVANE, "serve", "-c", catalog], stderr=subprocess.DEVNULL) as process:
+        client = Stdio(process)
+        listing = json.dumps(client.ask("tools/list")["tools"], separators=(",", ":"))
+        every = itertools.chain(*LOOKUPS.values())
+        texts, times = zip(*(client.search(each.text, each.server) for each in every), strict=True)
+        peak = peak_megabytes(process)
+    listed, *counts = tokens([listing, *texts])
+    with_schema = sum("input_schema" in json.loads(text)["tools"][0] for text in texts)
+    print(
+        f"tokens: the tool list {listed}; {len(counts)} search results, {with_schema} with schema"
+    )
+    print(f"  median {statistics.median(counts):.0f}, most {max(counts)}")
+    print(f"  median {statistics.median(times):.1f} ms a search; peak memory {peak:.0f} MB")
+
+
+async def search_until(deadline, port, requests, statuses, times):
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    while (started := time.perf_counter()) < deadline:
+        writer.write(next(requests))
+        head = await reader.readuntil(b"\r\n\r\n")
+        body = await reader.readexactly(int(re.search(rb"content-length: (\d+)", head)[1]))
+        statuses[int(head.split()[1]) if b'"hits":[{' in body else "no hits"] += 1
+        times.append(1000 * (time.perf_counter() - started))
+    writer.close()
+
+
+async def update_until(deadline, catalog, spec):
+    """Commit a changed spec again and again, from another process."""
+    document = json.loads((corpus.ROOT / "examples/specs/payments.json").read_bytes())
+    commits = 0
+    while time.perf_counter() < deadline:
+        document["info"]["version"] = str(time.time())
+        spec.write_text(json.dumps(document))
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        build = await asyncio.create_subprocess_exec(
+            *TOOLVANE, "build", spec, "-c", catalog, **quiet
+        )
+        assert await build.wait() == 0
+        commits += 1
+        await asyncio.sleep(2)
+    return commits
+
+
+def load(catalog, scratch, seconds):
+    queries = [
+        {"q": each.text, "server": each.server or ""} for each in itertools.chain(*LOOKUPS.values())
+    ]
+    line = "GET /api/search?{} HTTP/1.1\r\nHost: localhost\r\n\r\n"
+    requests = itertools.cycle(line.format(urlencode(query)).encode() for query in queries)
+    statuses, times = Counter(), []
+
+    async def run(port):
+        deadline = time.perf_counter() + seconds
+        clients = [search_until(deadline, port, requests, statuses, times) for _ in range(CLIENTS)]
+        updates = update_until(deadline, catalog, scratch / "changing.json")
+        return (await asyncio.gather(updates, *clients))[0]
+
+    with listening(catalog) as (process, port):
+        commits = asyncio.run(run(port))
+        peak = peak_megabytes(process)
+    cuts = statistics.quantiles(times, n=100)
+    print(f"load: {len(times) / seconds:.0f} searches/s from {CLIENTS} clients for {seconds} s")
+    print(f"  median {cuts[49]:.0f} ms, p99 {cuts[98]:.0f} ms; peak memory {peak:.0f} MB")
+    print(f"  replies {dict(statuses)}, during {commits} commits")
+
+
+def over_stdio(command, requests, passes):
+    """For each pass over the requests, the milliseconds of each `search_tools`."""
+    env = os.environ | {"FASTMCP_CHECK_FOR_UPDATES": "off", "FASTMCP_LOG_ENABLED": "false"}
+    with running(command, env=env) as process:
+        client = Stdio(process)
+        client.search(WARM_UP)
+        return [[client.search(text)[1] for text in requests] for _ in range(passes)]
+
+
+def over_http(catalog, requests):
+    """The milliseconds of each search without reranking."""
+    times = []
+    with listening(catalog) as (_, port), closing(HTTPConnection("127.0.0.1", port)) as connection:
+        for text in [WARM_UP, *requests]:
+            started = time.perf_counter()
+            connection.request("GET", f"/api/search?{urlencode({'q': text})}")
+            assert json.load(connection.getresponse())["hits"]
+            times.append(1000 * (time.perf_counter() - started))
+    return times[1:]
+
+
+def beside_peer(scratch):
+    # Leaving out the largest specs keeps FastMCP's start short, and its search no slower.
+    small = [spec for spec in corpus.fetch() if spec.stat().st_size < PEER_SPEC_BYTES]
+    specs = corpus.subset(random.Random(0).sample(small, PEER_SPECS), scratch / "some")
+    catalog = scratch / "few"
+    print(f"peer: {len(tv.Catalog.build([specs], catalog)):,} tools of {PEER_SPECS} specs")
+    requests = [f"{each.server}: {each.text}" for each in LOOKUPS["hinted"][:PEER_SEARCHES]]
+    gateway = corpus.ROOT / "benches/harness/fastmcp_gateway.py"
+    [theirs] = over_stdio([PEERS / "python/bin/python", gateway, specs], requests, 1)
+    new, repeated = over_stdio([*TOOLVANE, "serve", "-c", catalog], requests, 2)
+    for name, times in {
+        "FastMCP's search_tools": theirs,
+        "/api/search": over_http(catalog, requests),
+        "search_tools, reranking new tools": new,
+        "search_tools, reranking cached tools": repeated,
+    }.items():
+        median = statistics.median(times)
+        print(f"  {name}: {median:.1f} ms, {statistics.median(theirs) / median:.0f}x")
+
+
+def main():
+    parts = ["start", "sizes", "load", "peer"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--catalog", type=Path, help="a catalog of the corpus, which is changed")
+    parser.add_argument("--seconds", type=int, default=30)
+    arguments = parser.parse_args()
+    print(machine())
+    with tempfile.TemporaryDirectory(dir=corpus.CACHE) as folder:
+        scratch = Path(folder)
+        catalog = arguments.catalog or scratch / "apis"
+        if not catalog.exists() and arguments.only != ["peer"]:
+            corpus.fetch()
+            tv.Catalog.build([corpus.FOLDER], catalog)
+        if "start" in arguments.only:
+            start(catalog)
+        if "sizes" in arguments.only:
+            sizes(catalog)
+        if "load" in arguments.only:
+            load(catalog, scratch, arguments.seconds)
+            tv.Catalog.open(catalog).remove("changing")
+        if "peer" in arguments.only:
+            beside_peer(scratch)
+
+
+if __name__ == "__main__":
+    main()
