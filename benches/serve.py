@@ -23,7 +23,7 @@ from urllib.parse import urlencode
 import toolvane as tv
 from harness import corpus
 from harness.process import TOOLVANE, machine
-from harness.scoring import read_lookups
+from harness.scoring import corpus_lookups
 
 PEERS = corpus.CACHE / "serve-peers"
 CLIENTS = 16
@@ -31,7 +31,7 @@ PEER_SPECS = 200
 PEER_SPEC_BYTES = 2_000_000
 PEER_SEARCHES = 20
 WARM_UP = "load everything before the clock starts"
-LOOKUPS = read_lookups()
+LOOKUPS = corpus_lookups()
 
 
 class Stdio:
@@ -114,7 +114,7 @@ def sizes(catalog):
         client = Stdio(process)
         listing = json.dumps(client.ask("tools/list")["tools"], separators=(",", ":"))
         every = itertools.chain(*LOOKUPS.values())
-        texts, times = zip(*(client.search(each.text, each.server) for each in every), strict=True)
+        texts, times = zip(*(client.search(each.text, each.hint) for each in every), strict=True)
         peak = peak_megabytes(process)
     listed, *counts = tokens([listing, *texts])
     with_schema = sum("input_schema" in json.loads(text)["tools"][0] for text in texts)
@@ -155,7 +155,7 @@ async def update_until(deadline, catalog, spec):
 
 def load(catalog, scratch, seconds):
     queries = [
-        {"q": each.text, "server": each.server or ""} for each in itertools.chain(*LOOKUPS.values())
+        {"q": each.text, "server": each.hint or ""} for each in itertools.chain(*LOOKUPS.values())
     ]
     line = "GET /api/search?{} HTTP/1.1\r\nHost: localhost\r\n\r\n"
     requests = itertools.cycle(line.format(urlencode(query)).encode() for query in queries)
@@ -178,7 +178,7 @@ def load(catalog, scratch, seconds):
 
 def over_stdio(command, requests, passes):
     """For each pass over the requests, the milliseconds of each `search_tools`."""
-    env = os.environ | {"FASTMCP_CHECK_FOR_UPDATES": "off", "FASTMCP_LOG_ENABLED": "false"}
+    env = os.environ | {"FASTMCP_CHECK_FOR_UPDATES": "off"}
     with running(command, env=env) as process:
         client = Stdio(process)
         client.search(WARM_UP)
@@ -203,7 +203,7 @@ def beside_peer(scratch):
     specs = corpus.subset(random.Random(0).sample(small, PEER_SPECS), scratch / "some")
     catalog = scratch / "few"
     print(f"peer: {len(tv.Catalog.build([specs], catalog)):,} tools of {PEER_SPECS} specs")
-    requests = [f"{each.server}: {each.text}" for each in LOOKUPS["hinted"][:PEER_SEARCHES]]
+    requests = [f"{each.hint}: {each.text}" for each in LOOKUPS["hinted"][:PEER_SEARCHES]]
     gateway = corpus.ROOT / "benches/harness/fastmcp_gateway.py"
     [theirs] = over_stdio([PEERS / "python/bin/python", gateway, specs], requests, 1)
     new, repeated = over_stdio([*TOOLVANE, "serve", "-c", catalog], requests, 2)

@@ -1,6 +1,7 @@
 """FastMCP as a searching gateway over a folder of specs, on stdio. It runs in FastMCP's venv."""
 
 import json
+import logging
 import sys
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from fastmcp.server.transforms.search import (
     BM25SearchTransform,
     serialize_tools_for_output_markdown,
 )
+
+logging.disable()
 
 # Tuned: compact results, no output schemas to check, and one client, which can send nothing.
 search = BM25SearchTransform(search_result_serializer=serialize_tools_for_output_markdown)

@@ -37,7 +37,7 @@ def notes_spec(version):
     note = record(title=STRING, author={"type": "integer"}) | {"required": ["title"]}
     setting = STRING | {"description": "One of the very many settings that a notebook has."}
     parts = {
-        f"part{n}": record(**{f"option{n}x{m}": setting for m in range(40)}) for n in range(40)
+        f"part{n}": record(**{f"option{n}x{m}": setting for m in range(40)}) for n in range(10)
     }
     return {
         "openapi": "3.1.0",

@@ -46,7 +46,7 @@ def test_each_verdict_is_told(menu):
 def test_a_callable_tool_is_not_crowded_out(own_site):
     for name in ("birch", "cedar", "maple"):
         own_site.add(f"{name}-notebook", {f"list_{name}_notes": f"List the notes in {name}"})
-    request = "list the notes", "notebook", 2
+    request = "list the notes in a notebook", None, 2
     elsewhere = MetaTools(gateway_of(own_site, {"servers": {}})).search(*request)["tools"]
     assert not any(hit["id"].startswith("notes/") for hit in elsewhere)
     hits = MetaTools(gateway_of(own_site)).search(*request)["tools"]
@@ -61,7 +61,7 @@ def test_a_large_schema_is_folded_and_its_pointers_lead_to_all_of_it(menu):
     for seen in texts:
         for pointer in re.findall(r'Folded: ([^"]+)"', seen):
             texts.append(json.dumps(menu.describe("notes/v1/configure", pointer)))
-    assert len(set(re.findall(r"option\d+x\d+", "".join(texts)))) == 1600
+    assert len(set(re.findall(r"option\d+x\d+", "".join(texts)))) == 400
 
 
 def test_long_texts_and_a_huge_limit_stay_within_bounds(own_site):

@@ -10,7 +10,7 @@ from typing import Any
 from toolvane._core import __version__
 from toolvane.errors import UnknownToolError
 from toolvane.retrieval import Catalog, Server
-from toolvane.schema import DIALECTS, Tool, Toolset
+from toolvane.schema import DIALECTS, Tool
 from toolvane.server.gateway import Call, Found, Gateway, PerCommit
 from toolvane.server.replies import status_of
 from toolvane.server.routing import Handler
@@ -109,13 +109,13 @@ class CatalogApi:
             "description": tool.description,
             "tags": tool.tags,
             "reason": self._gateway.executor.permission(tool).reason,
-            "input_schema": self._gateway.whole(tool).schema(tool),
+            "input_schema": self._gateway.toolset([tool], budget=None).schema(tool),
             "output_schema": tool.output_schema,
         }
 
     def _definition(self, id: str, dialect: str, **options: Any) -> Json:
-        tool, hide = self._gateway.catalog.tool(id), self._gateway.executor.hide
-        return Toolset([tool], dialect, hide=hide, **options).definitions[0]
+        tool = self._gateway.catalog.tool(id)
+        return self._gateway.toolset([tool], dialect, **options).definitions[0]
 
     async def _call(
         self,

@@ -10,7 +10,7 @@ from typing import Any
 
 from toolvane.errors import LimitError, UsageError
 from toolvane.retrieval import Catalog
-from toolvane.schema import Tool, Toolset
+from toolvane.schema import Tool
 from toolvane.server.gateway import Call, Gateway, PerCommit
 from toolvane.server.menu import NotOnMenuError
 
@@ -64,12 +64,12 @@ class DirectTools:
         tools = self._tools(catalog)
         if len(tools) > MAX_TOOLS:
             logger.warning("the catalog has grown: only %d of its tools are listed", MAX_TOOLS)
-        tools, hide = tools[:MAX_TOOLS], self._gateway.executor.hide
+            del tools[MAX_TOOLS:]
         try:
-            toolset = Toolset(tools, "mcp", hide=hide)
+            toolset = self._gateway.toolset(tools)
         except LimitError as error:
             logger.warning("listing the tools unfolded, since %s", error)
-            toolset = Toolset(tools, "mcp", hide=hide, budget=None)
+            toolset = self._gateway.toolset(tools, budget=None)
         definitions = toolset.definitions
         for definition in definitions:
             # It would be a promise, which shortened replies and careless APIs do not keep.

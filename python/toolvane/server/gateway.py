@@ -45,6 +45,8 @@ class Gateway:
     def __init__(self, catalog: Catalog, executor: Executor) -> None:
         self.catalog = catalog
         self.executor = executor
+        # A view keeps what searching its commit needs, which is too slow to make for each request.
+        self._view = PerCommit(catalog, lambda view: view)
         self.workers = Workers(os.cpu_count(), "toolvane-search")
         self.calls: Counter[str] = Counter(ok=0, failed=0)
         """How many calls have ended in each way."""
@@ -52,7 +54,7 @@ class Gateway:
     def warm_up(self) -> None:
         """Load the model and the index now, rather than in the first client's time."""
         try:
-            self.catalog.search("list the open issues")
+            self.find([("list the open issues", None)])
         except ToolvaneError as error:
             logger.warning("searches will fail: %s", error)
 
@@ -60,15 +62,17 @@ class Gateway:
         self, requests: Sequence[tuple[str, str | None]], **options: Unpack[SearchOptions]
     ) -> list[list[Found]]:
         """Search for each text and server hint. Of a tool's editions, a configured one is shown."""
-        catalog = self.catalog.snapshot()
+        catalog = self._view.get()
         # A filter has chosen the editions already.
         judge = self._as_found if options.get("servers") else self._best_edition
         results = catalog.search_many(requests, **options)
         return [[judge(catalog, hit) for hit in hits] for hits in results]
 
-    def whole(self, tool: Tool) -> Toolset:
-        """A tool as a caller sees it: unfolded, less the arguments that the config supplies."""
-        return Toolset([tool], "mcp", budget=None, hide=self.executor.hide)
+    def toolset(self, tools: Sequence[Tool], dialect: str = "mcp", **options: Any) -> Toolset:
+        """Tools as a caller sees them: without the arguments that the config supplies."""
+        # Asking about each argument of a large tool takes longer than rendering it.
+        configured = any(tool.server in self.executor.servers for tool in tools)
+        return Toolset(tools, dialect, hide=self.executor.hide if configured else None, **options)
 
     def needs_approval(self, call: Call) -> bool:
         try:

@@ -151,7 +151,8 @@ class MetaTools:
             return result | {"description": tool.summary, "input_schema": self._unfold(tool, "")}
 
     def _unfold(self, tool: Tool, pointer: str) -> dict[str, Any]:
-        return self._gateway.whole(tool).unfold(tool, pointer, budget=DESCRIBE_BYTES)
+        toolset = self._gateway.toolset([tool], budget=None)
+        return toolset.unfold(tool, pointer, budget=DESCRIBE_BYTES)
 
     def _find(self, query: str, server: str | None, limit: int) -> list[Found]:
         request, configured = [(query, server)], self._gateway.executor.servers
@@ -165,8 +166,7 @@ class MetaTools:
 
     def _manual(self, tool: Tool, budget: int) -> dict[str, Any]:
         """The description and the input schema, folded to fit and without fixed arguments."""
-        toolset = Toolset([tool], "mcp", budget=budget, hide=self._gateway.executor.hide)
-        [definition] = toolset.definitions
+        [definition] = self._gateway.toolset([tool], budget=budget).definitions
         description = definition.get("description", "")
         return {"description": description, "input_schema": definition["inputSchema"]}
 
