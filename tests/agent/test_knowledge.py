@@ -113,8 +113,9 @@ def test_two_embedders_are_never_mixed(tmp_path):
     assert len(tv.Knowledge.open(path, embedder=letters)) == 3
     with pytest.raises(tv.ModelError, match="embedded by letters"):
         tv.Knowledge.open(path)
-    with pytest.raises(tv.ModelError, match="were not embedded by"):
-        tv.Knowledge.open(path, embedder=lambda texts: -letters(texts))
+    for other in (lambda texts: -letters(texts), lambda texts: 0 * letters(texts)):
+        with pytest.raises(tv.ModelError, match="were not embedded by"):
+            tv.Knowledge.open(path, embedder=other)
 
 
 @pytest.mark.parametrize(

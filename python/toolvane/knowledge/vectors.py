@@ -39,4 +39,6 @@ def embed_all(embed: Embed, texts: Sequence[str]) -> Vectors:
 
 def agree(a: Vectors, b: Vectors) -> bool:
     """Whether one embedder made both, allowing for other hardware and an endpoint's noise."""
-    return a.shape == b.shape and bool(a @ b >= 0.98 * np.linalg.norm(a) * np.linalg.norm(b))
+    if a.shape != b.shape or a.any() != b.any():
+        return False
+    return bool(a @ b >= 0.98 * np.linalg.norm(a) * np.linalg.norm(b))
