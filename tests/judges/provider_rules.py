@@ -173,7 +173,9 @@ def only(every, keywords):
         assert schema.keys() <= keywords, schema.keys() - keywords
         assert isinstance(schema.get("type", ""), str), "a list of types"
         assert schema.get("properties", {}).keys() >= set(schema.get("required", ()))
-        assert "anyOf" not in schema or not schema.keys() & {"type", "properties"}
+        # OpenAPI 3.0 allows this. Anthropic refuses it, and llama.cpp mishandles it.
+        if keywords is not OPENAPI_3_0 and "anyOf" in schema:
+            assert not schema.keys() & {"type", "properties"}, "keywords beside a union"
     arrays_have_items(every)
 
 
