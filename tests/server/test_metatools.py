@@ -4,6 +4,7 @@ import re
 import pytest
 
 import toolvane as tv
+from toolvane import _core
 from toolvane.server.direct import DirectTools
 from toolvane.server.gateway import Call, Gateway
 from toolvane.server.metatools import MAX_HITS, SEARCH_BYTES, MetaTools
@@ -89,3 +90,14 @@ def test_direct_tools_are_chosen_by_server_or_by_id(site):
     assert ids == ["notes/v1/listNotes", "notes/v2/listNotes", *weather]
     with pytest.raises(tv.UsageError, match="'wether' fits"):
         DirectTools(gateway, ["weather", "wether"])
+
+
+def test_a_commit_is_prepared_for_searching_once(own_site, monkeypatch):
+    made, searcher = [], _core.Searcher
+    monkeypatch.setattr(_core, "Searcher", lambda *given: made.append(1) or searcher(*given))
+    menu = MetaTools(gateway_of(own_site))
+    for server in ("zoo", "farm"):
+        own_site.add(server, {"feed": "Feed the animals"})
+        for _ in range(3):
+            menu.search("feed the animals")
+    assert len(made) == 2
