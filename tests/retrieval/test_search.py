@@ -241,6 +241,8 @@ def test_an_empty_catalog_finds_nothing(build):
         (lambda c: c.search(None), "takes text"),
         (lambda c: c.search_many("one request"), "list of requests"),
         (lambda c: c.search_many(["a", ""]), "empty"),
+        (lambda c: c.search_many([("a", "hint", 3)]), "a pair"),
+        (lambda c: c.search("a", tag=2024), "takes text, not int"),
         (lambda c: c.search_servers("a", k=0), "at least 1"),
     ],
 )

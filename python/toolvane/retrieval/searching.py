@@ -155,7 +155,10 @@ def _settings(
 
 
 def _request(request: str | tuple[str, str | None]) -> dict[str, str | None]:
-    text, hint = request if isinstance(request, tuple | list) else (request, None)
+    parts = request if isinstance(request, tuple | list) else (request, None)
+    if len(parts) != 2:
+        raise UsageError("a request is a text, or a pair of a text and its server hint")
+    text, hint = parts
     return {"text": _text(text), "hint": _clean(hint or "", MAX_HINT_CHARACTERS) or None}
 
 
@@ -181,7 +184,7 @@ def _count(k: int, most: int) -> int:
 def _several(values: str | Iterable[str] | None) -> list[str] | None:
     if values is None:
         return None
-    several = [values] if isinstance(values, str) else values
+    several = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
     return [_clean(value, MAX_REQUEST_CHARACTERS) for value in several]
 
 
