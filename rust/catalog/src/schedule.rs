@@ -80,7 +80,8 @@ mod tests {
 
     #[test]
     fn shares_are_balanced_by_bytes() {
-        let file = |bytes| serde_json::json!({"server": "", "path": "", "bytes": bytes});
+        let file =
+            |bytes| serde_json::json!({"server": "", "path": "", "bytes": bytes, "reach": {}});
         let files = [1, 9, 2, 3, 4, 8].map(|bytes| serde_json::from_value(file(bytes)).unwrap());
         let totals = |count| -> Vec<u64> {
             let total = |share: &Vec<SourceFile>| share.iter().map(|file| file.bytes).sum();

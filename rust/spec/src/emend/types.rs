@@ -11,6 +11,9 @@ use crate::{Code, object};
 /// Leaves only known names in a type array.
 pub(super) fn tidy(schema: &mut Object, site: &mut Site) {
     let Some(Json::Array(written)) = schema.get("type") else { return };
+    if written.is_empty() {
+        site.note(Code::UnknownType, "[]");
+    }
     let mut names = Vec::new();
     for name in written {
         match name {

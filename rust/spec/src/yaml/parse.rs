@@ -16,6 +16,7 @@ pub(crate) fn read(text: &str) -> Result<Parsed, Error> {
         events: super::events(text),
         at: Marker::default(),
         anchors: HashMap::default(),
+        anchor_room: (ALIAS_MEGABYTES << 20) + 8 * text.len(),
         copied: 0,
         observed: Observations::default(),
     };
@@ -28,6 +29,8 @@ struct Builder<'a> {
     /// Where the latest event starts.
     at: Marker,
     anchors: HashMap<usize, Json>,
+    /// An anchor keeps a copy of its arrays, so nested anchors multiply what aliases expanded.
+    anchor_room: usize,
     copied: usize,
     observed: Observations,
 }
@@ -87,6 +90,10 @@ impl<'a> Builder<'a> {
             _ => return Err(self.fault("expected a value")),
         };
         if anchor != 0 {
+            let Some(room) = self.anchor_room.checked_sub(Size::of(&value).bytes) else {
+                return Err(self.fault(format!("aliases expand to more than {ALIAS_MEGABYTES} MB")));
+            };
+            self.anchor_room = room;
             self.anchors.insert(anchor, value.clone());
         }
         Ok(value)
