@@ -4,14 +4,15 @@ import base64
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from html.entities import codepoint2name
+from html.entities import html5
 from typing import Any
 
 MASK = "***"
+SECRET_NAME = re.compile("auth|cookie|credential|key|pass|secret|token", re.IGNORECASE)
 
 # Anything shorter occurs in ordinary text, where masking it would only show what it is.
 _SHORTEST = 4
-# `&#x1f511;` and `\\\\u00e9` are the longest spellings of one character.
+# `&#x1f511;` and `\\\\u00e9` are the longest usual spellings of one character.
 _WIDEST_SPELLING = 12
 
 
@@ -75,15 +76,18 @@ def _bytes(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
+@lru_cache(maxsize=256)
 def _spellings(character: str) -> str:
     if character.isascii() and character.isalnum():
         return character
     code = ord(character)
     units = character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+    names = [name for name, text in html5.items() if text == character and name.endswith(";")]
     escaped = [
         "".join(f"%(?:25)?{byte:02x}" for byte in _bytes(character)),
         "".join(rf"\\{{1,4}}u{unit}" for unit in units),
-        f"&(?:#0?{code}|#x{code:x}|{codepoint2name.get(code, 'apos')});",
+        f"&#(?:0{{0,3}}{code}|x0{{0,3}}{code:x});",
+        *(f"&{name}" for name in names),
         *([r"\+"] if character == " " else []),
     ]
     return rf"(?:(?i:{'|'.join(escaped)})|\\{{0,3}}{re.escape(character)})"

@@ -223,3 +223,26 @@ def test_a_hook_signs(notes, api):
     api.reply(body=[f"signed:GET:{KEY}"])
     assert notes(sign=sign).call("notes/listNotes").body == ["***"]
     assert api.seen[0].headers["x-sig"] == f"signed:GET:{KEY}"
+
+
+def test_an_echo_in_named_or_padded_html_references_is_masked(notes, api):
+    api.reply(401, b"<p>bad abc&plus;def&sol;ghi&#x003D;</p>", content_type="text/html")
+    result = notes(auth={"Header": "abc+def/ghi="}).call("notes/listNotes")
+    assert result.body == "bad ***"
+
+
+def test_a_key_given_as_a_plain_header_is_masked(notes):
+    executor = notes(headers={"Authorization": "Bearer tok_12345", "X-Version": "2022-11"})
+    headers = executor.call("notes/listNotes", dry_run=True).request.headers
+    assert (headers["authorization"], headers["x-version"]) == ("***", "2022-11")
+
+
+def test_a_key_in_the_query_follows_a_redirect_within_its_origin(notes, api):
+    api.reply(301, location="/v1/notes/?page=1")
+    assert notes(auth={"Query": "k-12345"}).call("notes/listNotes").ok
+    assert api.seen[1].target == "/v1/notes/?page=1&key=k-12345"
+
+
+def test_a_secret_function_that_gives_nothing_sends_nothing(notes, api):
+    assert "returned None" in notes(auth={"Header": lambda: None}).call("notes/listNotes").text
+    assert not api.seen

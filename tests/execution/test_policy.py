@@ -159,3 +159,47 @@ def test_no_call_goes_unrecorded(notes, api, tmp_path):
     result = notes(audit_log=tmp_path / "nowhere/calls.jsonl").call("notes/listNotes")
     assert "cannot write the audit log" in result.text
     assert not api.seen
+
+
+TEAM = {"type": "object", "properties": {"team": {"type": "string"}}}
+FORM = "application/x-www-form-urlencoded"
+
+
+@pytest.mark.parametrize(
+    ("media_type", "schema", "body", "fixed"),
+    [
+        (FORM, TEAM, {"team[]": "blue"}, {"team": "red"}),
+        (FORM, {"properties": {"a": TEAM}}, {"a[team]": "blue"}, {"a": {"team": "red"}}),
+        (FORM, TEAM, {"exploded": {"team": "blue"}}, {"team": "red"}),
+        ("application/json", {"items": TEAM}, [{"team": "blue"}], {"team": "red"}),
+    ],
+)
+def test_a_fixed_field_has_no_second_spelling(spec, notes, api, media_type, schema, body, fixed):
+    offer = {"schema": schema, "encoding": {"exploded": {"explode": True}}}
+    spec["paths"]["/notes"]["post"]["requestBody"] = {"content": {media_type: offer}}
+    result = notes(fixed={"body": fixed}, allow="*").call("notes/addNote", {"body": body})
+    assert "set by the config" in result.text
+    assert not api.seen
+
+
+def test_an_exploded_object_cannot_set_a_fixed_query_parameter(notes, api):
+    executor = notes(fixed={"query": {"team": "red"}})
+    assert not executor.call("notes/listNotes", {"query": {"filters": {"team": "blue"}}}).ok
+    assert executor.call("notes/listNotes", {"query": {"filters": {"size": "big"}}}).ok
+    assert [seen.target for seen in api.seen] == ["/v1/notes?size=big"]
+
+
+def test_a_variable_can_fix_a_number(spec, notes, api, monkeypatch):
+    monkeypatch.setenv("ACCOUNT", "424242")
+    account = {"name": "account", "in": "query", "schema": {"type": "integer"}}
+    text = {"in": "query", "required": True, "schema": {"type": "string"}}
+    texts = [text | {"name": name} for name in "ab"]
+    spec["paths"]["/open"]["get"]["parameters"] = [account, *texts]
+    executor = notes(fixed={"query": {"account": {"env": "ACCOUNT"}, "a": 7}})
+    assert executor.call("notes/getOpen", {"query": {"b": "x"}}).ok
+    assert api.seen[0].target == "/v1/open?account=424242&a=7&b=x"
+
+
+@pytest.mark.parametrize("pattern", ["*/list*", "Notes/listNotes"])
+def test_deny_takes_patterns_of_ids(notes, pattern):
+    assert notes(deny=[pattern]).permission("notes/listNotes").verdict == "deny"

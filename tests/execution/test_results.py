@@ -102,3 +102,8 @@ def test_an_error_page_is_reduced_to_its_words(notes, api):
     assert (
         notes().call("notes/listNotes").text == "HTTP 500 Internal Server Error\nTea & cake are out"
     )
+
+
+def test_fields_asked_of_text_get_a_note(notes, api):
+    api.reply(200, b'{"a": 1, "b": 2}', content_type="text/plain")
+    assert "No fields were selected" in notes().call("notes/listNotes", fields=["a"]).text

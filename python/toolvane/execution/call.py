@@ -27,7 +27,11 @@ class Call:
             raise ConfigError(f"the environment variable {value.variable} is not set")
         if value.provider is None:
             text = value.peek()
+        elif self.dry_run:
+            text = MASK
+        elif (given := await self.waiter.user(value.provider)) is None:
+            raise ConfigError("a function that should give a secret returned None")
         else:
-            text = MASK if self.dry_run else str(await self.waiter.user(value.provider)).strip()
+            text = str(given).strip()
         self.mask.add(text)
         return text

@@ -23,6 +23,7 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 
 from toolvane.errors import ConfigError
+from toolvane.masking import SECRET_NAME
 
 ConfigSource = str | PathLike[str] | Mapping[str, Any] | None
 
@@ -61,6 +62,13 @@ def _secret(value: Any, info: ValidationInfo) -> Secret:
 
 def _text_or_secret(value: Any, info: ValidationInfo) -> str | Secret:
     return value if isinstance(value, str) else _secret(value, info)
+
+
+def _keys_as_secrets(headers: dict[str, str | Secret]) -> dict[str, str | Secret]:
+    return {
+        name: Secret(value) if isinstance(value, str) and SECRET_NAME.search(name) else value
+        for name, value in headers.items()
+    }
 
 
 def address(value: str) -> str:
@@ -135,7 +143,7 @@ class ServerConfig(_Table):
     allow: _Names = []
     deny: _Names = []
     auth: dict[str, Auth] = {}
-    headers: dict[str, _Value] = {}
+    headers: Annotated[dict[str, _Value], AfterValidator(_keys_as_secrets)] = {}
     sign: Callable[..., Any] | None = None
     fixed: Annotated[dict[tuple[str, ...], Any], PlainValidator(lambda v: _leaves(v))] = {}
     multi_segment: _Names = []

@@ -79,6 +79,8 @@ class Executor:
     ) -> Result:
         """Call a tool. Whatever goes wrong is in the result, whose `unwrap` raises it.
 
+        Only an exception from your own `approve`, `sign` or secret function passes through.
+
         Args:
             fields: Keep only these of the body, such as `"items.title"`.
             dry_run: Send nothing. The result has the request, and says what policy would do.
@@ -238,9 +240,8 @@ async def _completed(call: Call, given: Any) -> Any:
         steps: await call.reveal(value) if isinstance(value, Secret) else value
         for steps, value in fixed.places(call.tool, every).items()
     }
-    return _copied(
-        fixed.supply(dict(given) if isinstance(given, Mapping) else given, declared, every)
-    )
+    given = dict(given) if isinstance(given, Mapping) else given
+    return _copied(fixed.supply(given, fixed.typed(call.tool, declared), every))
 
 
 def _copied(arguments: Any) -> Any:

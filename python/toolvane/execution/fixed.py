@@ -1,11 +1,15 @@
 """Arguments that the config supplies and a model cannot change."""
 
+import json
+import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import Any
+from urllib.parse import parse_qsl
 
 from toolvane.errors import ArgumentsError
 from toolvane.problems import Problem
-from toolvane.schema import Tool
+from toolvane.schema import Request, Tool
 
 Steps = tuple[str, ...]
 
@@ -46,6 +50,41 @@ def supply(arguments: Any, declared: Mapping[Steps, Any], every: Mapping[Steps, 
     return arguments
 
 
+def typed(tool: Tool, declared: Mapping[Steps, Any]) -> dict[Steps, Any]:
+    """The values in the types that the tool takes, since a variable can only hold text."""
+    found = dict(declared)
+    for steps, value in declared.items():
+        schemas = {name: schema for name, schema, _ in tool._tool.parameters(steps[:-1])}
+        kind = schemas[steps[-1]].get("type")
+        if kind in ("integer", "number", "boolean") and isinstance(value, str):
+            # Validation explains what does not parse.
+            with suppress(ValueError):
+                found[steps] = json.loads(value)
+        elif kind == "string" and type(value) is int:
+            found[steps] = str(value)
+    return found
+
+
+def check_sent(request: Request, arguments: Any, every: Mapping[Steps, Any]) -> None:
+    """Refuse an exploded object's member that is sent under the name of a fixed argument."""
+    encoded = {"query": request.url.partition("?")[2]}
+    if "x-www-form-urlencoded" in request.headers.get("content-type", ""):
+        encoded["body"] = (request.body or b"").decode(errors="replace")
+    for steps, value in every.items():
+        if len(steps) != 2 or steps[0] not in encoded or isinstance(value, list):
+            continue
+        group, name = steps
+        given = arguments.get(group)
+        if not isinstance(given, Mapping) or not any(
+            isinstance(v, Mapping | list) for v in given.values()
+        ):
+            continue
+        pairs = parse_qsl(encoded[group], keep_blank_values=True)
+        texts = {text for key, text in pairs if _same(key.partition("[")[0], name)}
+        if len(texts) > 1 or (texts - {str(value)} and name not in given):
+            raise ArgumentsError([_problem(steps)])
+
+
 def _problem(steps: Steps) -> Problem:
     pointer = "".join("/" + step.replace("~", "~0").replace("/", "~1") for step in steps)
     message = "is set by the config and cannot be changed: leave it out"
@@ -59,9 +98,14 @@ def _same(name: object, other: str) -> bool:
 def _clashes(given: Any, steps: Steps, value: Any) -> bool:
     if not steps:
         return bool(given != value)
-    # Many servers read `Owner` as `owner`.
-    members = given.items() if isinstance(given, Mapping) else ()
-    return any(_same(key, steps[0]) and _clashes(v, steps[1:], value) for key, v in members)
+    if isinstance(given, list | tuple):
+        return any(_clashes(item, steps, value) for item in given if isinstance(item, Mapping))
+    for key, member in given.items() if isinstance(given, Mapping) else ():
+        # Many servers read `Owner` as `owner`, and `meta[owner]` as a member of `meta`.
+        spelt = [key] if _same(key, steps[0]) else re.findall(r"[^\[\]]+", str(key))
+        if spelt and all(map(_same, spelt, steps)) and _clashes(member, steps[len(spelt) :], value):
+            return True
+    return False
 
 
 def _with(given: Any, steps: Steps, value: Any, whole: Steps) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 import httpx2
 
 from toolvane.errors import ConfigError
+from toolvane.execution import fixed
 from toolvane.execution.call import Call
 from toolvane.execution.config import Secret
 from toolvane.execution.credentials import Credentials
@@ -31,6 +32,7 @@ class Http:
         if not server.base_url and any(isinstance(v, Secret) for v in server.fixed.values()):
             raise ConfigError("`base_url` is required beside a secret under `fixed`")
         request = call.tool.request(arguments, server.base_url, multi_segment=server.multi_segment)
+        fixed.check_sent(request, arguments, server.fixed)
         if "://" not in request.url.partition("?")[0] and source().startswith(("http:", "https:")):
             request = replace(request, url=str(httpx2.URL(source()).join(request.url)))
         for name in arguments.get("path", ()):

@@ -32,6 +32,8 @@ def permission(tool: Tool, server: ServerConfig | None) -> Permission:
 
 
 def matches(tool: Tool, pattern: str, *, any_case: bool = False) -> bool:
-    """Whether `pattern` fits the tool's name. It may start with the server's id, as an id does."""
-    name, pattern = tool.name, pattern.removeprefix(f"{tool.server}/")
-    return fnmatchcase(name.lower(), pattern.lower()) if any_case else fnmatchcase(name, pattern)
+    """Whether `pattern` fits the tool's name. One with a `/` may fit its whole id instead."""
+    names = [tool.name, tool.id] if "/" in pattern else [tool.name]
+    if any_case:
+        names, pattern = [name.lower() for name in names], pattern.lower()
+    return any(name == pattern or fnmatchcase(name, pattern) for name in names)

@@ -73,6 +73,8 @@ def sized(outcome: Outcome, notes: Sequence[str], fields: Sequence[str], room: i
         room = min(room, _FAILURE_CHARS)
         if outcome.media_type == "text/html" and isinstance(body, str):
             body = " ".join(html.unescape(_MARKUP.sub(" ", body)).split())
+    elif fields and isinstance(body, str):
+        notes.append("No fields were selected, because the reply is text and not JSON.")
     elif fields:
         body, absent = select(body, fields)
         notes += absent

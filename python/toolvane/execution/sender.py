@@ -191,7 +191,8 @@ def _redirected(errand: Errand, reply: Reply) -> Errand | None:
     if origin(there) == origin(here):
         # After 301 or 302 a browser would GET, and a change that never happened would look done.
         keeps = fetches or reply.status in (307, 308)
-        return replace(errand, request=replace(request, url=str(there))) if keeps else None
+        url = str(_with_keys(there, here, errand.mask))
+        return replace(errand, request=replace(request, url=url)) if keeps else None
 
     pairs = [pair for pair in there.query.decode().split("&") if errand.mask.text(pair) == pair]
     url = str(there.copy_with(query="&".join(pairs).encode() or None))
@@ -201,6 +202,15 @@ def _redirected(errand: Errand, reply: Reply) -> Errand | None:
         name: value for name, value in request.headers.items() if name in ("accept", "range")
     }
     return replace(errand, request=replace(request, url=url, headers=headers), trusted=False)
+
+
+def _with_keys(there: httpx2.URL, here: httpx2.URL, mask: Mask) -> httpx2.URL:
+    """A key in the query follows a redirect within its origin, as one in a header does."""
+    pairs = [pair for pair in there.query.decode().split("&") if pair]
+    names = {pair.partition("=")[0] for pair in pairs}
+    sent = here.query.decode().split("&")
+    keys = [p for p in sent if mask.text(p) != p and p.partition("=")[0] not in names]
+    return there.copy_with(query="&".join(pairs + keys).encode()) if keys else there
 
 
 def _retry_after(reply: Reply) -> float:

@@ -10,6 +10,7 @@ from typing import Any, Self
 from urllib.parse import parse_qsl
 
 from toolvane.errors import ConfigError
+from toolvane.masking import SECRET_NAME
 
 ORIGIN_PREFIX = "mcp:"
 """Starts the `source` of a server that was listed live. The config's path follows."""
@@ -20,7 +21,6 @@ _SECTION_KEY = re.compile(r'"(mcpServers|servers)"\s*:\s*\{')
 _JSON_START = re.compile(r"\s*[{/]")
 _OTHER_KEY = re.compile(r'"(openapi|swagger)"\s*:\s*["\d]|"inputSchema"\s*:')
 _VARIABLE = re.compile(r"\$\{(?:env:)?([^}:]+(?::(?!-)[^}]*)?)(?::-([^}]*))?\}")
-_SECRET_NAME = re.compile("auth|cookie|credential|key|pass|secret|token", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +47,7 @@ class Launch:
             value = os.environ.get(found[1]) or found[2]
             if value is None:
                 raise ConfigError(f"the environment variable {found[1]} is not set")
-            if _SECRET_NAME.search(found[1]):
+            if SECRET_NAME.search(found[1]):
                 secrets.append(value)
             return value
 
@@ -60,13 +60,13 @@ class Launch:
             if not isinstance(given := entry.get(key) or {}, Mapping):
                 raise ConfigError(f"`{key}` should be an object")
             values = {name: text(value, key) for name, value in given.items()}
-            secrets.extend(value for name, value in values.items() if _SECRET_NAME.search(name))
+            secrets.extend(value for name, value in values.items() if SECRET_NAME.search(name))
             return values
 
         if url := entry.get("url") or entry.get("serverUrl") or entry.get("httpUrl"):
             url, headers, sse = text(url, "url"), table("headers"), entry.get("type") == "sse"
             query = parse_qsl(url.partition("?")[2])
-            secrets.extend(value for name, value in query if _SECRET_NAME.search(name))
+            secrets.extend(value for name, value in query if SECRET_NAME.search(name))
             return cls(url=url, headers=headers, sse=sse, secrets=tuple(secrets))
         if not entry.get("command"):
             raise ConfigError("its entry has neither `command` nor `url`")
