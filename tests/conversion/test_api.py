@@ -75,3 +75,17 @@ def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
         sparse.truncate(2**40)
     with pytest.raises(tv.SourceError, match="larger than 512 MiB"):
         tv.convert(tmp_path / "huge.json")
+
+
+def test_nested_anchors_count_against_the_alias_limit():
+    levels = [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 10)}]" for n in range(1, 6)]
+    nested = "".join(f"&n{n} [" for n in range(200)) + "*a5" + "]" * 200
+    text = "\n".join(["openapi: 3.1.0", "a0: &a0 [1, 1]", *levels, f"x-nested: {nested}"])
+    with pytest.raises(tv.SpecError, match="aliases expand to more than 64 MB"):
+        tv.convert(text.encode())
+
+
+def test_an_empty_list_of_types_is_dropped_with_a_note():
+    document = tv.convert({"openapi": "3.1.0", "components": {"schemas": {"A": {"type": []}}}})
+    assert document.to_dict()["components"]["schemas"] == {"A": {}}
+    assert "/components/schemas/A" in [n.pointer for n in document.notes if "[]" in n.message]
