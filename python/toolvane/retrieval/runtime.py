@@ -38,8 +38,9 @@ def open_session(file: Path) -> Any:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    # One text is too small to share out, and idle workers would spin.
-    options.intra_op_num_threads = 1
+    # A short text gains from a second thread, but only if that spins; it stops between runs.
+    options.intra_op_num_threads = min(2, os.cpu_count() or 1)
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
 
 

@@ -23,7 +23,7 @@ use crate::store::transaction::{FileKind, Transaction};
 use crate::{Error, Progress, Result, Snapshot};
 
 /// From this many tools up, [`IndexKind::Auto`] builds graphs.
-const AUTO_GRAPH_TOOLS: usize = 400_000;
+const AUTO_GRAPH_TOOLS: usize = 500_000;
 /// Even then, a segment with fewer tools is scanned about as fast as a graph is searched.
 const AUTO_GRAPH_SEGMENT_TOOLS: usize = 20_000;
 

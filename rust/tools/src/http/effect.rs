@@ -160,7 +160,7 @@ fn parameter_changes(parameter: Parameter, name: Intent) -> bool {
     match choices.peek() {
         Some(_) => choices.any(|choice| intent(choice) == Intent::Change),
         // The choices of a named schema cannot be seen from here.
-        None => required && (name != Intent::Read || schema.is_some_and(|s| s.contains("$ref"))),
+        None => name != Intent::Read || schema.is_some_and(|s| s.contains("$ref")),
     }
 }
 

@@ -65,12 +65,17 @@ fn form(fields: &Object, encodings: &Object) -> String {
     for (name, value) in fields {
         let encoding = encodings.object(name).unwrap_or(&none);
         let style = Style::of_pairs(encoding);
+        let before = pairs.len();
         if is_styled(encoding) {
             pairs.extend(style.pairs(name, value));
         } else if encoding.string("contentType").is_some_and(|name| name.contains("json")) {
             pairs.push((Escape::Value.apply(name), Escape::Value.apply(&value.to_string())));
         } else {
             style.repeat(name, value, &mut pairs);
+        }
+        // An empty list or object has no pairs. Left out, it would not clear the field.
+        if pairs.len() == before {
+            pairs.push((Escape::Value.apply(name), String::new()));
         }
     }
     join(&pairs, "&")

@@ -42,6 +42,13 @@ pub(super) fn encode(
             }
         } else if is_styled(encoding) {
             let pairs = Style::new(encoding, "form", Escape::Nothing).pairs(name, value);
+            let is_other = |key: &str| {
+                key != name.as_str() && fields.keys().any(|field| field.eq_ignore_ascii_case(key))
+            };
+            if let Some((key, _)) = pairs.iter().find(|(key, _)| is_other(key)) {
+                let reason = "would be sent as a part that has another meaning";
+                return Err(refuse(["body", name, key], reason));
+            }
             parts.extend(pairs.iter().map(|(name, text)| part(name, None, None, text.as_bytes())));
         } else if is_json && is_container(value) {
             parts.push(part(name, None, listed, &value.to_bytes()));

@@ -38,7 +38,9 @@ pub(super) fn build(call: Call, template: &Template, base: &str) -> Result<Strin
             let others = declared.map(|other| other.name).filter(|name| *name != parameter.name);
             let written = written().map(|(_, name)| name).chain(base.split('&').map(name_of));
             let mut names = others.chain(written).chain(["_method"]);
-            names.any(|name| name.eq_ignore_ascii_case(key)) || template.in_suffix(key).is_some()
+            key == "Action"
+                || names.any(|name| name.eq_ignore_ascii_case(key))
+                || template.in_suffix(key).is_some()
         };
         if let (true, Json::Object(members)) = (style.spreads(), value)
             && let Some(key) = members.keys().find(|key| taken(key))
