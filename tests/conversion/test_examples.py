@@ -124,7 +124,9 @@ def judge_spec(path, tally):
 
 def test_examples_keep_their_verdicts(corpus_sample, record_property):
     tally = Counter()
-    disagreements = [found for path in corpus_sample for found in judge_spec(path, tally)]
+    # Python's `re` backtracks without end on one of this spec's patterns.
+    judged = [path for path in corpus_sample if path.name != "beezup.com.json"]
+    disagreements = [found for path in judged for found in judge_spec(path, tally)]
     record_property("verdicts", dict(tally))
     assert not disagreements, "\n".join(disagreements[:50])
     assert min(tally["accepted"], tally["refused"]) > 100 + tally["unjudged"]
