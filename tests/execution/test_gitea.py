@@ -42,7 +42,7 @@ ALLOWED_TYPES = */*
 @pytest.fixture(scope="module")
 def gitea(services):
     """Its address, and a token of the user `ann`."""
-    # Gitea refuses to run as root, and `nobody` cannot enter pytest's own folders.
+    # Gitea refuses to run as root, and `nobody` may enter neither pytest's folders nor ours.
     with tempfile.TemporaryDirectory() as home, socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -55,7 +55,7 @@ def gitea(services):
             for path in (home, settings):
                 shutil.chown(path, "nobody")
             options |= {"user": "nobody", "group": 65534, "extra_groups": []}
-        gitea = [programs / "gitea", "--config", settings]
+        gitea = [shutil.copy(programs / "gitea", home), "--config", settings]
 
         def run(command, *more):
             return subprocess.check_output([*gitea, *command.split(), *more], **options)

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 use toolvane_catalog::read_servers;
 use toolvane_catalog::sources::{Role, Source, discover, without_parts};
 use toolvane_tools::{Api, Schemas, Skipped, Tool};
@@ -77,8 +78,9 @@ fn id_from_title(title: &str) -> String {
     if id.is_empty() { "tools".to_owned() } else { id }
 }
 
-/// Suggests one of `known` in place of `given`.
+/// Suggests one of `known` in place of `given`, which a model may have filled with anything.
 #[pyfunction]
-fn nearest(given: &str, known: Vec<String>) -> Option<String> {
-    toolvane_tools::nearest(given, known.iter().map(String::as_str)).map(str::to_owned)
+fn nearest(given: &Bound<'_, PyString>, known: Vec<String>) -> Option<String> {
+    toolvane_tools::nearest(&given.to_string_lossy(), known.iter().map(String::as_str))
+        .map(str::to_owned)
 }
