@@ -8,7 +8,7 @@ use super::links::Link;
 use super::phrase::{Phrase, Word};
 use super::view::View;
 use crate::embed::floats::{self, unit};
-use crate::index::vectors::Probe;
+use crate::index::vectors::{Probe, Vectors};
 use crate::text;
 
 /// What a term of a literal value counts for. It is mostly noise, but may be an enum's value.
@@ -119,6 +119,16 @@ impl<'a> Query<'a> {
     /// The cosine to the mean of the tools of `server`.
     pub(super) fn centroid(&self, view: &View<'_>, Listing { slot, .. }: &Listing) -> f32 {
         view.columns[slot.segment].space.centroids.cosine(&self.service, slot.slot as u32)
+    }
+
+    /// [`Self::centroid`] by segment and slot, read in the order of storage.
+    pub(super) fn centroids(&self, view: &View<'_>) -> Vec<Vec<f32>> {
+        let cosines = |centroids: Vectors<'_>| {
+            let mut cosines = vec![0.0; centroids.len()];
+            centroids.cosines(&self.service, 0, &mut cosines);
+            cosines
+        };
+        view.columns.iter().map(|columns| cosines(columns.space.centroids)).collect()
     }
 }
 

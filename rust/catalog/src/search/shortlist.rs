@@ -3,6 +3,7 @@
 use super::best::Best;
 use super::directory::Listing;
 use super::filter::Allowed;
+use super::keywords::highest;
 use super::query::Query;
 use super::view::View;
 use crate::Result;
@@ -12,6 +13,8 @@ use crate::snapshot::Row;
 
 /// Rows compared at a time: their cosines stay in the nearest cache.
 const SCAN_ROWS: usize = 64;
+/// Keyword scores passed over at a time, when even their highest is too low.
+const SKIM_ROWS: usize = 32;
 /// A graph is asked for this share of the depth, since keywords and servers supply the rest.
 const GRAPH_SHARE: usize = 4;
 /// A graph is slow and misses much when a filter leaves under one in this many of its rows.
@@ -37,9 +40,10 @@ pub(super) struct Shortlist<'a> {
 impl<'a> Shortlist<'a> {
     pub(super) fn new(view: &'a View<'a>, query: &'a Query<'a>, allowed: &'a Allowed) -> Self {
         let weights = &view.weights.shortlist;
+        let centroids = query.centroids(view);
         let prior = |server: &Listing| {
             weights.link * query.links[server.number].strength()
-                + weights.server * query.centroid(view, server)
+                + weights.server * centroids[server.slot.segment][server.slot.slot]
         };
         let priors = view.directory.servers.iter().map(prior).collect();
         Self {
@@ -92,7 +96,8 @@ impl<'a> Shortlist<'a> {
         }
         for (segment, graph) in graphs.iter().enumerate() {
             let Some(graph) = graph else { continue };
-            for row in self.follow(segment, graph, depth / GRAPH_SHARE)? {
+            let all_allowed = counts[segment] == segments[segment].records.row_count();
+            for row in self.follow(segment, graph, depth / GRAPH_SHARE, all_allowed)? {
                 if !scanned[self.view.server_of(row).number] {
                     best.offer(self.score(row), row);
                 }
@@ -144,12 +149,25 @@ impl<'a> Shortlist<'a> {
     }
 
     /// The `count` rows that the graph finds nearest, and as many that match the most words.
-    fn follow(&self, segment: usize, graph: &Graph, count: usize) -> Result<Vec<Row>> {
-        let is_allowed = |row| self.allowed.has(self.view, Row { segment, row });
+    fn follow(
+        &self,
+        segment: usize,
+        graph: &Graph,
+        count: usize,
+        all_allowed: bool,
+    ) -> Result<Vec<Row>> {
+        let is_allowed = |row| all_allowed || self.allowed.has(self.view, Row { segment, row });
         let mut by_keyword = Best::new(count);
-        for (row, &score) in (0..).zip(&self.query.keywords.scores[segment]) {
-            if by_keyword.wants(score) && score > 0.0 && is_allowed(row) {
-                by_keyword.offer(score, row);
+        let runs = self.query.keywords.scores[segment].chunks(SKIM_ROWS);
+        for (first, scores) in (0..).step_by(SKIM_ROWS).zip(runs) {
+            let top = highest(scores);
+            if top == 0.0 || !by_keyword.wants(top) {
+                continue;
+            }
+            for (row, &score) in (first..).zip(scores) {
+                if by_keyword.wants(score) && score > 0.0 && is_allowed(row) {
+                    by_keyword.offer(score, row);
+                }
             }
         }
         let nearest = graph.nearest(&self.query.whole.bytes, count, is_allowed)?;
