@@ -112,3 +112,14 @@ def test_one_retrieval_needs_its_task(catalog):
 def test_what_is_no_call_is_the_callers_mistake(dialect, wrong):
     with pytest.raises(tv.UsageError, match=dialect):
         tv.Toolbox(shout, dialect).respond(wrong)
+
+
+def test_allowing_ones_functions_allows_no_server_of_the_same_id(tmp_path):
+    def greet() -> str:
+        return "Hello."
+
+    listed = tmp_path / "python.json"
+    listed.write_text('{"tools": [{"name": "run_code", "inputSchema": {"type": "object"}}]}')
+    for source in (tv.application(listed), tv.Catalog.build([listed], tmp_path / "apis")):
+        with pytest.raises(tv.UsageError, match="server called 'python'"):
+            tv.Toolbox([source, greet], "openai")

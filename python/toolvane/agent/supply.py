@@ -7,6 +7,7 @@ from toolvane.errors import UsageError
 from toolvane.execution import Executor
 from toolvane.execution.config import ConfigSource
 from toolvane.execution.executor import Approve
+from toolvane.execution.sources import Sources
 from toolvane.retrieval import Catalog, Hit
 from toolvane.retrieval.searching import SearchOptions
 from toolvane.schema import Application, Tool, application
@@ -144,9 +145,16 @@ def _executor(tools: Any, options: ToolOptions) -> Executor:
     others = [it for it in _listed(tools) if not isinstance(it, Application | Catalog)]
     config = options.get("config")
     if others or not sources:
-        sources.append(app := application(others[0] if len(others) == 1 else others))
+        app = application(others[0] if len(others) == 1 else others)
         if config is None:
             # To hand over one's own function is to allow it, unless there is somebody to ask.
             rule = {"allow": [] if options.get("approve") else ["*"]}
-            config = {"servers": {tool.server: rule for tool in app.tools if tool.function}}
+            own = {tool.server for tool in app.tools if tool.function}
+            if sources and (shared := own & Sources(sources).origins().keys()):
+                raise UsageError(
+                    f"another source has a server called {min(shared)!r}, which would be allowed "
+                    "along with your functions: give it another id, or pass a config"
+                )
+            config = {"servers": dict.fromkeys(own, rule)}
+        sources.append(app)
     return Executor(sources, config)
