@@ -162,3 +162,17 @@ def test_edges_are_harmless_and_mistakes_named(facts):
         tv.Knowledge(b"abc")
     with pytest.raises(tv.ModelError, match="NaN"):
         tv.Knowledge("abc", embedder=lambda texts: [[np.nan]])
+
+
+def test_rag_takes_each_shape_of_message_that_gemini_does(facts):
+    from google.genai.types import Part
+
+    words = "Why does iron rust?"
+    [asked] = tv.rag(facts, [{"role": "user", "content": words}], k=1)
+    given, part = Part(text=words), {"text": asked["content"]}
+    for parts, expected in [([given], [part]), (given, part), ({"text": words}, part)]:
+        for role in ({"role": "user"}, {}):
+            assert tv.rag(facts, [role | {"parts": parts}], k=1) == [role | {"parts": expected}]
+    assert given.text == words
+    with pytest.raises(tv.UsageError, match="no question"):
+        tv.rag(facts, [{"role": "user", "content": 5}])

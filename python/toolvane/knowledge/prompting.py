@@ -31,22 +31,24 @@ def rag(
     """
     result = list(messages)
     for at in reversed(range(len(result))):
-        message = result[at]
-        if hasattr(message, "model_dump"):
-            message = message.model_dump(exclude_none=True)
-        if not isinstance(message, Mapping) or message.get("role") != "user":
+        message = _data(result[at])
+        if not isinstance(message, Mapping):
             continue
         key = "parts" if "parts" in message else "content"
+        # To Gemini, a message without a role is the user's.
+        if message.get("role", "user" if key == "parts" else None) != "user":
+            continue
         content = message.get(key) or ""
-        parts = [content] if isinstance(content, str) else list(content)
+        is_lone = isinstance(_data(content), str | Mapping) or not isinstance(content, Iterable)
+        parts = [content] if is_lone else list(content)
         worded = [place for place, part in enumerate(parts) if _words(part).strip()]
         if not worded:
             continue
         found = knowledge.search("\n".join(map(_words, parts)), k=k, cosine=cosine)
         first = parts[worded[0]]
         text = context(found) + _words(first)
-        parts[worded[0]] = text if isinstance(first, str) else {**first, "text": text}
-        result[at] = {**message, key: text if isinstance(content, str) else parts}
+        parts[worded[0]] = text if isinstance(first, str) else {**_data(first), "text": text}
+        result[at] = {**message, key: parts[0] if is_lone else parts}
         return result
     raise UsageError('there is no question: no message with the role "user" has text')
 
@@ -61,6 +63,12 @@ def context(passages: Sequence[Passage]) -> str:
     return "\n\n".join([_PREFACE, *blocks, ""]) if blocks else ""
 
 
+def _data(value: Any) -> Any:
+    """An SDK's object as a dict, and anything else as it is."""
+    return value.model_dump(exclude_none=True) if hasattr(value, "model_dump") else value
+
+
 def _words(part: Any) -> str:
+    part = _data(part)
     text = part.get("text") if isinstance(part, Mapping) else part
     return text if isinstance(text, str) else ""
