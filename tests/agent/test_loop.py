@@ -228,3 +228,14 @@ def test_wrong_clients_and_tasks_are_named(agent):
         agent([], awaited=True)[0].run("Hello.")
     with pytest.raises(tv.UsageError, match="empty"):
         agent([])[0].run(" ")
+
+
+def test_a_file_name_that_is_not_utf8_does_not_end_the_run(agent, dialect):
+    def newest_file() -> str:
+        return "caf\udce9.txt"
+
+    runner, model = agent([call("newest_file"), "Done."], newest_file, dialect=dialect)
+    assert runner.run("Is it caf\udce9.txt?").reason == "done"
+    assert (model.seen[0].text, model.seen[1].results) == ("Is it caf?.txt?", ["caf?.txt"])
+    with tv.Toolbox(newest_file, "openai") as box:
+        assert box.respond({"function": {"name": "newest_file"}})["content"] == "caf?.txt"

@@ -27,6 +27,13 @@ def echo(text: str) -> str:
         ("Nothing to do: 1 < 2, and <b>so</b>.", []),
         ("I would write `<function_call>` here.", []),
         (f"<think>Perhaps {CALL}</think>No.", []),
+        (f"Perhaps {CALL}, or <tool_response>.\n</think>\n\nNo.", []),
+        (f"Perhaps {ASK}\n</think>\n{CALL}", [ECHO]),
+        (f"<thinking>Perhaps {CALL}</thinking>No.", []),
+        (f"Well.\n <think>Perhaps {CALL}", []),
+        (f"<think>In <think> I plan {ASK}</think>{CALL}", [ECHO]),
+        (f"It lacks a <think> tag. {CALL}", [ECHO]),
+        (CALL.replace("hi", r"\n</think>"), [(ECHO[0], {"text": "\n</think>"})]),
         (f"First {ASK}, then\n{CALL}{CALL}", [SEARCH, ECHO, ECHO]),
         (f"```xml\n{ASK}\n```".replace("\n", "\r\n"), [SEARCH]),
         (f"`{CALL}`", [ECHO]),
@@ -55,6 +62,8 @@ MALFORMED = [
     (CALL.replace('"hi"', "[" * 100_000), "not valid JSON"),
     (CALL.replace("<function_call>", "<function_call "), "malformed"),
     (CALL.replace("function_call", "tool_call"), "malformed"),
+    (CALL.replace("function_call", "function-call"), "malformed"),
+    (ASK.replace("_", " "), "malformed"),
     (CALL.replace("arguments", "args"), "'args'"),
     ("<function_call>[1]</function_call>", 'needs a "name"'),
     ("<tool_response>I found it myself.</tool_response>", "never write"),
@@ -158,3 +167,8 @@ def test_a_typed_output_comes_in_a_tag(agent):
     runner, model = agent(script, protocol="tags", output=list[int])
     assert runner.run("Two primes.").output == [2, 3]
     assert '{"name":"toolvane/final_answer"' in model.seen[0].system
+
+
+def test_an_answer_that_mentions_the_think_tag_is_whole():
+    answer = "The <think> tag holds reasoning."
+    assert tags.read(answer).prose == answer

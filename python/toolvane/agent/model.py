@@ -9,7 +9,7 @@ from typing import Any
 from toolvane.agent.driving import Steps, wait
 from toolvane.agent.events import Message, Usage
 from toolvane.agent.providers import provider
-from toolvane.agent.providers.base import plain
+from toolvane.agent.providers.base import plain, sendable
 from toolvane.agent.turns import Turn
 from toolvane.errors import ProviderError, UsageError
 
@@ -48,7 +48,7 @@ class Model:
         options = dict(self._options)
         # The caller may have added the provider's own tools, such as its web search.
         tools = [*self.provider.tools(definitions), *options.pop("tools", ())]
-        request = self.provider.request(system, list(messages), tools, options)
+        request = self.provider.request(sendable(system), sendable(messages), tools, options)
         send = partial(self.provider.endpoint(self._client), model=self._name, **request)
         try:
             reply = yield from wait(send, send if self.is_async else None)

@@ -15,10 +15,13 @@ MOST_TAGS = 32
 _REQUESTS = "tool_assistant|function_call"
 _RESPONSES = "tool_response|function_call_response"
 # Models that were trained on these names fall back on them.
-_LOOKALIKES = "tool_calls?|function_calls|tool_use"
+_LOOKALIKES = "tool_calls?|function_calls|tool_use|function[- ]call|tool[- ]assistant"
 _NAMES = f"{_REQUESTS}|{_RESPONSES}|{_LOOKALIKES}"
 # A lone tag between backticks is a mention.
-_TAG = re.compile(rf"`</?\w+>`|<think>|<(/?) ?({_NAMES})\b( ?>)?", re.IGNORECASE)
+_TAG = re.compile(rf"`</?\w+>`|<think(?:ing)?>|<(/?) ?({_NAMES})\b( ?>)?", re.IGNORECASE)
+_THOUGHT_END = re.compile(r"</ ?think(?:ing)? ?>", re.IGNORECASE)
+# No JSON string holds a line break, so this closing tag is never in a call's arguments.
+_THOUGHT_EDGE = re.compile(r"<think>|^(</think>)", re.IGNORECASE | re.MULTILINE)
 _TAG_START = re.compile(rf"<(?=/? ?(?:{_NAMES})\b)", re.IGNORECASE)
 _FIELD = re.compile(r"\b(server|tool)[ \t*]*[:\uff1a]", re.IGNORECASE)
 _LINE_FIELD = re.compile(rf"^[ \t*-]*{_FIELD.pattern}", re.IGNORECASE | re.MULTILINE)
@@ -39,14 +42,22 @@ class Reading:
 
 
 def read(reply: str) -> Reading:
-    reading, at, unread = Reading(), 0, 0
+    # Some chat templates open <think> in the prompt, and the reply only closes it.
+    edge = _THOUGHT_EDGE.search(reply)
+    at = unread = edge.end() if edge and edge[1] else 0
+    reading = Reading()
+    last_close = max((it.start() for it in _THOUGHT_END.finditer(reply)), default=-1)
     while tag := _TAG.search(reply, at):
         at = tag.end()
         if tag[0].startswith("`"):
             continue
+        # A <think> in mid-line that nothing closes is only a mention.
+        if not tag[2] and at > last_close and not _starts_line(reply, tag.start()):
+            continue
         reading.prose += reply[unread : tag.start()]
         if not tag[2]:
-            at = unread = _past("think", reply, at) or len(reply)
+            close = _THOUGHT_END.search(reply, at)
+            at = unread = close.end() if close else len(reply)
             continue
         name = tag[2].lower()
         if name.endswith("_response"):
@@ -69,6 +80,12 @@ def read(reply: str) -> Reading:
 def inert(text: str) -> str:
     """`text` with no tag of the protocol: it cannot end its own block, or act if it is quoted."""
     return _TAG_START.sub("&lt;", text)
+
+
+def _starts_line(reply: str, at: int) -> bool:
+    while at and reply[at - 1] in " \t":
+        at -= 1
+    return not at or reply[at - 1] == "\n"
 
 
 def _request(reply: str, tag: re.Match[str]) -> tuple[Call, int]:

@@ -8,6 +8,7 @@ from toolvane.agent.driving import Driver, Steps
 from toolvane.agent.events import Message
 from toolvane.agent.offer import Offer
 from toolvane.agent.providers import provider
+from toolvane.agent.providers.base import sendable
 from toolvane.agent.supply import Supplied, Supply, ToolOptions
 from toolvane.agent.turns import Call
 from toolvane.errors import UsageError
@@ -65,7 +66,7 @@ class Toolbox(Supplied):
 
     def _steps(self, calls: list[Call]) -> Steps[list[Message]]:
         answered = yield from dispatch(self._offer, calls)
-        return self._provider.answers(answered.answers) if calls else []
+        return sendable(self._provider.answers(answered.answers)) if calls else []
 
     def _one(self, call: Any) -> list[Call]:
         if not (calls := self._calls([call])):

@@ -6,6 +6,7 @@ from typing import Any
 
 from toolvane.agent.events import Message
 from toolvane.agent.turns import Answer, Call, Turn
+from toolvane.knowledge.passages import encodable
 
 
 class Provider(ABC):
@@ -54,6 +55,15 @@ def plain(value: Any) -> Mapping[str, Any]:
     if not isinstance(value, Mapping):
         raise TypeError(f"expected an object, not {value!r:.200}")
     return value
+
+
+def sendable(value: Any) -> Any:
+    """A copy without lone surrogates, as in a file name that is not UTF-8. No SDK can send them."""
+    if isinstance(value, dict):
+        return {sendable(key): sendable(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return [sendable(item) for item in value]
+    return encodable(value) if isinstance(value, str) else value
 
 
 def present(**members: Any) -> dict[str, Any]:
