@@ -57,6 +57,7 @@ def test_sale(example, scripted):
     assert "/body/variants/0/price_cents" in model.seen[2].results[0]
 
 
+@pytest.mark.services  # The second passage is found by MiniLM, which comes from the hub.
 def test_rag(example, scripted):
     model = scripted(lambda seen: " ".join(sorted(re.findall(r'source="(\w+)"', seen.text))))
     assert example("rag.py", model) == "refunds returns\n"
