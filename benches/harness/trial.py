@@ -27,7 +27,7 @@ class Trial(tv.Catalog):
         return self._weights
 
     def _search_parts(self):
-        return self._snapshot, Checked("MiniLM", embed, embed)
+        return self._latest(), Checked("MiniLM", embed, embed)
 
 
 def embed(texts):

@@ -30,6 +30,17 @@ def test_a_reader_follows_commits_while_a_snapshot_and_an_iterator_do_not(specs,
     assert [tool.id for tool in iterator] == [id for id, *_ in before[0]]
 
 
+def test_a_commit_has_one_searcher_whichever_view_searches_first(specs, folder, monkeypatch):
+    made, searcher = [], _core.Searcher
+    monkeypatch.setattr(_core, "Searcher", lambda *given: made.append(1) or searcher(*given))
+    reader = tv.Catalog.build([specs], folder, embedder=lambda texts: [[1, 2]] * len(texts))
+    for commits in (1, 2):
+        for view in (reader.snapshot(), reader.snapshot(), reader):
+            view.search("anything")
+        assert len(made) == commits
+        reader.remove(f"s0{commits}")
+
+
 def test_a_reader_outlives_its_folder_and_takes_up_a_new_catalog_there(specs, folder, caplog):
     reader = tv.Catalog.build([specs], folder)
     before = contents(reader)

@@ -14,7 +14,7 @@ from toolvane.conversion.document import Note, parse_notes
 from toolvane.problems import Skipped
 from toolvane.retrieval import building
 from toolvane.retrieval.choice import Choice
-from toolvane.retrieval.commits import Follower
+from toolvane.retrieval.commits import Commit, Follower
 from toolvane.retrieval.results import BuildReport, CatalogInfo, Server
 from toolvane.retrieval.searching import Searching
 from toolvane.retrieval.table import token_table
@@ -48,7 +48,7 @@ class Catalog(Searching):
 
     @property
     def _snapshot(self) -> _core.Snapshot:
-        return self._latest()
+        return self._latest().snapshot
 
     @classmethod
     def build(
@@ -177,8 +177,8 @@ class Catalog(Searching):
 
     def snapshot(self) -> Self:
         """Return a view that stays as the catalog is now, so that several calls agree."""
-        view, snapshot = copy.copy(self), self._snapshot
-        view._latest = lambda: snapshot
+        view, commit = copy.copy(self), self._latest()
+        view._latest = lambda: commit
         return view
 
     def __len__(self) -> int:
@@ -228,9 +228,9 @@ class Catalog(Searching):
         ids = [fields["id"] for fields in orjson.loads(snapshot.servers())]
         return (tool for id in ids for tool in _tools_of(snapshot, id))
 
-    def _search_parts(self) -> tuple[_core.Snapshot, "Checked"]:
-        snapshot = self._snapshot
-        return snapshot, self._choice.to_search(snapshot.embedder())
+    def _search_parts(self) -> tuple[Commit, "Checked"]:
+        commit = self._latest()
+        return commit, self._choice.to_search(commit.snapshot.embedder())
 
 
 def _server(fields: dict[str, Any]) -> Server:

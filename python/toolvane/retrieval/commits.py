@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from dataclasses import dataclass
 from pathlib import Path
 
 from toolvane import _core
@@ -10,19 +11,27 @@ from toolvane.errors import CatalogError
 logger = logging.getLogger("toolvane")
 
 
+@dataclass(slots=True, eq=False)
+class Commit:
+    """One state of a catalog, with what searches have worked out about it."""
+
+    snapshot: _core.Snapshot
+    searcher: _core.Searcher | None = None
+
+
 class Follower:
     """The latest commit in a folder that could be opened."""
 
     def __init__(self, folder: Path, snapshot: _core.Snapshot) -> None:
         self._folder = folder.absolute()
-        self._snapshot = snapshot
+        self._commit = Commit(snapshot)
         self._reopening = threading.Lock()
         self._complaint: str | None = None
 
-    def latest(self) -> _core.Snapshot:
+    def latest(self) -> Commit:
         with self._reopening:
             try:
-                successor = self._snapshot.successor(self._folder)
+                successor = self._commit.snapshot.successor(self._folder)
             except CatalogError as error:
                 if str(error) != self._complaint:
                     logger.warning("still using the catalog as it was, since %s", error)
@@ -30,5 +39,5 @@ class Follower:
             else:
                 self._complaint = None
                 if successor is not None:
-                    self._snapshot = successor
-            return self._snapshot
+                    self._commit = Commit(successor)
+            return self._commit

@@ -10,6 +10,7 @@ import orjson
 
 from toolvane import _core
 from toolvane.errors import UsageError
+from toolvane.retrieval.commits import Commit
 from toolvane.retrieval.hits import Explanation, Hit, ServerHit
 
 if TYPE_CHECKING:
@@ -50,8 +51,6 @@ class SearchOptions(TypedDict, total=False):
 
 class Searching:
     """The part of `Catalog` that finds things."""
-
-    _last_searcher: tuple[_core.Snapshot, _core.Searcher] | None = None
 
     def search(
         self, text: str, *, server: str | None = None, **options: Unpack[SearchOptions]
@@ -101,19 +100,18 @@ class Searching:
         hits = searcher.search_servers(_text(text), _count(k, max(1, len(snapshot))), embedder)
         return [ServerHit(**_with_tuple(hit, "variants")) for hit in orjson.loads(hits)]
 
-    def _search_parts(self) -> tuple[_core.Snapshot, "Checked"]:
-        """The snapshot to search, and the checked embedder of its requests."""
+    def _search_parts(self) -> tuple[Commit, "Checked"]:
+        """The commit to search, and the checked embedder of its requests."""
         raise NotImplementedError
 
     def _ranking_weights(self) -> bytes:
         return _shipped_weights()
 
     def _prepare_search(self) -> tuple[_core.Snapshot, _core.Searcher, "Checked"]:
-        snapshot, embedder = self._search_parts()
-        last = self._last_searcher
-        if last is None or last[0] is not snapshot:
-            last = self._last_searcher = snapshot, _core.Searcher(snapshot, self._ranking_weights())
-        return *last, embedder
+        commit, embedder = self._search_parts()
+        if commit.searcher is None:
+            commit.searcher = _core.Searcher(commit.snapshot, self._ranking_weights())
+        return commit.snapshot, commit.searcher, embedder
 
 
 @cache

@@ -45,8 +45,6 @@ class Gateway:
     def __init__(self, catalog: Catalog, executor: Executor) -> None:
         self.catalog = catalog
         self.executor = executor
-        # A view keeps what searching its commit needs, which is too slow to make for each request.
-        self._view = PerCommit(catalog, lambda view: view)
         self.workers = Workers(os.cpu_count(), "toolvane-search")
         self.calls: Counter[str] = Counter(ok=0, failed=0)
         """How many calls have ended in each way."""
@@ -62,7 +60,7 @@ class Gateway:
         self, requests: Sequence[tuple[str, str | None]], **options: Unpack[SearchOptions]
     ) -> list[list[Found]]:
         """Search for each text and server hint. Of a tool's editions, a configured one is shown."""
-        catalog = self._view.get()
+        catalog = self.catalog.snapshot()
         # A filter has chosen the editions already.
         judge = self._as_found if options.get("servers") else self._best_edition
         results = catalog.search_many(requests, **options)
