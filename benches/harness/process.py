@@ -2,6 +2,7 @@
 
 import os
 import platform
+import resource
 import statistics
 import subprocess
 import sys
@@ -35,8 +36,11 @@ def measure(command: Command) -> tuple[Cost, str]:
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    peak = usage.ru_maxrss * _MAXRSS_UNIT / 1e6
-    return Cost(wall, usage.ru_utime + usage.ru_stime, peak), output
+    return Cost(wall, usage.ru_utime + usage.ru_stime, peak_megabytes(usage)), output
+
+
+def peak_megabytes(usage: resource.struct_rusage) -> float:
+    return usage.ru_maxrss * _MAXRSS_UNIT / 1e6
 
 
 def typical(costs: Sequence[Cost]) -> Cost:
