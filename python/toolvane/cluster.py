@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from toolvane.errors import ClusterError, ToolvaneError
+from toolvane.extras import require
 
 Result = TypeVar("Result")
 
@@ -56,13 +57,8 @@ class Cluster:
 @contextmanager
 def connect(address: str, threads: int | None) -> Iterator[Cluster]:
     """Connect to Ray for a while, or use the connection that this process already has."""
-    try:
+    with require("ray", ClusterError):
         import ray
-    except ImportError:
-        raise ClusterError(
-            "Ray is not installed: install toolvane with its `ray` extra, as in "
-            "`pip install '.[ray]'` in a clone"
-        ) from None
 
     if ray.is_initialized():
         yield Cluster(ray, threads)

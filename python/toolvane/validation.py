@@ -32,13 +32,13 @@ class Validation:
         return tuple(Problem(**fields) for fields, _ in self._rows)
 
     @cached_property
-    def excerpts(self) -> tuple[tuple[str, str] | None, ...]:
-        """For each problem, its source line before the column and from it on, cut if long."""
-        return tuple(excerpt and tuple(excerpt) for _, excerpt in self._rows)
-
-    @cached_property
     def _rows(self) -> list[tuple[dict[str, Any], Any]]:
         return [(fields, fields.pop("excerpt")) for fields in orjson.loads(self._found)]
+
+
+def excerpts(result: Validation) -> list[tuple[str, str] | None]:
+    """For each problem, its source line before the column and from it on, cut if long."""
+    return [excerpt and tuple(excerpt) for _, excerpt in result._rows]
 
 
 def validate(source: Source, *, root: StrPath | None = None, fetch: bool = False) -> list[Problem]:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toolvane.errors import ModelError, UsageError
+from toolvane.extras import require
 from toolvane.retrieval.embedding import cause
 from toolvane.retrieval.runtime import hub_file, map_on_cores, open_session
 from toolvane.sources import StrPath
@@ -18,7 +19,7 @@ MAX_TOKENS = 256
 
 
 class OnnxEmbedder:
-    """An ONNX model with its `tokenizer.json`. It needs the extra `toolvane[onnx]`.
+    """An ONNX model with its `tokenizer.json`. It needs the `onnx` extra.
 
     Args:
         model: A folder, or else a repository on the hub.
@@ -42,10 +43,8 @@ class OnnxEmbedder:
     ) -> None:
         if pooling not in ("mean", "cls"):
             raise UsageError(f"pooling must be mean or cls, not {pooling!r}")
-        try:
+        with require("onnx", ModelError):
             from tokenizers import Tokenizer, Truncation
-        except ImportError as error:
-            raise ModelError("an ONNX embedder needs: pip install 'toolvane[onnx]'") from error
 
         folder = Path(model).expanduser().absolute()
         source = folder if folder.is_dir() else str(model)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toolvane.errors import ModelError, UsageError
+from toolvane.extras import require
 from toolvane.retrieval.embedding import cause
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ RETRIES = 6
 
 
 class OpenAIEmbedder:
-    """An embeddings endpoint, called through the `openai` SDK. It needs `toolvane[openai]`.
+    """An embeddings endpoint, called through the `openai` SDK. It needs the `openai` extra.
 
     A catalog records the model and its dimensions, but never the address or the key.
 
@@ -44,10 +45,8 @@ class OpenAIEmbedder:
     ) -> None:
         if not model or batch_size < 1 or (dimensions is not None and dimensions < 1):
             raise UsageError("give a model's name, and dimensions and a batch size of at least 1")
-        try:
+        with require("openai", ModelError):
             import openai
-        except ImportError as error:
-            raise ModelError("this embedder needs: pip install 'toolvane[openai]'") from error
 
         self.name = f"openai:{model}" + (f"?dimensions={dimensions}" if dimensions else "")
         """What a catalog records."""

@@ -11,6 +11,7 @@ from rich.text import Text
 import toolvane as tv
 from toolvane.cli import output
 from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, ConfigPath, Json, config_or_default
+from toolvane.extras import require
 
 if TYPE_CHECKING:
     from toolvane.agent import Event, Run
@@ -104,10 +105,8 @@ def _client(dialect: str, base_url: str) -> Any:
         base_url = address(base_url)
     except ValueError as error:
         raise tv.UsageError(f"--base-url: {error}") from None
-    try:
+    with require(extra, tv.ProviderError):
         sdk = import_module("google.genai" if extra == "gemini" else extra)
-    except ImportError:
-        raise tv.ProviderError(f"its SDK is missing: pip install 'toolvane[{extra}]'") from None
     # A local server needs no key, but the SDKs insist on one.
     key = os.environ.get(f"{extra.upper()}_API_KEY") or "none"
     if extra == "gemini":

@@ -26,11 +26,11 @@ def search(
     rerank: Flag = False,
     explain: Flag = False,
     strategy: Literal["soft", "mcp-zero"] = "soft",
-    only: Annotated[list[str] | None, Parameter(metavar="GLOB")] = None,
+    servers: Annotated[list[str] | None, Parameter(metavar="GLOB")] = None,
     method: list[str] | None = None,
     tag: list[str] | None = None,
     read_only: Flag = False,
-    servers: Flag = False,
+    find: Literal["tools", "servers"] = "tools",
     model: Path | None = None,
     json: Json = False,
 ) -> None:
@@ -39,8 +39,8 @@ def search(
     For example:
       toolvane search "refund a charge"
       toolvane search "list open issues" --server "code hosting" -k 10 --json
-      toolvane search "remove a label" --only "github.com/*" --method delete --explain
-      toolvane search "send text messages" --servers
+      toolvane search "remove a label" --servers "github.com/*" --method delete --explain
+      toolvane search "send text messages" --find servers
 
     Parameters
     ----------
@@ -56,7 +56,7 @@ def search(
         Show what each score rests on.
     strategy
         Weigh all tools, or only those of the best servers.
-    only
+    servers
         Only tools whose server's id matches this pattern. Like the next two, it may be repeated.
     method
         Only tools with this HTTP method.
@@ -64,15 +64,15 @@ def search(
         Only tools with this tag.
     read_only
         Only tools that change nothing.
-    servers
-        List the best servers instead of tools.
+    find
+        What to list.
     model
         A folder that holds MiniLM, to use in place of the model hub's copy.
     """
     opened, text = tv.Catalog.open(catalog, model=model), " ".join(words)
-    if servers:
-        if server or rerank or explain or only or method or tag or read_only or strategy != "soft":
-            raise tv.UsageError("--servers takes none of the options for finding tools but -k")
+    if find == "servers":
+        if any([server, rerank, explain, servers, method, tag, read_only, strategy != "soft"]):
+            raise tv.UsageError("--find servers takes none of the options for tools but -k")
         found = opened.search_servers(text, k=k)
         output.show_json(found) if json else output.show(_servers(found))
         return
@@ -83,7 +83,7 @@ def search(
         rerank=rerank,
         explain=explain,
         strategy=strategy,
-        servers=only,
+        servers=servers,
         method=method,
         tag=tag,
         read_only=read_only,
@@ -91,7 +91,8 @@ def search(
     if json:
         output.show_json(hits)
     elif not hits:
-        output.remark("No tool matches.")
+        hint = " --servers takes ids, as `toolvane info --servers` lists them; --server any words."
+        output.remark("No tool matches." + (hint if servers else ""))
     else:
         wide = _one_line_each(hits)
         unlimited = output.stdout.options.update(width=output.width() + 1)

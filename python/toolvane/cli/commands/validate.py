@@ -42,6 +42,8 @@ def validate(
     strict
         Fail on warnings too, such as an undeclared path parameter.
     """
+    from toolvane.validation import excerpts
+
     given = with_stdin(sources)
     with progress_bar("Validating") as progress:
         results = tv.validate_all(given, root=root, fetch=fetch, threads=threads, progress=progress)
@@ -51,7 +53,7 @@ def validate(
         output.show_json([{name: getattr(each, name) for name in fields} for each in results])
     else:
         for result in results:
-            for problem, excerpt in zip(result.problems, result.excerpts, strict=True):
+            for problem, excerpt in zip(result.problems, excerpts(result), strict=True):
                 _show(problem, excerpt)
         checked = count(len(results), "spec")
         if len(results) > 1:
