@@ -127,6 +127,16 @@ def test_fixed_arguments_are_hidden_from_the_model(spec, notes, api):
     assert executor.call(tool.id, arguments).ok
 
 
+def test_a_fixed_argument_is_hidden_however_deep_it_lies():
+    schema = {"type": "string"}
+    for name in ("tenant", "d", "c", "b", "a"):
+        schema = {"type": "object", "properties": {name: schema}}
+    app = tv.application({"tools": [{"name": "deep", "inputSchema": schema}]}, server="s")
+    deep = {"a": {"b": {"c": {"d": {"tenant": "acme"}}}}}
+    executor = tv.Executor(app, {"servers": {"s": {"fixed": deep}}})
+    assert "tenant" not in json.dumps(tv.Toolset(app.tools, "mcp", hide=executor.hide).definitions)
+
+
 def test_the_config_can_let_a_value_span_segments(notes, api):
     executor = notes(multi_segment=["owner"])
     assert executor.call("notes/ownNotes", {"path": {"owner": "projects/x"}}).ok

@@ -3,7 +3,7 @@
 import copy
 import threading
 import weakref
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, Self
@@ -28,6 +28,7 @@ from toolvane.execution.sources import Source, Sources
 from toolvane.execution.waiting import Blocking, Suspending, Waiter
 from toolvane.masking import Mask
 from toolvane.schema import Parameter, Request, Tool
+from toolvane.schema.hiding import Places
 
 Approve = Callable[[Tool, dict[str, Any]], bool | Awaitable[bool]]
 
@@ -117,10 +118,15 @@ class Executor:
         tool = self._sources.tool(tool) if isinstance(tool, str) else tool
         return permission(tool, self._config.servers.get(tool.server))
 
-    def hide(self, parameter: Parameter) -> bool:
-        """Whether the config supplies this argument: pass it as a `Toolset`'s `hide`."""
-        server = self._config.servers.get(parameter.tool.server)
-        return server is not None and fixed.covers(server.fixed, parameter.tool, parameter.path)
+    @property
+    def hide(self) -> Callable[[Parameter], bool]:
+        """Whether the config supplies an argument: pass it as a `Toolset`'s `hide`."""
+
+        def supplied(tool: Tool) -> Iterable[fixed.Steps]:
+            server = self._config.servers.get(tool.server)
+            return fixed.places(tool, server.fixed) if server else ()
+
+        return Places(supplied)
 
     def diagnose(self) -> list[doctor.Finding]:
         """Check the config against the tools and the environment. It starts the MCP servers."""

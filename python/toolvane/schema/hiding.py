@@ -33,12 +33,24 @@ class Parameter:
         return self.path[-1]
 
 
+@dataclass(frozen=True, slots=True)
+class Places:
+    """A predicate that can list what it chooses, which spares asking it about every argument."""
+
+    of: Callable[[Tool], Iterable[Path]]
+
+    def __call__(self, parameter: Parameter) -> bool:
+        return parameter.path in self.of(parameter.tool)
+
+
 Predicate = Callable[[Parameter], bool]
 Hide = str | Iterable[str] | Predicate | None
 
 
 def hidden_paths(tools: Iterable[Tool], hide: Hide) -> list[list[Path]]:
     """For each tool, the paths of what `hide` chooses."""
+    if isinstance(hide, Places):
+        return [list(hide.of(tool)) for tool in tools]
     if callable(hide):
         return [list(_chosen(tool, (), hide)) for tool in tools]
     names = frozenset([hide] if isinstance(hide, str) else hide or ())

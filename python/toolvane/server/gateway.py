@@ -68,9 +68,7 @@ class Gateway:
 
     def toolset(self, tools: Sequence[Tool], dialect: str = "mcp", **options: Any) -> Toolset:
         """Tools as a caller sees them: without the arguments that the config supplies."""
-        # Asking about each argument of a large tool takes longer than rendering it.
-        configured = any(tool.server in self.executor.servers for tool in tools)
-        return Toolset(tools, dialect, hide=self.executor.hide if configured else None, **options)
+        return Toolset(tools, dialect, hide=self.executor.hide, **options)
 
     def needs_approval(self, call: Call) -> bool:
         try:
