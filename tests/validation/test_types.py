@@ -33,7 +33,7 @@ def in_python(module):
     return {
         (kind, name): (name in typed.__required_keys__, spelt(hint))
         for kind, typed in vars(module).items()
-        if typing.is_typeddict(typed)
+        if typing.is_typeddict(typed) and not kind.startswith("_")
         for name, hint in typing.get_type_hints(typed).items()
     }
 

@@ -2,35 +2,31 @@
 
 from typing import Any, Literal, Required, TypedDict
 
-from toolvane.openapi.v2_0 import Contact as Contact
-from toolvane.openapi.v2_0 import ExternalDocs as ExternalDocs
-from toolvane.openapi.v2_0 import Tag as Tag
-from toolvane.openapi.v2_0 import Xml as Xml
-from toolvane.openapi.v3_0 import CodeFlow as CodeFlow
-from toolvane.openapi.v3_0 import Discriminator as Discriminator
-from toolvane.openapi.v3_0 import Example as Example
-from toolvane.openapi.v3_0 import ImplicitFlow as ImplicitFlow
-from toolvane.openapi.v3_0 import OAuthFlows as OAuthFlows
-from toolvane.openapi.v3_0 import Server as Server
-from toolvane.openapi.v3_0 import ServerVariable as ServerVariable
-from toolvane.openapi.v3_0 import TokenFlow as TokenFlow
+from toolvane.openapi import _shared
+from toolvane.openapi._shared import CodeFlow as CodeFlow
+from toolvane.openapi._shared import Contact as Contact
+from toolvane.openapi._shared import Discriminator as Discriminator
+from toolvane.openapi._shared import Example as Example
+from toolvane.openapi._shared import ExternalDocs as ExternalDocs
+from toolvane.openapi._shared import ImplicitFlow as ImplicitFlow
+from toolvane.openapi._shared import OAuthFlows as OAuthFlows
+from toolvane.openapi._shared import Server as Server
+from toolvane.openapi._shared import ServerVariable as ServerVariable
+from toolvane.openapi._shared import Tag as Tag
+from toolvane.openapi._shared import TokenFlow as TokenFlow
+from toolvane.openapi._shared import Xml as Xml
 from toolvane.openapi.v3_1 import Info as Info
 from toolvane.openapi.v3_1 import License as License
 from toolvane.openapi.v3_1 import Link as Link
 from toolvane.openapi.v3_1 import SecurityScheme as SecurityScheme
 
 
-class Document(TypedDict, total=False):
-    openapi: Required[str]
+class Document(_shared.DocumentFields3, total=False):
     info: Required["Info"]
     jsonSchemaDialect: str
-    servers: "list[Server]"
     paths: "dict[str, PathItem]"
     webhooks: "dict[str, PathItem]"
     components: "Components"
-    security: list[dict[str, list[str]]]
-    tags: "list[Tag]"
-    externalDocs: "ExternalDocs"
 
 
 class Components(TypedDict, total=False):
@@ -46,9 +42,7 @@ class Components(TypedDict, total=False):
     pathItems: "dict[str, PathItem]"
 
 
-class PathItem(TypedDict, total=False):
-    summary: str
-    description: str
+class PathItem(_shared.PathFields3, total=False):
     get: "Operation"
     put: "Operation"
     post: "Operation"
@@ -57,45 +51,20 @@ class PathItem(TypedDict, total=False):
     head: "Operation"
     patch: "Operation"
     trace: "Operation"
-    servers: "list[Server]"
 
 
-class Operation(TypedDict, total=False):
-    tags: list[str]
-    summary: str
-    description: str
-    operationId: str
-    externalDocs: "ExternalDocs"
+class Operation(_shared.OperationFields, total=False):
     parameters: "list[Parameter]"
     requestBody: "RequestBody"
     responses: "dict[str, Response]"
     callbacks: "dict[str, dict[str, PathItem]]"
-    deprecated: bool
-    security: list[dict[str, list[str]]]
     servers: "list[Server]"
 
 
-Parameter = TypedDict(
-    "Parameter",
-    {
-        "name": Required[str],
-        "in": Required[Literal["query", "header", "path", "cookie"]],
-        "description": str,
-        "required": bool,
-        "deprecated": bool,
-        "explode": bool,
-        "allowEmptyValue": bool,
-        "style": Literal[
-            "matrix", "label", "simple", "form", "spaceDelimited", "pipeDelimited", "deepObject"
-        ],
-        "allowReserved": bool,
-        "schema": "Schema | bool",
-        "content": "dict[str, MediaType]",
-        "example": Any,
-        "examples": "dict[str, Example]",
-    },
-    total=False,
-)
+class Parameter(_shared.ParameterFields3, total=False):
+    schema: "Schema | bool"
+    content: "dict[str, MediaType]"
+    examples: "dict[str, Example]"
 
 
 class RequestBody(TypedDict, total=False):
@@ -111,12 +80,8 @@ class MediaType(TypedDict, total=False):
     encoding: "dict[str, Encoding]"
 
 
-class Encoding(TypedDict, total=False):
-    contentType: str
+class Encoding(_shared.EncodingFields3, total=False):
     headers: "dict[str, Header]"
-    style: Literal["form", "spaceDelimited", "pipeDelimited", "deepObject"]
-    explode: bool
-    allowReserved: bool
 
 
 class Response(TypedDict, total=False):
@@ -126,77 +91,35 @@ class Response(TypedDict, total=False):
     links: "dict[str, Link]"
 
 
-class Header(TypedDict, total=False):
-    description: str
-    required: bool
-    deprecated: bool
-    explode: bool
+class Header(_shared.HeaderFields3, total=False):
     style: Literal["simple"]
     schema: "Schema | bool"
     content: "dict[str, MediaType]"
-    example: Any
     examples: "dict[str, Example]"
 
 
-Schema = TypedDict(
-    "Schema",
-    {
-        "$ref": str,
-        "type": Literal["string", "number", "integer", "boolean", "array", "object", "null"],
-        "title": str,
-        "description": str,
-        "format": str,
-        "pattern": str,
-        "default": Any,
-        "example": Any,
-        "examples": list[Any],
-        "enum": list[Any],
-        "const": Any,
-        "readOnly": bool,
-        "uniqueItems": bool,
-        "writeOnly": bool,
-        "deprecated": bool,
-        "minimum": float,
-        "maximum": float,
-        "exclusiveMinimum": float,
-        "exclusiveMaximum": float,
-        "multipleOf": float,
-        "minLength": int,
-        "maxLength": int,
-        "minItems": int,
-        "maxItems": int,
-        "minProperties": int,
-        "maxProperties": int,
-        "minContains": int,
-        "maxContains": int,
-        "items": "Schema | bool",
-        "prefixItems": "list[Schema | bool]",
-        "properties": "dict[str, Schema | bool]",
-        "required": list[str],
-        "additionalProperties": "Schema | bool",
-        "patternProperties": "dict[str, Schema | bool]",
-        "dependentSchemas": "dict[str, Schema | bool]",
-        "dependentRequired": dict[str, list[str]],
-        "dependencies": "dict[str, Schema | bool | list[str]]",
-        "allOf": "list[Schema | bool]",
-        "anyOf": "list[Schema | bool]",
-        "oneOf": "list[Schema | bool]",
-        "not": "Schema | bool",
-        "if": "Schema | bool",
-        "then": "Schema | bool",
-        "else": "Schema | bool",
-        "contains": "Schema | bool",
-        "propertyNames": "Schema | bool",
-        "contentSchema": "Schema | bool",
-        "unevaluatedItems": "Schema | bool",
-        "unevaluatedProperties": "Schema | bool",
-        "contentEncoding": str,
-        "contentMediaType": str,
-        "$comment": str,
-        "$vocabulary": dict[str, bool],
-        "discriminator": "Discriminator",
-        "xml": "Xml",
-        "externalDocs": "ExternalDocs",
-    },
+_SchemaKeys = TypedDict(
+    "_SchemaKeys",
+    {"not": "Schema | bool", "if": "Schema | bool", "else": "Schema | bool"},
     total=False,
 )
+
+
+class Schema(_shared.SchemaFields31, _SchemaKeys, total=False):
+    type: Literal["string", "number", "integer", "boolean", "array", "object", "null"]
+    items: "Schema | bool"
+    prefixItems: "list[Schema | bool]"
+    properties: "dict[str, Schema | bool]"
+    additionalProperties: "Schema | bool"
+    patternProperties: "dict[str, Schema | bool]"
+    dependentSchemas: "dict[str, Schema | bool]"
+    dependencies: "dict[str, Schema | bool | list[str]]"
+    allOf: "list[Schema | bool]"
+    anyOf: "list[Schema | bool]"
+    oneOf: "list[Schema | bool]"
+    then: "Schema | bool"
+    contains: "Schema | bool"
+    propertyNames: "Schema | bool"
+    contentSchema: "Schema | bool"
+    unevaluatedItems: "Schema | bool"
+    unevaluatedProperties: "Schema | bool"

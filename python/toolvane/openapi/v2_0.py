@@ -2,8 +2,14 @@
 
 from typing import Any, Literal, Required, TypedDict
 
+from toolvane.openapi import _shared
+from toolvane.openapi._shared import Contact as Contact
+from toolvane.openapi._shared import ExternalDocs as ExternalDocs
+from toolvane.openapi._shared import Tag as Tag
+from toolvane.openapi._shared import Xml as Xml
 
-class Document(TypedDict, total=False):
+
+class Document(_shared.DocumentFields, total=False):
     swagger: Required[str]
     info: Required["Info"]
     host: str
@@ -16,9 +22,6 @@ class Document(TypedDict, total=False):
     parameters: "dict[str, Parameter]"
     responses: "dict[str, Response]"
     securityDefinitions: "dict[str, SecurityScheme]"
-    security: list[dict[str, list[str]]]
-    tags: "list[Tag]"
-    externalDocs: "ExternalDocs"
 
 
 PathItem = TypedDict(
@@ -38,50 +41,30 @@ PathItem = TypedDict(
 )
 
 
-class Operation(TypedDict, total=False):
-    tags: list[str]
-    summary: str
-    description: str
-    operationId: str
-    externalDocs: "ExternalDocs"
+class Operation(_shared.OperationFields, total=False):
     consumes: list[str]
     produces: list[str]
     parameters: "list[Parameter | Reference]"
     responses: Required["dict[str, Response | Reference]"]
     schemes: list[Literal["http", "https", "ws", "wss"]]
-    deprecated: bool
-    security: list[dict[str, list[str]]]
 
 
-Parameter = TypedDict(
-    "Parameter",
-    {
-        "name": Required[str],
-        "in": Required[Literal["query", "header", "path", "formData", "body"]],
-        "description": str,
-        "required": bool,
-        "allowEmptyValue": bool,
-        "schema": "Schema",
-        "type": Literal["string", "number", "integer", "boolean", "array", "file"],
-        "collectionFormat": Literal["csv", "ssv", "tsv", "pipes", "multi"],
-        "items": "Items",
-        "format": str,
-        "pattern": str,
-        "default": Any,
-        "enum": list[Any],
-        "minimum": float,
-        "maximum": float,
-        "multipleOf": float,
-        "exclusiveMinimum": bool,
-        "exclusiveMaximum": bool,
-        "uniqueItems": bool,
-        "minLength": int,
-        "maxLength": int,
-        "minItems": int,
-        "maxItems": int,
-    },
+_ParameterKeys = TypedDict(
+    "_ParameterKeys",
+    {"in": Required[Literal["query", "header", "path", "formData", "body"]]},
     total=False,
 )
+
+
+class Parameter(_shared.ValueFields, _shared.BoundFlags, _ParameterKeys, total=False):
+    name: Required[str]
+    description: str
+    required: bool
+    allowEmptyValue: bool
+    schema: "Schema"
+    type: Literal["string", "number", "integer", "boolean", "array", "file"]
+    collectionFormat: Literal["csv", "ssv", "tsv", "pipes", "multi"]
+    items: "Items"
 
 
 class Response(TypedDict, total=False):
@@ -91,25 +74,11 @@ class Response(TypedDict, total=False):
     examples: dict[str, Any]
 
 
-class Header(TypedDict, total=False):
+class Header(_shared.ValueFields, _shared.BoundFlags, total=False):
     description: str
     type: Required[Literal["string", "number", "integer", "boolean", "array"]]
     collectionFormat: Literal["csv", "ssv", "tsv", "pipes"]
     items: "Items"
-    format: str
-    pattern: str
-    default: Any
-    enum: list[Any]
-    minimum: float
-    maximum: float
-    multipleOf: float
-    exclusiveMinimum: bool
-    exclusiveMaximum: bool
-    uniqueItems: bool
-    minLength: int
-    maxLength: int
-    minItems: int
-    maxItems: int
 
 
 SecurityScheme = TypedDict(
@@ -128,43 +97,19 @@ SecurityScheme = TypedDict(
 )
 
 
-Schema = TypedDict(
-    "Schema",
-    {
-        "$ref": str,
-        "type": Literal["string", "number", "integer", "boolean", "array", "object", "null"]
-        | list[Literal["string", "number", "integer", "boolean", "array", "object", "null"]],
-        "title": str,
-        "description": str,
-        "format": str,
-        "pattern": str,
-        "default": Any,
-        "example": Any,
-        "enum": list[Any],
-        "readOnly": bool,
-        "uniqueItems": bool,
-        "minimum": float,
-        "maximum": float,
-        "exclusiveMinimum": bool,
-        "exclusiveMaximum": bool,
-        "multipleOf": float,
-        "minLength": int,
-        "maxLength": int,
-        "minItems": int,
-        "maxItems": int,
-        "minProperties": int,
-        "maxProperties": int,
-        "items": "Schema | list[Schema]",
-        "properties": "dict[str, Schema]",
-        "required": list[str],
-        "additionalProperties": "Schema | bool",
-        "allOf": "list[Schema]",
-        "discriminator": str,
-        "xml": "Xml",
-        "externalDocs": "ExternalDocs",
-    },
-    total=False,
-)
+_SchemaKeys = TypedDict("_SchemaKeys", {"$ref": str}, total=False)
+
+
+class Schema(_shared.SchemaFields, _shared.BoundFlags, _SchemaKeys, total=False):
+    type: (
+        Literal["string", "number", "integer", "boolean", "array", "object", "null"]
+        | list[Literal["string", "number", "integer", "boolean", "array", "object", "null"]]
+    )
+    items: "Schema | list[Schema]"
+    properties: "dict[str, Schema]"
+    additionalProperties: "Schema | bool"
+    allOf: "list[Schema]"
+    discriminator: str
 
 
 class FileSchema(TypedDict, total=False):
@@ -179,39 +124,14 @@ class FileSchema(TypedDict, total=False):
     externalDocs: "ExternalDocs"
 
 
-class Items(TypedDict, total=False):
+class Items(_shared.ValueFields, _shared.BoundFlags, total=False):
     type: Literal["string", "number", "integer", "boolean", "array"]
     collectionFormat: Literal["csv", "ssv", "tsv", "pipes"]
     items: "Items"
-    format: str
-    pattern: str
-    default: Any
-    enum: list[Any]
-    minimum: float
-    maximum: float
-    multipleOf: float
-    exclusiveMinimum: bool
-    exclusiveMaximum: bool
-    uniqueItems: bool
-    minLength: int
-    maxLength: int
-    minItems: int
-    maxItems: int
 
 
-class Info(TypedDict, total=False):
-    title: Required[str]
-    version: Required[str]
-    description: str
-    termsOfService: str
-    contact: "Contact"
+class Info(_shared.InfoFields, total=False):
     license: "License"
-
-
-class Contact(TypedDict, total=False):
-    name: str
-    url: str
-    email: str
 
 
 class License(TypedDict, total=False):
@@ -219,29 +139,4 @@ class License(TypedDict, total=False):
     url: str
 
 
-class Tag(TypedDict, total=False):
-    name: Required[str]
-    description: str
-    externalDocs: "ExternalDocs"
-
-
-class ExternalDocs(TypedDict, total=False):
-    url: Required[str]
-    description: str
-
-
-class Xml(TypedDict, total=False):
-    name: str
-    namespace: str
-    prefix: str
-    attribute: bool
-    wrapped: bool
-
-
-Reference = TypedDict(
-    "Reference",
-    {
-        "$ref": Required[str],
-    },
-    total=False,
-)
+Reference = TypedDict("Reference", {"$ref": Required[str]}, total=False)
