@@ -1,5 +1,6 @@
 """What was found wrong, in a spec or in a tool's arguments."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -40,3 +41,7 @@ class Skipped:
     source: str
     pointer: str | None
     reason: str
+
+
+def json_pointer(steps: Iterable[str | int]) -> str:
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)

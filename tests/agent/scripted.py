@@ -101,6 +101,7 @@ class Responses:
                 pending.append(item["call_id"])
             else:
                 assert not pending, "a call has no answer"
+                assert "type" in item or "summary" not in before, "lone reasoning is refused"
                 assert item.get("type") != "message" or before["encrypted_content"] == "sealed"
                 results = []
             before = item
@@ -139,9 +140,10 @@ class Anthropic:
             assert all(block["text"] for block in blocks if block["type"] == "text")
             answers = [block for block in blocks if block["type"] == "tool_result"]
             assert [block["tool_use_id"] for block in answers] == pending
+            assert not blocks or blocks[-1]["type"] != "thinking", "a last thought is refused"
             pending = [block["id"] for block in blocks if block["type"] == "tool_use"]
             assert not pending or blocks[0] == self.thinking
-        assert message["role"] == "user"
+        assert message["role"] == "user" or blocks[-1]["type"] == "server_tool_use"
         return Seen(
             body,
             body["system"],

@@ -176,3 +176,16 @@ def test_rag_takes_each_shape_of_message_that_gemini_does(facts):
     assert given.text == words
     with pytest.raises(tv.UsageError, match="no question"):
         tv.rag(facts, [{"role": "user", "content": 5}])
+
+
+def test_a_path_given_as_a_string_gets_a_warning(tmp_path, caplog):
+    (file := tmp_path / "hours.md").write_text("We open at nine.")
+    assert [passage.text for passage in tv.Knowledge([str(file)])] == [str(file)]
+    assert "give a Path" in caplog.text
+
+
+def test_arguments_of_the_wrong_kind_are_named():
+    with pytest.raises(tv.UsageError, match="a text or a path"):
+        tv.Knowledge(None)
+    with pytest.raises(tv.UsageError, match="a Knowledge first"):
+        tv.rag(["We open at nine."], [{"role": "user", "content": "When?"}])

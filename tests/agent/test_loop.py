@@ -213,6 +213,9 @@ def test_neighbouring_reads_overlap_and_a_change_waits_its_turn(agent, example_s
         ({"max_steps": 0}, "max_steps"),
         ({"dialect": "gemini"}, "OpenAI speaks"),
         ({"request": {"stream": True}}, "stream"),
+        ({"request": {"system": "Be brief."}}, "instructions="),
+        ({"request": {"model": "other"}}, "second argument"),
+        ({"request": [("seed", 1)]}, "should be a dict"),
         ({"protocol": "tags", "strict": True}, "strict"),
     ],
 )
@@ -239,3 +242,56 @@ def test_a_file_name_that_is_not_utf8_does_not_end_the_run(agent, dialect):
     assert (model.seen[0].text, model.seen[1].results) == ("Is it caf?.txt?", ["caf?.txt"])
     with tv.Toolbox(newest_file, "openai") as box:
         assert box.respond({"function": {"name": "newest_file"}})["content"] == "caf?.txt"
+
+
+def test_a_reply_cut_off_while_reasoning_leaves_a_transcript_that_can_go_on(agent, dialect):
+    runner, _ = agent([Say(stop="cut"), "Done."], dialect=dialect)
+    run = runner.run("Think.")
+    assert (run.reason, run.text) == ("truncated", "")
+    assert runner.run("Go on.", history=run.messages).reason == "done"
+
+
+@pytest.mark.parametrize(
+    ("dialect", "reply", "cause"),
+    [
+        ("openai", {"error": {"message": "no credit"}}, "no credit"),
+        ("openai", {"choices": [{"message": {}, "finish_reason": "error"}]}, "its reply broke off"),
+        ("openai-responses", {"output": [], "error": {"message": "overloaded"}}, "overloaded"),
+        ("openai-responses", {"output": [], "status": "cancelled"}, "the status .* is cancelled"),
+        ("anthropic", {"type": "error", "error": {"message": "overloaded"}}, "overloaded"),
+    ],
+)
+def test_a_failure_under_a_status_of_200_is_a_failure(agent, dialect, reply, cause):
+    with pytest.raises(tv.ProviderError, match=f"scripted failed: {cause}"):
+        agent([reply], dialect=dialect)[0].run("Hello.")
+
+
+def test_a_prompt_that_gemini_blocks_is_refused(agent):
+    runner, _ = agent([{"promptFeedback": {"blockReason": "JAILBREAK"}}], dialect="gemini")
+    assert runner.run("Hello.").reason == "refused"
+
+
+def test_a_paused_turn_is_sent_back_to_go_on(agent):
+    searching = [{"type": "server_tool_use", "id": "s", "name": "web_search", "input": {}}]
+    paused = {"content": searching, "stop_reason": "pause_turn"}
+    runner, model = agent([paused, "Done."], dialect="anthropic")
+    assert runner.run("Search the web.").text == "Done."
+    assert model.seen[1].body["messages"][-1]["content"] == searching
+
+
+def test_a_long_anthropic_reply_needs_a_timeout_of_ones_own(agent):
+    runner, _ = agent([], dialect="anthropic", request={"max_tokens": 64_000})
+    with pytest.raises(tv.ProviderError, match="10 minutes"):
+        runner.run("Write.")
+    request = {"max_tokens": 64_000, "timeout": 1800}
+    assert agent(["Done."], dialect="anthropic", request=request)[0].run("Write.").text == "Done."
+
+
+def test_an_agent_closes_at_the_end_of_an_async_block(agent):
+    async def work():
+        async with agent([call("add", a=1, b=2), "3"], add, awaited=True)[0] as runner:
+            assert (await runner.arun("Add.")).text == "3"
+        return runner._supply.executor
+
+    with pytest.raises(tv.UsageError, match="closed"):
+        asyncio.run(work()).call("add")

@@ -125,3 +125,16 @@ def test_an_empty_search_and_an_unknown_tool_are_fed_back(agent, catalog):
     empty, *unknown = model.seen[1].results
     assert "empty" in empty
     assert all(text.endswith("Search for the tool that you need.") for text in unknown)
+
+
+def test_unfolding_shows_no_fixed_argument():
+    inner = {"type": "object", "properties": {"tenant": {}, "colour": {}}}
+    wide = {"type": "object", "properties": {f"field_{n}": {"type": "string"} for n in range(900)}}
+    schema = {"type": "object", "properties": {"inner": inner, "wide": wide}}
+    app = tv.application([{"name": "configure", "inputSchema": schema}], server="s")
+    config = {"servers": {"s": {"fixed": {"inner": {"tenant": "acme"}}}}}
+    arguments = {"name": "configure", "pointer": "/properties/inner"}
+    with tv.Toolbox(app, "openai", config=config) as box:
+        shown = box.respond({"function": {"name": "describe_tool", "arguments": arguments}})
+    assert "colour" in shown["content"]
+    assert "tenant" not in shown["content"]

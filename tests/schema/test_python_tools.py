@@ -235,3 +235,9 @@ def test_a_strict_reply_is_decoded_first():
         schema.parse('{"city": 7, "floor": 1}')
     with pytest.raises(tv.UsageError, match="no JSON Schema"):
         tv.parameters(threading.Event, "openai")
+
+
+def test_a_function_that_comes_twice_is_offered_once():
+    def ping() -> None: ...
+
+    assert len(tv.Toolset(tv.application(ping).tools * 2, "openai")) == 1

@@ -58,7 +58,7 @@ def dispatch(offer: Offer, calls: Sequence[Call]) -> Steps[Answered]:
                 searches[at] = _Search(query, server, found)
             elif tool is DESCRIBE:
                 name, pointer = _typed(tool, arguments)
-                answers[at] = Answer(call, True, compact(offer.tool(name).unfold(pointer)))
+                answers[at] = Answer(call, True, compact(offer.unfold(name, pointer)))
             elif tool is not offer.final:
                 valid.append(_Valid(at, tool, arguments))
             elif len(calls) > 1:

@@ -37,7 +37,8 @@ class Agent(Supplied, Generic[T]):
         knowledge: Its best `passages` are added to each task.
         max_steps: The most replies of the model in one run.
         max_tokens: No further request is made once a run has used this many, in and out.
-        request: Further keywords for the SDK, such as `temperature`. For Gemini, of its `config`.
+        request: Further keywords for the SDK, such as `temperature` or a reply's `max_tokens`.
+            For Gemini, those of its `config`.
         options: `config`, `approve`, `offer`, `search`, `budget`, `strict` and `parallel`.
             `ToolOptions` describes them.
     """

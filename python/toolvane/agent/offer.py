@@ -10,7 +10,6 @@ from pydantic import Field
 from toolvane.agent.supply import Supply
 from toolvane.errors import LimitError, UnknownToolError
 from toolvane.execution.sizing import compact
-from toolvane.execution.sources import Sources
 from toolvane.schema import Tool, Toolset, application
 from toolvane.schema.budget import DEFAULT_BUDGET
 
@@ -96,7 +95,7 @@ class Offer:
         searches = self.supply.way == "on-demand"
         try:
             if searches and "/" in name:
-                return Sources(self.supply.executor.sources).tool(name)
+                return self.supply.executor._sources.tool(name)
             # This fails, with the nearest name.
             return self.toolset.resolve(name, None)[0]
         except UnknownToolError as error:
@@ -105,8 +104,11 @@ class Offer:
 
     def resolve(self, name: str, arguments: Any) -> tuple[Tool, dict[str, Any]]:
         tool = self.tool(name)
-        toolset = self.toolset if tool.id in self.names() else self._render([tool])
-        return toolset.resolve(tool.id, arguments)
+        return self._holding(tool).resolve(tool.id, arguments)
+
+    def unfold(self, name: str, pointer: str) -> dict[str, Any]:
+        tool = self.tool(name)
+        return self._holding(tool).unfold(tool, pointer)
 
     def admit(self, used: Iterable[Tool], searches: Sequence[Sequence[Tool]]) -> None:
         """Make room for these, by dropping what has gone longest without being found or used."""
@@ -128,6 +130,9 @@ class Offer:
             with contextlib.suppress(LimitError):
                 self._arrange(kept[:count])
                 return
+
+    def _holding(self, tool: Tool) -> Toolset:
+        return self.toolset if tool.id in self.names() else self._render([tool])
 
     def _arrange(self, by_recency: list[Tool]) -> None:
         ids = {tool.id for tool in by_recency}

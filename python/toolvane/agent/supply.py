@@ -1,5 +1,6 @@
 """Where a conversation's tools come from, and the rules by which they are offered."""
 
+import asyncio
 from collections.abc import Iterator
 from typing import Any, Literal, Self, TypedDict, Unpack, get_args
 
@@ -96,7 +97,7 @@ class Supply:
             self.executor.close()
 
     def _sources(self, kind: type) -> list[Any]:
-        return [source for source in self.executor.sources if isinstance(source, kind)]
+        return [source for source in self.executor._sources.all if isinstance(source, kind)]
 
     def _catalogued(self) -> Iterator[Tool]:
         for catalog in self._sources(Catalog):
@@ -123,6 +124,12 @@ class Supplied:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await asyncio.to_thread(self.close)
 
 
 def require(name: str, value: object, choices: tuple[str, ...]) -> None:

@@ -1,5 +1,6 @@
 """The one path that every call takes: check, policy, back end, sizing, audit."""
 
+import asyncio
 import copy
 import threading
 import weakref
@@ -104,11 +105,6 @@ class Executor:
         return await self._call(waiter, id, arguments, fields, dry_run, approve)
 
     @property
-    def sources(self) -> tuple[Source, ...]:
-        """The applications and catalogs that it was given."""
-        return tuple(self._sources.all)
-
-    @property
     def servers(self) -> tuple[str, ...]:
         """The ids of the servers that the config names."""
         return tuple(self._config.servers)
@@ -147,7 +143,7 @@ class Executor:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await Suspending(self._connections.background).user(self.close)
+        await asyncio.to_thread(self.close)
 
     async def _call(
         self,
@@ -160,6 +156,8 @@ class Executor:
     ) -> Result:
         if not self._close.alive:
             raise UsageError("the executor is closed")
+        if not isinstance(id, str):
+            raise UsageError(f"a call takes a tool's id, not {id!r:.80}")
         servers = self._config.servers
         arguments = {} if arguments is None else arguments
         # Every server's secrets, since one tool may well read the file that holds another's.

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from toolvane.errors import ArgumentsError
-from toolvane.problems import Problem
+from toolvane.problems import Problem, json_pointer
 from toolvane.schema import Request, Tool
 
 Steps = tuple[str, ...]
@@ -86,9 +86,8 @@ def check_sent(request: Request, arguments: Any, every: Mapping[Steps, Any]) -> 
 
 
 def _problem(steps: Steps) -> Problem:
-    pointer = "".join("/" + step.replace("~", "~0").replace("/", "~1") for step in steps)
     message = "is set by the config and cannot be changed: leave it out"
-    return Problem(severity="error", code="fixed", pointer=pointer, message=message)
+    return Problem(severity="error", code="fixed", pointer=json_pointer(steps), message=message)
 
 
 def _same(name: object, other: str) -> bool:

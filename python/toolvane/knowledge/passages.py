@@ -1,14 +1,17 @@
 """Cutting texts and files into passages."""
 
 import json
+import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from semantic_text_splitter import MarkdownSplitter, TextSplitter
 
 from toolvane.errors import SourceError, UsageError
+from toolvane.text import encodable
 
 Text = str | os.PathLike[str]
 Texts = Text | Iterable[Text] | Mapping[str, Text]
@@ -16,6 +19,8 @@ Texts = Text | Iterable[Text] | Mapping[str, Text]
 _MARKDOWN = (".md", ".markdown")
 _SUFFIXES = (*_MARKDOWN, ".txt")
 _LARGEST_FILE = 64 << 20
+
+logger = logging.getLogger("toolvane")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,16 +47,15 @@ def cut(texts: Texts, size: int) -> Iterator[Passage]:
             yield Passage(chunk, encodable(source), line)
 
 
-def encodable(text: str) -> str:
-    """`text` with `?` for each lone surrogate."""
-    return text.encode(errors="replace").decode()
-
-
 def _documents(texts: Texts) -> Iterator[tuple[str, str]]:
-    several = [texts] if isinstance(texts, str | bytes | os.PathLike) else texts
+    several: Any = texts
+    if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
+        several = [texts]
     named = several.items() if isinstance(several, Mapping) else ((None, it) for it in several)
     for number, (name, text) in enumerate(named, 1):
         if isinstance(text, str):
+            if text.endswith(("/", *_SUFFIXES)) and os.path.lexists(text):
+                logger.warning("%r is taken as a text. To read it from disk, give a Path.", text)
             yield f"text {number}" if name is None else str(name), text
         elif not isinstance(text, os.PathLike):
             raise UsageError(f"expected a text or a path, not {type(text).__name__}")

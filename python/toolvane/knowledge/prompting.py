@@ -29,6 +29,8 @@ def rag(
     Raises:
         UsageError: No message of the user has text, or `k` is below 1.
     """
+    if not isinstance(knowledge, Knowledge):
+        raise UsageError(f"rag takes a Knowledge first, not a {type(knowledge).__name__}")
     result = list(messages)
     for at in reversed(range(len(result))):
         message = _data(result[at])

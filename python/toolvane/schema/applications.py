@@ -10,6 +10,7 @@ from toolvane.errors import UnknownToolError, UsageError
 from toolvane.problems import Skipped
 from toolvane.schema.tool import Tool
 from toolvane.sources import Prepared, StrPath, prepare
+from toolvane.text import encodable
 
 
 class Application:
@@ -40,7 +41,7 @@ class Application:
         if len(named) == 1:
             return named[0]
         by_name = {tool.name: tool.id for tool in self.tools}
-        name = id.rpartition("/")[2].encode(errors="replace").decode()
+        name = encodable(id.rpartition("/")[2])
         meant = by_name.get(name) or by_name.get(_core.nearest(name, list(by_name)) or "")
         advice = f"; did you mean {meant!r}?" if meant else ""
         raise UnknownToolError(f"no tool has the id {id!r}{advice}")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from toolvane.problems import json_pointer
 from toolvane.schema.tool import Tool
 
 Path = tuple[str, ...]
@@ -79,7 +80,7 @@ def _named(tool: Tool, path: Path, names: frozenset[str]) -> Iterator[Path]:
     for parameter in _parameters(tool, path):
         # Paths are joined and never split, because a name may hold dots itself.
         dotted = ".".join(parameter.path)
-        pointer = "".join("/" + it.replace("~", "~0").replace("/", "~1") for it in parameter.path)
+        pointer = json_pointer(parameter.path)
         bare = [parameter.name] if _level(parameter) == 1 else []
         leads_on = any(name.startswith((f"{dotted}.", f"{pointer}/")) for name in names)
         if names.intersection([dotted, pointer, *bare]):

@@ -127,7 +127,7 @@ def _distinct(tools: Iterable[Tool]) -> list[Tool]:
     """Drops repeats, such as two searches give. Different tools with one id stay, to be refused."""
 
     def identity(tool: Tool) -> object:
-        return tool.method, tool.path, tool.description, tool.function, tool.input_schema
+        return tool.method, tool.path, tool.description, tool._function, tool.input_schema
 
     first: dict[str, Tool] = {}
     kept = []

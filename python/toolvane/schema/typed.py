@@ -14,7 +14,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaV
 from pydantic_core import core_schema
 
 from toolvane.errors import ArgumentsError
-from toolvane.problems import Problem
+from toolvane.problems import Problem, json_pointer
 
 T = TypeVar("T")
 
@@ -114,7 +114,7 @@ def _problem(steps: Sequence[str | int], message: str, value: Any) -> Problem:
         # pydantic also names the branch of a union, which is no place in the value.
         with contextlib.suppress(LookupError, TypeError):
             value = value[step]
-            pointer += "/" + str(step).replace("~", "~0").replace("/", "~1")
+            pointer += json_pointer([step])
     found = json.dumps(value, ensure_ascii=False)[:_FOUND_CHARS]
     expected = " ".join(message.removeprefix("Value error, ").split())
     return Problem(

@@ -7,9 +7,10 @@ from toolvane.agent.providers.gemini import Gemini
 from toolvane.agent.providers.responses import Responses
 from toolvane.errors import UsageError
 
-__all__ = ["Provider", "provider"]
+__all__ = ["PROVIDERS", "Provider", "provider"]
 
-_PROVIDERS: dict[str, Provider] = {
+# An SDK's first dialect is its default.
+PROVIDERS: dict[str, Provider] = {
     "openai": Chat(),
     "chatgpt": Chat(),
     "llama": Chat(),
@@ -21,6 +22,6 @@ _PROVIDERS: dict[str, Provider] = {
 
 
 def provider(dialect: str) -> Provider:
-    if dialect not in _PROVIDERS:
-        raise UsageError(f"no model speaks {dialect!r}; use one of {', '.join(_PROVIDERS)}")
-    return _PROVIDERS[dialect]
+    if dialect not in PROVIDERS:
+        raise UsageError(f"no model speaks {dialect!r}; use one of {', '.join(PROVIDERS)}")
+    return PROVIDERS[dialect]

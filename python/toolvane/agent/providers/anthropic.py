@@ -1,10 +1,10 @@
 """Anthropic's Messages."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from toolvane.agent.events import Message, Usage
-from toolvane.agent.providers.base import Provider, count, present
+from toolvane.agent.providers.base import Provider, count, present, without_last
 from toolvane.agent.turns import Answer, Call, Stop, Turn
 
 # The API wants a limit, and the SDK allows some models no more than this without streaming.
@@ -20,6 +20,9 @@ _STOPS: dict[Any, Stop] = {
 
 
 class Anthropic(Provider):
+    package = "anthropic"
+    endpoint = "messages.create"
+
     def call(self, part: Mapping[str, Any]) -> Call | None:
         if part.get("type") != "tool_use":
             return None
@@ -33,10 +36,6 @@ class Anthropic(Provider):
         ]
         return [{"role": "user", "content": blocks}]
 
-    def endpoint(self, client: Any) -> Callable[..., Any]:
-        create: Callable[..., Any] = client.messages.create
-        return create
-
     def request(
         self, system: str, messages: list[Message], tools: list[Any], options: Mapping[str, Any]
     ) -> dict[str, Any]:
@@ -46,6 +45,7 @@ class Anthropic(Provider):
     def turn(self, reply: Mapping[str, Any]) -> Turn:
         # The API may send an empty text block, but takes none back.
         blocks = [it for it in reply["content"] if it["type"] != "text" or it["text"].strip()]
+        blocks = without_last(blocks, "thinking", "redacted_thinking")
         return Turn(
             text="".join(block["text"] for block in blocks if block["type"] == "text"),
             calls=self.calls(blocks),

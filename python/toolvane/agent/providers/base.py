@@ -1,16 +1,21 @@
 """What the loop needs to know of a provider's API."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
 
 from toolvane.agent.events import Message
 from toolvane.agent.turns import Answer, Call, Turn
-from toolvane.knowledge.passages import encodable
+from toolvane.text import encodable
 
 
 class Provider(ABC):
     """One wire format. It works on plain data, so it needs no import of its SDK."""
+
+    package: ClassVar[str]
+    """The top package of the SDK's client."""
+    endpoint: ClassVar[str]
+    """The way from the client to the method that takes a `request`."""
 
     def say(self, role: str, text: str) -> Message:
         """A message of the `user` or the `assistant`."""
@@ -29,10 +34,6 @@ class Provider(ABC):
         """The messages that answer one turn's calls."""
 
     @abstractmethod
-    def endpoint(self, client: Any) -> Callable[..., Any]:
-        """The SDK's method that takes a `request`."""
-
-    @abstractmethod
     def request(
         self, system: str, messages: list[Message], tools: list[Any], options: Mapping[str, Any]
     ) -> dict[str, Any]:
@@ -40,7 +41,11 @@ class Provider(ABC):
 
     @abstractmethod
     def turn(self, reply: Mapping[str, Any]) -> Turn:
-        """Read what the endpoint returned."""
+        """Read what the endpoint returned.
+
+        Raises:
+            ProviderError: It reports a failure, though its HTTP status did not.
+        """
 
     def calls(self, parts: Sequence[Any]) -> list[Call]:
         return [call for part in parts if (call := self.call(plain(part)))]
@@ -58,7 +63,7 @@ def plain(value: Any) -> Mapping[str, Any]:
 
 
 def sendable(value: Any) -> Any:
-    """A copy without lone surrogates, as in a file name that is not UTF-8. No SDK can send them."""
+    """A copy without lone surrogates, which no SDK can send."""
     if isinstance(value, dict):
         return {sendable(key): sendable(member) for key, member in value.items()}
     if isinstance(value, list):
@@ -69,6 +74,14 @@ def sendable(value: Any) -> Any:
 def present(**members: Any) -> dict[str, Any]:
     """Those that are not empty. Providers refuse an empty list of tools."""
     return {name: value for name, value in members.items() if value}
+
+
+def without_last(parts: Sequence[Any], *types: str) -> list[Any]:
+    """A reply that was cut off may end in reasoning, which no provider takes back as an end."""
+    kept = list(parts)
+    while kept and kept[-1]["type"] in types:
+        kept.pop()
+    return kept
 
 
 def count(counts: Mapping[str, Any] | None, *names: str) -> int:

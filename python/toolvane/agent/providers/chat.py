@@ -2,17 +2,21 @@
 
 import json
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from toolvane.agent.events import Message, Usage
 from toolvane.agent.providers.base import Provider, count, present
 from toolvane.agent.turns import Answer, Call, Stop, Turn
+from toolvane.errors import ProviderError
 
 _STOPS: dict[Any, Stop] = {"length": "truncated", "content_filter": "refused"}
 
 
 class Chat(Provider):
+    package = "openai"
+    endpoint = "chat.completions.create"
+
     def call(self, part: Mapping[str, Any]) -> Call | None:
         if not isinstance(function := part.get("function"), Mapping):
             return None
@@ -20,10 +24,6 @@ class Chat(Provider):
 
     def answers(self, answers: Sequence[Answer]) -> list[Message]:
         return [{"role": "tool", "tool_call_id": it.call.id, "content": it.text} for it in answers]
-
-    def endpoint(self, client: Any) -> Callable[..., Any]:
-        create: Callable[..., Any] = client.chat.completions.create
-        return create
 
     def request(
         self, system: str, messages: list[Message], tools: list[Any], options: Mapping[str, Any]
@@ -33,6 +33,8 @@ class Chat(Provider):
 
     def turn(self, reply: Mapping[str, Any]) -> Turn:
         choice = reply["choices"][0]
+        if choice.get("finish_reason") == "error":
+            raise ProviderError(f"its reply broke off: {choice.get('error') or 'no cause given'}")
         # Servers add members that they want back, such as `reasoning_content`.
         said = present(**{**choice["message"], "annotations": None})
         parts = [_with_id(part) for part in said.get("tool_calls", ())]

@@ -1,6 +1,6 @@
 """Gemini's generateContent, under the names that google-genai gives its fields."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from toolvane.agent.events import Message, Usage
@@ -22,6 +22,9 @@ _STOPS: dict[Any, Stop | None] = {
 
 
 class Gemini(Provider):
+    package = "google"
+    endpoint = "models.generate_content"
+
     def say(self, role: str, text: str) -> Message:
         return {"role": "model" if role == "assistant" else role, "parts": [{"text": text}]}
 
@@ -41,10 +44,6 @@ class Gemini(Provider):
             for it in answers
         ]
         return [{"role": "user", "parts": [{"function_response": it} for it in responses]}]
-
-    def endpoint(self, client: Any) -> Callable[..., Any]:
-        generate: Callable[..., Any] = client.models.generate_content
-        return generate
 
     def request(
         self, system: str, messages: list[Message], tools: list[Any], options: Mapping[str, Any]

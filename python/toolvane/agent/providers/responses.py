@@ -1,14 +1,18 @@
 """OpenAI's Responses."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from toolvane.agent.events import Message, Usage
-from toolvane.agent.providers.base import Provider, count, present
+from toolvane.agent.providers.base import Provider, count, present, without_last
 from toolvane.agent.turns import Answer, Call, Stop, Turn
+from toolvane.errors import ProviderError
 
 
 class Responses(Provider):
+    package = "openai"
+    endpoint = "responses.create"
+
     def call(self, part: Mapping[str, Any]) -> Call | None:
         if part.get("type") != "function_call":
             return None
@@ -19,10 +23,6 @@ class Responses(Provider):
             {"type": "function_call_output", "call_id": it.call.id, "output": it.text}
             for it in answers
         ]
-
-    def endpoint(self, client: Any) -> Callable[..., Any]:
-        create: Callable[..., Any] = client.responses.create
-        return create
 
     def request(
         self, system: str, messages: list[Message], tools: list[Any], options: Mapping[str, Any]
@@ -37,9 +37,9 @@ class Responses(Provider):
         }
 
     def turn(self, reply: Mapping[str, Any]) -> Turn:
-        if reply.get("error"):
-            raise ValueError(reply["error"]["message"])
-        items = reply["output"]
+        if reply.get("status") in ("failed", "cancelled", "queued", "in_progress"):
+            raise ProviderError(f"the status of its response is {reply['status']}")
+        items = without_last(reply["output"], "reasoning")
         parts = [part for item in items if item["type"] == "message" for part in item["content"]]
         cut = (reply.get("incomplete_details") or {}).get("reason")
         stop: Stop | None = "truncated" if reply.get("status") == "incomplete" else None
