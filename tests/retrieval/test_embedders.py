@@ -124,6 +124,8 @@ class Endpoint(BaseHTTPRequestHandler):
             {"index": n, "embedding": it} for n, it in enumerate(hashed(body["input"]).tolist())
         ]
         status, reply = 200, {"data": rows[::-1]}
+        if self.server.replies:
+            reply = self.server.replies.pop(0)
         if self.server.failures:
             status, kind = self.server.failures.pop(0)
             reply = {"error": {"type": kind, "message": f"{kind} {self.headers['authorization']}"}}
@@ -140,7 +142,7 @@ class Endpoint(BaseHTTPRequestHandler):
 @pytest.fixture
 def endpoint(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
-        server.bodies, server.failures = [], []
+        server.bodies, server.failures, server.replies = [], [], []
         monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")
         monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -184,6 +186,20 @@ def test_lasting_failures_are_not(endpoint, status, kind, cause):
         tv.OpenAIEmbedder()(["a"])
     assert len(endpoint.bodies) == 1
     assert "sk-secret" not in str(caught.value)
+
+
+@pytest.mark.parametrize("reply", [{"data": []}, {"error": "busy"}, "<html>", {"data": [1]}])
+def test_a_reply_without_vectors_is_named(endpoint, reply):
+    endpoint.replies.append(reply)
+    with pytest.raises(tv.ModelError, match="holds no vectors"):
+        tv.OpenAIEmbedder()(["a"])
+
+
+def test_a_search_gives_up_sooner_than_a_build(endpoint):
+    endpoint.failures += [(503, "server_error")] * 6
+    with pytest.raises(tv.ModelError, match="503"):
+        tv.OpenAIEmbedder().embed_requests(["a"])
+    assert len(endpoint.bodies) == 3
 
 
 def test_a_folder_without_a_model_is_named(tmp_path):

@@ -20,6 +20,9 @@ MAX_INPUT_BYTES = 8192
 MAX_REQUEST_BYTES = 300_000
 # A build that fails has to embed everything again, so it waits longer than the SDK would.
 RETRIES = 6
+# The SDK would keep a search waiting for ten minutes at each attempt.
+REQUEST_SECONDS = 30
+REQUEST_RETRIES = 2
 
 
 class OpenAIEmbedder:
@@ -70,13 +73,23 @@ class OpenAIEmbedder:
         return cls(model, dimensions=int(dimensions) if option else None)
 
     def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        return self._embed_all(self._client, texts)
+
+    def embed_requests(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """Return one row for each request. Somebody is waiting, so it gives up sooner."""
+        client = self._client.with_options(timeout=REQUEST_SECONDS, max_retries=REQUEST_RETRIES)
+        return self._embed_all(client, texts)
+
+    def _embed_all(self, client: "openai.OpenAI", texts: Sequence[str]) -> NDArray[np.float32]:
         import openai
 
         try:
-            rows = [row for batch in self._batches(texts) for row in self._embed(batch)]
+            return np.array([row for it in self._batches(texts) for row in self._embed(client, it)])
         except openai.APIError as error:
             raise ModelError(f"{self.name} failed: {self._explain(error)}") from error
-        return np.array(rows, dtype=np.float32)
+        # The SDK does not check a reply, and a wrong address may well answer with a web page.
+        except (AttributeError, TypeError, ValueError) as error:
+            raise ModelError(f"{self.name} gave a reply that holds no vectors") from error
 
     def _batches(self, texts: Sequence[str]) -> Iterator[list[str]]:
         batch: list[str] = []
@@ -92,13 +105,14 @@ class OpenAIEmbedder:
         if batch:
             yield batch
 
-    def _embed(self, batch: list[str]) -> list[list[float]]:
-        reply = self._client.embeddings.create(
+    def _embed(self, client: "openai.OpenAI", batch: list[str]) -> NDArray[np.float32]:
+        reply = client.embeddings.create(
             model=self._model, input=batch, dimensions=self._dimensions
         )
         if len(reply.data) != len(batch):
             raise ModelError(f"{self.name} gave {len(reply.data)} vectors for {len(batch)} texts")
-        return [item.embedding for item in sorted(reply.data, key=lambda item: item.index or 0)]
+        in_order = sorted(reply.data, key=lambda item: item.index or 0)
+        return np.array([item.embedding for item in in_order], dtype=np.float32)
 
     def _explain(self, error: "openai.APIError") -> str:
         if "insufficient_quota" in (error.type, error.code):
