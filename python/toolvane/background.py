@@ -10,6 +10,8 @@ from collections.abc import Coroutine
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
+from toolvane.errors import UsageError
+
 T = TypeVar("T")
 
 
@@ -33,6 +35,9 @@ class Background:
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         """Wait for `work`. Ctrl-C cancels it."""
+        if threading.current_thread() is self._thread:
+            work.close()
+            raise UsageError("`call` would wait for itself in this async function: await `acall`")
         future = self.submit(work)
         try:
             return future.result()

@@ -25,4 +25,9 @@ def download(url: str) -> bytes:
                     raise SourceError(f"the response is larger than {_LIMIT_MIB} MiB")
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
         raise SourceError(f"cannot fetch it: {str(error) or type(error).__name__}") from error
+    except (ImportError, OSError, ValueError):
+        # The error would repeat the proxy's address, which may hold a password.
+        raise SourceError(
+            "cannot fetch it with the proxy or the SSL_CERT_FILE that the environment names"
+        ) from None
     return bytes(content)

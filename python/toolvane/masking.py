@@ -1,6 +1,8 @@
 """Keeping secrets out of everything that is shown, even where a server echoes them."""
 
 import base64
+import json
+import math
 import re
 from collections.abc import Iterable
 from functools import lru_cache
@@ -52,7 +54,10 @@ class Mask:
         return self.text(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
     def json(self, value: Any) -> Any:
-        """A copy of a JSON value, with its keys, strings and numbers masked."""
+        """A copy of a JSON value, with its keys, strings and numbers masked.
+
+        NaN and the infinities, which JSON lacks, become their names.
+        """
         match value:
             case dict():
                 return {self.text(str(key)): self.json(item) for key, item in value.items()}
@@ -62,6 +67,8 @@ class Mask:
                 return self.text(value)
             case int() if not isinstance(value, bool) and str(value) in self._secrets:
                 return MASK
+            case float() if not math.isfinite(value):
+                return json.dumps(value)
         return value
 
 

@@ -8,6 +8,7 @@ import anyio
 import uvicorn
 from mcp import types
 from mcp.server import Server
+from mcp.server.sse import SseServerTransport
 from mcp.server.stdio import stdio_server
 
 TEXT = {"type": "object", "properties": {"text": {"type": "string"}}, "additionalProperties": False}
@@ -65,12 +66,24 @@ def without_discovery(app):
     return older
 
 
-async def route(scope, receive, send, app=server.streamable_http_app()):  # noqa: B008
-    await (without_discovery(app) if scope.get("query_string") else app)(scope, receive, send)
+streamable = server.streamable_http_app()
+sse = SseServerTransport("/messages")
+
+
+async def route(scope, receive, send):
+    if scope.get("path") == "/sse":
+        async with sse.connect_sse(scope, receive, send) as streams:
+            await server.run(*streams, server.create_initialization_options())
+    elif scope.get("path") == "/messages":
+        await sse.handle_post_message(scope, receive, send)
+    else:
+        app = without_discovery(streamable) if scope.get("query_string") else streamable
+        await app(scope, receive, send)
 
 
 if sys.argv[1:]:
     listener = socket.socket(fileno=int(sys.argv[1]))
     uvicorn.Server(uvicorn.Config(route, log_level="error", interface="asgi3")).run([listener])
 else:
+    print("Welcome! This line is not JSON.", flush=True)
     anyio.run(serve_stdio)

@@ -1,4 +1,6 @@
 import asyncio
+import math
+import sys
 import threading
 from dataclasses import dataclass
 from datetime import date
@@ -73,3 +75,52 @@ def test_a_dry_run_runs_nothing(inn, desk):
         "arguments": {},
     }
     assert not inn.places
+
+
+def leave() -> None:
+    sys.exit(2)
+
+
+async def leave_later() -> None:
+    sys.exit(2)
+
+
+def first_of_none() -> int:
+    return next(iter([]))
+
+
+def extremes() -> list[float]:
+    return [math.inf, math.nan]
+
+
+@pytest.mark.parametrize("awaited", [False, True])
+@pytest.mark.parametrize(
+    ("function", "text"),
+    [
+        (leave, "Error: SystemExit: 2"),
+        (leave_later, "Error: SystemExit: 2"),
+        (first_of_none, "Error: StopIteration"),
+        (extremes, '["Infinity","NaN"]'),
+    ],
+)
+def test_any_ending_of_a_function_is_a_result(executors, function, text, awaited):
+    executor = executors(tv.application(function), {"servers": {"python": {"allow": "*"}}})
+    name = function.__name__
+    for _ in range(2):
+        result = asyncio.run(executor.acall(name)) if awaited else executor.call(name)
+        assert result.text == text
+
+
+def test_an_async_function_that_would_wait_for_itself_is_told(spec, api, executors):
+    async def count() -> int:
+        return executor.call("notes/listNotes").unwrap()
+
+    apps = [tv.application(count), tv.application(spec, server="notes")]
+    servers = {"python": {"allow": "*"}, "notes": {"base_url": api.url}}
+    executor = executors(apps, {"servers": servers})
+    assert "await `acall`" in executor.call("count").text
+
+
+def test_a_tool_in_place_of_its_id_is_named(inn, desk):
+    with pytest.raises(tv.UsageError, match="a tool's id"):
+        desk().call(tv.application(inn).tools[0])

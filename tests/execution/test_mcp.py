@@ -138,6 +138,7 @@ def test_a_bad_entry_stops_no_other(address, tmp_path):
     servers = {
         "absent": {"command": str(tmp_path / "absent")},
         "blank": {},
+        "bare": {"url": "127.0.0.1/mcp"},
         "unset": {"command": "x", "env": {"A": "${TOOLVANE_NEVER_SET}"}},
         "openapi": {"url": address},
     }
@@ -145,6 +146,21 @@ def test_a_bad_entry_stops_no_other(address, tmp_path):
     config.write_text(f'\ufeff// mine\r\n{{"servers": {json.dumps(servers)},}}')
     catalog = tv.Catalog.build([config], tmp_path / "apis")
     assert [server.id for server in catalog.servers()] == ["openapi"]
-    causes = ["No such file", "neither `command` nor `url`", "TOOLVANE_NEVER_SET is not set"]
+    causes = ["No such file", "neither `command` nor `url`", "http://", "NEVER_SET is not set"]
     for cause, skipped in zip(causes, catalog.report.skipped, strict=True):
         assert cause in skipped.reason
+
+
+@pytest.mark.parametrize("path", ["/sse", "/mcp", "/mcp?older"])
+def test_each_http_transport_lists_and_carries_a_large_result(address, tmp_path, executors, path):
+    config = write_config(tmp_path / "mcp.json", talk={"url": address.replace("/mcp", path)})
+    catalog = tv.Catalog.build([config], tmp_path / "apis")
+    assert len(catalog) == 6
+    executor, text = executors(catalog, {"servers": {"talk": {"allow": "*"}}}), "a" * (2 << 20)
+    assert executor.call("talk/echo", {"text": text}).unwrap() == text
+
+
+def test_a_banner_on_a_servers_stdout_is_passed_over_in_silence(cli):
+    write_config(cli.folder / "mcp.json", talk={"command": sys.executable, "args": [SERVER]})
+    outcome = cli("build", "mcp.json", "--json")
+    assert (outcome.json()["tools"], outcome.stderr) == (6, "")

@@ -38,7 +38,7 @@ def audited(path: Path, entry: dict[str, Any], mask: Mask) -> Iterator[None]:
 
 def _loggable(value: Any, mask: Mask) -> Any:
     try:
-        plain = to_jsonable_python(value, fallback=str, inf_nan_mode="strings")
+        plain = to_jsonable_python(value, fallback=str)
         return shorten(mask.json(plain), _FIELD_CHARS)
     except (ValueError, RecursionError):
         return "… not JSON"

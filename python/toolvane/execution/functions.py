@@ -1,5 +1,7 @@
 """The back end for Python functions."""
 
+import inspect
+from collections.abc import Awaitable
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -8,16 +10,41 @@ from toolvane.errors import ArgumentsError
 from toolvane.execution.call import Call
 from toolvane.execution.outcome import Outcome
 
+# Code that was written for a shell may exit, as argparse does on a wrong argument.
+_FAILURES = (Exception, SystemExit)
+
 
 async def run_function(call: Call, arguments: dict[str, Any]) -> Outcome:
+    outcome: Outcome = await call.waiter.user(_run, call, arguments)
+    return outcome
+
+
+def _run(call: Call, arguments: dict[str, Any]) -> Outcome | Awaitable[Outcome]:
+    """Failures are caught on the spot: `SystemExit` ends a loop, and `StopIteration` hangs one."""
     assert call.tool.function is not None
     try:
-        value = await call.waiter.user(call.tool.function, arguments)
-        if isinstance(value, bytes):
-            return Outcome(ok=True, value=call.mask.data(value))
-        plain = to_jsonable_python(value, fallback=str, bytes_mode="base64", inf_nan_mode="strings")
-    except ArgumentsError:
-        raise
-    except Exception as error:
-        return Outcome(ok=False, value=call.mask.text(f"{type(error).__name__}: {error}"))
+        value = call.tool.function(arguments)
+        return _awaited(call, value) if inspect.isawaitable(value) else _success(call, value)
+    except _FAILURES as error:
+        return _failure(call, error)
+
+
+async def _awaited(call: Call, value: Awaitable[Any]) -> Outcome:
+    try:
+        return _success(call, await value)
+    except _FAILURES as error:
+        return _failure(call, error)
+
+
+def _success(call: Call, value: Any) -> Outcome:
+    if isinstance(value, bytes):
+        return Outcome(ok=True, value=call.mask.data(value))
+    plain = to_jsonable_python(value, fallback=str, bytes_mode="base64")
     return Outcome(ok=True, value=call.mask.json(plain))
+
+
+def _failure(call: Call, error: BaseException) -> Outcome:
+    if isinstance(error, ArgumentsError):
+        raise error
+    said = f"{type(error).__name__}: {error}".removesuffix(": ")
+    return Outcome(ok=False, value=call.mask.text(said))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from toolvane.errors import ConfigError
 from toolvane.execution.call import Call
 from toolvane.execution.config import ServerConfig
-from toolvane.execution.outcome import Outcome
+from toolvane.execution.outcome import CAUTION, Outcome
 from toolvane.execution.result import describe_bytes
 from toolvane.mcp_servers.launch import ORIGIN_PREFIX, Launch, launch_from_origin
 
@@ -44,8 +44,9 @@ class Mcp:
     async def run(self, call: Call, arguments: Any, source: Callable[[], str]) -> Outcome:
         connection = self.connection(call.tool.server, call.server, source)
         call.mask.add(*connection.launch.secrets)
+        caution = "" if call.tool.read_only or call.tool.idempotent else CAUTION
         reply = await call.waiter.io(
-            connection.call(call.tool.name, arguments, call.server.timeout)
+            connection.call(call.tool.name, arguments, call.server.timeout, caution)
         )
         value = "\n".join(map(_text, reply.content))
         # Servers repeat structured content as text, but not what is neither.

@@ -6,6 +6,9 @@ from typing import Any
 
 from toolvane.schema import Request
 
+CAUTION = ". It may have been carried out: check before repeating it."
+"""Ends the error of a change that may have arrived, but got no answer."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome:

@@ -1,4 +1,4 @@
-"""Sending one request: connections, redirects, retries and the byte cap.
+"""Sending one request: redirects, retries and the byte cap.
 
 It uses httpx2's transports without its client, which would log URLs that hold keys, and carry one
 call's cookies into the next.
@@ -9,11 +9,9 @@ import itertools
 import random
 import ssl
 import time
-import urllib.request
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
-from functools import cache
 
 import httpx2
 
@@ -21,6 +19,8 @@ from toolvane._core import __version__
 from toolvane.errors import CallError, PolicyError
 from toolvane.execution.addresses import Resolver, origin, public_addresses
 from toolvane.execution.config import ServerConfig
+from toolvane.execution.outcome import CAUTION
+from toolvane.execution.pools import Pools
 from toolvane.masking import Mask
 from toolvane.schema import Request
 
@@ -32,7 +32,10 @@ _DEFAULT_HEADERS = {
 _MOST_REDIRECTS = 5
 _PASSING_STATUSES = {408, 429, 502, 503, 504}
 _PASSING_ERRORS = (httpx2.NetworkError, httpx2.RemoteProtocolError)
+_UNSENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
 _FIRST_PAUSE = 0.25
+# How long an address may stay silent while its host has others, as when IPv6 has no route.
+_CONNECT_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Reply:
     content: bytes
     complete: bool
     """False if the byte cap ended the download."""
-    charset: str | None
+    encoding: str
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ class Sender:
     def __init__(self, transport: httpx2.AsyncBaseTransport | None, resolver: Resolver) -> None:
         self._given = transport
         self._resolver = resolver
-        self._pools: dict[tuple[str, str], httpx2.AsyncBaseTransport] = {}
+        self._pools = Pools()
 
     async def send(self, errand: Errand) -> Reply:
         """Return the last reply, whatever its status.
@@ -77,20 +80,23 @@ class Sender:
                 return await self._with_retries(errand, time.monotonic() + seconds)
         except (httpx2.InvalidURL, UnicodeError) as error:
             problem = f"the request has no valid address: {error}"
+        except httpx2.ProxyError as error:
+            problem = f"the proxy does not connect to {host}: {error}"
         except httpx2.ConnectError as error:
             problem = f"cannot connect to {host}: {error}"
+            if _is_distrusted(error):
+                problem += ". To trust a private authority, name its file in SSL_CERT_FILE."
         except (OSError, httpx2.HTTPError) as error:
             cause = str(error) or type(error).__name__
             if isinstance(error, TimeoutError):
                 cause = f"no whole reply within {seconds:g} s"
             problem = f"the request to {host} failed: {cause}"
             if not errand.repeatable:
-                problem += ". It may have been carried out: check before repeating it."
+                problem += CAUTION
         raise CallError(errand.mask.text(problem))
 
     async def aclose(self) -> None:
-        while self._pools:
-            await self._pools.popitem()[1].aclose()
+        await self._pools.aclose()
 
     async def _with_retries(self, errand: Errand, deadline: float) -> Reply:
         for attempt in itertools.count():
@@ -99,8 +105,9 @@ class Sender:
             try:
                 reply = await self._follow(errand, await self._once(errand))
             except _PASSING_ERRORS as error:
-                unsent = isinstance(error, httpx2.ConnectError)
-                if last or not (errand.repeatable or unsent) or time.monotonic() + pause > deadline:
+                harmless = errand.repeatable or isinstance(error, _UNSENT)
+                passing = harmless and not _is_distrusted(error)
+                if last or not passing or time.monotonic() + pause > deadline:
                     raise
             else:
                 pause = max(pause, _retry_after(reply))
@@ -116,7 +123,7 @@ class Sender:
                 break
             try:
                 errand, reply = onward, await self._once(onward)
-            except httpx2.ConnectError as error:
+            except _UNSENT as error:
                 # Unlike a first connection that fails, this one follows a request that arrived.
                 raise httpx2.NetworkError(f"its redirect leads nowhere: {error}") from None
         return reply
@@ -132,21 +139,23 @@ class Sender:
         *others, last = await public_addresses(url, self._resolver)
         for address in others:
             try:
-                return await self._exchange(errand, url, address)
-            except httpx2.ConnectError:
+                return await self._exchange(errand, url, address, _CONNECT_SECONDS)
+            except _UNSENT:
                 continue
         return await self._exchange(errand, url, last)
 
-    async def _exchange(self, errand: Errand, url: httpx2.URL, address: str) -> Reply:
+    async def _exchange(
+        self, errand: Errand, url: httpx2.URL, address: str, patience: float | None = None
+    ) -> Reply:
         headers = {"host": url.netloc.decode(), **_DEFAULT_HEADERS, **errand.request.headers}
         request = httpx2.Request(
             errand.request.method,
             url.copy_with(host=address),
             headers=[(name.encode(), value.encode()) for name, value in headers.items()],
             content=errand.request.body,
-            extensions={"sni_hostname": url.raw_host.decode()},
+            extensions={"sni_hostname": url.raw_host.decode(), "timeout": {"connect": patience}},
         )
-        response = await self._pool(url).handle_async_request(request)
+        response = await (self._given or self._pools.get(url)).handle_async_request(request)
         response.request = request
         content, cap = bytearray(), errand.limits.max_bytes
         # The decoders yield bounded pieces, so a compressed body is capped as it unfolds.
@@ -155,25 +164,14 @@ class Sender:
                 content += piece
                 if len(content) > cap:
                     break
-        status, charset = response.status_code, response.charset_encoding
-        return Reply(status, response.headers, bytes(content[:cap]), len(content) <= cap, charset)
-
-    def _pool(self, url: httpx2.URL) -> httpx2.AsyncBaseTransport:
-        """One for each name: two hosts at one address must not share a verified connection."""
-        if self._given is not None:
-            return self._given
-        if (key := (url.scheme, url.host)) not in self._pools:
-            proxies = {} if urllib.request.proxy_bypass(url.host) else urllib.request.getproxies()
-            proxy = proxies.get(url.scheme) or proxies.get("all")
-            proxy = proxy if proxy is None or "://" in proxy else f"http://{proxy}"
-            self._pools[key] = httpx2.AsyncHTTPTransport(verify=_tls(), proxy=proxy)
-        return self._pools[key]
+        status, encoding = response.status_code, response.encoding or "utf-8"
+        return Reply(status, response.headers, bytes(content[:cap]), len(content) <= cap, encoding)
 
 
-@cache
-def _tls() -> ssl.SSLContext:
-    """Loading the certificates takes longer than many a call."""
-    return httpx2.create_ssl_context()
+def _is_distrusted(error: BaseException | None) -> bool:
+    while error is not None and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__cause__ or error.__context__
+    return error is not None
 
 
 def _redirected(errand: Errand, reply: Reply) -> Errand | None:

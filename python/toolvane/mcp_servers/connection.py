@@ -2,25 +2,22 @@
 
 import asyncio
 import tempfile
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import Awaitable, Callable
 from typing import Any, TextIO, TypeVar
 
-import httpx2
-from mcp import Client, MCPError, StdioServerParameters
-from mcp.client.sse import sse_client
-from mcp.client.stdio import stdio_client
-from mcp.client.streamable_http import streamable_http_client
+from mcp import Client, MCPError
 from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
-from mcp.types import CallToolResult, Implementation
+from mcp.types import CallToolResult
+from pydantic import ValidationError
 
-from toolvane._core import __version__
 from toolvane.errors import CallError
 from toolvane.masking import Mask
 from toolvane.mcp_servers.launch import Launch
+from toolvane.mcp_servers.transports import Transport
 
 T = TypeVar("T")
 
+_LOST = (ConnectionClosedError, SessionNotFoundError)
 _MOST_PAGES = 10_000
 _STDERR_READ = 16_000
 _STDERR_SHOWN = 600
@@ -35,8 +32,11 @@ class Connection:
         self._session: _Session | None = None
         self._closing: set[asyncio.Task[None]] = set()
 
-    async def call(self, name: str, arguments: dict[str, Any], timeout: float) -> CallToolResult:
-        return await self._use(lambda client: client.call_tool(name, arguments), timeout)
+    async def call(
+        self, name: str, arguments: dict[str, Any], timeout: float, caution: str
+    ) -> CallToolResult:
+        """`caution` is added to the error if the call may have arrived and got no answer."""
+        return await self._use(lambda client: client.call_tool(name, arguments), timeout, caution)
 
     async def listing(self, timeout: float) -> tuple[str, list[dict[str, Any]]]:
         """What the server says of itself, and the tools of all its pages."""
@@ -47,28 +47,27 @@ class Connection:
             self._drop(self._session)
         await asyncio.gather(*self._closing, return_exceptions=True)
 
-    async def _use(self, work: Callable[[Client], Awaitable[T]], timeout: float) -> T:
+    async def _use(
+        self,
+        work: Callable[[Client], Awaitable[T]],
+        timeout: float,
+        caution: str = "",
+        *,
+        renew: bool = True,
+    ) -> T:
         if self._session is None or self._session.task.done():
             self._session = _Session(self.launch)
         session = self._session
         try:
             async with asyncio.timeout(timeout):
                 return await work(await asyncio.shield(session.client))
-        except TimeoutError:
-            problem = f"did not answer within {timeout:g} s"
-            if not session.client.done():
-                problem += session.last_words()
-                self._drop(session)
         except Exception as error:
-            lost = isinstance(error, ConnectionClosedError | SessionNotFoundError)
-            if session.started and isinstance(error, MCPError) and not lost:
-                problem = f"answered with an error: {error}"
-            else:
-                state = "stopped, and is restarted by the next call" if session.started else None
-                problem = (
-                    f"{state or 'could not be started'}: {_cause(error)}{session.last_words()}"
-                )
+            problem = session.explain(error, timeout, caution)
+            if not session.started or isinstance(error, _LOST):
                 self._drop(session)
+            # A server that has forgotten the session did nothing, so any request can go again.
+            if renew and isinstance(error, SessionNotFoundError):
+                return await self._use(work, timeout, caution, renew=False)
         raise CallError(Mask(self.launch.secrets).text(f"the MCP server {self._server} {problem}"))
 
     def _drop(self, session: "_Session") -> None:
@@ -86,17 +85,32 @@ class _Session:
         self.client: asyncio.Future[Client] = asyncio.get_running_loop().create_future()
         self.started = False
         self._mask = Mask(launch.secrets)
+        self._transport = Transport(launch)
         self._stop = asyncio.Event()
         self._stderr: TextIO | None = None
         self._last_words = ""
-        self.task = asyncio.create_task(self._hold(launch))
+        self.task = asyncio.create_task(self._hold())
 
     def stop(self) -> None:
         self._stop.set()
         if not self.client.done():
             self.task.cancel()
 
-    def last_words(self) -> str:
+    def explain(self, error: Exception, timeout: float, caution: str) -> str:
+        """What befell the server, as the rest of a sentence about it."""
+        refusal = self._transport.refusal and f" ({self._transport.refusal})"
+        if isinstance(error, TimeoutError):
+            ending = caution if self.started else self._read_stderr()
+            return f"did not answer within {timeout:g} s{refusal}{ending}"
+        cause = _cause(error) + refusal
+        if not self.started:
+            return f"could not be started: {cause}{self._read_stderr()}"
+        if isinstance(error, _LOST):
+            restart = "stopped, and is restarted by the next call"
+            return f"{restart}: {cause}{caution}{self._read_stderr()}"
+        return f"answered with an error: {cause}"
+
+    def _read_stderr(self) -> str:
         """The end of what the program wrote to stderr, as the end of a message."""
         if self._stderr is not None and not self._stderr.closed:
             file = self._stderr.buffer
@@ -105,47 +119,22 @@ class _Session:
             self._last_words = written and f"\nIts last output: {written[-_STDERR_SHOWN:]}"
         return self._last_words
 
-    async def _hold(self, launch: Launch) -> None:
+    async def _hold(self) -> None:
         failure: Exception = ConnectionError("it was shut down")
         with tempfile.TemporaryFile("a+") as self._stderr:
             try:
-                async with _connect(launch, self._stderr) as client:
+                async with self._transport.connect(self._stderr) as client:
                     self.started = True
                     self.client.set_result(client)
                     await self._stop.wait()
             except Exception as error:
                 failure = error
             finally:
-                self.last_words()
+                self._read_stderr()
                 if not self.client.done():
                     self.client.set_exception(failure)
                     # Marks it as seen, for when nobody waits any longer.
                     self.client.exception()
-
-
-@asynccontextmanager
-async def _connect(launch: Launch, stderr: TextIO) -> AsyncIterator[Client]:
-    async with AsyncExitStack() as stack:
-        if launch.url is None:
-            program = StdioServerParameters(
-                command=launch.command or "", args=launch.args, env=launch.env, cwd=launch.cwd
-            )
-            transport = stdio_client(program, stderr)
-        elif launch.sse:
-            transport = sse_client(launch.url, launch.headers)
-        else:
-            http = httpx2.AsyncClient(headers=launch.headers, timeout=None)
-            await stack.enter_async_context(http)
-            transport = streamable_http_client(launch.url, http_client=http)
-        # A result that strays from its schema is still the result, and the call has happened.
-        yield await stack.enter_async_context(
-            Client(
-                transport,
-                client_info=Implementation(name="toolvane", version=__version__),
-                validate_tool_results=False,
-                cache=None,
-            )
-        )
 
 
 async def _listing(client: Client) -> tuple[str, list[dict[str, Any]]]:
@@ -168,4 +157,7 @@ async def _listing(client: Client) -> tuple[str, list[dict[str, Any]]]:
 def _cause(error: BaseException) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
-    return str(error) or type(error).__name__
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return f"its reply is not valid MCP at {'.'.join(map(str, first['loc']))}: {first['msg']}"
+    return str(error).partition("\nFor more information")[0] or type(error).__name__

@@ -64,9 +64,13 @@ class Launch:
             return values
 
         if url := entry.get("url") or entry.get("serverUrl") or entry.get("httpUrl"):
-            url, headers, sse = text(url, "url"), table("headers"), entry.get("type") == "sse"
-            query = parse_qsl(url.partition("?")[2])
-            secrets.extend(value for name, value in query if SECRET_NAME.search(name))
+            url, headers = text(url, "url"), table("headers")
+            address, _, query = url.partition("?")
+            if not address.lower().startswith(("http://", "https://")):
+                raise ConfigError("`url` should start with http:// or https://")
+            secrets.extend(value for name, value in parse_qsl(query) if SECRET_NAME.search(name))
+            # Some clients write no type, and by custom the older transport is at this path.
+            sse = entry["type"] == "sse" if "type" in entry else address.endswith("/sse")
             return cls(url=url, headers=headers, sse=sse, secrets=tuple(secrets))
         if not entry.get("command"):
             raise ConfigError("its entry has neither `command` nor `url`")
