@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import pytest
 
+import toolvane as tv
 from toolvane.errors import ModelError
 from toolvane.retrieval import minilm
 from toolvane.retrieval.table import token_table
@@ -138,6 +139,23 @@ class TestWithTheModel:
         with ThreadPoolExecutor(4) as pool:
             alone = list(pool.map(lambda text: model([text])[0], REQUESTS * 8))
         assert np.array_equal(alone, model(REQUESTS * 8))
+        assert np.array_equal(alone[0], model(REQUESTS[:1])[0])
+
+    def test_searches_remember_recent_texts_and_tools_outlast_a_commit(
+        self, example_specs, tmp_path, monkeypatch
+    ):
+        runs, embed = [], minilm.MiniLM.embed_pieces
+        monkeypatch.setattr(
+            minilm.MiniLM, "embed_pieces", lambda *given: runs.append(1) or embed(*given)
+        )
+        catalog = tv.Catalog.build([example_specs], tmp_path / "apis")
+        request = {"text": "hand their money back", "servers": "payments", "rerank": True}
+        first = catalog.search(**request)[0]
+        assert runs
+        catalog.remove(next(it.id for it in catalog.servers() if it.id != "payments"))
+        runs.clear()
+        assert catalog.search(**request)[0].id == first.id
+        assert not runs
 
     def test_a_long_request_is_cut(self, model):
         cut, long, shorter = model(["pet " * n for n in (minilm.MAX_PIECES, 10**6, 100)])

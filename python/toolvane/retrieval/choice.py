@@ -59,13 +59,9 @@ class Choice:
 
     def standalone(self) -> "Checked":
         """Return the embedder that was given, or else MiniLM."""
-        from toolvane.retrieval.embedding import Checked
-        from toolvane.retrieval.minilm import REPOSITORY, request_embedder
+        from toolvane.retrieval.minilm import search_embedder
 
-        if chosen := self.to_build(None):
-            return chosen
-        embed = request_embedder(self._model)
-        return Checked(REPOSITORY, embed, embed)
+        return self.to_build(None) or search_embedder(self._model)
 
     def _load(self, name: str) -> "Embedder":
         from toolvane.retrieval.onnx_embedder import OnnxEmbedder

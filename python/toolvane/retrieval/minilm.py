@@ -4,15 +4,15 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from toolvane.errors import ModelError
-from toolvane.retrieval.embedding import Embed, cause
-from toolvane.retrieval.runtime import hub_file, map_on_cores, open_session
+from toolvane.retrieval.embedding import Checked, Embed, cause
+from toolvane.retrieval.runtime import Session, hub_file, map_on_cores
 from toolvane.retrieval.table import token_table
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
@@ -22,6 +22,11 @@ FOLDER_FILES = (MODEL_FILE, "model_quantized.onnx", "onnx/model.onnx", "model.on
 # A request is cut to whichever of these it reaches first.
 MAX_CHARACTERS = 4096
 MAX_PIECES = 128
+
+# Hints and retries repeat a text soon, or not at all.
+REMEMBERED_REQUESTS = 128
+# A searcher keeps the tools that it reranked, but only for one commit. These outlast it.
+REMEMBERED_TOOLS = 2048
 
 CLS, SEP = 101, 102
 
@@ -48,11 +53,23 @@ def request_embedder(model: str | os.PathLike[str] | None = None) -> Embed:
         return _from_folder(Path(folder).expanduser().absolute()) if folder else _default()
 
 
+def search_embedder(model: str | os.PathLike[str] | None = None) -> Checked:
+    """Return `request_embedder` as a search takes it."""
+    embed = request_embedder(model)
+    return embed.remembering if isinstance(embed, MiniLM) else Checked(REPOSITORY, embed, embed)
+
+
 class MiniLM:
     """The ONNX model. Calling it embeds texts."""
 
     def __init__(self, file: Path) -> None:
-        self._session = open_session(file)
+        self._session = Session(file)
+        tools, requests = (
+            partial(_each, embed=lru_cache(size)(self._embed))
+            for size in (REMEMBERED_TOOLS, REMEMBERED_REQUESTS)
+        )
+        self.remembering = Checked(REPOSITORY, tools, requests)
+        """The same, without embedding a recent text again."""
 
     def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
         # The model quantises a batch as a whole, so a text's vector would depend on its neighbours.
@@ -66,7 +83,8 @@ class MiniLM:
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
         }
-        vectors: NDArray[np.float32] = self._session.run(None, inputs)[0].mean(axis=1)
+        tokens = self._session.run(self._session.outputs[0], inputs)
+        vectors: NDArray[np.float32] = tokens.mean(axis=1)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from toolvane.errors import ModelError, UsageError
 from toolvane.extras import require
 from toolvane.retrieval.embedding import cause
-from toolvane.retrieval.runtime import hub_file, map_on_cores, open_session
+from toolvane.retrieval.runtime import Session, hub_file, map_on_cores
 from toolvane.sources import StrPath
 
 DEFAULT_FILE = "onnx/model.onnx"
@@ -50,13 +50,12 @@ class OnnxEmbedder:
         source = folder if folder.is_dir() else str(model)
         try:
             tokenizer = Tokenizer.from_file(str(_find(source, "tokenizer.json")))
-            self._session = open_session(_find(source, file))
+            self._session = Session(_find(source, file))
         except Exception as error:  # The hub, tokenizers and onnxruntime share no base class.
             raise ModelError(f"cannot load the ONNX model {source}: {cause(error)}") from error
         tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
         self._tokenizer = tokenizer.compile()
-        self._inputs = [each.name for each in self._session.get_inputs()]
-        outputs = [each.name for each in self._session.get_outputs()]
+        outputs = self._session.outputs
         self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
         self._pooling, self._request_prefix, self._text_prefix = (
             pooling,
@@ -98,8 +97,8 @@ class OnnxEmbedder:
             "token_type_ids": encoding.type_ids,
             "position_ids": range(len(encoding.ids)),
         }
-        inputs = {name: np.array([known[name]], dtype=np.int64) for name in self._inputs}
-        vector: NDArray[np.float32] = self._session.run([self._output], inputs)[0][0]
+        inputs = {name: np.array([known[name]], dtype=np.int64) for name in self._session.inputs}
+        vector: NDArray[np.float32] = self._session.run(self._output, inputs)[0]
         if vector.ndim == 2:
             vector = vector[0] if self._pooling == "cls" else vector.mean(axis=0)
         return vector
