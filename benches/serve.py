@@ -24,6 +24,7 @@ import toolvane as tv
 from harness import corpus
 from harness.process import TOOLVANE, machine
 from harness.scoring import corpus_lookups
+from toolvane.retrieval.minilm import REMEMBERED_REQUESTS
 
 PEERS = corpus.CACHE / "serve-peers"
 CLIENTS = 16
@@ -82,6 +83,11 @@ def listening(catalog):
 def peak_megabytes(process):
     status = Path(f"/proc/{process.pid}/status").read_text()
     return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
+
+
+def cpu_seconds(process):
+    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def tokens(texts):
@@ -157,6 +163,8 @@ def load(catalog, scratch, seconds):
     queries = [
         {"q": each.text, "server": each.hint or ""} for each in itertools.chain(*LOOKUPS.values())
     ]
+    # Each text is forgotten long before it comes round again, so the model reads every one.
+    assert len({query["q"] for query in queries}) > 2 * REMEMBERED_REQUESTS
     line = "GET /api/search?{} HTTP/1.1\r\nHost: localhost\r\n\r\n"
     requests = itertools.cycle(line.format(urlencode(query)).encode() for query in queries)
     statuses, times = Counter(), []
@@ -168,11 +176,16 @@ def load(catalog, scratch, seconds):
         return (await asyncio.gather(updates, *clients))[0]
 
     with listening(catalog) as (process, port):
+        search_over_http(port, [WARM_UP])
+        server, clients = cpu_seconds(process), time.process_time()
         commits = asyncio.run(run(port))
+        server, clients = cpu_seconds(process) - server, time.process_time() - clients
         peak = peak_megabytes(process)
     cuts = statistics.quantiles(times, n=100)
     print(f"load: {len(times) / seconds:.0f} searches/s from {CLIENTS} clients for {seconds} s")
     print(f"  median {cuts[49]:.0f} ms, p99 {cuts[98]:.0f} ms; peak memory {peak:.0f} MB")
+    server, clients = (1000 * spent / len(times) for spent in (server, clients))
+    print(f"  CPU a search: {server:.2f} ms in the server, {clients:.2f} ms in the clients")
     print(f"  replies {dict(statuses)}, during {commits} commits")
 
 
@@ -185,16 +198,16 @@ def over_stdio(command, requests, passes):
         return [[client.search(text)[1] for text in requests] for _ in range(passes)]
 
 
-def over_http(catalog, requests):
+def search_over_http(port, requests):
     """The milliseconds of each search without reranking."""
     times = []
-    with listening(catalog) as (_, port), closing(HTTPConnection("127.0.0.1", port)) as connection:
-        for text in [WARM_UP, *requests]:
+    with closing(HTTPConnection("127.0.0.1", port)) as connection:
+        for text in requests:
             started = time.perf_counter()
             connection.request("GET", f"/api/search?{urlencode({'q': text})}")
             assert json.load(connection.getresponse())["hits"]
             times.append(1000 * (time.perf_counter() - started))
-    return times[1:]
+    return times
 
 
 def beside_peer(scratch):
@@ -207,11 +220,13 @@ def beside_peer(scratch):
     gateway = corpus.ROOT / "benches/harness/fastmcp_gateway.py"
     [theirs] = over_stdio([PEERS / "python/bin/python", gateway, specs], requests, 1)
     new, repeated = over_stdio([*TOOLVANE, "serve", "-c", catalog], requests, 2)
+    with listening(catalog) as (_, port):
+        plain = search_over_http(port, [WARM_UP, *requests])[1:]
     for name, times in {
         "FastMCP's search_tools": theirs,
-        "/api/search": over_http(catalog, requests),
+        "/api/search": plain,
         "search_tools, reranking new tools": new,
-        "search_tools, reranking cached tools": repeated,
+        "search_tools, the same requests again": repeated,
     }.items():
         median = statistics.median(times)
         print(f"  {name}: {median:.1f} ms, {statistics.median(theirs) / median:.0f}x")

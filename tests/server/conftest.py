@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx2
@@ -89,7 +89,8 @@ class Service(ThreadingHTTPServer):
             self.send_header("content-type", "application/json")
             self.send_header("content-length", len(reply))
             self.end_headers()
-            self.wfile.write(reply)
+            with suppress(ConnectionError):  # The server under test may have stopped.
+                self.wfile.write(reply)
 
         do_GET = do_POST = do_PUT = do_DELETE = answer
 

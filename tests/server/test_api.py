@@ -100,6 +100,8 @@ def test_a_spec_reaches_no_file_and_no_url(site, api, service, route):
         ("GET /api/search?q=%20", None, 400, "empty"),
         ("GET /api/search?q=a&k=many", None, 422, "many"),
         ("GET /api/search?q=a&rerannk=true", None, 422, "rerank"),
+        ("GET /api/search?q=a&method=get,post", None, 422, "/query/method"),
+        ("GET /api/search?q=a&servers=", None, 422, "/query/servers"),
         ("GET /api/catalog?x=1", None, 422, "query"),
         ("GET /api/tools/notes/v1/addNot", None, 404, "notes/v1/addNote"),
         ("GET /api/tools/%ff%00", None, 404, "no tool"),

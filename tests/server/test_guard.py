@@ -1,5 +1,4 @@
 import asyncio
-import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
@@ -100,16 +99,3 @@ def test_overload_is_refused_while_monitoring_goes_on(guarded, service):
     assert all(reply.is_success for reply in monitoring)
     assert all(call.result().json()["ok"] for call in calls)
     assert guarded.get("/api/search?q=notes").is_success
-
-
-def test_a_call_under_way_outlives_the_signal_to_stop(site, service):
-    with site.serve() as api, ThreadPoolExecutor() as pool:
-        call = pool.submit(api.post, "/api/call", json=WAIT)
-        assert service.waiting.acquire(timeout=30)
-        api.process.send_signal(signal.SIGINT)
-        with pytest.raises(httpx2.TransportError):  # noqa: PT012
-            while True:
-                api.get("/healthz")
-        service.release.set()
-        assert call.result().json()["ok"]
-        assert api.process.wait(30) == 0

@@ -1,5 +1,7 @@
+import asyncio
 import json
 import re
+import threading
 
 import pytest
 
@@ -101,3 +103,35 @@ def test_a_commit_is_prepared_for_searching_once(own_site, monkeypatch):
         for _ in range(3):
             menu.search("feed the animals")
     assert len(made) == 2
+
+
+def test_a_search_survives_a_commit_that_removes_its_best_hit(own_site, monkeypatch):
+    own_site.add("zoo", {"feed": "Feed the giraffes"})
+    gateway = gateway_of(own_site, {"servers": {}})
+    find = gateway.find
+
+    def find_and_remove(*given, **options):
+        found = find(*given, **options)
+        gateway.catalog.remove("zoo")
+        return found
+
+    monkeypatch.setattr(gateway, "find", find_and_remove)
+    assert MetaTools(gateway).search("feed a giraffe")["tools"][0]["id"] == "zoo/feed"
+
+
+def test_a_misspelt_server_in_the_config_is_pointed_out(site, caplog):
+    gateway_of(site, {"servers": {"payments": {}, "notes/v3": {}}}).check_config()
+    [warning] = caplog.messages
+    assert "notes/v3" in warning
+
+
+def test_a_call_is_prepared_off_the_servers_loop(site, monkeypatch):
+    gateway, threads = gateway_of(site, {"servers": {}}), []
+    tool = gateway.catalog.tool
+    monkeypatch.setattr(
+        gateway.catalog, "tool", lambda id: threads.append(threading.current_thread()) or tool(id)
+    )
+    assert asyncio.run(gateway.dry_run(Call("notes/v1/wait", {}))).notes
+    assert not asyncio.run(gateway.call(Call("notes/v1/nothing", {}))).ok
+    assert threads
+    assert threading.main_thread() not in threads

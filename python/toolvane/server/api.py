@@ -9,7 +9,7 @@ from typing import Any
 
 from toolvane._core import __version__
 from toolvane.errors import UnknownToolError
-from toolvane.retrieval import Catalog, Server
+from toolvane.retrieval import Catalog, Hit, Server
 from toolvane.schema import DIALECTS, Tool
 from toolvane.server.gateway import Call, Found, Gateway, PerCommit
 from toolvane.server.replies import status_of
@@ -144,4 +144,9 @@ def card(tool: Tool) -> Json:
 
 
 def _hits(found: list[Found]) -> Json:
-    return {"hits": [asdict(each.hit) | {"permission": each.verdict} for each in found]}
+    return {"hits": [_fields(each.hit) | {"permission": each.verdict} for each in found]}
+
+
+def _fields(hit: Hit) -> Json:
+    # Not `asdict`, whose deep copy costs more than writing the whole reply.
+    return {name: getattr(hit, name) for name in hit.__dataclass_fields__}

@@ -1,7 +1,7 @@
 """A catalog and a policy, joined: what every way of serving them has in common."""
 
+import asyncio
 import logging
-import os
 import threading
 import time
 from collections import Counter
@@ -9,9 +9,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, Literal, TypeVar, Unpack
 
+from toolvane.background import Background
 from toolvane.errors import ToolvaneError, UnknownToolError
 from toolvane.execution import Executor, Result
 from toolvane.retrieval import Catalog, Hit
+from toolvane.retrieval.runtime import cores
 from toolvane.retrieval.searching import SearchOptions
 from toolvane.schema import Tool, Toolset
 from toolvane.server.workers import Workers
@@ -45,9 +47,26 @@ class Gateway:
     def __init__(self, catalog: Catalog, executor: Executor) -> None:
         self.catalog = catalog
         self.executor = executor
-        self.workers = Workers(os.cpu_count(), "toolvane-search")
+        self.workers = Workers(cores(), "toolvane-search")
+        # Checking a large tool's arguments, or suggesting an id, would stall the server's own loop.
+        self._calling = Background()
         self.calls: Counter[str] = Counter(ok=0, failed=0)
         """How many calls have ended in each way."""
+
+    def check_config(self) -> None:
+        """Warn of what would leave a user wondering why nothing can be called."""
+        if not self.executor.servers:
+            logger.info("No server is configured, so tools can be found but not called.")
+        for server in self.executor.servers:
+            try:
+                self.catalog.tools(server)
+            except UnknownToolError as error:
+                logger.warning("a configured server cannot be called: %s", error)
+
+    def close(self) -> None:
+        """Cancel the calls under way, and the work that has not started."""
+        self._calling.close()
+        self.workers.shutdown(wait=False, cancel_futures=True)
 
     def warm_up(self) -> None:
         """Load the model and the index now, rather than in the first client's time."""
@@ -81,9 +100,7 @@ class Gateway:
         """Call under the policy. `approved` is the user's answer, if they were asked."""
         started = time.perf_counter()
         approve = None if approved is None else lambda _tool, _arguments: approved
-        result = await self.executor.acall(
-            call.id, call.arguments, fields=call.fields, approve=approve
-        )
+        result = await self._execute(call, fields=call.fields, approve=approve)
         outcome = "ok" if result.ok else "failed"
         self.calls[outcome] += 1
         detail = result.status or (result.error and type(result.error).__name__) or "done"
@@ -92,7 +109,11 @@ class Gateway:
         return result
 
     async def dry_run(self, call: Call) -> Result:
-        return await self.executor.acall(call.id, call.arguments, dry_run=True)
+        return await self._execute(call, dry_run=True)
+
+    async def _execute(self, call: Call, **options: Any) -> Result:
+        work = self.executor.acall(call.id, call.arguments, **options)
+        return await asyncio.wrap_future(self._calling.submit(work))
 
     def _as_found(self, catalog: Catalog, hit: Hit) -> Found:
         if hit.server not in self.executor.servers:

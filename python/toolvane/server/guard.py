@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -18,7 +18,7 @@ MAX_BODY_BYTES = 4 << 20
 MAX_SPEC_BYTES = 16 << 20
 BODY_SECONDS = 30.0
 
-_HEADERS = {
+_HARDENING = {
     "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
     "frame-ancestors 'none'; require-trusted-types-for 'script'",
@@ -26,6 +26,7 @@ _HEADERS = {
     "referrer-policy": "same-origin",
     "x-content-type-options": "nosniff",
 }
+_HEADERS = Headers(_HARDENING).raw
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,7 +47,8 @@ class Guard:
     def __init__(self, app: ASGIApp, rules: Rules) -> None:
         self._app = app
         self._rules = rules
-        self._running = 0
+        self.running = 0
+        """How many requests are being worked on."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -54,8 +56,7 @@ class Guard:
 
         async def send_hardened(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message.setdefault("headers", [])
-                MutableHeaders(scope=message).update(_HEADERS)
+                message["headers"] = [*message.get("headers", ()), *_HEADERS]
             await send(message)
 
         headers, path = Headers(scope=scope), scope["path"]
@@ -66,18 +67,18 @@ class Guard:
             if not _is_public(path):
                 self._check_token(headers)
             _check_size(int(headers.get("content-length", 0)), limit)
-            if counted and self._running >= self._rules.max_requests:
-                message = f"the server is busy with {self._running} requests: try again shortly"
+            if counted and self.running >= self._rules.max_requests:
+                message = f"the server is busy with {self.running} requests: try again shortly"
                 raise HTTPException(503, message, {"retry-after": "1"})
         except HTTPException as error:
             response = await refuse(Request(scope), error)
             return await response(scope, receive, send_hardened)
 
-        self._running += counted
+        self.running += counted
         try:
             await self._app(scope, _bounded(receive, limit), send_hardened)
         finally:
-            self._running -= counted
+            self.running -= counted
 
     def _check_names(self, headers: Headers, address: str) -> None:
         """Keep out other sites' pages, and those that point a name of theirs at this address."""

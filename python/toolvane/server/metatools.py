@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from toolvane.errors import LimitError
+from toolvane.errors import LimitError, UnknownToolError
 from toolvane.execution.sizing import compact
 from toolvane.schema import Tool, Toolset, application
 from toolvane.server.gateway import Call, Found, Gateway
@@ -127,8 +127,9 @@ class MetaTools:
         while len(rows) > 1 and _size(result) > budget:
             rows.pop()
         if rows:
-            tool = self._gateway.catalog.tool(rows[0]["id"])
-            with suppress(LimitError):
+            # A commit may have removed it since the search.
+            with suppress(LimitError, UnknownToolError):
+                tool = self._gateway.catalog.tool(rows[0]["id"])
                 rows[0] |= self._manual(tool, max(1, budget - _size(result)))
             if rows[0].get("description") == rows[0]["summary"]:
                 del rows[0]["description"]

@@ -22,9 +22,9 @@ paths:
         - {name: k, in: query, schema: &k {type: integer, minimum: 1, maximum: 100, default: 5, description: How many hits to return.}}
         - {name: rerank, in: query, schema: &rerank {type: boolean, default: false, description: Slower and more accurate.}}
         - {name: explain, in: query, schema: &explain {type: boolean, default: false, description: Say what each score rests on.}}
-        - {name: servers, in: query, schema: &servers {type: array, maxItems: 100, items: {type: string, maxLength: 512}, description: Only servers whose id fits one of these patterns. * and ? are wildcards.}}
-        - {name: method, in: query, schema: &method {type: array, maxItems: 100, items: {type: string, maxLength: 512}, description: Only tools with one of these HTTP methods.}}
-        - {name: tag, in: query, schema: &tag {type: array, maxItems: 100, items: {type: string, maxLength: 512}, description: Only tools with one of these tags.}}
+        - {name: servers, in: query, schema: &servers {type: array, maxItems: 100, items: {type: string, minLength: 1, maxLength: 512}, description: Only servers whose id fits one of these patterns. * and ? are wildcards.}}
+        - {name: method, in: query, schema: &method {type: array, maxItems: 100, items: {type: string, pattern: "^[A-Za-z_-]+$", maxLength: 512}, description: Only tools with one of these HTTP methods. Repeat the parameter for several.}}
+        - {name: tag, in: query, schema: &tag {type: array, maxItems: 100, items: {type: string, minLength: 1, maxLength: 512}, description: Only tools with one of these tags.}}
         - {name: read_only, in: query, schema: &read_only {type: boolean, default: false, description: Only tools that change nothing.}}
       responses:
         "200":

@@ -1,15 +1,12 @@
 """The HTTP server: MCP, the JSON API and the web page on one port."""
 
 import logging
-import signal
 import socket
 from pathlib import Path
 
-import uvicorn
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -23,9 +20,9 @@ from toolvane.server.playground import Playground
 from toolvane.server.protocol import McpServer
 from toolvane.server.replies import json_response, refuse
 from toolvane.server.routing import routes
+from toolvane.server.stopping import Server
 
 PAGE = Path(__file__).with_name("page")
-SECONDS_TO_FINISH = 10
 
 # Not `mimetypes`, which on some systems calls JavaScript plain text. Browsers then refuse it.
 _MEDIA_TYPES = {
@@ -37,26 +34,6 @@ _MEDIA_TYPES = {
 }
 
 logger = logging.getLogger("toolvane.server")
-
-
-def create_app(gateway: Gateway, mcp: McpServer, rules: Rules) -> Starlette:
-    # The guard checks Host and Origin for every route, so the SDK is given no settings for them.
-    sessions = StreamableHTTPSessionManager(mcp, max_request_body_size=MAX_BODY_BYTES)
-    metrics = Metrics(gateway)
-    handlers = CatalogApi(gateway).handlers() | Playground().handlers()
-    return Starlette(
-        routes=[
-            *routes(handlers, secured=rules.token is not None),
-            Route("/mcp", StreamableHTTPASGIApp(sessions)),
-            Route("/healthz", _health),
-            Route("/metrics", metrics.endpoint),
-            _file("/", PAGE / "index.html"),
-            *(_file(f"/page/{f.name}", f) for f in PAGE.iterdir() if f.suffix in _MEDIA_TYPES),
-        ],
-        middleware=[Middleware(metrics.middleware), Middleware(Guard, rules)],
-        exception_handlers={HTTPException: refuse, ToolvaneError: refuse, 404: _no_route},
-        lifespan=lambda _app: sessions.run(),
-    )
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -71,32 +48,38 @@ def listen(host: str, port: int) -> socket.socket:
 async def serve(gateway: Gateway, mcp: McpServer, rules: Rules, listener: socket.socket) -> None:
     """Serve until SIGINT or SIGTERM, and then finish the requests under way."""
 
-    class Server(uvicorn.Server):
-        async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-            await super().startup(sockets)
-            host, port = listener.getsockname()[:2]
-            url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
-            logger.info("serving %s tools at %s (MCP at /mcp)", f"{len(gateway.catalog):,}", url)
+    def announce() -> None:
+        host, port = listener.getsockname()[:2]
+        url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+        logger.info("serving %s tools at %s (MCP at /mcp)", f"{len(gateway.catalog):,}", url)
 
-        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-            mcp.listeners.close()
-            await super().shutdown(sockets)
-
-    config = uvicorn.Config(
-        create_app(gateway, mcp, rules),
-        log_config=None,
-        access_log=False,
-        server_header=False,
-        proxy_headers=False,
-        ws="none",
-        timeout_keep_alive=75,
-        timeout_graceful_shutdown=SECONDS_TO_FINISH,
+    metrics = Metrics(gateway)
+    guard = Guard(_router(gateway, mcp, metrics, secured=rules.token is not None), rules)
+    server = Server(
+        metrics.middleware(guard),
+        working=lambda: guard.running,
+        on_start=announce,
+        on_stop=mcp.listeners.close,
     )
-    server = Server(config)
-    # uvicorn raises a signal again once it has dealt with it, which would skip our own clean-up.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: setattr(server, "should_exit", True))
     await server.serve([listener])
+
+
+def _router(gateway: Gateway, mcp: McpServer, metrics: Metrics, *, secured: bool) -> Starlette:
+    # The guard checks Host and Origin for every route, so the SDK is given no settings for them.
+    sessions = StreamableHTTPSessionManager(mcp, max_request_body_size=MAX_BODY_BYTES)
+    handlers = CatalogApi(gateway).handlers() | Playground().handlers()
+    return Starlette(
+        routes=[
+            *routes(handlers, secured=secured),
+            Route("/mcp", StreamableHTTPASGIApp(sessions)),
+            Route("/healthz", _health),
+            Route("/metrics", metrics.endpoint),
+            _file("/", PAGE / "index.html"),
+            *(_file(f"/page/{f.name}", f) for f in PAGE.iterdir() if f.suffix in _MEDIA_TYPES),
+        ],
+        exception_handlers={HTTPException: refuse, ToolvaneError: refuse, 404: _no_route},
+        lifespan=lambda _app: sessions.run(),
+    )
 
 
 def _file(path: str, file: Path) -> Route:

@@ -1,6 +1,7 @@
 import gc
 import logging
 import os
+from contextlib import closing
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter, validators
@@ -59,10 +60,9 @@ def serve(
     rules = _rules(host, allow_host or [], max_requests) if http else None
     _log_to_stderr()
     opened = tv.Catalog.open(catalog)
-    with tv.Executor(opened, config_or_default(config)) as executor:
-        gateway = Gateway(opened, executor)
-        if not executor.servers:
-            output.remark("No server is configured, so tools can be found but not called.")
+    executor = tv.Executor(opened, config_or_default(config))
+    with executor, closing(Gateway(opened, executor)) as gateway:
+        gateway.check_config()
         if http or not tools:
             # The model loads while the MCP SDK, which takes as long, is imported.
             gateway.workers.submit(gateway.warm_up)

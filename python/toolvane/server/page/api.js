@@ -20,9 +20,10 @@ async function request(path, query = {}, options = {}) {
     await (signingIn ??= signIn(Boolean(token)));
     return request(path, query, options);
   }
-  const body = parse(await response.text());
-  if (!response.ok) throw new Error(body.error.message);
-  return body;
+  if (response.ok) return parse(await response.text());
+  // A proxy in front does not answer in our form.
+  const refusal = await response.json().catch(() => undefined);
+  throw new Error(refusal?.error?.message ?? `The server answered with status ${response.status}.`);
 }
 
 /** Keeps the digits of integers that a double cannot hold, where the browser lets us. */
