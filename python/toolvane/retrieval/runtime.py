@@ -79,4 +79,6 @@ def _load(file: Path, threads: int) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    return onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
+    # Its fallback reports errors on standard output, which may be an MCP client's.
+    providers = ["CPUExecutionProvider"]
+    return onnxruntime.InferenceSession(file, options, providers, enable_fallback=False)
