@@ -14,7 +14,7 @@ use toolvane_spec::{Document, Note, Older, Options, yaml};
 
 use crate::order::{self, Order};
 use crate::schedule::{balance, map_files};
-use crate::sources::{Role, Source, SourceFile, discover, without_parts};
+use crate::sources::{Role, Source, SourceFile, discover_with_twins, without_parts};
 use crate::store::sections::to_json;
 use crate::{Error, Progress, Result};
 
@@ -73,7 +73,7 @@ pub struct Batch {
 impl Batch {
     /// Finds the files. If the only source is a file, an `out` with an extension is its output.
     pub fn begin(sources: &[Source], out: PathBuf, recipe: Recipe) -> Result<Self> {
-        let files = discover(sources)?;
+        let files = discover_with_twins(sources)?;
         let names_a_file = matches!((sources, &*files), ([source], [file]) if source.path == file.path)
             && out.extension().is_some()
             && !out.is_dir();

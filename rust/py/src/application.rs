@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use toolvane_catalog::read_servers;
@@ -19,23 +20,41 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 }
 
 /// The tools, and the source, pointer and reason of whatever did not become one.
-#[derive(Default, IntoPyObject)]
-struct Application(Vec<PyTool>, Vec<(String, Option<String>, String)>);
+#[derive(Default)]
+struct Application {
+    tools: Vec<PyTool>,
+    skipped: Vec<Omission>,
+    ids: HashSet<String>,
+}
+
+type Omission = (String, Option<String>, String);
 
 impl Application {
     fn add(&mut self, source: &str, server: &str, api: Api) {
         let server = if server.is_empty() { &id_from_title(&api.about.title) } else { server };
         let schemas: Arc<dyn Schemas> = Arc::new(api.schemas);
-        let tool = |entry| Tool::new(server, entry, api.context.clone(), Arc::clone(&schemas));
-        self.0.extend(api.entries.into_iter().map(tool).map(PyTool::from));
+        for entry in api.entries {
+            let tool = Tool::new(server, entry, api.context.clone(), Arc::clone(&schemas));
+            // A listed tool's name may hold a `/`, so two servers can spell one id.
+            if self.ids.insert(tool.id()) {
+                self.tools.push(tool.into());
+            } else {
+                let reason = format!("another server has a tool with the id {:?}", tool.id());
+                self.skipped.push((source.to_owned(), None, reason));
+            }
+        }
         let skip = |Skipped { pointer, reason }| (source.to_owned(), Some(pointer), reason);
-        self.1.extend(api.skipped.into_iter().map(skip));
+        self.skipped.extend(api.skipped.into_iter().map(skip));
     }
 }
 
 /// Reads a source as `build` does. Only in a folder may a file fail without an exception.
 #[pyfunction]
-fn application(py: Python<'_>, source: PySource, server: Option<String>) -> PyResult<Application> {
+fn application(
+    py: Python<'_>,
+    source: PySource,
+    server: Option<String>,
+) -> PyResult<(Vec<PyTool>, Vec<Omission>)> {
     let mut source = Source::from(source);
     source.name = server.or(source.name);
     threads::run(py, None, None, move |_| {
@@ -64,10 +83,10 @@ fn application(py: Python<'_>, source: PySource, server: Option<String>) -> PyRe
                 Ok(servers) => {
                     servers.into_iter().for_each(|(id, api, _)| application.add(&label, &id, api))
                 }
-                Err(cause) => application.1.push((label, None, cause)),
+                Err(cause) => application.skipped.push((label, None, cause)),
             }
         }
-        Ok(application)
+        Ok((application.tools, application.skipped))
     })?
 }
 

@@ -44,6 +44,8 @@ pub(super) struct Loaded {
     pub(super) tools: usize,
     pub(super) repairs: BTreeSet<String>,
     pub(super) skipped: Vec<Skipped>,
+    /// The names of its tools that hold a `/`.
+    pub(super) slashed: Vec<String>,
 }
 
 /// Outcomes by the server id that their file was given.
@@ -97,7 +99,10 @@ impl Job {
             segment.add(describe(&server, &api, &origin), &api, &notes)?;
             let codes = notes.iter().map(|note| note.code).filter(|code| code.is_repair());
             let repairs = BTreeSet::from_iter(codes).iter().map(ToString::to_string).collect();
-            loaded.push(Loaded { server, tools: api.entries.len(), repairs, skipped: api.skipped });
+            let names = api.entries.iter().map(|entry| &entry.card.name);
+            let slashed = names.filter(|name| name.contains('/')).cloned().collect();
+            let (tools, skipped) = (api.entries.len(), api.skipped);
+            loaded.push(Loaded { server, tools, repairs, skipped, slashed });
         }
         Ok(Outcome::Loaded(loaded, origin.references))
     }

@@ -3,9 +3,11 @@
 mod breakage;
 mod job;
 mod load;
+mod moves;
 mod reconcile;
 mod remote;
 mod report;
+mod shadows;
 
 use std::path::Path;
 use std::sync::Arc;

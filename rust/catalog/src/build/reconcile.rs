@@ -6,7 +6,9 @@ use std::path::Path;
 use foldhash::HashMap;
 
 use super::job::{Outcome, Outcomes, source_of};
+use super::moves::Moves;
 use super::report::Report;
+use super::shadows;
 use crate::order::unanswered;
 use crate::sources::{Parts, Source, SourceFile};
 use crate::store::origin::Origin;
@@ -64,7 +66,8 @@ pub(super) fn reconcile(
         _ => None,
     }));
     let (mut dropped, mut kept) = (BTreeSet::new(), BTreeSet::new());
-    let (mut taken_over, mut emptied) = (Vec::new(), Vec::new());
+    let (mut arrived, mut relocated, mut emptied) = (Vec::new(), Vec::new(), Vec::new());
+    let mut taken_over = Vec::new();
     for file in files {
         let earlier = stored.of(file).into_iter().map(|server| server.id.as_str());
         match outcomes.get(&file.server).ok_or_else(|| unanswered(file))? {
@@ -87,8 +90,13 @@ pub(super) fn reconcile(
                 for loaded in servers {
                     claim(&loaded.server, file)?;
                     report.load(file, loaded);
+                    arrived.push(loaded);
                     if let Ok(old) = before.server(&loaded.server) {
-                        taken_over.extend(takeover(old, file));
+                        let now = source_of(file);
+                        if old.source() != now {
+                            taken_over.extend(takeover(old, &now));
+                            relocated.push((old.source(), now));
+                        }
                         if loaded.tools == 0 && old.tools > 0 {
                             emptied.push(format!("the server {:?} has lost all its tools", old.id));
                         }
@@ -99,10 +107,11 @@ pub(super) fn reconcile(
         }
     }
 
+    let moves = Moves::among(&relocated, roots, before);
     let unclaimed = |id: &&str| !givers.contains_key(id);
     let (mut stranded, mut proven) = (Vec::new(), BTreeSet::new());
     for server in before.servers().filter(|it| unclaimed(&&*it.id) && !kept.contains(&*it.id)) {
-        let source = Path::new(server.source());
+        let source = &moves.follow(Path::new(server.source()));
         let Some(root) = roots.iter().find(|root| root.covers(source)) else { continue };
         if let Some(link) = source.ancestors().find(|it| it.is_symlink() && !it.exists()) {
             stranded.push(format!("{} leads nowhere, so {:?} is kept", link.display(), server.id));
@@ -116,7 +125,8 @@ pub(super) fn reconcile(
             dropped.insert(&server.id);
         }
     }
-    for warnings in [taken_over, emptied, stranded] {
+    for warnings in [taken_over, emptied, stranded, shadows::warnings(before, &arrived, &dropped)?]
+    {
         match &warnings[..] {
             [] => {}
             [only] => progress.warn(only.clone()),
@@ -129,9 +139,10 @@ pub(super) fn reconcile(
     Ok((report, dropped.into_iter().map(str::to_owned).collect()))
 }
 
-/// A warning, if `file` replaces a server whose own source is still there.
-fn takeover(old: &Server, file: &SourceFile) -> Option<String> {
-    let (id, before, now) = (&old.id, old.source(), source_of(file));
-    (before != now && Path::new(before).exists())
+/// A warning, if the file at `now` replaces a server whose own source is still there.
+fn takeover(old: &Server, now: &str) -> Option<String> {
+    let (id, before) = (&old.id, old.source());
+    Path::new(before)
+        .exists()
         .then(|| format!("the server {id:?} now comes from {now}, not from {before}"))
 }

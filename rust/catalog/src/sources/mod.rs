@@ -69,10 +69,15 @@ impl Source {
             .collect()
     }
 
+    /// The same as a catalog remembers it.
+    pub(crate) fn absolute_base(&self) -> PathBuf {
+        location(&Path::new(".").join(self.base()))
+    }
+
     /// Whether a file at this absolute `path` would be among those of this source.
     pub(crate) fn covers(&self, path: &Path) -> bool {
         let base = self.base();
-        let below = path.strip_prefix(location(&Path::new(".").join(&base)));
+        let below = path.strip_prefix(self.absolute_base());
         let (Ok(below), None) = (below, &self.content) else { return false };
         let pattern = self
             .path
@@ -114,28 +119,51 @@ pub struct SourceFile {
 impl SourceFile {
     /// The file's content.
     pub fn read(&self) -> io::Result<Vec<u8>> {
-        self.content.as_deref().map_or_else(|| read_within_limit(&self.path), |it| Ok(it.to_vec()))
+        match &self.content {
+            Some(content) => check_size(self.bytes).map(|()| content.to_vec()),
+            None => read_within_limit(&self.path),
+        }
     }
 }
 
 fn read_within_limit(path: &Path) -> io::Result<Vec<u8>> {
     let file = fs::File::open(path)?;
     let (bytes, mut content) = (file.metadata()?.len(), Vec::new());
+    check_size(bytes)?;
+    content.reserve_exact(bytes as usize);
     // A pipe has no size, so the reading is limited too.
-    if bytes <= MAX_FILE_BYTES {
-        content.reserve_exact(bytes as usize);
-        file.take(MAX_FILE_BYTES + 1).read_to_end(&mut content)?;
-    }
-    if bytes.max(content.len() as u64) > MAX_FILE_BYTES {
+    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut content)?;
+    check_size(content.len() as u64).map(|()| content)
+}
+
+fn check_size(bytes: u64) -> io::Result<()> {
+    if bytes > MAX_FILE_BYTES {
         let reason = format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20);
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, reason));
     }
-    Ok(content)
+    Ok(())
 }
 
 /// Like [`list`], but no two files may have one server id.
 pub fn discover(sources: &[Source]) -> Result<Vec<SourceFile>> {
-    let files = list(sources)?;
+    distinct(list(sources)?)
+}
+
+/// Like [`discover`], but `pets.yaml` beside `pets.json` keeps its extension in its id.
+pub(crate) fn discover_with_twins(sources: &[Source]) -> Result<Vec<SourceFile>> {
+    let mut files = list(sources)?;
+    for namesakes in files.chunk_by_mut(|a, b| a.server == b.server) {
+        namesakes.sort_by(|a, b| a.path.cmp(&b.path));
+        let stem = namesakes[0].path.with_extension("");
+        for twin in namesakes[1..].iter_mut().filter(|it| it.path.with_extension("") == stem) {
+            twin.server += &format!(".{}", twin.path.extension().unwrap_or_default().display());
+        }
+    }
+    files.sort_by(|a, b| a.server.cmp(&b.server));
+    distinct(files)
+}
+
+fn distinct(files: Vec<SourceFile>) -> Result<Vec<SourceFile>> {
     match files.array_windows().find(|[a, b]| a.server == b.server) {
         Some([first, second]) => Err(Error::SameServer {
             server: first.server.clone(),
