@@ -13,6 +13,7 @@ from toolvane.retrieval.embedding import Checked
 from toolvane.sources import Prepared
 
 __version__: str
+MAX_FILE_BYTES: int
 DIALECTS: tuple[str, ...]
 
 class Table:

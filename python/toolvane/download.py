@@ -1,8 +1,8 @@
 """Getting a spec from a URL."""
 
+from toolvane._core import MAX_FILE_BYTES
 from toolvane.errors import SourceError
 
-_LIMIT_MIB = 512
 _TIMEOUT_SECONDS = 30
 _ACCEPT = "application/json, application/yaml, */*;q=0.5"
 
@@ -21,8 +21,8 @@ def download(url: str) -> bytes:
                 raise SourceError(f"the server answered {status}")
             for chunk in response.iter_bytes():
                 content += chunk
-                if len(content) > _LIMIT_MIB << 20:
-                    raise SourceError(f"the response is larger than {_LIMIT_MIB} MiB")
+                if len(content) > MAX_FILE_BYTES:
+                    raise SourceError(f"the response is larger than {MAX_FILE_BYTES >> 20} MiB")
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
         raise SourceError(f"cannot fetch it: {str(error) or type(error).__name__}") from error
     except (ImportError, OSError, ValueError):

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from toolvane._core import MAX_FILE_BYTES
 from toolvane.errors import UsageError
 from toolvane.sources import Inline
 
@@ -18,7 +19,7 @@ def with_stdin(arguments: Sequence[str]) -> list[str | Inline]:
     if len(piped) > 1:
         raise UsageError("stdin can be read only once")
     return [
-        Inline(name.rpartition("=")[0] or "stdin", "-", sys.stdin.buffer.read())
+        Inline(name.rpartition("=")[0] or "stdin", "-", sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
         if name in piped
         else name
         for name in arguments

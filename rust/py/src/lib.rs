@@ -10,15 +10,15 @@ mod build;
 mod catalog;
 mod contents;
 mod convert;
-pub mod errors;
+mod errors;
 mod knowledge;
 mod objects;
 mod request;
 mod search;
 mod sources;
 mod table;
-pub mod threads;
-pub mod tool;
+mod threads;
+mod tool;
 mod toolset;
 mod validate;
 
@@ -29,6 +29,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    sources::register(module)?;
     table::register(module)?;
     convert::register(module)?;
     validate::register(module)?;

@@ -6,7 +6,11 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use toolvane_catalog::sources::{Fetch, Reach, Source};
+use toolvane_catalog::sources::{Fetch, MAX_FILE_BYTES, Reach, Source};
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("MAX_FILE_BYTES", MAX_FILE_BYTES)
+}
 
 /// A `toolvane.sources.Prepared`.
 #[derive(FromPyObject)]

@@ -88,12 +88,12 @@ pub(crate) fn intended_type(name: &Json) -> Option<&'static str> {
     let name = if *name == Json::Null { "null" } else { name.as_str()? };
     Some(match &*name.to_ascii_lowercase() {
         "null" => "null",
-        "string" | "file" => "string",
+        "string" | "str" | "file" => "string",
         "integer" | "int" | "long" => "integer",
         "number" | "float" | "double" => "number",
         "boolean" | "bool" => "boolean",
-        "array" => "array",
-        "object" => "object",
+        "array" | "list" | "tuple" => "array",
+        "object" | "dict" => "object",
         _ => return None,
     })
 }
@@ -148,16 +148,10 @@ pub(crate) fn demand(schema: &mut Object, member: Object) {
     schema.insert("allOf", members);
 }
 
-/// A test for being among `values` that stays quick for long lists of strings.
+/// A test for being among `values` that stays quick for long lists.
 pub(crate) fn among<'a>(values: impl IntoIterator<Item = &'a Json>) -> impl Fn(&Json) -> bool {
-    let (mut strings, mut others) = (HashSet::default(), Vec::new());
-    for value in values {
-        match value.as_str() {
-            Some(text) if others.len() >= 8 => _ = strings.insert(text),
-            _ => others.push(value),
-        }
-    }
-    move |value| {
-        value.as_str().is_some_and(|text| strings.contains(text)) || others.contains(&value)
-    }
+    let mut values = values.into_iter();
+    let first = Vec::from_iter(values.by_ref().take(8));
+    let rest = HashSet::from_iter(values);
+    move |value| first.contains(&value) || rest.contains(value)
 }

@@ -7,13 +7,13 @@ use crate::json::Json;
 /// Appends one step to `pointer`.
 pub fn push(pointer: &mut String, step: &str) {
     pointer.push('/');
-    for character in step.chars() {
-        match character {
-            '~' => pointer.push_str("~0"),
-            '/' => pointer.push_str("~1"),
-            _ => pointer.push(character),
-        }
+    let mut done = 0;
+    for (at, byte) in step.bytes().enumerate().filter(|(_, byte)| matches!(byte, b'~' | b'/')) {
+        pointer.push_str(&step[done..at]);
+        pointer.push_str(if byte == b'~' { "~0" } else { "~1" });
+        done = at + 1;
     }
+    pointer.push_str(&step[done..]);
 }
 
 /// The pointer that takes `steps` from the root.
@@ -39,6 +39,14 @@ pub fn get<'a>(root: &'a Json, pointer: &str) -> Option<&'a Json> {
         return None;
     }
     steps(pointer).try_fold(root, |value, step| child(value, &step))
+}
+
+/// The same for editing.
+pub fn get_mut<'a>(root: &'a mut Json, pointer: &str) -> Option<&'a mut Json> {
+    steps(pointer).try_fold(root, |value, step| match value {
+        Json::Array(items) => items.get_mut(step.parse::<usize>().ok()?),
+        other => other.as_object_mut()?.get_mut(&step),
+    })
 }
 
 /// The member or item that one unescaped step names.

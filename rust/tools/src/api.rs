@@ -3,14 +3,11 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use toolvane_spec::json::{Json, Object, Text};
-use toolvane_spec::{METHODS, pointer};
+use toolvane_spec::{METHODS, MORE_OPERATIONS, pointer};
 
 use crate::http::{self, Operation};
 use crate::schema::Reach;
 use crate::{Entry, name};
-
-/// Where a path item carries the methods that only OpenAPI 3.2 can name.
-const MORE_METHODS: &str = "x-oai-additionalOperations";
 
 /// Fewer operations than this are not worth handing to another thread.
 const BATCH: usize = 512;
@@ -100,7 +97,7 @@ impl About {
 /// An operation as it stands in its path item.
 struct Found {
     path: Text,
-    /// Its key in the path item, or below [`MORE_METHODS`] if it is `extra`.
+    /// Its key in the path item, or below [`MORE_OPERATIONS`] if it is `extra`.
     key: Text,
     extra: bool,
     operation: Json,
@@ -117,7 +114,7 @@ impl Found {
         name.ok_or_else(|| "another operation has the same name, even with its hash".to_owned())
             .and_then(|name| http::entry(name, &key, &path, operation))
             .map_err(|reason| {
-                let steps = ["paths", &path].into_iter().chain(extra.then_some(MORE_METHODS));
+                let steps = ["paths", &path].into_iter().chain(extra.then_some(MORE_OPERATIONS));
                 Skipped { pointer: pointer::join(steps.chain([key.as_str()])), reason }
             })
     }
@@ -147,7 +144,7 @@ fn find_operations(path: &Text, item: Json, found: &mut Vec<Found>) -> Result<()
     };
     for (key, value) in item {
         match value {
-            Json::Object(more) if key == MORE_METHODS => {
+            Json::Object(more) if key == MORE_OPERATIONS => {
                 more.into_iter().for_each(|(method, operation)| add(method, true, operation));
             }
             operation if METHODS.contains(&key.as_str()) => add(key, false, operation),

@@ -136,11 +136,6 @@ impl Tool {
         self.checker()?.repair(arguments)
     }
 
-    /// Whether `value` fits `schema`, a part of the input schema. It is compiled at each call.
-    pub fn fits(&self, schema: &Json, value: &Json) -> Result<bool, Error> {
-        self.checker()?.fits(schema, value)
-    }
-
     /// The keywords that its source has and validation lacks, because they are not valid.
     pub fn dropped(&self) -> Result<Vec<Dropped>, Error> {
         Ok(self.checker()?.dropped())

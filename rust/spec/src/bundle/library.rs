@@ -5,11 +5,9 @@ use percent_encoding::percent_decode_str;
 
 use crate::files::{self, Files, MAX_FILES, Unread};
 use crate::json::{Json, Object, Text};
+use crate::refs::DETOURS;
 use crate::walk::Path;
 use crate::{Error, Note, pointer, read};
-
-/// How many other references one pointer may pass through on its way.
-const DETOURS: usize = 8;
 
 /// A value, and where it stands.
 #[derive(Clone)]

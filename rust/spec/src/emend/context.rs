@@ -119,7 +119,13 @@ pub(super) struct Site<'a> {
 
 impl Site<'_> {
     pub fn note(&mut self, code: Code, detail: &str) {
-        self.findings.notes.push(Note::new(code, self.at.pointer(), detail));
+        // A pointer copies every key above it, however long.
+        self.context.afford(|| {
+            let pointer = self.at.pointer();
+            let bytes = pointer.len();
+            self.findings.notes.push(Note::new(code, pointer, detail));
+            bytes
+        });
     }
 
     /// Notes the loss of a reference that leads nowhere.

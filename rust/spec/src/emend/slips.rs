@@ -85,6 +85,7 @@ mod tests {
     fn slips_are_read_as_they_were_meant() {
         table::schemas("3.0.3", &[
             ("{'type':'file'}", "{'type':'string','format':'binary'}", &[UnknownType]),
+            ("{'type':'dict'}", "{'type':'object'}", &[UnknownType]),
             ("{'type':'Integer'}", "{'type':'integer'}", &[UnknownType]),
             ("{'type':{'type':'string'}}", "{}", &[UnknownType]),
             ("{'minimum':'-1.50','minimal':'1'}", "{'minimum':-1.50,'minimal':'1'}", &[NumberQuoted]),

@@ -5,6 +5,7 @@
 //! tree can be far larger written out than in memory: whatever multiplies
 //! subtrees needs a budget.
 
+mod hash;
 mod number;
 mod object;
 mod observe;

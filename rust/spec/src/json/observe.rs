@@ -6,6 +6,8 @@ use crate::read::{Parsed, Syntax};
 
 /// How many repeated keys are listed for one text.
 pub const MAX_REPEATS: usize = 1000;
+/// How long their pointers may be together. Each repeats all the keys above it.
+const REPEATS_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
 pub(crate) struct Observations {
@@ -50,7 +52,12 @@ impl Observations {
 
     pub fn about(self, value: Json, syntax: Syntax) -> Parsed {
         let spell = |steps: &Vec<Text>| pointer::join(steps.iter().rev().map(Text::as_str));
-        let repeated = self.repeated.iter().map(spell).collect();
+        let mut bytes = 0;
+        let fits = |pointer: &String| {
+            bytes += pointer.len();
+            bytes <= REPEATS_BYTES
+        };
+        let repeated = self.repeated.iter().map(spell).take_while(fits).collect();
         Parsed { value, syntax, repeated, refers_outside: self.refers_outside }
     }
 }

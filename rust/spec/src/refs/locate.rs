@@ -7,7 +7,7 @@ use crate::json::Json;
 use crate::{SCHEMA_PREFIX, pointer};
 
 /// How many other references one pointer may pass through on its way.
-const DETOURS: usize = 8;
+pub(crate) const DETOURS: usize = 8;
 
 /// The pointer and the value that `reference` names, if that can be an object of this kind.
 pub(super) fn locate<'a>(

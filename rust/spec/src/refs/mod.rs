@@ -12,12 +12,10 @@ use crate::json::{Json, Object, Text};
 use crate::walk::{self, Path};
 use crate::{Code, Note, SCHEMA_PREFIX, Version, pointer};
 
-pub(crate) use locate::follow;
+pub(crate) use locate::{DETOURS, follow, is_bare_name};
+pub(crate) use names::{first_free, is_legal_name, legal_name};
 pub(crate) use scopes::flatten;
 use survey::Survey;
-
-pub(crate) use locate::is_bare_name;
-pub(crate) use names::{first_free, is_legal_name, legal_name};
 
 /// A component schema, or anything else that a reference names.
 pub(crate) struct Target {

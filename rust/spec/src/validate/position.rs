@@ -10,8 +10,9 @@ use granit_parser::Event;
 use jiter::{Jiter, JiterResult, Peek};
 
 use super::Problem;
+use crate::pointer;
 use crate::read::Syntax;
-use crate::{pointer, yaml};
+use crate::yaml::Prepared;
 
 /// How many characters an excerpt has on each side of the column.
 const EXCERPT: (usize, usize) = (40, 60);
@@ -22,12 +23,15 @@ pub(super) fn locate(problems: &mut Vec<Problem>, text: &str, syntax: Syntax) {
         return;
     }
     let pointers = problems.iter().map(|problem| problem.pointer.as_str());
-    let offsets: Vec<_> = match syntax {
-        Syntax::Json => json_offsets(text, pointers),
-        Syntax::Yaml => {
-            let outline = Outline::of(text);
-            pointers.map(|pointer| outline.offset(pointer)).collect()
-        }
+    let yaml = (syntax == Syntax::Yaml).then(|| Prepared::new(text));
+    let text = yaml.as_ref().map_or(text, Prepared::text);
+    let restore = |part: String| match &yaml {
+        Some(yaml) => yaml.restore(part.into()).into_owned(),
+        None => part,
+    };
+    let offsets: Vec<_> = match yaml.as_ref().map(Outline::of) {
+        Some(outline) => pointers.map(|pointer| outline.offset(pointer)).collect(),
+        None => json_offsets(text, pointers),
     };
     let mut placed: Vec<_> = offsets.into_iter().zip(problems.drain(..)).collect();
     placed.sort_by(|(a, x), (b, y)| {
@@ -47,7 +51,8 @@ pub(super) fn locate(problems: &mut Vec<Problem>, text: &str, syntax: Syntax) {
         };
         done = offset;
         (problem.line, problem.column) = (Some(line), Some(column));
-        problem.excerpt = Some(excerpt(text.split_at(offset)));
+        let (before, after) = excerpt(text.split_at(offset));
+        problem.excerpt = Some((restore(before), restore(after)));
         problems.push(problem);
     }
 }
@@ -151,14 +156,14 @@ enum Open<'a> {
 }
 
 impl<'a> Outline<'a> {
-    fn of(text: &'a str) -> Self {
+    fn of(text: &'a Prepared) -> Self {
         let mut outline = Self::default();
         let (mut open, mut anchors) = (Vec::<(usize, Open)>::new(), HashMap::default());
         let mut nodes = 0..;
-        for (event, span) in yaml::events(text).map_while(Result::ok) {
+        for (event, span) in text.events().map_while(Result::ok) {
             let offset = span.start.byte_offset().unwrap_or_default();
             let (anchor, name, mut opened) = match event {
-                Event::Scalar { value, anchor_id, .. } => (anchor_id, value, None),
+                Event::Scalar { value, anchor_id, .. } => (anchor_id, text.restore(value), None),
                 Event::Alias { anchor_id, .. } => (anchor_id, "".into(), None),
                 Event::MappingStart { anchor_id, .. } => {
                     (anchor_id, "".into(), Some(Open::Mapping { key: None }))

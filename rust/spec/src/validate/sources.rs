@@ -20,6 +20,8 @@ pub(super) const HOPS: usize = 32;
 
 /// How many errors are listed, and how many warnings. YAML aliases can multiply one into millions.
 const MAX_LISTED: usize = 50_000;
+/// How long their pointers may be together, for each severity.
+const POINTER_BYTES: usize = 32 << 20;
 
 /// A value and where it stands.
 #[derive(Clone)]
@@ -69,8 +71,9 @@ pub(super) struct Sources<'a> {
     /// The root with `$id` and anchors resolved, and the places where that needed a guess.
     flattened: Option<(Json, HashSet<String>)>,
     unparsable: Vec<Problem>,
-    /// How many problems there are of each severity.
-    counts: [usize; 2],
+    /// For each severity, how many problems are listed and the bytes of their pointers.
+    listed: [(usize, usize); 2],
+    unlisted: usize,
 }
 
 impl<'a> Sources<'a> {
@@ -78,8 +81,8 @@ impl<'a> Sources<'a> {
         let names = [Some(reader.address()), parsed.value.get("$self").and_then(Json::as_str)];
         let numbers = names.into_iter().flatten().map(|name| (name.into(), Ok(ROOT))).collect();
         let files = vec![File::new(reader.address(), text, parsed)];
-        let (targets, flattened, unparsable, counts) = Default::default();
-        Self { reader, files, numbers, targets, flattened, unparsable, counts }
+        let (targets, flattened, unparsable, listed, unlisted) = Default::default();
+        Self { reader, files, numbers, targets, flattened, unparsable, listed, unlisted }
     }
 
     pub fn whole(&self, file: usize) -> Place {
@@ -87,11 +90,14 @@ impl<'a> Sources<'a> {
     }
 
     pub fn report(&mut self, file: usize, at: &Path, problem: Problem) {
-        let count = &mut self.counts[problem.severity as usize];
-        *count += 1;
-        if *count <= MAX_LISTED {
-            self.files[file].problems.push(Problem { pointer: at.pointer(), ..problem });
+        let (count, bytes) = &mut self.listed[problem.severity as usize];
+        if *count == MAX_LISTED || *bytes > POINTER_BYTES {
+            self.unlisted += 1;
+            return;
         }
+        let pointer = at.pointer();
+        (*count, *bytes) = (*count + 1, *bytes + pointer.len());
+        self.files[file].problems.push(Problem { pointer, ..problem });
     }
 
     /// Where `place` is, for a message about something in the file `from`.
@@ -147,9 +153,8 @@ impl<'a> Sources<'a> {
             all.extend(file.problems.into_iter().map(named));
         }
         all.extend(self.unparsable);
-        let unlisted: usize = self.counts.iter().map(|it| it.saturating_sub(MAX_LISTED)).sum();
-        if unlisted > 0 {
-            let message = format!("{unlisted} more problems are not listed");
+        if self.unlisted > 0 {
+            let message = format!("{} more problems are not listed", self.unlisted);
             all.push(Problem::new(Fault::TooManyProblems, message));
         }
         all
@@ -176,6 +181,8 @@ impl<'a> Sources<'a> {
             let guesses = notes.into_iter().filter(|note| note.code == crate::Code::RefRebased);
             (flattened, guesses.map(|note| note.pointer).collect())
         });
+        // Most specs have nothing to flatten, and spelling a pointer takes time.
+        flattened.as_object()?;
         let here = Some(at.pointer()).filter(|here| !guessed.contains(here))?;
         let plain = pointer::get(flattened, &here)?.get("$ref")?.as_str()?.to_owned();
         self.find(ROOT, plain.strip_prefix('#')?)

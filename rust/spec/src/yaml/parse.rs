@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use granit_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
 
-use super::scalar;
+use super::{Prepared, scalar};
 use crate::Error;
 use crate::json::{Json, MAX_DEPTH, Object, Observations, Size, SyntaxError, Text};
 use crate::read::{Parsed, Syntax};
@@ -12,11 +12,13 @@ use crate::read::{Parsed, Syntax};
 const ALIAS_MEGABYTES: usize = 64;
 
 pub(crate) fn read(text: &str) -> Result<Parsed, Error> {
+    let prepared = Prepared::new(text);
     let mut builder = Builder {
-        events: super::events(text),
+        text: &prepared,
+        events: prepared.events(),
         at: Marker::default(),
         anchors: HashMap::default(),
-        anchor_room: (ALIAS_MEGABYTES << 20) + 8 * text.len(),
+        anchor_room: (ALIAS_MEGABYTES << 20) + size_of::<Json>() * text.len(),
         copied: 0,
         observed: Observations::default(),
     };
@@ -25,14 +27,32 @@ pub(crate) fn read(text: &str) -> Result<Parsed, Error> {
 }
 
 struct Builder<'a> {
+    text: &'a Prepared<'a>,
     events: Parser<'a, StrInput<'a>>,
     /// Where the latest event starts.
     at: Marker,
-    anchors: HashMap<usize, Json>,
+    anchors: HashMap<usize, Anchored>,
     /// An anchor keeps a copy of its arrays, so nested anchors multiply what aliases expanded.
     anchor_room: usize,
     copied: usize,
     observed: Observations,
+}
+
+struct Anchored {
+    value: Json,
+    /// What each use of it is charged, and how deep it is.
+    size: Size,
+}
+
+impl Anchored {
+    fn new(value: Json) -> Self {
+        /// A copy shares objects and strings, but each item of an array takes memory of its own.
+        fn items(value: &Json) -> usize {
+            value.as_array().map_or(0, |all| all.len() + all.iter().map(items).sum::<usize>())
+        }
+        let Size { bytes, depth } = Size::of(&value);
+        Self { size: Size { bytes: bytes + items(&value) * size_of::<Json>(), depth }, value }
+    }
 }
 
 impl<'a> Builder<'a> {
@@ -42,6 +62,10 @@ impl<'a> Builder<'a> {
 
     fn too_deep(&self) -> SyntaxError {
         self.fault(format!("nesting deeper than {MAX_DEPTH} levels"))
+    }
+
+    fn too_large(&self) -> SyntaxError {
+        self.fault(format!("aliases expand to more than {ALIAS_MEGABYTES} MB"))
     }
 
     fn next(&mut self) -> Result<Event<'a>, SyntaxError> {
@@ -81,7 +105,7 @@ impl<'a> Builder<'a> {
     fn value(&mut self, event: Event<'a>, depth: usize) -> Result<Json, SyntaxError> {
         let (value, anchor) = match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
-                (self.scalar(&value, style, tag.as_deref())?, anchor_id)
+                (self.scalar(&self.text.restore(value), style, tag.as_deref())?, anchor_id)
             }
             Event::Alias { anchor_id, .. } => return self.alias(anchor_id, depth),
             _ if depth == MAX_DEPTH => return Err(self.too_deep()),
@@ -90,11 +114,11 @@ impl<'a> Builder<'a> {
             _ => return Err(self.fault("expected a value")),
         };
         if anchor != 0 {
-            let Some(room) = self.anchor_room.checked_sub(Size::of(&value).bytes) else {
-                return Err(self.fault(format!("aliases expand to more than {ALIAS_MEGABYTES} MB")));
-            };
-            self.anchor_room = room;
-            self.anchors.insert(anchor, value.clone());
+            // Measuring takes no longer than what it charges, so the room bounds that too.
+            let anchored = Anchored::new(value.clone());
+            let room = self.anchor_room.checked_sub(anchored.size.bytes);
+            self.anchor_room = room.ok_or_else(|| self.too_large())?;
+            self.anchors.insert(anchor, anchored);
         }
         Ok(value)
     }
@@ -121,14 +145,12 @@ impl<'a> Builder<'a> {
     }
 
     fn alias(&mut self, anchor: usize, depth: usize) -> Result<Json, SyntaxError> {
-        let Some(value) = self.anchors.get(&anchor) else {
+        let Some(Anchored { value, size }) = self.anchors.get(&anchor) else {
             return Err(self.fault("an alias stands inside its own anchor; use $ref for recursion"));
         };
-        // Measuring takes no longer than what it charges, so the budget bounds that too.
-        let size = Size::of(value);
         self.copied += size.bytes;
         if self.copied > ALIAS_MEGABYTES << 20 {
-            return Err(self.fault(format!("aliases expand to more than {ALIAS_MEGABYTES} MB")));
+            return Err(self.too_large());
         }
         if depth + size.depth > MAX_DEPTH {
             return Err(self.too_deep());
@@ -159,8 +181,9 @@ impl<'a> Builder<'a> {
             let (key, merges_in) = match self.next()? {
                 Event::MappingEnd { .. } => break,
                 Event::Scalar { value, style, anchor_id, .. } => {
+                    let value = self.text.restore(value);
                     if anchor_id != 0 {
-                        self.anchors.insert(anchor_id, Json::from(&*value));
+                        self.anchors.insert(anchor_id, Anchored::new(Json::from(&*value)));
                     }
                     (
                         Text::from(&*value),
@@ -226,6 +249,7 @@ mod tests {
             ("a: !!str 1\nb: !!float '1e3'\nc: ! 2\nd: |\n  x\n", r#"{"a":"1","b":1e3,"c":"2","d":"x\n"}"#),
             ("- &a {x: 1, y: 2}\n- {y: 3, <<: *a}\n- {<<: *a, x: 4}\n- *a", r#"[{"x":1,"y":2},{"y":3,"x":1},{"x":4,"y":2},{"x":1,"y":2}]"#),
             ("<<: [{a: 1}, {a: 2, b: 2}]\n'<<': 3", r#"{"a":1,"b":2,"<<":3}"#),
+            ("a\u{92}: [it\u{92}s, '\u{7f}\u{85}\u{9f}'] # \u{80}", "{\"a\u{92}\":[\"it\u{92}s\",\"\u{7f}\u{85}\u{9f}\"]}"),
             ("---\n---\na: 1\n...\n---\n", r#"{"a":1}"#),
         ] {
             let parsed = read(yaml).unwrap();
@@ -239,7 +263,7 @@ mod tests {
         let bomb = format!("a0: &a0 lol\n{}", String::from_iter((1..30).map(level)));
         let nest = |inner: &str| format!("{}{inner}{}", "[".repeat(200), "]".repeat(200));
         for (yaml, cause) in [
-            (&*bomb, "aliases expand to more than 64 MB at line 9"),
+            (&*bomb, "aliases expand to more than 64 MB at line 8"),
             (
                 &format!("a: &a {}\nb: {}", nest("1"), nest("*a")),
                 "deeper than 256 levels at line 2",
@@ -252,6 +276,7 @@ mod tests {
             ("a: !include b.yaml", "the tag !include has no meaning here at line 1"),
             ("<<: 1", "`<<` needs a mapping at line 1"),
             ("a:\n\tb: 1", "tab"),
+            ("a: \"\\uFDD0\"\nb: \u{80}", "`\\u{80}' at line 2"),
         ] {
             let message = read(yaml).unwrap_err().to_string();
             assert!(message.contains(cause), "{message}");

@@ -48,10 +48,6 @@ impl Compiled {
         Ok(Self { validator, unions, names })
     }
 
-    pub fn accepts(&self, value: &Json) -> bool {
-        self.validator.is_valid(&members([(ROOT.to_string().as_str(), to_serde(value))]))
-    }
-
     /// What is wrong with `value`, which stands at `pointer`, by the schema at `entry`.
     pub fn findings(&self, entry: usize, value: &Json, pointer: &str) -> Vec<Finding> {
         let key = entry.to_string();

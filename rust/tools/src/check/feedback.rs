@@ -11,6 +11,11 @@ use super::{Problem, spelling};
 /// How many branches of a union are spelt out, and how many faults of each.
 const BRANCHES: usize = 4;
 const FAULTS: usize = 3;
+/// How many problems say what the schema has instead, for which all its names are read.
+const ADVISED: usize = 64;
+
+const ALTERNATIVES: &str = "a value that fits one of its alternatives";
+const MISSING: &str = "this is required and missing";
 
 pub(super) fn problems(
     findings: &[Finding],
@@ -18,7 +23,10 @@ pub(super) fn problems(
     shapes: &mut Shapes,
 ) -> Vec<Problem> {
     let mut writer = Writer { arguments, shapes };
-    findings.iter().map(|finding| writer.problem(finding)).collect()
+    let (first, rest) = findings.split_at(findings.len().min(ADVISED));
+    let mut problems = Vec::from_iter(first.iter().map(|finding| writer.problem(finding)));
+    problems.extend(rest.iter().map(|finding| writer.brief(finding)));
+    problems
 }
 
 struct Writer<'a, 'b> {
@@ -51,6 +59,32 @@ impl Writer<'_, '_> {
         }
     }
 
+    fn brief(&mut self, finding: &Finding) -> Problem {
+        let at = &finding.pointer;
+        match finding.fault {
+            Fault::Missing => Problem::new("missing", at, MISSING),
+            Fault::Forbidden | Fault::Misspelt(_) if self.is_member(at) => self.unlisted(at).0,
+            _ => self.problem(finding),
+        }
+    }
+
+    fn is_member(&self, at: &str) -> bool {
+        let parent = at.rfind('/').and_then(|end| pointer::get(self.arguments, &at[..end]));
+        matches!(parent, Some(Json::Object(_)))
+    }
+
+    /// That the member at `at` is unknown, and the word for such a member.
+    fn unlisted(&self, at: &str) -> (Problem, &'static str) {
+        let checker = self.shapes.checker;
+        let (code, noun) = match checker.group_of(at).is_some() || at.rfind('/') == Some(0) {
+            _ if checker.is_group(at) => ("unknown-group", "group"),
+            true => ("unknown-parameter", "parameter"),
+            false => ("unknown-property", "property"),
+        };
+        let name = quoted(&pointer::steps(at).last().unwrap_or_default());
+        (Problem::new(code, at, format!("unknown {noun} {name}")), noun)
+    }
+
     fn branch(&mut self, findings: &[Finding], at: &str) -> String {
         let faults = findings.iter().take(FAULTS).map(|finding| {
             let Problem { pointer, message, .. } = self.problem(finding);
@@ -70,7 +104,7 @@ impl Writer<'_, '_> {
             expected +=
                 &format!(" with {}", wording::list(required.into_iter().map(quoted), "and"));
         }
-        let message = format!("this is required and missing; expected {expected}");
+        let message = format!("{MISSING}; expected {expected}");
         let (expected, found) = (Some(expected), Some("nothing".into()));
         Problem { expected, found, ..Problem::new("missing", at, message) }
     }
@@ -80,24 +114,18 @@ impl Writer<'_, '_> {
         let name = pointer::steps(at).last().unwrap_or_default();
         let checker = self.shapes.checker;
         let shape = self.shapes.at(parent, self.arguments);
-        let is_member = matches!(pointer::get(self.arguments, parent), Some(Json::Object(_)));
-        if at.is_empty() || !is_member || shape.names().any(|listed| listed == name) {
+        if !self.is_member(at) || shape.names().any(|listed| listed == name) {
             let found = shown(pointer::get(self.arguments, at).unwrap_or(&Json::Null));
             return Problem::mismatch("not-allowed", at, "nothing here".into(), found);
         }
 
         let group = checker.group_of(at);
-        let (code, noun) = match (checker.is_group(at), group.is_some() || parent.is_empty()) {
-            (true, _) => ("unknown-group", "group"),
-            (_, true) => ("unknown-parameter", "parameter"),
-            _ => ("unknown-property", "property"),
-        };
+        let (mut problem, noun) = self.unlisted(at);
         let names: Object = shape.names().map(|name| (name.into(), Json::Null)).collect();
         let expected = match names.is_empty() {
             true => format!("no {noun} at all"),
             false => wording::list(names.keys().map(|name| quoted(name)), "or"),
         };
-        let mut problem = Problem::new(code, at, format!("unknown {noun} {}", quoted(&name)));
         let omitted = checker.omitted.iter().flatten().find(|omitted| {
             group.is_some_and(|it| it == omitted.group) && omitted.name.eq_ignore_ascii_case(&name)
         });
@@ -128,8 +156,6 @@ impl Writer<'_, '_> {
         groups.find(|(_, schema)| lists(self.shapes.of([schema]))).map(|(group, _)| group.clone())
     }
 }
-
-const ALTERNATIVES: &str = "a value that fits one of its alternatives";
 
 fn unlike(choices: &Choices, value: &Json, at: &str) -> Problem {
     let code = if choices.values.is_empty() { "wrong-type" } else { "wrong-value" };

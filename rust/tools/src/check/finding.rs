@@ -7,6 +7,7 @@ use toolvane_spec::json::{Json, Text, parse};
 use toolvane_spec::pointer;
 
 use super::wording::{count, quoted, shown};
+use crate::schema::{distinct, has_type};
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Finding {
@@ -33,27 +34,26 @@ pub(super) enum Fault {
 }
 
 /// Any value of one of `types`, or one of `values`.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Choices {
     pub types: Vec<Text>,
     pub values: Vec<Json>,
 }
 
 impl Choices {
-    pub fn add(&mut self, more: &Choices) {
-        fn join<T: Clone + PartialEq>(list: &mut Vec<T>, more: &[T]) {
-            let new: Vec<_> = more.iter().filter(|it| !list.contains(it)).cloned().collect();
-            list.extend(new);
+    /// What any of `all` admits.
+    pub fn union(all: &[&Choices]) -> Choices {
+        let mut types: Vec<Text> = Vec::new();
+        for name in all.iter().flat_map(|choices| &choices.types) {
+            if !types.contains(name) {
+                types.push(name.clone());
+            }
         }
-        join(&mut self.types, &more.types);
-        join(&mut self.values, &more.values);
+        Choices { types, values: distinct(all.iter().flat_map(|choices| &choices.values)) }
     }
 
     pub fn admit(&self, value: &Json) -> bool {
-        let has = |name: &str| self.types.iter().any(|own| own == name);
-        has(value.type_name())
-            || has("integer") && value.as_number().is_some_and(|number| number.is_integer())
-            || self.values.contains(value)
+        self.types.iter().any(|name| has_type(value, name)) || self.values.contains(value)
     }
 }
 

@@ -66,18 +66,12 @@ impl Checker {
         Ok(feedback::problems(&findings, arguments, &mut shapes))
     }
 
-    pub fn fits(&self, schema: &Json, value: &Json) -> Result<bool, Error> {
-        let mut shapes = Shapes::new(self);
-        shapes.survey(schema, value)?;
-        Ok(Compiled::new(schema, &self.definitions, shapes.reached)?.accepts(value))
-    }
-
     pub fn dropped(&self) -> Vec<Dropped> {
         dropped::list(&self.root)
     }
 
     fn examine(&self, arguments: &Json, shapes: &mut Shapes) -> Result<Vec<Finding>, Error> {
-        let misspelt = shapes.survey(&self.root, arguments)?;
+        let misspelt = shapes.survey(arguments)?;
         let compiled = self.compiled(&shapes.reached)?;
         let mut findings = unions::explain(&compiled, arguments, shapes);
         findings.extend(misspelt);

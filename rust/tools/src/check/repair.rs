@@ -23,7 +23,7 @@ pub(super) fn mend(findings: &[Finding], arguments: &mut Json, checker: &Checker
             }
             Fault::Unlike(choices) => {
                 let is_parameter = checker.group_of(at).is_some();
-                at_mut(arguments, at)
+                pointer::get_mut(arguments, at)
                     .and_then(|value| {
                         *value = reading(value, choices, at, is_parameter)?;
                         Some(())
@@ -78,15 +78,8 @@ fn respell_header(at: &str, arguments: &mut Json, checker: &Checker) -> Option<(
     let given = pointer::steps(at).last()?;
     let listed = pointer::get(&checker.root, "/properties/header/properties")?.as_object()?;
     let name = listed.keys().find(|name| name.eq_ignore_ascii_case(&given))?;
-    let headers = at_mut(arguments, "/header")?.as_object_mut()?;
+    let headers = pointer::get_mut(arguments, "/header")?.as_object_mut()?;
     (!headers.contains(name)).then(|| headers.rename(&given, name))
-}
-
-fn at_mut<'a>(root: &'a mut Json, at: &str) -> Option<&'a mut Json> {
-    pointer::steps(at).try_fold(root, |value, step| match value {
-        Json::Array(items) => items.get_mut(step.parse::<usize>().ok()?),
-        other => other.as_object_mut()?.get_mut(&step),
-    })
 }
 
 fn depth(value: &Json) -> usize {

@@ -12,10 +12,19 @@ use super::{Checker, compile, spelling};
 use crate::Error;
 use crate::schema::{LEFT_OUT, local_target, target, union};
 
+/// How many schemas may apply one another on the way to a value. Each is a level of recursion.
+const LEVELS: usize = 4096;
+/// How many pairs of names one check compares, in search of misspellings.
+const COMPARISONS: usize = 200_000;
+
 pub(super) type Names = HashSet<Text>;
 
 #[derive(Clone, Default)]
-pub(super) struct Shape(Vec<Object>);
+pub(super) struct Shape {
+    schemas: Vec<Object>,
+    /// How far the furthest of them is from those that it was made of.
+    levels: usize,
+}
 
 /// Finds shapes, and remembers what that took.
 pub(super) struct Shapes<'a> {
@@ -25,25 +34,28 @@ pub(super) struct Shapes<'a> {
     /// Subtypes and what they refer to, as they are stored.
     loaded: HashMap<Text, Option<Json>>,
     failure: Option<Error>,
+    comparisons_left: usize,
 }
 
 impl Shape {
     /// Whether `name` is a property or is required, or was a property until it was left out.
     pub fn lists(&self, name: &str) -> bool {
         self.is_left_out(name)
-            || self.0.iter().any(|schema| {
+            || self.schemas.iter().any(|schema| {
                 schema.object("properties").is_some_and(|named| named.contains(name))
                     || schema.items("required").iter().any(|it| it.as_str() == Some(name))
             })
     }
 
     pub fn is_left_out(&self, name: &str) -> bool {
-        self.0.iter().any(|schema| schema.object(LEFT_OUT).is_some_and(|out| out.contains(name)))
+        self.schemas
+            .iter()
+            .any(|schema| schema.object(LEFT_OUT).is_some_and(|out| out.contains(name)))
     }
 
     /// The names that may be given, some of them more than once.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().flat_map(|schema| {
+        self.schemas.iter().flat_map(|schema| {
             let properties = schema.object("properties").into_iter().flat_map(Object::keys);
             properties
                 .map(Text::as_str)
@@ -53,41 +65,46 @@ impl Shape {
 
     /// The names that the outermost schema requires, which hold for all its branches.
     pub fn required(&self) -> Vec<&str> {
-        let outermost = self.0.iter().find(|schema| !schema.contains("$ref"));
+        let outermost = self.schemas.iter().find(|schema| !schema.contains("$ref"));
         outermost.into_iter().flat_map(|it| it.items("required")).filter_map(Json::as_str).collect()
     }
 
     /// The types and values that the schemas state.
     pub fn choices(&self) -> Choices {
-        let mut choices = Choices::default();
-        for schema in &self.0 {
+        let stated = |schema: &Object| {
             let values =
                 Vec::from_iter(schema.items("enum").iter().chain(schema.get("const")).cloned());
             let types = schema.string("type").filter(|_| values.is_empty()).map(Text::from);
-            choices.add(&Choices { types: types.into_iter().collect(), values });
-        }
-        choices
+            Choices { types: types.into_iter().collect(), values }
+        };
+        let all = Vec::from_iter(self.schemas.iter().map(stated));
+        Choices::union(&Vec::from_iter(&all))
     }
 
     fn has_pattern_for(&self, name: &str) -> bool {
-        let mut patterns = self.0.iter().filter_map(|it| it.object("patternProperties")).flatten();
+        let mut patterns =
+            self.schemas.iter().filter_map(|it| it.object("patternProperties")).flatten();
         patterns.any(|(pattern, _)| compile::matches(pattern, name) != Some(false))
     }
 
     fn under<'a>(&'a self, keywords: &'a [&str]) -> impl Iterator<Item = &'a Json> {
-        self.0.iter().flat_map(|schema| keywords.iter().filter_map(|keyword| schema.get(keyword)))
+        self.schemas
+            .iter()
+            .flat_map(|schema| keywords.iter().filter_map(|keyword| schema.get(keyword)))
     }
 }
 
 impl<'a> Shapes<'a> {
     pub fn new(checker: &'a Checker) -> Self {
-        Self { checker, reached: Names::default(), loaded: HashMap::default(), failure: None }
+        let (reached, loaded, failure, comparisons_left) = Default::default();
+        Self { checker, reached, loaded, failure, comparisons_left }
     }
 
-    /// Walks `value` beside `schema`, and returns the members whose names are near misses.
-    pub fn survey(&mut self, schema: &Json, value: &Json) -> Result<Vec<Finding>, Error> {
-        let (shape, mut findings) = (self.of([schema]), Vec::new());
-        self.visit(&shape, value, &mut String::new(), &mut findings);
+    /// Walks `arguments` beside their schema, and returns the members whose names are near misses.
+    pub fn survey(&mut self, arguments: &Json) -> Result<Vec<Finding>, Error> {
+        self.comparisons_left = COMPARISONS;
+        let (shape, mut findings) = (self.of([&self.checker.root]), Vec::new());
+        self.visit(&shape, arguments, 0, &mut String::new(), &mut findings);
         self.failure.take().map_or(Ok(findings), Err)
     }
 
@@ -108,8 +125,11 @@ impl<'a> Shapes<'a> {
         let mut pending: Vec<Object> =
             schemas.into_iter().filter_map(Json::as_object).cloned().collect();
         let mut followed = Names::default();
-        let mut next = 0;
+        let (mut next, mut levels, mut level_end) = (0, 0, 0);
         while let Some(schema) = pending.get(next).cloned() {
+            if next == level_end {
+                (levels, level_end) = (levels + 1, pending.len());
+            }
             next += 1;
             for (keyword, value) in &schema {
                 let mut add = |schema: &Json| pending.extend(schema.as_object().cloned());
@@ -124,11 +144,11 @@ impl<'a> Shapes<'a> {
                 }
             }
         }
-        Shape(pending)
+        Shape { schemas: pending, levels }
     }
 
     pub fn member(&mut self, shape: &Shape, name: &str) -> Shape {
-        self.of(shape.0.iter().flat_map(|schema| {
+        self.of(shape.schemas.iter().flat_map(|schema| {
             let listed = schema.object("properties").and_then(|named| named.get(name));
             let others = ["additionalProperties", "unevaluatedProperties"]
                 .map(|keyword| schema.get(keyword).filter(|_| listed.is_none()));
@@ -138,23 +158,35 @@ impl<'a> Shapes<'a> {
     }
 
     fn item(&mut self, shape: &Shape, at: usize) -> Shape {
-        let placed = shape.0.iter().filter_map(|schema| schema.items("prefixItems").get(at));
+        let placed = shape.schemas.iter().filter_map(|schema| schema.items("prefixItems").get(at));
         self.of(placed.chain(shape.under(&["items", "contains", "unevaluatedItems"])))
     }
 
-    fn visit(&mut self, shape: &Shape, value: &Json, at: &mut String, out: &mut Vec<Finding>) {
-        let length = at.len();
+    fn visit(
+        &mut self,
+        shape: &Shape,
+        value: &Json,
+        above: usize,
+        at: &mut String,
+        out: &mut Vec<Finding>,
+    ) {
+        let (length, levels) = (at.len(), above + shape.levels);
         match value {
-            _ if shape.0.is_empty() => {}
+            _ if levels > LEVELS => {
+                self.failure.get_or_insert(Error::Limit(format!(
+                    "the arguments cannot be checked: more than {LEVELS} schemas apply one another"
+                )));
+            }
+            _ if shape.schemas.is_empty() => {}
             Json::Array(items) => {
-                let placed = shape.0.iter().map(|it| it.items("prefixItems").len()).max();
+                let placed = shape.schemas.iter().map(|it| it.items("prefixItems").len()).max();
                 let mut below = Shape::default();
                 for (position, item) in items.iter().enumerate() {
                     if Some(position) <= placed {
                         below = self.item(shape, position);
                     }
                     pointer::push(at, &position.to_string());
-                    self.visit(&below, item, at, out);
+                    self.visit(&below, item, levels, at, out);
                     at.truncate(length);
                 }
             }
@@ -168,7 +200,7 @@ impl<'a> Shapes<'a> {
                         false => &*family.get_or_insert_with(|| self.with_subtypes(shape)),
                     };
                     if !shape.lists(name)
-                        && let Some(meant) = spelling::near_miss(name, shape.names())
+                        && let Some(meant) = self.near_miss(name, shape)
                         && !shape.has_pattern_for(name)
                     {
                         out.push(Finding {
@@ -177,7 +209,7 @@ impl<'a> Shapes<'a> {
                         });
                     }
                     let below = self.member(shape, name);
-                    self.visit(&below, member, at, out);
+                    self.visit(&below, member, levels, at, out);
                     at.truncate(length);
                 }
             }
@@ -185,11 +217,16 @@ impl<'a> Shapes<'a> {
         }
     }
 
+    fn near_miss<'s>(&mut self, name: &str, shape: &'s Shape) -> Option<&'s str> {
+        let left = self.comparisons_left;
+        spelling::near_miss(name, shape.names().take(left).inspect(|_| self.comparisons_left -= 1))
+    }
+
     fn with_subtypes(&mut self, shape: &Shape) -> Shape {
         let discriminators = shape.under(&["discriminator"]).filter_map(Json::as_object);
         let names = discriminators.flat_map(union::subtypes);
         let subtypes: Vec<_> = names.filter_map(|(_, name)| self.load(name)).collect();
-        Shape([shape.0.clone(), self.of(&subtypes).0].concat())
+        Shape { schemas: [shape.schemas.clone(), self.of(&subtypes).schemas].concat(), ..*shape }
     }
 
     fn follow(&mut self, reference: &Object) -> Option<Json> {

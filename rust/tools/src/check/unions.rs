@@ -141,16 +141,14 @@ impl Attempt<'_> {
     fn is_named_by(&self, discriminator: &Object, value: &Object) -> bool {
         let tag = discriminator.string("propertyName").and_then(|name| value.string(name));
         let name = self.schema.as_object().and_then(local_target);
-        tag.zip(name).is_some_and(|(tag, name)| union::tags(discriminator, &name).contains(&tag))
+        tag.zip(name).is_some_and(|(tag, name)| union::chooses(discriminator, tag, &name))
     }
 }
 
 /// One finding for all, if every branch wants another kind of value at `place`.
 fn refused_by_all(attempts: &[Attempt], place: &str) -> Option<Finding> {
-    let mut choices = Choices::default();
-    for attempt in attempts {
-        choices.add(attempt.choices_at(place)?);
-    }
+    let wanted: Option<Vec<_>> = attempts.iter().map(|it| it.choices_at(place)).collect();
+    let choices = Choices::union(&wanted?);
     Some(Finding { pointer: place.to_owned(), fault: Fault::Unlike(choices) })
 }
 

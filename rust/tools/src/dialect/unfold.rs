@@ -8,7 +8,7 @@ use toolvane_spec::{object, pointer};
 
 use super::engine::{self, Kind, Place, Shape};
 use super::rules::JSON_SCHEMA;
-use crate::schema::{Bundle, holds_schemas};
+use crate::schema::{Bundle, as_object, distinct, holds_schemas};
 use crate::{Error, Tool};
 
 /// What pointers into the output schema start with.
@@ -46,11 +46,7 @@ impl Tool {
 
 /// Replaces a reference by its target, which is what the reader asked to see.
 pub(super) fn opened(schema: Json, source: &mut Bundle) -> Object {
-    let mut schema = match schema {
-        Json::Object(schema) => schema,
-        Json::Bool(false) => object! { "not" => Object::new() },
-        _ => Object::new(),
-    };
+    let mut schema = as_object(Some(&schema));
     if let Some((_, Json::Object(mut target))) =
         schema.string("$ref").and_then(|to| source.named(to))
     {
@@ -63,12 +59,8 @@ pub(super) fn opened(schema: Json, source: &mut Bundle) -> Object {
 
 fn follow(schema: &Json, step: &str, source: &mut Bundle) -> Option<Json> {
     let shape = Shape::read(schema, source);
-    let mut found = Vec::new();
-    for part in shape.alternatives().iter().filter_map(|branch| member(branch, step)) {
-        if !found.contains(&part) {
-            found.push(part);
-        }
-    }
+    let parts = shape.alternatives().iter().filter_map(|branch| member(branch, step));
+    let mut found = distinct(&Vec::from_iter(parts));
     match found.len() {
         0 => unnamed(&shape, step.strip_prefix('(')?.strip_suffix(')')?),
         1 => found.pop(),

@@ -3,6 +3,7 @@
 //! Pointers treat JSON Lines as an array, so `/4` is the fifth line.
 
 use toolvane_spec::json::{Json, Object, parse};
+use toolvane_spec::read::decode;
 
 use super::record::INPUT_KEYS;
 use crate::Skipped;
@@ -15,10 +16,7 @@ pub(super) struct Listed {
 
 /// The tools and whatever else stood in a tool's place, unless `source` is not a tool list.
 pub(super) fn read(source: &[u8]) -> Option<(Vec<Listed>, Vec<Skipped>)> {
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(source);
-    if malformed {
-        return None;
-    }
+    let text = decode(source).ok()?;
     let mut reader = Reader::default();
     match parse(text.as_bytes()) {
         Ok(whole) => reader.value(whole, String::new()),
@@ -40,8 +38,9 @@ struct Reader {
 
 impl Reader {
     fn lines(&mut self, text: &str) -> Option<()> {
+        let line_break = if text.contains('\n') { '\n' } else { '\r' };
         // Files that were joined keep their byte order marks.
-        let lines = || text.lines().map(|line| line.trim_start_matches('\u{feff}'));
+        let lines = || text.split(line_break).map(|line| line.trim_start_matches('\u{feff}'));
         let filled = || lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
         // A damaged document may hold a line that reads as a tool, but it does not start with one.
         let is_object = |line: &str| matches!(parse(line.as_bytes()), Ok(Json::Object(_)));

@@ -4,7 +4,7 @@ use toolvane_spec::json::{Json, Object};
 use toolvane_spec::{Note, Options, object};
 
 use super::{Listed, text};
-use crate::schema::Reach;
+use crate::schema::{Reach, as_object};
 use crate::{Card, Entry, Hints, prose};
 
 /// MCP's key for the schema of the arguments, then those that the providers use.
@@ -97,11 +97,7 @@ fn emend(
     }));
     let named = document.root.object("components").and_then(|all| all.object("schemas"));
     let named = named.cloned().unwrap_or_default();
-    let mut root = match named.get(ROOT) {
-        Some(Json::Object(root)) => root.clone(),
-        Some(Json::Bool(false)) => object! { "not" => Object::new() },
-        _ => Object::new(),
-    };
+    let mut root = as_object(named.get(ROOT));
     let reach = Reach::new(&named);
     reach.mark_from(named.get(ROOT).into_iter());
     let reached = reach.finish();

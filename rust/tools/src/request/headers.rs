@@ -5,7 +5,7 @@ use toolvane_spec::json::{Json, Object};
 use super::escape::{Escape, fits_header, is_token};
 use super::path::Template;
 use super::query::keep_operation;
-use super::style::{Style, join};
+use super::style::{Style, join, plain};
 use super::{Call, Result, refuse};
 use crate::Error;
 use crate::http::{Format, Operation, Parameter};
@@ -27,9 +27,9 @@ pub(super) fn build(
         headers.add(parameter.name, &text)?;
     }
     if let Some(cookies) = cookies(call)? {
-        match headers.0.iter_mut().find(|(name, _)| name == "cookie") {
+        match headers.0.string("cookie") {
             // A spec may declare `Cookie` as a header too. Of two cookies, the first counts.
-            Some((_, header)) => *header = format!("{cookies}; {header}"),
+            Some(header) => _ = headers.0.insert("cookie", format!("{cookies}; {header}")),
             None => headers.add("cookie", &cookies)?,
         }
     }
@@ -45,11 +45,11 @@ pub(super) fn build(
         let declared = declared(call.operation, "content-type");
         headers.add("content-type", declared.as_deref().unwrap_or("application/json"))?;
     }
-    Ok(headers.0)
+    Ok(headers.0.iter().map(|(name, value)| (name.into(), plain(value).into())).collect())
 }
 
 #[derive(Default)]
-struct Headers(Vec<(String, String)>);
+struct Headers(Object);
 
 impl Headers {
     /// Does nothing if there is a header of this name.
@@ -58,8 +58,8 @@ impl Headers {
             return Err(Error::Unsendable(format!("the spec's header {name:?} cannot be sent")));
         }
         let name = name.to_ascii_lowercase();
-        if self.0.iter().all(|(other, _)| *other != name) {
-            self.0.push((name, value.trim_matches([' ', '\t']).to_owned()));
+        if !self.0.contains(&name) {
+            self.0.insert(name, value.trim_matches([' ', '\t']));
         }
         Ok(())
     }

@@ -15,6 +15,7 @@ mod style;
 #[cfg(test)]
 mod tests;
 
+use foldhash::HashSet;
 use toolvane_spec::json::{Json, Object};
 use toolvane_spec::{object, pointer};
 
@@ -66,11 +67,11 @@ impl<'a> Call<'a> {
     ///
     /// As in RFC 6570, null is no value, though a required parameter is then still sent, empty.
     fn given(self, place: &str) -> Vec<(Parameter<'a>, &'a Json)> {
-        let mut given: Vec<(Parameter, &Json)> = Vec::new();
+        let (mut given, mut seen) = (Vec::new(), HashSet::default());
         for parameter in self.operation.parameters().filter(|parameter| parameter.place == place) {
             if let Some(value) = self.value(parameter)
                 && (*value != Json::Null || parameter.fields.flag("required"))
-                && given.iter().all(|(earlier, _)| earlier.name != parameter.name)
+                && seen.insert(parameter.name)
             {
                 given.push((parameter, value));
             }

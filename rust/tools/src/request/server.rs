@@ -5,6 +5,9 @@ use toolvane_spec::json::{Json, Object};
 use super::style::plain;
 use crate::http::Operation;
 
+/// A server that its variables would make longer than this counts as none.
+const MAX_URL_BYTES: usize = 8192;
+
 /// The first of the operation's servers, or else of the API's. Empty if there is none.
 pub(super) fn url(operation: Operation, context: &Object) -> String {
     let shared = first(context).unwrap_or_default();
@@ -23,16 +26,14 @@ fn first(holder: &Object) -> Option<String> {
     let mut url = server.string("url")?.trim().to_owned();
     for (name, variable) in server.object("variables").into_iter().flatten() {
         let listed = || variable.get("enum").and_then(Json::as_array)?.first();
-        if let Some(value) = variable.get("default").or_else(listed) {
-            url = url.replace(&format!("{{{name}}}"), &plain(value));
-        }
+        let Some(value) = variable.get("default").or_else(listed).map(plain) else { continue };
+        let placeholder = format!("{{{name}}}");
         // A default may itself hold braces, so that each variable would multiply the length.
-        if url.len() > MAX_URL_BYTES {
+        if url.len() + url.matches(&placeholder).count() * value.len() > MAX_URL_BYTES {
             return None;
         }
+        url = url.replace(&placeholder, &value);
     }
     url.truncate(url.find('#').unwrap_or(url.len()));
     Some(if url.starts_with("//") { format!("https:{url}") } else { url })
 }
-
-const MAX_URL_BYTES: usize = 8192;

@@ -6,10 +6,9 @@
 
 use foldhash::HashMap;
 use toolvane_spec::json::{Json, Object, Text};
-use toolvane_spec::object;
 
 use super::memo::{Adapted, Memo};
-use super::{Schemas, keyword, reference, union, wellformed};
+use super::{Schemas, as_object, keyword, reference, union, wellformed};
 use crate::Error;
 
 /// How many references and nullable unions are looked through to learn what a schema is.
@@ -149,7 +148,6 @@ impl<'a> Bundle<'a> {
             self.inlined += 1;
             inline(schema, &target);
         }
-        wellformed::lift_required(schema);
         let dropped = wellformed::mend(schema);
         let mut hidden = hidden.clone();
         // A lone reference, the commonest schema, lists and requires nothing itself.
@@ -230,9 +228,13 @@ impl<'a> Bundle<'a> {
         if names.clone().all(|name| self.load(name).schema.as_ref().is_none_or(states_tag)) {
             return;
         }
-        let choice = |name| match Json::from(union::tags(discriminator, name)[0]) {
-            tag if tag.as_str() == Some(name) => tag.to_string(),
-            tag => format!("{tag} for {name}"),
+        let mut tags = HashMap::default();
+        for (tag, subtype) in union::subtypes(discriminator) {
+            tags.entry(subtype).or_insert(tag);
+        }
+        let choice = |name| match tags.get(name).filter(|&&tag| tag != name) {
+            Some(&tag) => format!("{} for {name}", Json::from(tag)),
+            None => Json::from(name).to_string(),
         };
         let choices = names.map(choice).collect::<Vec<_>>().join(", ");
         let before = schema.string("description").unwrap_or_default();
@@ -320,14 +322,6 @@ fn inline(schema: &mut Object, target: &Json) {
 
 fn is_null(branch: &Json) -> bool {
     branch.get("type").and_then(Json::as_str) == Some("null")
-}
-
-fn as_object(schema: Option<&Json>) -> Object {
-    match schema {
-        Some(Json::Object(schema)) => schema.clone(),
-        Some(Json::Bool(false)) => object! { "not" => Object::new() },
-        _ => Object::new(),
-    }
 }
 
 fn leave_out(schema: &mut Object, hidden: &Object) {

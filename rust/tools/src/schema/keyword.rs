@@ -1,6 +1,11 @@
 //! The keywords of JSON Schema 2020-12, and where they hold further schemas.
 
 use toolvane_spec::json::{Json, Object};
+use toolvane_spec::object;
+
+/// The names that `type` may hold.
+pub(crate) const TYPES: [&str; 7] =
+    ["string", "number", "integer", "boolean", "object", "array", "null"];
 
 /// What a keyword's value is.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,6 +49,27 @@ pub(crate) fn holds(keyword: &str) -> Option<Holds> {
         | "contentSchema" => Holds::Schemas,
         _ => return None,
     })
+}
+
+/// Whether `value` is of the type called `name`.
+pub(crate) fn has_type(value: &Json, name: &str) -> bool {
+    value.type_name() == name
+        || name == "integer" && value.as_number().is_some_and(|it| it.is_integer())
+}
+
+/// A schema as an object, even a boolean one. None at all accepts anything.
+pub(crate) fn as_object(schema: Option<&Json>) -> Object {
+    match schema {
+        Some(Json::Object(schema)) => schema.clone(),
+        Some(Json::Bool(false)) => object! { "not" => Object::new() },
+        _ => Object::new(),
+    }
+}
+
+/// `values` in their order, without repeats.
+pub(crate) fn distinct<'a>(values: impl IntoIterator<Item = &'a Json>) -> Vec<Json> {
+    let mut seen = foldhash::HashSet::default();
+    values.into_iter().filter(|&value| seen.insert(value)).cloned().collect()
 }
 
 /// Whether a keyword's value is or contains schemas.

@@ -11,7 +11,9 @@ mod wellformed;
 use toolvane_spec::json::{Json, Object};
 
 pub(crate) use bundle::{Bundle, DROPPED, Direction, LEFT_OUT};
-pub(crate) use keyword::{Holds, edit_subschemas, holds, holds_schemas, subschemas};
+pub(crate) use keyword::{
+    Holds, TYPES, as_object, distinct, edit_subschemas, has_type, holds, holds_schemas, subschemas,
+};
 pub use memo::Memo;
 pub(crate) use reach::Reach;
 pub(crate) use reference::{local_target, target};

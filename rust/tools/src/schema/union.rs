@@ -26,17 +26,19 @@ pub(super) fn drop_own_family(schema: &mut Object, name: &str) {
     }
 }
 
-/// The values of a discriminator's property that choose the schema called `name`.
-pub(crate) fn tags<'a>(discriminator: &'a Object, name: &'a str) -> Vec<&'a str> {
-    let mapped = subtypes(discriminator).filter(|(_, subtype)| *subtype == name);
-    let tags: Vec<_> = mapped.map(|(tag, _)| tag).collect();
-    if tags.is_empty() { vec![name] } else { tags }
+/// Whether the value `tag` of a discriminator's property chooses the schema called `name`.
+pub(crate) fn chooses(discriminator: &Object, tag: &str, name: &str) -> bool {
+    let mapped = discriminator.object("mapping").and_then(|mapping| mapping.string(tag));
+    mapped.map(subtype_name) == Some(name)
+        || tag == name && subtypes(discriminator).all(|(_, subtype)| subtype != name)
 }
 
 /// The values in a discriminator's `mapping`, each with the name of the schema that it chooses.
 pub(crate) fn subtypes(discriminator: &Object) -> impl Iterator<Item = (&str, &str)> {
-    discriminator.object("mapping").into_iter().flatten().filter_map(|(tag, target)| {
-        let target = target.as_str()?;
-        Some((tag.as_str(), target.strip_prefix(SCHEMA_PREFIX).unwrap_or(target)))
-    })
+    let mapping = discriminator.object("mapping").into_iter().flatten();
+    mapping.filter_map(|(tag, target)| Some((tag.as_str(), subtype_name(target.as_str()?))))
+}
+
+fn subtype_name(target: &str) -> &str {
+    target.strip_prefix(SCHEMA_PREFIX).unwrap_or(target)
 }

@@ -3,10 +3,9 @@
 //! Afterwards a schema's own keywords are valid by the meta-schema, and its patterns parse.
 
 use toolvane_spec::json::{Json, Number, Object};
+use toolvane_spec::object;
 
-use super::keyword::{self, Holds};
-
-const TYPES: [&str; 7] = ["string", "object", "integer", "boolean", "array", "number", "null"];
+use super::keyword::{self, Holds, TYPES, distinct};
 
 /// Mends what has an evident meaning. Removes the rest, and returns it.
 pub(super) fn mend(schema: &mut Object) -> Object {
@@ -54,13 +53,10 @@ fn is_wellformed(keyword: &str, value: &Json) -> bool {
             | "minProperties" | "maxProperties",
             Json::Number(count),
         ) => count.is_integer() && *count >= Number::from(0usize),
-        ("properties", Json::Object(named)) => {
-            named.values().all(|schema| is_schema(schema) && !says_required(schema))
-        }
         ("patternProperties", Json::Object(named)) => {
             named.iter().all(|(pattern, schema)| parses(pattern) && is_schema(schema))
         }
-        ("dependentSchemas", Json::Object(named)) => named.values().all(is_schema),
+        ("properties" | "dependentSchemas", Json::Object(named)) => named.values().all(is_schema),
         ("allOf" | "anyOf" | "oneOf" | "prefixItems", _) => {
             value.as_array().is_some_and(|list| !list.is_empty() && list.iter().all(is_schema))
         }
@@ -79,22 +75,12 @@ fn salvage(keyword: &str, value: &Json) -> Option<Json> {
         false => Object::new().into(),
     };
     let mended: Json = match (keyword, value) {
-        ("type", Json::String(name)) => match name.to_ascii_lowercase().as_str() {
-            "file" | "str" => "string".into(),
-            "int" | "long" => "integer".into(),
-            "float" | "double" => "number".into(),
-            "bool" => "boolean".into(),
-            "dict" => "object".into(),
-            "list" | "tuple" => "array".into(),
-            lower => lower.into(),
-        },
         ("required", Json::Array(names)) => {
-            let names = names.iter().filter_map(|name| Some((name.as_str()?.into(), Json::Null)));
-            names.collect::<Object>().keys().cloned().map(Json::from).collect::<Vec<_>>().into()
+            distinct(names.iter().filter(|name| name.as_str().is_some())).into()
         }
         ("properties", Json::Object(named)) => {
             let named = named.iter().map(|(name, schema)| (name.clone(), or_anything(schema)));
-            return Some(named.collect::<Object>().into());
+            named.collect::<Object>().into()
         }
         (_, Json::Array(list)) => list.iter().map(or_anything).collect::<Vec<_>>().into(),
         (_, Json::String(digits)) => Number::parse(digits.trim())?.into(),
@@ -103,39 +89,17 @@ fn salvage(keyword: &str, value: &Json) -> Option<Json> {
     is_wellformed(keyword, &mended).then_some(mended)
 }
 
-/// Moves draft 3's `required: true` from each property to the list of its parent.
-pub(super) fn lift_required(schema: &mut Object) {
-    if !schema.object("properties").is_some_and(|named| named.values().any(says_required)) {
-        return;
-    }
-    let mut required = schema.items("required").to_vec();
-    for (name, property) in schema.object_mut("properties").into_iter().flat_map(Object::iter_mut) {
-        if says_required(property)
-            && let Json::Object(property) = property
-            && property.remove("required") == Some(Json::Bool(true))
-        {
-            required.push(name.clone().into());
-        }
-    }
-    if !required.is_empty() {
-        schema.insert("required", required);
-    }
-}
-
 /// Drafts 4 to 7 have one keyword for `dependentRequired` and `dependentSchemas`.
 fn split_dependencies(schema: &mut Object) {
     let Some(dependencies) = schema.object("dependencies").cloned() else { return };
     schema.remove("dependencies");
     for (name, dependency) in dependencies {
         let keyword = if is_schema(&dependency) { "dependentSchemas" } else { "dependentRequired" };
-        let mut members = schema.object(keyword).cloned().unwrap_or_default();
-        members.insert(name, dependency);
-        schema.insert(keyword, members);
+        match schema.object_mut(keyword) {
+            Some(members) => members.insert(name, dependency),
+            None => schema.insert(keyword, object! { name => dependency }),
+        };
     }
-}
-
-fn says_required(property: &Json) -> bool {
-    matches!(property.get("required"), Some(Json::Bool(_)))
 }
 
 fn is_schema(value: &Json) -> bool {
@@ -163,14 +127,12 @@ mod tests {
     fn what_is_evident_is_mended_and_the_rest_dropped() {
         #[rustfmt::skip]
         let cases = [
-            ("{'type':'String','maxLength':'8'}",        "{'type':'string','maxLength':8}", "{}"),
+            ("{'maxLength':' 8'}",                       "{'maxLength':8}", "{}"),
             ("{'type':'date','title':7}",                "{}", "{'type':'date','title':7}"),
             ("{'minItems':-1,'multipleOf':0}",           "{}", "{'minItems':-1,'multipleOf':0}"),
             ("{'pattern':'[a-','oneOf':[]}",             "{}", "{'pattern':'[a-','oneOf':[]}"),
             ("{'required':['a','a',1]}",                 "{'required':['a']}", "{}"),
             ("{'properties':{'a':'text'}}",              "{'properties':{'a':{}}}", "{}"),
-            ("{'properties':{'a':{'required':true},'b':{'required':false}}}",
-             "{'properties':{'a':{},'b':{}},'required':['a']}", "{}"),
             ("{'dependencies':{'a':['b'],'c':{}}}",
              "{'dependentRequired':{'a':['b']},'dependentSchemas':{'c':{}}}", "{}"),
             ("{'patternProperties':{'(':{}},'additionalProperties':false}",
@@ -179,7 +141,6 @@ mod tests {
         let read = |text: &str| parse(text.replace('\'', "\"").as_bytes()).unwrap();
         for (given, kept, dropped) in cases {
             let mut schema = read(given).as_object().unwrap().clone();
-            lift_required(&mut schema);
             assert_eq!(Json::from(mend(&mut schema)), read(dropped), "{given}");
             assert_eq!(Json::from(schema), read(kept), "{given}");
         }

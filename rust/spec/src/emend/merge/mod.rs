@@ -23,6 +23,8 @@ const FUEL: usize = 20_000;
 /// The size and depth of the largest schema that is inlined.
 const LARGEST_BYTES: usize = 1 << 20;
 const LARGEST_DEPTH: usize = 96;
+/// Each member copies the sum so far, so more members than this are summed in halves.
+const RUN: usize = 32;
 
 const UNEVALUATED: [&str; 2] = ["unevaluatedProperties", "unevaluatedItems"];
 
@@ -131,13 +133,21 @@ impl Merger<'_> {
     }
 
     fn combine(&mut self, parts: &[Object]) -> Merged<Object> {
-        let mut merged = Object::new();
-        for part in parts {
-            let part = self.open(part)?;
-            merged = if merged.is_empty() { part } else { self.pair(merged, part)? };
-        }
+        let mut merged = self.sum(parts)?;
         types::split(&mut merged, self.context);
         if merged.contains("allOf") { conflict("type") } else { Ok(merged) }
+    }
+
+    fn sum(&mut self, parts: &[Object]) -> Merged<Object> {
+        if parts.len() > RUN {
+            let (first, second) = parts.split_at(parts.len() / 2);
+            let (first, second) = (self.sum(first)?, self.sum(second)?);
+            return self.pair(first, second);
+        }
+        parts.iter().try_fold(Object::new(), |merged, part| {
+            let part = self.open(part)?;
+            if merged.is_empty() { Ok(part) } else { self.pair(merged, part) }
+        })
     }
 
     /// One subschema for two. A conflict between them stays down there, as an `allOf`.

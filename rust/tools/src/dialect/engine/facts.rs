@@ -6,10 +6,10 @@ use toolvane_spec::json::{Json, Number, Object, Text};
 
 use super::pattern;
 use super::plan::{Detail, Form};
-use super::shape::{Kind, Shape, has_type, is_remark};
+use super::shape::{Kind, Shape, is_remark};
 use crate::dialect::rules::{Enums, Grammar};
 use crate::dialect::usage::{literal_length, value_size};
-use crate::schema::subschemas;
+use crate::schema::{has_type, subschemas};
 
 /// A value over this size is said only in full detail.
 const BULKY: usize = 120;

@@ -4,6 +4,8 @@ use foldhash::HashSet;
 use toolvane_spec::json::{Json, Object, Text};
 use toolvane_spec::object;
 
+use crate::schema::distinct;
+
 #[derive(Clone)]
 pub(in crate::dialect) struct Field {
     pub name: Text,
@@ -21,13 +23,17 @@ pub(in crate::dialect) fn fields(record: &Object) -> Vec<Field> {
 
     let mut conditional = Object::new();
     for (name, schema) in conditions.iter().filter_map(|it| it.object("properties")).flatten() {
-        if let Some(other) = conditional.insert(name.clone(), schema.clone()) {
-            conditional.insert(name.clone(), any_of(vec![other, schema.clone()]));
+        match conditional.get_mut(name).and_then(Json::as_array_mut) {
+            Some(schemas) => schemas.push(schema.clone()),
+            None => _ = conditional.insert(name.clone(), vec![schema.clone()]),
         }
     }
+    let conditional = conditional
+        .into_iter()
+        .map(|(name, all)| (name, all.as_array().map(Vec::from).map(any_of)));
     let demanded = conditions.iter().copied().chain([record]).flat_map(|it| it.items("required"));
     let unlisted = demanded.filter_map(Json::as_str).map(|name| (name.into(), None));
-    for (name, schema) in conditional.into_iter().map(|(k, v)| (k, Some(v))).chain(unlisted) {
+    for (name, schema) in conditional.chain(unlisted) {
         if !all.contains(&name) {
             all.insert(name, schema.or_else(|| others(record)).unwrap_or(Json::Bool(true)));
         }
@@ -69,13 +75,7 @@ pub(super) fn says_nothing(schema: &Json) -> bool {
 pub(in crate::dialect) fn item(list: &Object) -> Json {
     let positions = list.items("prefixItems");
     let rest = list.get("items").filter(|rest| positions.is_empty() || !says_nothing(rest));
-    let mut distinct = Vec::new();
-    for schema in positions.iter().chain(rest) {
-        if !distinct.contains(schema) {
-            distinct.push(schema.clone());
-        }
-    }
-    any_of(distinct)
+    any_of(distinct(positions.iter().chain(rest)))
 }
 
 fn any_of(mut schemas: Vec<Json>) -> Json {

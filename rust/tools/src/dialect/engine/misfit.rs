@@ -7,7 +7,8 @@ use toolvane_spec::json::{Json, Object};
 
 use super::emit::NULL;
 use super::plan::{Form, Id, Plan, Slot};
-use super::shape::{Kind, has_type};
+use super::shape::Kind;
+use crate::schema::has_type;
 
 /// Whose form a value is in.
 #[derive(Clone, Copy, PartialEq)]

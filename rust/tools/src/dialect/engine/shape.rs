@@ -7,13 +7,11 @@
 use toolvane_spec::json::{Json, Object, Text};
 use toolvane_spec::object;
 
-use crate::schema::{Bundle, Holds, holds};
+use crate::schema::{Bundle, Holds, TYPES, has_type, holds};
 
 /// How many schemas one shape may be read from. Unions of unions multiply.
 const FUEL: usize = 4096;
 const DEPTH: usize = 48;
-
-const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "object", "array", "null"];
 
 #[derive(Clone)]
 pub(in crate::dialect) struct Shape {
@@ -264,11 +262,6 @@ fn type_names(written: &Json) -> Vec<&'static str> {
         .iter()
         .filter_map(|name| TYPES.into_iter().find(|&it| name.as_str() == Some(it)))
         .collect()
-}
-
-pub(super) fn has_type(value: &Json, name: &str) -> bool {
-    value.type_name() == name
-        || name == "integer" && value.as_number().is_some_and(|it| it.is_integer())
 }
 
 /// The shape of a schema that composes no others.
