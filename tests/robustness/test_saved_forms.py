@@ -59,3 +59,30 @@ def test_control_characters_from_a_wrong_decoding_are_kept_in_yaml():
     assert tv.convert(text).to_dict()["info"]["title"] == "It\x92s"
     [problem] = tv.validate(text)
     assert (problem.pointer, problem.line, problem.column) == ("/info/\x93a\x94", 2, 21)
+
+
+CONFIG = '[servers.pets]\nbase_url = "http://127.0.0.1:9/api"\n'
+
+
+def planned_url(config):
+    with tv.Executor(tv.application(YAML.encode(), server="pets"), config) as executor:
+        return executor.call("pets/listPets", {}, dry_run=True).request.url
+
+
+def test_a_config_from_windows_is_read(tmp_path):
+    (tmp_path / "config").write_bytes(FORMS["windows"](CONFIG))
+    assert planned_url(tmp_path / "config") == "http://127.0.0.1:9/api/pets"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (FORMS["powershell"](CONFIG), "not UTF-8"),
+        (f"```toml\n{CONFIG}```".encode(), "remove the ``` lines"),
+        (CONFIG.replace(" ", "\xa0").encode(), "line 2.*no-break space"),
+    ],
+)
+def test_a_config_that_is_not_toml_names_the_cause(tmp_path, content, cause):
+    (tmp_path / "config").write_bytes(content)
+    with pytest.raises(tv.ConfigError, match=cause):
+        planned_url(tmp_path / "config")

@@ -178,14 +178,22 @@ def load(source: ConfigSource) -> tuple[Config, Path]:
         return _checked(source or {}, "the config", "code"), Path.cwd()
     path = Path(source)
     try:
-        tables = tomllib.loads(path.read_bytes().decode("utf-8-sig"))
+        text = path.read_bytes().decode("utf-8-sig")
+        tables = tomllib.loads(text)
     except OSError as error:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeError:
         raise ConfigError(f"{path} is not UTF-8, which TOML requires") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise ConfigError(f"{path} is not valid TOML: {error}") from None
+        raise ConfigError(f"{path} is not valid TOML: {error}{_pasted(text)}") from None
     return _checked(tables, str(path), "file"), path.absolute().parent
+
+
+def _pasted(text: str) -> str:
+    """What copying from a page may have brought along, which the parser does not name."""
+    if text.lstrip().startswith("```"):
+        return "; remove the ``` lines"
+    return "; a no-break space in it may be the cause" if "\xa0" in text else ""
 
 
 def _checked(tables: Mapping[str, Any], name: str, context: str) -> Config:
