@@ -4,6 +4,7 @@ import json
 import shutil
 import threading
 import zlib
+from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
@@ -223,3 +224,50 @@ def test_an_onnx_model_comes_from_the_hub_or_a_folder(example_specs, folder, tmp
     tv.Catalog.build([example_specs], folder, embedder=local)
     assert tv.Catalog.open(folder).info().embedder == f"onnx:{tmp_path}?request_prefix=query:+"
     assert first(tv.Catalog.open(folder), "give the money back") == "payments/createRefund"
+
+
+class Hub(BaseHTTPRequestHandler):
+    """Serves the server's `folder` as every repository."""
+
+    def do_HEAD(self):
+        file = self.server.folder / self.path.rpartition("/")[2]
+        content = file.read_bytes() if file.is_file() else b""
+        self.send_response(200 if content else 404)
+        self.send_header("x-repo-commit", "0" * 40)
+        self.send_header("etag", sha256(content).hexdigest())
+        self.send_header("content-length", len(content))
+        self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(content)
+
+    do_GET = do_HEAD
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.mark.services
+def test_a_hub_model_may_keep_its_weights_in_a_second_file(
+    example_specs, tmp_path, cli, monkeypatch
+):
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.optimized_model_filepath = str(tmp_path / "model.onnx")
+    options.add_session_config_entry(
+        "session.optimized_model_external_initializers_file_name", "model.onnx_data"
+    )
+    onnxruntime.InferenceSession(minilm.hub_file(minilm.REPOSITORY, minilm.MODEL_FILE), options)
+    shutil.copy(minilm.hub_file(minilm.REPOSITORY, "tokenizer.json"), tmp_path)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
+        hub.folder = tmp_path
+        threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
+        env = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HUB_OFFLINE": "0"}
+        env |= {"HF_HOME": str(tmp_path / "home"), "HF_HUB_CACHE": str(tmp_path / "cache")}
+        env |= {"HF_HUB_DISABLE_TELEMETRY": "1"}
+        built = cli("build", example_specs / "weather.json", "--embedder", "onnx:a/split", env=env)
+        hub.shutdown()
+    assert built.code == 0, built.stderr

@@ -70,5 +70,5 @@ class Choice:
         with self._loading:
             if name not in self._loaded:
                 kind = OnnxEmbedder if name.startswith("onnx:") else OpenAIEmbedder
-                self._loaded[name] = kind.from_name(name)
+                self._loaded[name] = kind._from_name(name)
             return self._loaded[name]

@@ -1,8 +1,8 @@
 """Any sentence model in ONNX form, from the Hugging Face hub or a folder."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
@@ -13,9 +13,17 @@ from toolvane.extras import require
 from toolvane.retrieval.embedding import cause
 from toolvane.retrieval.runtime import Session, hub_file, map_on_cores
 from toolvane.sources import StrPath
+from toolvane.text import encodable
 
 DEFAULT_FILE = "onnx/model.onnx"
 MAX_TOKENS = 256
+
+_INPUTS: dict[str, Callable[[Any], Sequence[int]]] = {
+    "input_ids": lambda encoding: encoding.ids,
+    "attention_mask": lambda encoding: encoding.attention_mask,
+    "token_type_ids": lambda encoding: encoding.type_ids,
+    "position_ids": lambda encoding: range(len(encoding)),
+}
 
 
 class OnnxEmbedder:
@@ -50,18 +58,17 @@ class OnnxEmbedder:
         source = folder if folder.is_dir() else str(model)
         try:
             tokenizer = Tokenizer.from_file(str(_find(source, "tokenizer.json")))
-            self._session = Session(_find(source, file))
+            tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
+            self._tokenizer = tokenizer.compile()
+            self._session = _open(source, file)
         except Exception as error:  # The hub, tokenizers and onnxruntime share no base class.
             raise ModelError(f"cannot load the ONNX model {source}: {cause(error)}") from error
-        tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
-        self._tokenizer = tokenizer.compile()
+        if others := set(self._session.inputs) - _INPUTS.keys():
+            raise ModelError(f"{source} is not a sentence model: it takes the input {min(others)}")
         outputs = self._session.outputs
         self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
-        self._pooling, self._request_prefix, self._text_prefix = (
-            pooling,
-            request_prefix,
-            text_prefix,
-        )
+        self._pooling = pooling
+        self._request_prefix, self._text_prefix = request_prefix, text_prefix
 
         options = {
             "file": file if file != DEFAULT_FILE else "",
@@ -74,7 +81,7 @@ class OnnxEmbedder:
         """All that is needed to load it again."""
 
     @classmethod
-    def from_name(cls, name: str) -> Self:
+    def _from_name(cls, name: str) -> Self:
         """Load `onnx:MODEL`, which may end in options such as `?pooling=cls&file=model.onnx`."""
         model, _, query = name.removeprefix("onnx:").partition("?")
         try:
@@ -90,18 +97,27 @@ class OnnxEmbedder:
         return np.array(map_on_cores(self._embed, [self._request_prefix + text for text in texts]))
 
     def _embed(self, text: str) -> NDArray[np.float32]:
-        encoding = self._tokenizer.encode(text)
-        known = {
-            "input_ids": encoding.ids,
-            "attention_mask": encoding.attention_mask,
-            "token_type_ids": encoding.type_ids,
-            "position_ids": range(len(encoding.ids)),
+        encoding = self._tokenizer.encode(encodable(text))
+        inputs = {
+            name: np.array([_INPUTS[name](encoding)], dtype=np.int64)
+            for name in self._session.inputs
         }
-        inputs = {name: np.array([known[name]], dtype=np.int64) for name in self._session.inputs}
         vector: NDArray[np.float32] = self._session.run(self._output, inputs)[0]
         if vector.ndim == 2:
             vector = vector[0] if self._pooling == "cls" else vector.mean(axis=0)
         return vector
+
+
+def _open(source: Path | str, file: str) -> Session:
+    model, weights = _find(source, file), f"{file}_data"
+    try:
+        return Session(model)
+    except Exception as error:
+        # A large model keeps its weights in a second file, which only loading it asks for.
+        if isinstance(source, Path) or Path(weights).name not in str(error):
+            raise
+    hub_file(source, weights)
+    return Session(model)
 
 
 def _find(source: Path | str, name: str) -> Path:

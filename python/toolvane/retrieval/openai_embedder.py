@@ -64,7 +64,7 @@ class OpenAIEmbedder:
             raise ModelError(f"cannot use {self.name}: {cause(error)}") from error
 
     @classmethod
-    def from_name(cls, name: str) -> Self:
+    def _from_name(cls, name: str) -> Self:
         """Make `openai:MODEL` or `openai:MODEL?dimensions=N`."""
         model, _, option = name.removeprefix("openai:").partition("?")
         dimensions = option.removeprefix("dimensions=")
