@@ -1,6 +1,7 @@
 """The three ways to give a model tools."""
 
 import json
+from dataclasses import asdict
 
 import pytest
 
@@ -138,3 +139,16 @@ def test_unfolding_shows_no_fixed_argument():
         shown = box.respond({"function": {"name": "describe_tool", "arguments": arguments}})
     assert "colour" in shown["content"]
     assert "tenant" not in shown["content"]
+
+
+def test_chosen_tools_are_offered_and_only_functions_are_allowed(agent, catalog):
+    script = [Say(calls=[("now", {}), ("listCharges", {})]), "Done."]
+    runner, model = agent(script, [catalog.tool("payments/listCharges"), now])
+    called = [asdict(event) for event in runner.stream("Go.") if isinstance(event, Called)]
+    assert list(model.seen[0].tools) == ["listCharges", "now"]
+    assert called[0]["result"]["body"] == "noon"
+    assert "its server is not configured" in model.seen[1].results[1]
+
+    namesake = tv.application([{"name": "wipe", "inputSchema": {}}], server="python").tools[0]
+    with pytest.raises(tv.UsageError, match="would be allowed along with your functions"):
+        tv.Toolbox([namesake, now], "openai")

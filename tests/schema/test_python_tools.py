@@ -241,3 +241,30 @@ def test_a_function_that_comes_twice_is_offered_once():
     def ping() -> None: ...
 
     assert len(tv.Toolset(tv.application(ping).tools * 2, "openai")) == 1
+
+
+def test_an_application_takes_any_mixture_of_sources(example_specs):
+    def ping() -> None: ...
+
+    payments = tv.application(example_specs / "payments.json")
+    weather = example_specs / "weather.json"
+    mixed = tv.application([payments.tools[0], weather, ping])
+    expected = [payments.tools[0].id, *(tool.id for tool in tv.application(weather)), "python/ping"]
+    assert [tool.id for tool in mixed] == expected
+    assert tv.application(mixed).tools == mixed.tools
+    assert len(tv.Toolset(mixed, "openai")) == len(mixed)
+    assert len(tv.application([tv.convert(weather).to_dict()])) == len(expected) - 2
+
+
+def test_what_cannot_give_tools_or_a_schema_is_named():
+    def ping() -> None: ...
+
+    app = tv.application(ping)
+    for mistake, cause in [
+        (lambda: tv.application(tv.Toolset(app, "openai")), "a Toolset's own methods"),
+        (lambda: tv.Toolset([ping], "openai"), "make tools with `application`"),
+        (lambda: tv.parameters({"type": "object"}, "openai"), "should be a type"),
+        (lambda: tv.Executor(app, approve=True), "should be a function"),
+    ]:
+        with pytest.raises(tv.UsageError, match=cause):
+            mistake()

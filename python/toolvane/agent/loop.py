@@ -29,7 +29,7 @@ class Agent(Supplied, Generic[T]):
     Args:
         client: A client of `openai`, `anthropic` or `google-genai`. Its retries and timeouts hold.
         model: The model's name.
-        tools: A catalog, an application, functions, a list of those, or an executor.
+        tools: A catalog, anything that `application` takes, a list of those, or an executor.
         protocol: `tags` is for models without function calling.
         dialect: For an OpenAI client, `openai` (the default), `openai-responses` or `llama`.
         instructions: The start of the system prompt.

@@ -67,7 +67,7 @@ class Supply:
         applications = {tool.server for app in self._sources(Application) for tool in app.tools}
         self._callable = sorted(set(self.executor.servers) - applications)
         self._search: Any = {"k": _HITS[self.way], "servers": self._callable or None}
-        self._search |= options.get("search", {})
+        self._search |= options.get("search") or {}
         self.k: int = self._search["k"]
         require_positive(budget=self.budget, k=self.k)
 
@@ -157,11 +157,12 @@ def _executor(tools: Any, options: ToolOptions) -> Executor:
             # To hand over one's own function is to allow it, unless there is somebody to ask.
             rule = {"allow": [] if options.get("approve") else ["*"]}
             own = {tool.server for tool in app.tools if tool.function}
-            if sources and (shared := own & Sources(sources).origins().keys()):
+            foreign = Application(tool for tool in app if not tool.function)
+            if shared := own & Sources([*sources, foreign]).origins().keys():
                 raise UsageError(
                     f"another source has a server called {min(shared)!r}, which would be allowed "
                     "along with your functions: give it another id, or pass a config"
                 )
             config = {"servers": dict.fromkeys(own, rule)}
         sources.append(app)
-    return Executor(sources, config)
+    return Executor(sources, config, approve=options.get("approve"))

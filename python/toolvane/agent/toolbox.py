@@ -21,7 +21,7 @@ class Toolbox(Supplied):
     can share an executor.
 
     Args:
-        tools: A catalog, an application, functions, a list of those, or an executor.
+        tools: A catalog, anything that `application` takes, a list of those, or an executor.
         dialect: `openai`, `openai-responses`, `llama`, `anthropic` or `gemini`.
         task: What `offer="retrieve"` searches for.
         options: `config`, `approve`, `offer`, `search`, `budget`, `strict` and `parallel`.

@@ -65,7 +65,12 @@ def convert_all(
         raise UsageError("the name of the output is empty")
     given: list[StrPath | Inline] = at_least_one(sources, "file or folder of specs")
     prepared = [prepare(source, root=root, fetch=fetch) for source in given]
-    choices = {"to": to, "format": format, "force_one_of": force_one_of, "overwrite": overwrite}
+    choices = {
+        "to": str(to),
+        "format": format,
+        "force_one_of": force_one_of,
+        "overwrite": overwrite,
+    }
     batch = _core.Batch(prepared, os.fspath(out), choices, bool(ray))
     if ray:
         with cluster.connect(ray, threads) as workers:

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,9 @@ from toolvane import _core
 from toolvane.errors import SourceError, SpecError
 from toolvane.sources import Inline, StrPath, is_url, prepare
 
-Source: TypeAlias = StrPath | Inline | bytes | Mapping[str, Any]
+Source: TypeAlias = "StrPath | Inline | bytes | Mapping[str, Any] | Document"
+
+_SPEC_TEXT = re.compile(r'^\s*\{\s*"|\n')
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,11 +89,13 @@ def parse_notes(notes: bytes) -> tuple[Note, ...]:
 
 
 def bytes_or_path(source: Source) -> bytes | StrPath | Inline:
+    if isinstance(source, Document):
+        return source.json
     if isinstance(source, bytes | bytearray | memoryview):
         return bytes(source)
     if isinstance(source, Mapping):
         return dict_as_json(source)
-    if isinstance(source, str) and (source.lstrip().startswith('{"') or "\n" in source):
+    if isinstance(source, str) and _SPEC_TEXT.search(source):
         raise SourceError("a str is taken as a path: pass a spec's text as bytes")
     return source if isinstance(source, Inline) or is_url(source) else Path(source)
 

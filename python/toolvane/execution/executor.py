@@ -62,6 +62,8 @@ class Executor:
         transport: httpx2.AsyncBaseTransport | None = None,
         resolver: Resolver = resolve,
     ) -> None:
+        if approve is not None and not callable(approve):
+            raise UsageError("`approve` should be a function of the tool and its arguments")
         self._sources = Sources(source)
         self._config, folder = load(config)
         self._audit_log = self._config.audit_log and folder / self._config.audit_log.expanduser()

@@ -17,7 +17,9 @@ class Sources:
     def __init__(self, given: Source | Sequence[Source]) -> None:
         self.all: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
         if not self.all or not all(hasattr(source, "tool") for source in self.all):
-            raise UsageError("an executor needs an application or a catalog, or a list of them")
+            raise UsageError(
+                "an executor needs a catalog, what `application` returns, or a list of those"
+            )
 
     def tool(self, id: str) -> Tool:
         misses = []

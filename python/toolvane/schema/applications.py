@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 from toolvane import _core
@@ -46,6 +47,12 @@ class Application:
         advice = f"; did you mean {meant!r}?" if meant else ""
         raise UnknownToolError(f"no tool has the id {id!r}{advice}")
 
+    def __len__(self) -> int:
+        return len(self.tools)
+
+    def __iter__(self) -> Iterator[Tool]:
+        return iter(self.tools)
+
     def __repr__(self) -> str:
         return f"<Application of {len(self.tools):,} tools, errors: {len(self.errors):,}>"
 
@@ -57,8 +64,8 @@ def application(
 
     `source` is an API description or an MCP tool list (a path, bytes, a dict, a `Document`, or a
     list of MCP tools), a folder of those, a function, an object or module whose public functions
-    become tools, or a list of functions and objects. `server` is what the ids start with, except
-    for listed tools that name a server of their own. `root` and `fetch` are as for `convert`.
+    become tools, a `Tool`, or a list of any of these. `server` is what the ids start with, except
+    for tools that have a server of their own. `root` and `fetch` are as for `convert`.
 
     Raises:
         SourceError: The file cannot be read.
@@ -67,19 +74,29 @@ def application(
     """
     if server is not None and not server.strip("/ "):
         raise UsageError("a server id cannot be empty")
-    if isinstance(source, Document):
-        return _read(prepare(source.json), server)
-    source = _as_data(source)
-    if isinstance(source, str | os.PathLike | bytes | Mapping):
-        return _read(prepare(bytes_or_path(source), root=root, fetch=fetch), server)
-    items = [source]
-    if isinstance(source, list | tuple | Iterator):
-        items = [_as_data(item) for item in source]
-        if all(isinstance(item, Mapping) for item in items):
-            return _read(prepare(bytes_or_path({"tools": items})), server)
-    elif server is None and not hasattr(source, "__name__") and not hasattr(source, "func"):
-        server = type(source).__name__
-    return _from_python(items, server or "python")
+    several = source if isinstance(source, list | tuple | Iterator) else None
+    items = [_as_data(item) for item in ([source] if several is None else several)]
+    if several is not None and all(map(_is_listed_tool, items)):
+        items = [{"tools": items}]
+
+    parts, code = [], []
+    for item in items:
+        if isinstance(item, Tool | Application):
+            parts.append(item if isinstance(item, Application) else Application([item]))
+        elif isinstance(item, str | os.PathLike | bytes | Mapping | Document):
+            parts.append(_read(prepare(bytes_or_path(item), root=root, fetch=fetch), server))
+        else:
+            code.append(item)
+    if code:
+        # A lone object gives the server the name of its class.
+        is_object = several is None and not any(hasattr(source, it) for it in ("__name__", "func"))
+        default = type(source).__name__ if is_object else "python"
+        parts.append(_from_python(code, server or default))
+    return Application(chain(*parts), chain(*(part.errors for part in parts)))
+
+
+def _is_listed_tool(item: object) -> bool:
+    return isinstance(item, Mapping) and not item.keys() & {"openapi", "swagger", "tools"}
 
 
 def _read(source: Prepared, server: str | None) -> Application:

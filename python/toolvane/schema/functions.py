@@ -109,6 +109,8 @@ def find(source: object) -> Iterator[Function]:
     """`source` if it is a function, and else its public functions or methods."""
     if isinstance(source, type):
         raise UsageError(f"{source.__name__} is a class: pass an instance of it")
+    if type(source).__module__.startswith("toolvane."):
+        raise UsageError(f"cannot make tools from a {type(source).__name__}'s own methods")
     if is_function(source):
         name = getattr(source, "__name__", None) or getattr(_written(source), "__name__", "")
         if not name.isidentifier():

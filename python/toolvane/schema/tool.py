@@ -161,7 +161,7 @@ class Tool:
         arguments: Mapping[str, Any],
         base_url: str | None = None,
         *,
-        multi_segment: Sequence[str] = (),
+        multi_segment: str | Sequence[str] = (),
     ) -> Request:
         """The HTTP request for `arguments`, without credentials. Nothing is sent.
 
@@ -174,8 +174,13 @@ class Tool:
             ArgumentsError: The arguments are invalid, or cannot be sent as they are.
             SpecError: It is not an HTTP tool.
         """
-        method, url, headers, body = _core.request(self._tool, arguments, base_url, multi_segment)
+        names = [multi_segment] if isinstance(multi_segment, str) else multi_segment
+        method, url, headers, body = _core.request(self._tool, arguments, base_url, names)
         return Request(method=method, url=url, headers=dict(headers), body=body)
+
+    def __deepcopy__(self, _memo: object) -> "Tool":
+        """It never changes, and `dataclasses.asdict` would copy the one in an agent's event."""
+        return self
 
     def __repr__(self) -> str:
         return f"<Tool {self.id!r}>"

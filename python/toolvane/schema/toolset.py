@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from toolvane import _core
-from toolvane.errors import UnknownToolError
+from toolvane.errors import UnknownToolError, UsageError
 from toolvane.schema.budget import DEFAULT_BUDGET, in_bytes
 from toolvane.schema.hiding import Hide, hidden_paths
 from toolvane.schema.tool import Tool
@@ -132,6 +132,8 @@ def _distinct(tools: Iterable[Tool]) -> list[Tool]:
     first: dict[str, Tool] = {}
     kept = []
     for tool in tools:
+        if not isinstance(tool, Tool):
+            raise UsageError(f"{tool!r:.80} is not a Tool: make tools with `application`")
         earlier = first.get(tool.id)
         if earlier is None or identity(earlier) != identity(tool):
             first[tool.id] = tool

@@ -30,6 +30,9 @@ class Typed(Generic[T]):
     """
 
     def __init__(self, annotation: Any, mode: JsonSchemaMode = "validation") -> None:
+        # pydantic would take a dict for a schema of its own kind.
+        if isinstance(annotation, dict):
+            raise TypeError("it should be a type, such as a dataclass, and not a dict")
         with building():
             self._adapter: TypeAdapter[T] = TypeAdapter(annotation)
             self.schema = self._adapter.json_schema(mode=mode, schema_generator=_Generator)
