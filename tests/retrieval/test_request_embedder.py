@@ -122,6 +122,19 @@ class TestWithTheModel:
         assert np.array_equal(vectors, model(REQUESTS))
         assert (asked, warnings) == ([], "")
 
+    def test_the_optimised_copy_is_made_once_and_is_never_needed(self, model, tmp_path):
+        def check(assets):
+            vectors, warnings = embed_in_new_process({"HF_ASSETS_CACHE": str(assets)})
+            assert np.array_equal(vectors, model(REQUESTS))
+            assert warnings == ""
+
+        check(tmp_path)
+        [weights] = tmp_path.rglob("*.bin")
+        check(weights)  # Not a folder, so nothing can be written there.
+        weights.write_bytes(b"cut short")
+        check(tmp_path)
+        assert not weights.exists()
+
     def test_a_folder_gives_the_same_vectors(self, model, tmp_path):
         (tmp_path / "model_quantized.onnx").symlink_to(
             minilm.hub_file(minilm.REPOSITORY, minilm.MODEL_FILE)
@@ -156,6 +169,14 @@ class TestWithTheModel:
         runs.clear()
         assert catalog.search(**request)[0].id == first.id
         assert not runs
+
+    def test_a_model_outlives_its_file(self, model, tmp_path):
+        (file := tmp_path / "model.onnx").symlink_to(
+            minilm.hub_file(minilm.REPOSITORY, minilm.MODEL_FILE)
+        )
+        loaded = minilm.MiniLM(file)
+        file.unlink()
+        assert np.array_equal(loaded(REQUESTS * 2), model(REQUESTS * 2))
 
     def test_a_long_request_is_cut(self, model):
         cut, long, shorter = model(["pet " * n for n in (minilm.MAX_PIECES, 10**6, 100)])

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from toolvane.errors import ModelError
 from toolvane.retrieval.embedding import Checked, Embed, cause
-from toolvane.retrieval.runtime import Session, hub_file, map_on_cores
+from toolvane.retrieval.runtime import Session, hub_file, map_on_cores, optimised_session
 from toolvane.retrieval.table import token_table
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
@@ -62,8 +62,8 @@ def search_embedder(model: str | os.PathLike[str] | None = None) -> Checked:
 class MiniLM:
     """The ONNX model. Calling it embeds texts."""
 
-    def __init__(self, file: Path) -> None:
-        self._session = Session(file)
+    def __init__(self, model: Path | Session) -> None:
+        self._session = model if isinstance(model, Session) else Session(model)
         tools, requests = (
             partial(_each, embed=lru_cache(size)(self._embed))
             for size in (REMEMBERED_TOOLS, REMEMBERED_REQUESTS)
@@ -95,7 +95,9 @@ class MiniLM:
 @cache
 def _default() -> Embed:
     try:
-        return MiniLM(hub_file(REPOSITORY, MODEL_FILE))
+        file = hub_file(REPOSITORY, MODEL_FILE)
+        revision = file.parent.parent.name
+        return MiniLM(optimised_session(file, f"{REPOSITORY}/{revision}"))
     except Exception as error:  # The hub, its HTTP client and onnxruntime share no base class.
         logger.warning(
             "%s is not available (%s). Searching with the built-in token table, which is a "

@@ -1,9 +1,13 @@
 """Fetching ONNX models, and running them on as many threads as pays."""
 
 import os
+import platform
+import shutil
+import tempfile
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -59,7 +63,9 @@ class Session:
         threads = min(2, cores()) if threading.current_thread() is threading.main_thread() else 1
         with self._loading:
             if threads not in self._by_threads:
-                self._by_threads[threads] = _load(self._file, threads)
+                # The file may have gone since the other kind was loaded, which then does for both.
+                others = [] if self._file.exists() else list(self._by_threads.values())
+                self._by_threads[threads] = others[0] if others else _load(self._file, threads)
             return self._by_threads[threads]
 
 
@@ -71,14 +77,61 @@ def map_on_cores(embed: Callable[[str], T], texts: Sequence[str]) -> list[T]:
         return list(pool.map(embed, texts))
 
 
+def optimised_session(file: Path, name: str) -> Session:
+    """Return a session of a copy of `file` that onnxruntime has optimised, made if it is missing.
+
+    The copy's weights are mapped rather than parsed, so it loads in a quarter of the time and half
+    the memory, and gives the same results. `name` must change with the file's content.
+    """
+    from huggingface_hub.constants import HF_ASSETS_CACHE
+
+    runtime = f"onnxruntime-{_onnxruntime().__version__}-{platform.machine()}"
+    copy = Path(HF_ASSETS_CACHE, "toolvane", name, runtime, file.name)
+    try:
+        if not copy.is_file():
+            _save_optimised(file, copy)
+        return Session(copy)
+    except Exception:  # onnxruntime's errors derive straight from Exception.
+        # A read-only or full disk, or a damaged copy, which the next process makes again.
+        shutil.rmtree(copy.parent, ignore_errors=True)
+        return Session(file)
+
+
+def _save_optimised(file: Path, copy: Path) -> None:
+    """Make the folder of `copy` whole or not at all, as other processes may be doing too."""
+    onnxruntime = _onnxruntime()
+    copy.parent.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=copy.parent.parent) as scratch:
+        (folder := Path(scratch, "copy")).mkdir()
+        options = onnxruntime.SessionOptions()
+        # The level above this one would tie the copy to one kind of processor.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+        options.optimized_model_filepath = str(folder / copy.name)
+        weights = "session.optimized_model_external_initializers_file_name"
+        options.add_session_config_entry(weights, "weights.bin")
+        _open(file, options)
+        with suppress(OSError):  # Another process was first.
+            folder.rename(copy.parent)
+
+
 def _load(file: Path, threads: int) -> Any:
-    # Otherwise onnxruntime reports usage to its maker. Only this switch acts early enough.
+    options = _onnxruntime().SessionOptions()
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # Unbounded, the spinning makes a run twice as slow as one thread's when other cores are busy.
+    options.add_session_config_entry("session.intra_op.spin_duration_us", "200")
+    return _open(file, options)
+
+
+def _open(file: Path, options: Any) -> Any:
+    # Its fallback reports errors on standard output, which may be an MCP client's.
+    providers = ["CPUExecutionProvider"]
+    return _onnxruntime().InferenceSession(file, options, providers, enable_fallback=False)
+
+
+def _onnxruntime() -> Any:
+    # Otherwise it reports usage to its maker. Only this switch acts early enough.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    # Its fallback reports errors on standard output, which may be an MCP client's.
-    providers = ["CPUExecutionProvider"]
-    return onnxruntime.InferenceSession(file, options, providers, enable_fallback=False)
+    return onnxruntime

@@ -49,8 +49,6 @@ def serve(
     max_requests
         Answer 503 while this many requests are under way.
     """
-    # Starting makes many objects and hardly any garbage, so looking for it is wasted time.
-    gc.disable()
     import asyncio
 
     from toolvane.server.gateway import Gateway
@@ -75,8 +73,8 @@ def serve(
         from toolvane.server.protocol import McpServer
 
         mcp = McpServer(gateway, menu)
+        # What starting made will stay, so no later collection need look at it.
         gc.freeze()
-        gc.enable()
         if rules is None:
             from toolvane.server import stdio
 
