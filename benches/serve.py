@@ -5,6 +5,7 @@ Everything is measured from outside, on Linux. `make serve-peers` installs FastM
 
 import argparse
 import asyncio
+import compileall
 import itertools
 import json
 import os
@@ -240,6 +241,8 @@ def main():
     parser.add_argument("--seconds", type=int, default=30)
     arguments = parser.parse_args()
     print(machine())
+    # As pip leaves a package. A checkout may have no bytecode, and would compile at each start.
+    compileall.compile_dir(Path(tv.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory(dir=corpus.CACHE) as folder:
         scratch = Path(folder)
         catalog = arguments.catalog or scratch / "apis"

@@ -17,6 +17,7 @@ import toolvane as tv
 
 SECRET = "upstream-secret-7f3a9c"
 MARKUP = '<img src=x onerror="window.hacked=1"></pre><script>window.hacked=1</script><b>bold</b>'
+LINKS = '**Read** <a href="javascript:window.hacked=1">this</a> and [that](https://docs.test/a).'
 STRING = {"type": "string"}
 
 
@@ -63,7 +64,10 @@ def markup_spec():
     field = {"type": "string", "description": MARKUP, "enum": [MARKUP], "default": MARKUP}
     parameter = {"name": MARKUP, "in": "query", "required": True, "schema": field}
     post = operation(MARKUP, f"Paint a fence {MARKUP}", parameter, body=record(**{MARKUP: field}))
-    post |= {"description": f"[a link](javascript:window.hacked=1) {MARKUP}", "tags": [MARKUP]}
+    post |= {
+        "description": f"{LINKS} [a link](javascript:window.hacked=1) {MARKUP}",
+        "tags": [MARKUP],
+    }
     broken = {MARKUP.replace("/", ""): record(lost={"$ref": f"#/nowhere/{MARKUP}"})}
     return {
         "openapi": "3.0.3",

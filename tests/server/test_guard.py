@@ -88,6 +88,12 @@ def test_an_oversized_body_is_refused(api, path, mebibytes):
     assert f"{mebibytes} MiB" in undeclared.json()["error"]["message"]
 
 
+def test_endless_headers_are_refused(api):
+    with socket.create_connection(("127.0.0.1", api.base_url.port), timeout=30) as connection:
+        connection.sendall(b"GET / HTTP/1.1\r\nHost: localhost\r\nLong: " + b"a" * (1 << 16))
+        assert connection.recv(12) == b"HTTP/1.1 400"
+
+
 def test_overload_is_refused_while_monitoring_goes_on(guarded, service):
     with ThreadPoolExecutor() as pool:
         calls = [pool.submit(guarded.post, "/api/call", json=WAIT) for _ in range(2)]

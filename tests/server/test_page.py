@@ -96,6 +96,7 @@ def test_markup_in_a_spec_stays_text(page, site):
     page.goto("/#/?q=paint+a+fence")
     check(page.locator(".results"))
     check(page.locator(".preview header"))
+    expect(page.locator(".preview header")).to_contain_text("Read this and that.")
     for name in ["Arguments", "Definition"]:
         check(tab(page, name))
     page.get_by_role("link", name="Servers").click()
@@ -153,6 +154,12 @@ def test_it_fits_a_phone_and_follows_dark_mode(page):
     expect(page.locator("body")).to_have_css("background-color", "rgb(247, 247, 244)")
     page.emulate_media(color_scheme="dark")
     expect(page.locator("body")).to_have_css("background-color", "rgb(16, 19, 18)")
+
+
+def test_a_proxys_error_page_is_told_by_its_status(page):
+    page.route("**/api/search?*", lambda route: route.fulfill(status=502, body="<h1>Bad</h1>"))
+    page.goto("/#/?q=notes")
+    expect(page.get_by_role("alert")).to_contain_text("status 502")
 
 
 def test_it_asks_for_the_token(page, guarded):

@@ -44,6 +44,8 @@ class Server(uvicorn.Server):
             access_log=False,
             server_header=False,
             proxy_headers=False,
+            # Left to choose, it takes httptools if installed, which reads headers of any size.
+            http="h11",
             ws="none",
             timeout_keep_alive=75,
             timeout_graceful_shutdown=SECONDS_TO_FINISH,

@@ -22,12 +22,14 @@ export const permission = (verdict) =>
 export const prose = (text) =>
   text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? h("code", {}, part) : part));
 
-/** Many specs write their prose in HTML. Its bare formatting tags are noise, and are left out. */
+/** Specs write prose in HTML or Markdown. Its formatting is left out, and of a link only the words stay. */
 export const plain = (text) =>
   text
     .replace(/<\/?code>/g, "`")
     .replace(/(<(\/?(p|ul|ol|li|note|important)|br ?\/?)>\s*)+/g, "\n")
-    .replace(/<\/?(b|i|em|strong)>/g, "")
+    .replace(/<\/?(b|i|em|strong|a)>|<a href=[^<>]*>/g, "")
+    .replace(/\[([^[\]\n]+)\]\((?:https?:|[/#])[^()[\]\s]*\)/g, "$1")
+    .replace(/(?<![\w/*])\*\*(?=\w)([^*\n]+)\*\*/g, "$1")
     .trim();
 
 /** Prose that is cut to a few lines until it is asked for. */
