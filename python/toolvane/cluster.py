@@ -1,9 +1,11 @@
 """Running shares of a job as Ray tasks. Nothing else imports Ray."""
 
 import logging
+import socket
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from toolvane.errors import ClusterError, ToolvaneError
 from toolvane.extras import require
@@ -13,6 +15,7 @@ Result = TypeVar("Result")
 RETRIES = 3
 # More shares than can run at once let a fast worker make up for a slow or lost one.
 SHARES_PER_SLOT = 2
+KNOCK_SECONDS = 10
 
 
 class Cluster:
@@ -64,6 +67,7 @@ def connect(address: str, threads: int | None) -> Iterator[Cluster]:
         yield Cluster(ray, threads)
         return
     try:
+        _knock(address)
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise ClusterError(f"cannot reach Ray at {address}: {error}") from error
@@ -71,3 +75,10 @@ def connect(address: str, threads: int | None) -> Iterator[Cluster]:
         yield Cluster(ray, threads)
     finally:
         ray.shutdown()
+
+
+def _knock(address: str) -> None:
+    """Ray would try a wrong address twenty times over, in silence."""
+    place = urlsplit(address if "://" in address else f"//{address}")
+    if place.port is not None:
+        socket.create_connection((place.hostname, place.port), KNOCK_SECONDS).close()

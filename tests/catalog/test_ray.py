@@ -1,6 +1,7 @@
 """Building and converting on a real Ray that runs on this machine."""
 
 import os
+import socket
 from pathlib import Path
 
 import pytest
@@ -55,3 +56,12 @@ def test_a_conversion_survives_a_lost_worker_and_equals_a_local_one(specs, tmp_p
 def test_a_task_that_no_node_can_hold_is_refused(specs, folder, ray_address):
     with pytest.raises(tv.ClusterError, match=r"no node .* has 3 CPUs"):
         tv.Catalog.build([specs], folder, ray=ray_address, threads=3)
+
+
+def test_an_address_where_nothing_listens_is_refused_at_once(specs, folder, monkeypatch):
+    monkeypatch.setattr("ray.is_initialized", lambda: False)
+    monkeypatch.setattr("ray.init", lambda *_, **__: pytest.fail("Ray would retry for minutes"))
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        with pytest.raises(tv.ClusterError, match=r"cannot reach Ray.*refused"):
+            tv.Catalog.build([specs], folder, ray=f"127.0.0.1:{unheard.getsockname()[1]}")

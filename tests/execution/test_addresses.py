@@ -58,3 +58,10 @@ def test_the_address_that_was_checked_is_the_one_connected_to(mocked, network):
     assert [request.url.host for request in network.seen] == network.names["notes.test"]
     request = network.seen[-1]
     assert (request.headers["host"], request.extensions["sni_hostname"]) == ("notes.test",) * 2
+
+
+def test_a_silent_address_gives_way_to_the_next_which_has_all_the_time(mocked, network):
+    network.names["notes.test"] = ["2606:2800:220:1::1", "93.184.216.34"]
+    network.script.append(httpx2.ConnectTimeout("no route"))
+    assert mocked(allow="*").call("notes/addNote", {"body": {}}).ok
+    assert [request.extensions["timeout"]["connect"] for request in network.seen] == [3, None]

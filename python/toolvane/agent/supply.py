@@ -1,11 +1,11 @@
 """Where a conversation's tools come from, and the rules by which they are offered."""
 
-import asyncio
 from collections.abc import Iterator
-from typing import Any, Literal, Self, TypedDict, Unpack, get_args
+from typing import Any, Literal, TypedDict, Unpack, get_args
 
 from toolvane.errors import UsageError
 from toolvane.execution import Executor
+from toolvane.execution.closing import Closing
 from toolvane.execution.config import ConfigSource
 from toolvane.execution.executor import Approve
 from toolvane.execution.sources import Sources
@@ -110,7 +110,7 @@ class Supply:
         return is_named and self.executor.permission(tool).verdict == "deny"
 
 
-class Supplied:
+class Supplied(Closing):
     """Has a supply, and closes it at the end of a `with` block."""
 
     _supply: Supply
@@ -118,18 +118,6 @@ class Supplied:
     def close(self) -> None:
         """Close the connections and stop the MCP servers, unless an executor was passed in."""
         self._supply.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await asyncio.to_thread(self.close)
 
 
 def require(name: str, value: object, choices: tuple[str, ...]) -> None:

@@ -1,13 +1,12 @@
 """The one path that every call takes: check, policy, back end, sizing, audit."""
 
-import asyncio
 import copy
 import threading
 import weakref
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any
 
 import httpx2
 
@@ -17,6 +16,7 @@ from toolvane.execution import doctor, fixed
 from toolvane.execution.addresses import Resolver, resolve
 from toolvane.execution.audit import audited
 from toolvane.execution.call import Call
+from toolvane.execution.closing import Closing
 from toolvane.execution.config import ConfigSource, Secret, ServerConfig, load
 from toolvane.execution.functions import run_function
 from toolvane.execution.http import Http
@@ -34,7 +34,7 @@ from toolvane.schema.hiding import Places
 Approve = Callable[[Tool, dict[str, Any]], bool | Awaitable[bool]]
 
 
-class Executor:
+class Executor(Closing):
     """Calls tools under one policy. It is safe to share between threads and event loops.
 
     Connections and MCP servers are opened on first use, and last until `close`, the end of a
@@ -134,18 +134,6 @@ class Executor:
     def close(self) -> None:
         """Close the connections and stop the MCP servers."""
         self._close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await asyncio.to_thread(self.close)
 
     async def _call(
         self,
