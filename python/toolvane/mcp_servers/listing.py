@@ -27,12 +27,8 @@ class Expansion:
     sources: list[StrPath | Inline] = field(default_factory=list)
     failures: list[dict[str, Any]] = field(default_factory=list)
     """The servers that gave no list, as a build reports what it skipped."""
-    listed: dict[str, set[str]] = field(default_factory=dict)
+    listed: dict[str, list[str]] = field(default_factory=dict)
     """For each config's origin, the ids of all its servers."""
-
-    def vanished(self, stored: Iterable[tuple[str, str]]) -> list[str]:
-        """Of these ids and origins, the ids that their config no longer lists."""
-        return [id for id, origin in stored if id not in self.listed.get(origin, {id})]
 
     def fail(self, path: Path, reason: str) -> None:
         self.failures.append({"source": str(path), "pointer": None, "reason": reason})
@@ -55,7 +51,7 @@ def expand(sources: Iterable[StrPath | Inline]) -> Expansion:
             continue
         origin = ORIGIN_PREFIX + str(path.resolve())
         entries = {prefix + name: entry for name, entry in entries.items()}
-        expansion.listed.setdefault(origin, set()).update(entries)
+        expansion.listed.setdefault(origin, []).extend(entries)
         background = Background()
         try:
             answers = background.run(_list_all(entries, path.resolve().parent))

@@ -1,6 +1,6 @@
 """Running a build, on this machine or on a cluster."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, nullcontext
 from typing import Any
 
@@ -18,17 +18,20 @@ def build(
     sources: Sequence[Prepared],
     path: StrPath,
     *,
+    listed: Mapping[str, Sequence[str]],
     index: str | None,
     threads: int | None,
     progress: Progress | None,
     ray: str | None,
     embedder: Choice,
 ) -> dict[str, Any]:
-    """Return the fields of the report."""
+    """Return the fields of the report. `listed` has the servers that each MCP config names."""
     with (
         cluster.connect(ray, threads) if ray else nullcontext() as workers,
         closing(_core.Build(sources, path, token_table(), index, threads, bool(ray))) as run,
     ):
+        for origin, servers in listed.items():
+            run.relist(origin, servers)
         if chosen := embedder.to_build(run.recorded_embedder()):
             run.embed_with(chosen)
         if workers:

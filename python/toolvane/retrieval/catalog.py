@@ -98,6 +98,7 @@ class Catalog(Searching):
         report = building.build(
             prepared,
             path,
+            listed=live.listed,
             index=index,
             threads=threads,
             progress=progress,
@@ -106,9 +107,6 @@ class Catalog(Searching):
         )
         catalog = cls(path)
         catalog._choice = choice
-        if gone := live.vanished((each.id, each.source) for each in catalog.servers()):
-            catalog.remove(*gone)
-            report["removed"] += len(gone)
         report["skipped"] += live.failures
         report["skipped"] = tuple(Skipped(**skipped) for skipped in report["skipped"])
         catalog.report = BuildReport(

@@ -65,6 +65,11 @@ impl PyBuild {
             .map_err(errors::catalog)
     }
 
+    fn relist(&mut self, origin: &str, listed: Vec<String>) -> PyResult<()> {
+        self.build.as_mut().ok_or_else(errors::ended)?.relist(origin, &listed);
+        Ok(())
+    }
+
     fn orders(&self, py: Python<'_>, count: usize) -> PyResult<Vec<Order>> {
         let build = self.build.as_ref().ok_or_else(errors::ended)?;
         Ok(py.detach(|| build.orders(count)))

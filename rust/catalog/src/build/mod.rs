@@ -33,6 +33,8 @@ pub struct Build {
     writer: Writer,
     /// Where servers that are no longer found count as vanished.
     roots: Vec<Source>,
+    /// Servers that their origin has stopped listing.
+    unlisted: Vec<String>,
     files: Vec<SourceFile>,
     outcomes: Outcomes,
     embedder: Option<Box<dyn Embedder + Send + Sync>>,
@@ -49,7 +51,8 @@ impl Build {
         let files = discover(sources)?;
         let roots = sources.to_vec();
         let writer = Writer::begin(folder, table, progress)?;
-        Ok(Self { writer, roots, files, outcomes: Outcomes::default(), embedder: None })
+        let outcomes = Outcomes::default();
+        Ok(Self { writer, roots, unlisted: Vec::new(), files, outcomes, embedder: None })
     }
 
     /// The name of the embedder that the catalog has, unless that is the token table.
@@ -62,6 +65,12 @@ impl Build {
         self.writer.expect_vectors_of(Some(&Identity::of(&*embedder)?))?;
         self.embedder = Some(embedder);
         Ok(())
+    }
+
+    /// Of the servers that came from `origin`, counts all but the `listed` as vanished.
+    pub fn relist(&mut self, origin: &str, listed: &[String]) {
+        let stored = self.writer.before.servers().filter(|it| it.source() == origin);
+        self.unlisted.extend(stored.map(|it| it.id.clone()).filter(|id| !listed.contains(id)));
     }
 
     /// Loads the files that no worker has, removes what has vanished, and commits.
@@ -78,8 +87,9 @@ impl Build {
                 self.writer.push(&files);
             }
         }
+        let Self { writer, roots, unlisted, files, outcomes, .. } = &self;
         let (report, dropped) =
-            reconcile(&self.writer.before, &self.roots, &self.files, &self.outcomes, progress)?;
+            reconcile(&writer.before, roots, unlisted, files, outcomes, progress)?;
         dropped.iter().try_for_each(|server| self.writer.remove(server))?;
         self.writer.embed(self.embedder.as_deref().map(|it| it as _), progress)?;
         self.writer.commit(index, progress)?;

@@ -47,6 +47,7 @@ impl<'a> Stored<'a> {
 pub(super) fn reconcile(
     before: &Snapshot,
     roots: &[Source],
+    unlisted: &[String],
     files: &[SourceFile],
     outcomes: &Outcomes,
     progress: &Progress,
@@ -135,6 +136,7 @@ pub(super) fn reconcile(
             }
         }
     }
+    dropped.extend(unlisted.iter().map(String::as_str));
     report.removed = dropped.iter().copied().filter(unclaimed).count();
     Ok((report, dropped.into_iter().map(str::to_owned).collect()))
 }
