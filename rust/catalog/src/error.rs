@@ -27,7 +27,7 @@ pub enum Error {
     SameServer { server: String, first: PathBuf, second: PathBuf },
     #[error("cannot write {}: {reason}", path.display())]
     Output { path: PathBuf, reason: String },
-    #[error("there is no catalog at {}; make one with `toolvane build`", .0.display())]
+    #[error("there is no catalog at {}; make one with `toolvane build`, or name its folder with -c", .0.display())]
     NoCatalog(PathBuf),
     #[error("{} exists and is not a catalog; choose a new or empty folder", .0.display())]
     NotACatalog(PathBuf),
