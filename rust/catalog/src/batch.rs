@@ -2,6 +2,7 @@
 //!
 //! No input is replaced unless that is asked for, and an output appears whole or not at all.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::io::Write;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
 use toolvane_spec::read::Syntax;
 use toolvane_spec::{Document, Note, Older, Options, yaml};
 
@@ -84,8 +86,12 @@ impl Batch {
             Plan { syntax: recipe.syntax.or(named).unwrap_or_default(), out, names_a_file, recipe };
 
         let on_disk = files.iter().filter(|file| file.content.is_none());
-        let inputs = plan.guarded(on_disk.map(|file| file.path.clone()));
-        files.iter().try_for_each(|file| refuse_to_replace(&inputs, &plan.destination(file)))?;
+        let taken = files.iter().map(|file| plan.destination(file)).filter(|path| path.exists());
+        let inputs = LazyCell::new(|| plan.guarded(on_disk.map(|file| file.path.clone())));
+        for path in taken {
+            refuse_to_replace(&inputs, &path)?;
+        }
+        drop(inputs);
         Ok(Self { plan, files, results: Results::default() })
     }
 
@@ -137,13 +143,11 @@ impl Plan {
         let results = map_files(files, progress, |file| {
             let (converted, role) = convert(file, self.recipe);
             let outcome = match (converted, &role) {
-                (Ok((document, buffer)), Role::Spec(references)) => {
+                (Ok(document), Role::Spec(references)) => {
                     let path = self.destination(file);
                     let parts = references.iter().map(|it| file.locate(it.address()));
                     refuse_to_replace(&self.guarded(parts), &path)?;
-                    let text = self.text(&document, buffer);
-                    progress.check()?;
-                    write_whole(&path, &text).map_err(|error| unwritable(&path, error))?;
+                    self.write(&document, &path, progress)?;
                     Ok(Written { path, notes: document.notes })
                 }
                 (converted, _) => Err(converted.err().unwrap_or_default()),
@@ -166,16 +170,26 @@ impl Plan {
         inputs.filter(|_| !self.recipe.overwrite).flat_map(fs::canonicalize).collect()
     }
 
-    /// The source's `buffer` is about the right size, and its pages are already mapped.
-    fn text(&self, document: &Document, mut buffer: Vec<u8>) -> Vec<u8> {
-        buffer.clear();
+    fn write(&self, document: &Document, path: &Path, progress: &Progress) -> Result<()> {
+        let draft = self.draft(document, path.parent().unwrap_or(path));
+        let draft = draft.map_err(|error| unwritable(path, error))?;
+        progress.check()?;
+        draft.persist(path).map(drop).map_err(|failure| unwritable(path, failure.error))
+    }
+
+    fn draft(&self, document: &Document, folder: &Path) -> io::Result<NamedTempFile> {
+        fs::create_dir_all(folder)?;
+        // Opened here, since tempfile's own files are readable by their owner alone.
+        let mut draft =
+            tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
         if self.syntax == Syntax::Yaml {
-            yaml::write(&document.root, &mut buffer);
+            let mut text = Vec::new();
+            yaml::write(&document.root, &mut text);
+            draft.write_all(&text)?;
         } else {
-            document.root.write(&mut buffer);
-            buffer.push(b'\n');
+            document.root.write_line_to(&mut draft)?;
         }
-        buffer
+        Ok(draft)
     }
 }
 
@@ -194,8 +208,8 @@ fn unwritable(path: &Path, reason: impl ToString) -> Error {
     Error::Output { path: path.to_owned(), reason: reason.to_string() }
 }
 
-/// The document and its source's bytes, or why there is none.
-fn convert(file: &SourceFile, recipe: Recipe) -> (Result<(Document, Vec<u8>), String>, Role) {
+/// The document, or why there is none.
+fn convert(file: &SourceFile, recipe: Recipe) -> (Result<Document, String>, Role) {
     let source = match file.read() {
         Ok(source) => source,
         Err(error) => return (Err(error.to_string()), Role::Broken),
@@ -208,17 +222,7 @@ fn convert(file: &SourceFile, recipe: Recipe) -> (Result<(Document, Vec<u8>), St
             Ok(Document { root: older.root, notes: [emended.notes, older.notes].concat() })
         });
     match converted {
-        Ok(document) => (Ok((document, source)), Role::Spec(neighbours.into_references())),
+        Ok(document) => (Ok(document), Role::Spec(neighbours.into_references())),
         Err(error) => (Err(error.to_string()), Role::from(&error)),
     }
-}
-
-fn write_whole(path: &Path, content: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    // Opened here, since tempfile's own files are readable by their owner alone.
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    draft.write_all(content)?;
-    draft.persist(path)?;
-    Ok(())
 }

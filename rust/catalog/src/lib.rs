@@ -26,6 +26,8 @@ mod write;
 pub use build::{Build, Report, Shard, Skipped, read_servers, run_order};
 pub use error::{Error, Result};
 pub use index::knowledge::PassageIndex;
+#[cfg(feature = "benches")]
+pub use index::scan::Scan;
 pub use merge::merge;
 pub use order::Order;
 pub use progress::Progress;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::embed::Table;
-use crate::index::analyzer::{Analyzer, Rows};
+use crate::index::analyzer::Analyzer;
 use crate::index::graph::Graph;
 use crate::index::postings::Vocabulary;
 use crate::index::space::Space;
@@ -16,9 +16,6 @@ use crate::store::manifest::SegmentEntry;
 use crate::store::records::Records;
 use crate::store::sections::{SectionFile, SectionWriter};
 use crate::{Error, Progress, Result};
-
-/// Servers whose rows are derived at once, before they are put in order.
-const SERVERS_PER_ROUND: usize = 256;
 
 /// What to do about an index that another version of toolvane derived.
 #[derive(Clone, Copy)]
@@ -125,15 +122,11 @@ pub(crate) fn reindex(
 ) -> Result<SectionFile> {
     let vocabulary = Vocabulary::default();
     let analyzer = Analyzer::new(table, &vocabulary);
-    let rows_of = |&slot: &usize| {
+    let rows_of = |slot: usize| {
         progress.check()?;
         Ok(analyzer.rows(&records.server(slot).id, &records.pack(slot)?.api()?, None))
     };
-    let mut rows = Rows::default();
-    for slots in Vec::from_iter(records.slots()).chunks(SERVERS_PER_ROUND) {
-        for batch in slots.par_iter().map(rows_of).collect::<Result<Vec<_>>>()?.iter().flatten() {
-            rows.append(batch);
-        }
-    }
+    let by_server = records.slots().into_par_iter().map(rows_of).collect::<Result<Vec<_>>>()?;
+    let rows = Vec::from_iter(by_server.into_iter().flatten());
     index::write(out, &rows, &vocabulary, table)
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
+use rayon::prelude::*;
 use toolvane_catalog::Order;
 use toolvane_catalog::batch::{self, Batch, Conversion, Recipe};
 use toolvane_catalog::sources::{self, Source};
@@ -161,7 +162,7 @@ impl PyBatch {
     ) -> PyResult<Vec<Report>> {
         let batch = self.0.take().ok_or_else(errors::ended)?;
         threads::run(py, threads, progress.as_ref(), move |progress| {
-            Ok(batch.finish(progress)?.into_iter().map(Report::from).collect())
+            Ok(batch.finish(progress)?.into_par_iter().map(Report::from).collect())
         })?
         .map_err(errors::catalog)
     }

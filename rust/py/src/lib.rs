@@ -5,6 +5,7 @@
 
 use pyo3::prelude::*;
 
+mod allocator;
 mod application;
 mod build;
 mod catalog;
@@ -22,9 +23,8 @@ mod tool;
 mod toolset;
 mod validate;
 
-// Parsing is mostly small allocations, made on one thread and often freed on another.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: allocator::Prefetching = allocator::Prefetching;
 
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {

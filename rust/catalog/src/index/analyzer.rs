@@ -11,9 +11,12 @@ use super::postings::{Impact, Label, RowTerms, Vocabulary};
 use super::space::{Space, SpaceRows};
 use super::{Traits, edition, id_key, name_key};
 use crate::embed::{Table, floats};
-use crate::store::sections::to_json;
+use crate::store::sections::append_json;
 
 const TOOLS_PER_JOB: usize = 256;
+/// About what a tool needs, so that the long columns seldom have to move as they grow.
+const CARD_BYTES: usize = 320;
+const TERMS: usize = 64;
 
 /// The index's columns for some consecutive rows.
 #[derive(Default)]
@@ -27,20 +30,7 @@ pub(crate) struct Rows {
     pub(super) traits: Vec<Traits>,
     pub(super) terms: RowTerms,
     pub(super) vectors: SpaceRows,
-}
-
-impl Rows {
-    pub(crate) fn append(&mut self, other: &Self) {
-        self.cards.extend(&other.cards);
-        self.card_lengths.extend(&other.card_lengths);
-        self.ids.extend(&other.ids);
-        self.editions.extend(&other.editions);
-        self.names.extend(&other.names);
-        self.paths.extend(&other.paths);
-        self.traits.extend(&other.traits);
-        self.terms.append(&other.terms);
-        self.vectors.append(&other.vectors);
-    }
+    pub(super) signs: Vec<u64>,
 }
 
 /// Makes the rows of one segment, from any number of threads.
@@ -67,6 +57,7 @@ impl<'a> Analyzer<'a> {
             last.vectors.push_server(vector, rows.iter().map(|rows| &rows.vectors));
         }
         stored.into_iter().for_each(|stored| last.vectors.extend(stored));
+        last.signs = last.vectors.signs();
         rows.push(last);
         rows
     }
@@ -119,6 +110,11 @@ impl<'a> Worker<'a> {
 
     fn rows(&mut self, server: &str, about: &About, api: &Api, entries: &[Entry]) -> Rows {
         let mut rows = Rows::default();
+        rows.cards.reserve(entries.len() * CARD_BYTES);
+        rows.terms.reserve(entries.len() * TERMS);
+        if let Some(vector) = &about.vector {
+            rows.vectors.reserve_tools(entries.len(), vector.len());
+        }
         for entry @ Entry { card, .. } in entries {
             self.read(entry, api);
             if let Some(vector) = &about.vector {
@@ -145,14 +141,15 @@ impl<'a> Worker<'a> {
                 deprecated: card.deprecated.into(),
             });
 
-            let json = to_json(card);
-            rows.card_lengths.push(json.len() as u32);
-            rows.cards.extend(json);
-            rows.ids.push(id_key(&format!("{server}/{}", card.name)));
+            let start = rows.cards.len();
+            append_json(card, &mut rows.cards);
+            rows.card_lengths.push((rows.cards.len() - start) as u32);
+            rows.ids.push(id_key(&[server, "/", &card.name].concat()));
             rows.editions.push(edition::tool_key(card));
             rows.names.push(name_key(card.operation_id.as_ref().unwrap_or(&card.name)));
             rows.paths.push(id_key(card.path.as_deref().unwrap_or_default()));
         }
+        rows.signs = rows.vectors.signs();
         rows
     }
 
@@ -200,16 +197,19 @@ impl<'a> Tally<'a> {
 
     fn add_terms(&mut self, field: &FieldText, weights: Weights) {
         let occurrence = weights.occurrence(field.terms.len());
+        let mut kept = self.met.len();
+        self.met.resize(kept + field.terms.len(), 0);
         for &term in &field.terms {
             if self.frequencies.len() <= term as usize {
                 self.frequencies.resize(term as usize + 1, [0.0; 3]);
             }
             let frequency = &mut self.frequencies[term as usize];
-            if *frequency == [0.0; 3] {
-                self.met.push(term);
-            }
+            // Whether a term is new cannot be predicted, so it is always written, and then kept.
+            self.met[kept] = term;
+            kept += usize::from(frequency.iter().fold(0, |bits, it| bits | it.to_bits()) == 0);
             frequency[weights.part as usize] += occurrence;
         }
+        self.met.truncate(kept);
     }
 
     fn take_impacts(&mut self) -> impl Iterator<Item = (u32, Impact)> {

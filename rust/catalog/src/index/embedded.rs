@@ -44,16 +44,17 @@ pub(crate) fn write(
             }
         }
     };
-    let mut rows = SpaceRows::default();
+    let mut parts = Vec::new();
     for slot in records.slots() {
         let mut tools = SpaceRows::default();
         for _ in records.rows(slot) {
             tools.push_tool(&next()?);
         }
-        rows.append(&tools);
-        rows.push_server(&next()?, [&tools].into_iter());
+        let mut server = SpaceRows::default();
+        server.push_server(&next()?, [&tools].into_iter());
+        parts.extend([tools, server]);
     }
-    rows.write(&mut out)?;
+    SpaceRows::write(parts.iter(), &mut out)?;
     out.finish()
 }
 
@@ -69,6 +70,6 @@ pub(crate) fn copy(
         let segment = &snapshot.segments[from.segment];
         rows.extend(segment.space()?.of_server(from.slot, segment.records.rows(from.slot)));
     }
-    rows.write(&mut out)?;
+    SpaceRows::write([&rows].into_iter(), &mut out)?;
     out.finish()
 }

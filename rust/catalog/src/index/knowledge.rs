@@ -37,7 +37,7 @@ impl PassageIndex {
             vectors.push_row(vector);
         }
         let mut file = SectionWriter::in_memory();
-        terms.invert(&vocabulary).write(&mut file)?;
+        RowTerms::invert(&[&terms], &vocabulary).write(&mut file)?;
         Ok(Self { postings: file.finish()?, vectors })
     }
 

@@ -1,4 +1,4 @@
-//! Reading text into terms and word pieces, working each distinct word out only once.
+//! Reading text into terms and word pieces, working each word and short phrase out only once.
 
 use std::ops::Range;
 
@@ -8,6 +8,11 @@ use toolvane_spec::json::Text;
 use super::postings::{Label, Vocabulary};
 use crate::embed::Table;
 use crate::text;
+
+/// Names and short descriptions recur from tool to tool, so those up to this length are kept whole.
+const LONGEST_PHRASE: usize = 128;
+/// Phrases seldom recur in another API. Forgetting them at this many keeps them in the cache.
+const MOST_PHRASES: usize = 4096;
 
 /// What one field of one tool says.
 #[derive(Default)]
@@ -23,6 +28,22 @@ impl FieldText {
         self.pieces.clear();
         self.words = 0;
     }
+
+    fn end(&self) -> (u32, u32, usize) {
+        (self.terms.len() as u32, self.pieces.len() as u32, self.words)
+    }
+
+    /// What was added after an earlier [`Self::end`].
+    fn since(&self, start: (u32, u32, usize)) -> Phrase {
+        let end = self.end();
+        Phrase { terms: start.0..end.0, pieces: start.1..end.1, words: end.2 - start.2 }
+    }
+
+    fn extend(&mut self, other: &Self, phrase: &Phrase) {
+        self.terms.extend_from_slice(&other.terms[span(&phrase.terms)]);
+        self.pieces.extend_from_slice(&other.pieces[span(&phrase.pieces)]);
+        self.words += phrase.words;
+    }
 }
 
 #[derive(Clone)]
@@ -31,11 +52,24 @@ struct Word {
     pieces: Range<u32>,
 }
 
+/// The part of a [`FieldText`] that one text gave.
+struct Phrase {
+    terms: Range<u32>,
+    pieces: Range<u32>,
+    words: usize,
+}
+
+fn span(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}
+
 /// One thread's memory of the words that it has met.
 pub(super) struct Lexicon<'a> {
     table: &'a Table,
     vocabulary: &'a Vocabulary,
     words: HashMap<Text, Word>,
+    phrases: HashMap<Text, Phrase>,
+    phrase_text: FieldText,
     labels: HashMap<String, u32>,
     pieces: Vec<u16>,
 }
@@ -46,6 +80,8 @@ impl<'a> Lexicon<'a> {
             table,
             vocabulary,
             words: HashMap::default(),
+            phrases: HashMap::default(),
+            phrase_text: FieldText::default(),
             labels: HashMap::default(),
             pieces: Vec::new(),
         }
@@ -53,11 +89,24 @@ impl<'a> Lexicon<'a> {
 
     /// Adds the words of `text` to `field`, until that has `most_words`.
     pub(super) fn read(&mut self, text: &str, most_words: usize, field: &mut FieldText) {
-        for spelling in text::words(text).take(most_words - field.words) {
+        let room = most_words - field.words;
+        let is_phrase = room > 0 && text.len() <= LONGEST_PHRASE;
+        if is_phrase && let Some(phrase) = self.phrases.get(text).filter(|it| it.words <= room) {
+            return field.extend(&self.phrase_text, phrase);
+        }
+        let start = field.end();
+        for spelling in text::words(text).take(room) {
             let Word { term, pieces } = self.word(spelling);
             field.words += 1;
             field.terms.extend(term);
-            field.pieces.extend(&self.pieces[pieces.start as usize..pieces.end as usize]);
+            match &self.pieces[span(&pieces)] {
+                &[piece] => field.pieces.push(piece),
+                pieces => field.pieces.extend_from_slice(pieces),
+            }
+        }
+        // A text that filled the field may have been cut.
+        if is_phrase && field.words < most_words {
+            self.remember(text, field, field.since(start));
         }
     }
 
@@ -70,6 +119,18 @@ impl<'a> Lexicon<'a> {
     pub(super) fn label(&mut self, label: &Label<'_>) -> u32 {
         let number = |term: &String| self.vocabulary.number(term.clone());
         *self.labels.entry(label.term()).or_insert_with_key(number)
+    }
+
+    fn remember(&mut self, text: &str, field: &FieldText, phrase: Phrase) {
+        if self.phrases.len() == MOST_PHRASES {
+            self.phrases.clear();
+            self.phrase_text.clear();
+        }
+        let start = self.phrase_text.end();
+        self.phrase_text.extend(field, &phrase);
+        let mut key = Text::with_capacity(text.len());
+        key.push_str(text);
+        self.phrases.insert(key, self.phrase_text.since(start));
     }
 
     fn word(&mut self, spelling: &str) -> Word {

@@ -10,6 +10,8 @@ pub(crate) mod knowledge;
 mod lexicon;
 pub(crate) mod passage;
 pub(crate) mod postings;
+#[cfg(feature = "benches")]
+pub(crate) mod scan;
 pub(crate) mod signs;
 pub(crate) mod space;
 pub(crate) mod vectors;
@@ -19,13 +21,14 @@ use toolvane_tools::Card;
 
 use self::analyzer::Rows;
 use self::keys::Keys;
-use self::postings::{Postings, Vocabulary};
-use self::space::Space;
+use self::postings::{Postings, RowTerms, Vocabulary};
+use self::space::{Space, SpaceRows};
 use crate::embed::Table;
 use crate::store::sections::{SectionFile, SectionWriter};
 use crate::{Error, Result};
 
-/// Raised by any change to what an index or its graph holds for the same records.
+/// Raised by any change to what an index or its graph holds for the same records, and by a new
+/// major version of usearch, which refuses the graphs of another.
 const VERSION: u64 = 3;
 
 /// Equal for two indexes only if they were derived in the same way.
@@ -54,31 +57,36 @@ pub(crate) struct Traits {
     pub(crate) deprecated: u8,
 }
 
-/// Writes the index of `rows`, which are in the order of their records.
+/// Writes the index of `batches`, which are in the order of their records.
 pub(crate) fn write(
     mut file: SectionWriter,
-    rows: &Rows,
+    batches: &[Rows],
     vocabulary: &Vocabulary,
     table: &Table,
 ) -> Result<SectionFile> {
     file.section("fingerprint", &fingerprint(table))?;
+    let terms = Vec::from_iter(batches.iter().map(|rows| &rows.terms));
     let (inverted, written) = rayon::join(
-        || rows.terms.invert(vocabulary),
+        || RowTerms::invert(&terms, vocabulary),
         || {
-            file.section("cards", &rows.cards)?;
-            file.section("card-offsets", &offsets(&rows.card_lengths))?;
-            keys::write(&mut file, "ids", &rows.ids)?;
-            keys::write(&mut file, "editions", &rows.editions)?;
-            keys::write(&mut file, "names", &rows.names)?;
-            keys::write(&mut file, "paths", &rows.paths)?;
-            file.section("traits", &rows.traits)?;
-            file.section("signs", &rows.vectors.signs())?;
-            rows.vectors.write(&mut file)
+            file.joined_section("cards", batches.iter().map(|rows| &rows.cards[..]))?;
+            file.section("card-offsets", &offsets(&column(batches, |rows| &rows.card_lengths)))?;
+            keys::write(&mut file, "ids", &column(batches, |rows| &rows.ids))?;
+            keys::write(&mut file, "editions", &column(batches, |rows| &rows.editions))?;
+            keys::write(&mut file, "names", &column(batches, |rows| &rows.names))?;
+            keys::write(&mut file, "paths", &column(batches, |rows| &rows.paths))?;
+            file.section("traits", &column(batches, |rows| &rows.traits))?;
+            file.section("signs", &column(batches, |rows| &rows.signs))?;
+            SpaceRows::write(batches.iter().map(|rows| &rows.vectors), &mut file)
         },
     );
     written?;
     inverted.write(&mut file)?;
     file.finish()
+}
+
+fn column<T: Copy>(batches: &[Rows], of: impl Fn(&Rows) -> &Vec<T>) -> Vec<T> {
+    Vec::from_iter(batches.iter().map(|rows| &of(rows)[..])).concat()
 }
 
 /// Where each of some adjacent runs starts, and last where they all end.

@@ -72,6 +72,11 @@ pub(super) struct RowTerms {
 }
 
 impl RowTerms {
+    pub(super) fn reserve(&mut self, terms: usize) {
+        self.terms.reserve(terms);
+        self.impacts.reserve(terms);
+    }
+
     pub(super) fn push_row(&mut self, impacts: impl Iterator<Item = (u32, Impact)>) {
         let before = self.terms.len();
         for (term, impact) in impacts {
@@ -81,30 +86,24 @@ impl RowTerms {
         self.counts.push((self.terms.len() - before) as u32);
     }
 
-    pub(super) fn append(&mut self, other: &Self) {
-        self.counts.extend(&other.counts);
-        self.terms.extend(&other.terms);
-        self.impacts.extend(&other.impacts);
-    }
-
-    /// Regroups by term with a counting sort, which leaves each term's rows ascending.
-    pub(super) fn invert(&self, vocabulary: &Vocabulary) -> Inverted {
+    /// Regroups the rows of all `parts` by term. A counting sort leaves each term's rows ascending.
+    pub(super) fn invert(parts: &[&Self], vocabulary: &Vocabulary) -> Inverted {
         let numbers = vocabulary.0.lock().expect("numbering does not panic");
         let mut lengths = vec![0; numbers.len()];
-        for &term in &self.terms {
-            lengths[term as usize] += 1;
-        }
+        parts.iter().flat_map(|part| &part.terms).for_each(|&term| lengths[term as usize] += 1);
         let offsets = offsets(&lengths);
 
-        let mut next = offsets.clone();
-        let (mut rows, mut impacts) =
-            (vec![0; self.terms.len()], vec![Impact::default(); self.terms.len()]);
-        let mut postings = self.terms.iter().zip(&self.impacts);
-        for (row, &count) in (0..).zip(&self.counts) {
-            for (&term, &impact) in postings.by_ref().take(count as usize) {
-                let at = &mut next[term as usize];
-                (rows[*at as usize], impacts[*at as usize]) = (row, impact);
-                *at += 1;
+        let (mut next, total) = (offsets.clone(), offsets[lengths.len()] as usize);
+        let (mut rows, mut impacts) = (vec![0; total], vec![Impact::default(); total]);
+        let mut numbering = 0u32..;
+        for part in parts {
+            let mut postings = part.terms.iter().zip(&part.impacts);
+            for (&count, row) in part.counts.iter().zip(&mut numbering) {
+                for (&term, &impact) in postings.by_ref().take(count as usize) {
+                    let at = &mut next[term as usize];
+                    (rows[*at as usize], impacts[*at as usize]) = (row, impact);
+                    *at += 1;
+                }
             }
         }
 

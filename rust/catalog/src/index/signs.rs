@@ -8,9 +8,17 @@ use super::vectors::Probe;
 const VOTERS: f32 = 0.55;
 
 /// The bits of `vector`, set where `is_set`.
-fn pack(vector: &[i8], is_set: impl Fn(i8) -> bool) -> impl Iterator<Item = u64> {
-    let word =
-        move |part: &[i8]| part.iter().fold(0, |word, &it| word << 1 | u64::from(is_set(it)));
+fn pack(vector: &[i8], is_set: impl Fn(i8) -> bool + Copy) -> impl Iterator<Item = u64> {
+    // One multiplication gathers the low bits of eight bytes, the first byte's highest.
+    let eight = move |bytes: &[i8; 8]| {
+        let flags = u64::from_le_bytes(bytes.map(|it| u8::from(is_set(it))));
+        flags.wrapping_mul(0x8040_2010_0804_0201) >> 56
+    };
+    let word = move |part: &[i8]| {
+        let (groups, rest) = part.as_chunks::<8>();
+        let word = groups.iter().fold(0u64, |word, group| word << 8 | eight(group));
+        rest.iter().fold(word, |word, &it| word << 1 | u64::from(is_set(it)))
+    };
     vector.chunks(64).map(word)
 }
 
@@ -84,6 +92,26 @@ mod tests {
             bytes.into_iter().map(|byte| f32::from(byte) - 127.5).sum()
         };
         (0..384).map(sum_of_bytes).collect()
+    }
+
+    #[test]
+    fn signs_are_packed_first_to_last() {
+        let mut vector = [1; 75];
+        for at in [0, 9, 63, 64, 74] {
+            vector[at] = -1;
+        }
+        assert_eq!(Vec::from_iter(of(&vector)), [1 << 63 | 1 << 54 | 1, 1 << 10 | 1]);
+    }
+
+    #[test]
+    fn the_portable_code_guesses_the_same() {
+        let signs =
+            Vec::from_iter((1..5).flat_map(|n| Vec::from_iter(of(&Probe::new(&noise(n)).bytes))));
+        let ballot = Ballot::new(&Probe::new(&noise(0)));
+        let (mut chosen, mut portable) = ([f32::NAN; 3], [f32::NAN; 3]);
+        ballot.guess(&signs, 1, &mut chosen);
+        ballot.guess_portable(&signs, 1, &mut portable);
+        assert_eq!(chosen, portable);
     }
 
     #[test]

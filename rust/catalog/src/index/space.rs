@@ -16,6 +16,10 @@ pub(super) struct SpaceRows {
 }
 
 impl SpaceRows {
+    pub(super) fn reserve_tools(&mut self, count: usize, dimensions: usize) {
+        self.tools.reserve(count, dimensions);
+    }
+
     pub(super) fn push_tool(&mut self, vector: &[f32]) {
         self.tools.push_row(vector);
     }
@@ -30,12 +34,6 @@ impl SpaceRows {
         self.centroids.push_row(&centroid);
     }
 
-    pub(super) fn append(&mut self, other: &Self) {
-        let [tools, abouts, centroids] =
-            [&other.tools, &other.abouts, &other.centroids].map(RowVectors::view);
-        self.extend(Space { tools, abouts, centroids });
-    }
-
     pub(super) fn extend(&mut self, stored: Space<'_>) {
         self.tools.extend(stored.tools);
         self.abouts.extend(stored.abouts);
@@ -48,10 +46,14 @@ impl SpaceRows {
         (0..tools.len() as u32).flat_map(|row| signs::of(tools.row(row))).collect()
     }
 
-    pub(super) fn write(&self, file: &mut SectionWriter) -> Result<()> {
-        self.tools.write(file, "vectors")?;
-        self.abouts.write(file, "abouts")?;
-        self.centroids.write(file, "centroids")
+    /// Writes the vectors of all `parts`, one after another.
+    pub(super) fn write<'a>(
+        parts: impl Iterator<Item = &'a Self> + Clone,
+        file: &mut SectionWriter,
+    ) -> Result<()> {
+        RowVectors::write(parts.clone().map(|part| &part.tools), file, "vectors")?;
+        RowVectors::write(parts.clone().map(|part| &part.abouts), file, "abouts")?;
+        RowVectors::write(parts.map(|part| &part.centroids), file, "centroids")
     }
 }
 

@@ -27,6 +27,11 @@ pub(super) struct RowVectors {
 }
 
 impl RowVectors {
+    pub(super) fn reserve(&mut self, rows: usize, dimensions: usize) {
+        self.bytes.reserve_exact(rows * dimensions);
+        self.scales.reserve_exact(rows);
+    }
+
     pub(super) fn push_row(&mut self, vector: &[f32]) {
         self.scales.push(quantise(vector, &mut self.bytes));
     }
@@ -40,9 +45,14 @@ impl RowVectors {
         Vectors::new(&self.bytes, &self.scales)
     }
 
-    pub(super) fn write(&self, file: &mut SectionWriter, name: &str) -> Result<()> {
-        file.section(name, &self.bytes)?;
-        file.section(&format!("{name}-scales"), &self.scales)
+    /// Writes the rows of all `parts`, one after another.
+    pub(super) fn write<'a>(
+        parts: impl Iterator<Item = &'a Self> + Clone,
+        file: &mut SectionWriter,
+        name: &str,
+    ) -> Result<()> {
+        file.joined_section(name, parts.clone().map(|part| &part.bytes[..]))?;
+        file.joined_section(&format!("{name}-scales"), parts.map(|part| &part.scales[..]))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The files of a catalog. `docs/catalog.md` describes their format.
 
+mod disk;
 pub(crate) mod lock;
 pub(crate) mod manifest;
 pub(crate) mod origin;

@@ -18,7 +18,7 @@ use toolvane_spec::json::{self, Json, Object, Text};
 use toolvane_tools::{About, Api, Entry, Memo, Schemas, Skipped};
 use zstd::bulk::Compressor;
 
-use super::sections::{SectionFile, to_json};
+use super::sections::{SectionFile, append_json, to_json};
 use crate::{Error, Result};
 
 /// A frame ends with the first line that takes it past this size.
@@ -46,13 +46,13 @@ pub(crate) fn write(api: &Api, notes: &[Note]) -> Vec<u8> {
     let (tools, schemas) = (api.entries.len(), api.schemas.as_slice());
     let write_line = |line: usize, out: &mut Vec<u8>| {
         if let Some(entry) = api.entries.get(line) {
-            out.extend(to_json(&entry.card));
+            append_json(&entry.card, out);
             out.push(b'\t');
             entry.record.write(out);
         } else if let Some((_, schema)) = schemas.get(line - tools) {
             schema.write(out);
         } else {
-            out.extend(to_json(&Remarks { notes, skipped: Cow::from(&api.skipped) }));
+            append_json(&Remarks { notes, skipped: Cow::from(&api.skipped) }, out);
         }
         out.push(b'\n');
     };
@@ -73,6 +73,7 @@ pub(crate) fn write(api: &Api, notes: &[Note]) -> Vec<u8> {
     api.context.write(&mut head);
     head.push(b'\n');
     let mut pack = compress(&head);
+    pack.reserve_exact(frames.iter().map(|(_, bytes)| bytes.len()).sum());
     for (_, bytes) in frames {
         pack.extend(bytes);
     }
@@ -80,7 +81,8 @@ pub(crate) fn write(api: &Api, notes: &[Note]) -> Vec<u8> {
 }
 
 fn into_frames(lines: Range<usize>, write: impl Fn(usize, &mut Vec<u8>)) -> Vec<(usize, Vec<u8>)> {
-    let (mut frames, mut text, mut first) = (Vec::new(), Vec::new(), lines.start);
+    let (mut frames, mut first) = (Vec::new(), lines.start);
+    let mut text = Vec::with_capacity(2 * FRAME_BYTES);
     for line in lines.clone() {
         write(line, &mut text);
         if text.len() >= FRAME_BYTES || line + 1 == lines.end {

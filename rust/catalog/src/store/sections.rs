@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -15,6 +15,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
+use super::disk::DiskFile;
 use crate::error::AtPath;
 use crate::{Error, Result};
 
@@ -35,7 +36,7 @@ struct Section {
 }
 
 enum Sink {
-    File(BufWriter<File>),
+    File(DiskFile),
     Memory(Vec<u8>),
 }
 
@@ -49,8 +50,8 @@ pub(crate) struct SectionWriter {
 
 impl SectionWriter {
     pub(super) fn create(path: PathBuf) -> Result<Self> {
-        let file = File::create_new(&path).at(&path)?;
-        Ok(Self::new(path, Sink::File(BufWriter::with_capacity(1 << 18, file))))
+        let file = DiskFile::create(&path).at(&path)?;
+        Ok(Self::new(path, Sink::File(file)))
     }
 
     /// A file that never reaches a disk.
@@ -65,7 +66,7 @@ impl SectionWriter {
     /// Appends bytes that belong to no section, because they carry their own checksums.
     pub(crate) fn append(&mut self, bytes: &[u8]) -> Result<Range<usize>> {
         match &mut self.sink {
-            Sink::File(file) => file.write_all(bytes).at(&self.path)?,
+            Sink::File(file) => file.append(bytes).at(&self.path)?,
             Sink::Memory(memory) => memory.extend_from_slice(bytes),
         }
         self.hasher.update(bytes);
@@ -74,11 +75,23 @@ impl SectionWriter {
     }
 
     pub(crate) fn section<T: Pod>(&mut self, name: &str, items: &[T]) -> Result<()> {
+        self.joined_section(name, [items])
+    }
+
+    /// Writes `parts` as one section, without joining them in memory first.
+    pub(crate) fn joined_section<'a, T: Pod>(
+        &mut self,
+        name: &str,
+        parts: impl IntoIterator<Item = &'a [T]>,
+    ) -> Result<()> {
         self.append(&[0; ALIGNMENT][..self.length.next_multiple_of(ALIGNMENT) - self.length])?;
-        let content = bytemuck::cast_slice(items);
-        let bytes = self.append(content)?;
-        let section = Section { bytes, checksum: xxh3_64(content), intact: OnceLock::new() };
-        self.table.insert(name.to_owned(), section);
+        let (start, mut hasher) = (self.length, Xxh3Default::new());
+        for part in parts.into_iter().map(bytemuck::cast_slice::<T, u8>) {
+            self.append(part)?;
+            hasher.update(part);
+        }
+        let (bytes, checksum) = (start..self.length, hasher.digest());
+        self.table.insert(name.to_owned(), Section { bytes, checksum, intact: OnceLock::new() });
         Ok(())
     }
 
@@ -104,8 +117,8 @@ impl SectionWriter {
 
     fn close(self) -> Result<SectionFile> {
         match self.sink {
-            Sink::File(mut file) => {
-                file.flush().and_then(|()| file.get_ref().sync_all()).at(&self.path)?;
+            Sink::File(file) => {
+                file.close().at(&self.path)?;
                 SectionFile::open(self.path)
             }
             Sink::Memory(bytes) => {
@@ -123,7 +136,13 @@ fn page_aligned(bytes: &[u8]) -> io::Result<Mmap> {
 }
 
 pub(crate) fn to_json(value: &impl Serialize) -> Vec<u8> {
-    serde_json::to_vec(value).expect("stored types have string keys and infallible fields")
+    let mut json = Vec::new();
+    append_json(value, &mut json);
+    json
+}
+
+pub(crate) fn append_json(value: &impl Serialize, out: &mut Vec<u8>) {
+    serde_json::to_writer(out, value).expect("stored types have string keys and infallible fields");
 }
 
 pub(crate) struct SectionFile {

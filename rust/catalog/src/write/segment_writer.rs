@@ -23,7 +23,7 @@ pub(crate) struct SegmentFiles<T> {
 pub(crate) struct SegmentWriter<'a> {
     analyzer: Analyzer<'a>,
     /// One lock, so that records and rows stay in the same order.
-    written: Mutex<(RecordsWriter, Rows)>,
+    written: Mutex<(RecordsWriter, Vec<Rows>)>,
 }
 
 impl SegmentWriter<'_> {
@@ -34,7 +34,7 @@ impl SegmentWriter<'_> {
         fill: impl FnOnce(&SegmentWriter<'_>) -> Result<T>,
     ) -> Result<(T, Option<SegmentFiles<SectionFile>>)> {
         let vocabulary = Vocabulary::default();
-        let written = Mutex::new((RecordsWriter::new(out.records), Rows::default()));
+        let written = Mutex::new((RecordsWriter::new(out.records), Vec::new()));
         let writer = SegmentWriter { analyzer: Analyzer::new(table, &vocabulary), written };
         let result = fill(&writer)?;
 
@@ -50,7 +50,7 @@ impl SegmentWriter<'_> {
     pub(crate) fn add(&self, server: Server, api: &Api, notes: &[Note]) -> Result<()> {
         let (pack, rows) =
             rayon::join(|| pack::write(api, notes), || self.analyzer.rows(&server.id, api, None));
-        self.append(server, &pack, &rows)
+        self.append(server, &pack, rows)
     }
 
     /// Takes over a server of another segment, without compressing or embedding it again.
@@ -60,14 +60,12 @@ impl SegmentWriter<'_> {
         let server = from.records.server(slot);
         let vectors = from.index.space()?.of_server(slot, from.records.rows(slot));
         let rows = self.analyzer.rows(&server.id, &from.records.pack(slot)?.api()?, Some(vectors));
-        self.append(server.clone(), from.records.pack_bytes(slot), &rows)
+        self.append(server.clone(), from.records.pack_bytes(slot), rows)
     }
 
-    fn append(&self, server: Server, pack: &[u8], batches: &[Rows]) -> Result<()> {
+    fn append(&self, server: Server, pack: &[u8], batches: Vec<Rows>) -> Result<()> {
         let (records, rows) = &mut *self.written.lock().expect("appending does not panic");
-        for batch in batches {
-            rows.append(batch);
-        }
+        rows.extend(batches);
         records.push(server, pack)
     }
 }

@@ -10,6 +10,7 @@ mod number;
 mod object;
 mod observe;
 mod parse;
+mod seen;
 mod size;
 mod write;
 
@@ -46,6 +47,7 @@ impl Json {
     }
 
     /// The value, if this is a boolean.
+    #[inline]
     pub fn as_bool(&self) -> Option<bool> {
         match self {
             Json::Bool(value) => Some(*value),
@@ -71,6 +73,7 @@ impl Json {
     }
 
     /// The items, if this is an array.
+    #[inline]
     pub fn as_array(&self) -> Option<&[Json]> {
         match self {
             Json::Array(items) => Some(items),
@@ -119,6 +122,7 @@ impl Json {
 macro_rules! json_from {
     ($($source:ty => $variant:ident),* $(,)?) => {$(
         impl From<$source> for Json {
+            #[inline]
             fn from(value: $source) -> Self {
                 Json::$variant(value.into())
             }

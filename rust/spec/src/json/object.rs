@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
+use std::vec::Drain;
 
 use ecow::EcoVec;
 use foldhash::fast::RandomState;
@@ -48,6 +49,7 @@ impl Indexed {
 
 impl Object {
     /// An object without members. It allocates nothing.
+    #[inline]
     pub const fn new() -> Self {
         Self(Members::Narrow(EcoVec::new()))
     }
@@ -64,6 +66,21 @@ impl Object {
         })))
     }
 
+    /// Whether [`Self::of_few_distinct`] can take these keys.
+    #[inline]
+    pub(super) fn are_few_and_distinct(keys: &[Text]) -> bool {
+        keys.len() <= NARROW && (1..keys.len()).all(|at| !keys[..at].contains(&keys[at]))
+    }
+
+    /// Moves the members in without the checks that each insertion would make.
+    #[inline]
+    pub(super) fn of_few_distinct(keys: Drain<'_, Text>, values: Drain<'_, Json>) -> Self {
+        let mut members = EcoVec::with_capacity(keys.len());
+        // SAFETY: two drains, zipped, yield exactly as many items as they say.
+        unsafe { members.extend_from_trusted(keys.zip(values)) };
+        Self(Members::Narrow(members))
+    }
+
     /// The members in order.
     #[inline]
     pub fn as_slice(&self) -> &[(Text, Json)] {
@@ -74,6 +91,7 @@ impl Object {
     }
 
     /// Private because changing a key would leave the index stale.
+    #[inline]
     fn as_mut_slice(&mut self) -> &mut [Member] {
         match &mut self.0 {
             Members::Narrow(members) => members.make_mut(),
@@ -82,11 +100,13 @@ impl Object {
     }
 
     /// The number of members.
+    #[inline]
     pub fn len(&self) -> usize {
         self.as_slice().len()
     }
 
     /// Whether there are no members.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.as_slice().is_empty()
     }
@@ -221,6 +241,7 @@ impl Object {
     }
 
     /// The members in order.
+    #[inline]
     pub fn iter(&self) -> std::slice::Iter<'_, (Text, Json)> {
         self.as_slice().iter()
     }
@@ -290,6 +311,7 @@ impl<'a> IntoIterator for &'a Object {
     type Item = &'a Member;
     type IntoIter = std::slice::Iter<'a, Member>;
 
+    #[inline]
     fn into_iter(self) -> Self::IntoIter {
         self.iter()
     }

@@ -1,0 +1,53 @@
+//! mimalloc, with the next free block fetched ahead.
+//!
+//! Parsing is mostly small allocations, made on one thread and often freed on another. A large
+//! tree outgrows the cache, so each would wait for the link that its free block holds.
+
+use std::alloc::{GlobalAlloc, Layout};
+
+use mimalloc::MiMalloc;
+
+pub struct Prefetching;
+
+// SAFETY: every call is passed on unchanged, and a prefetch changes no memory.
+unsafe impl GlobalAlloc for Prefetching {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promises are those that mimalloc asks for.
+        let block = unsafe { MiMalloc.alloc(layout) };
+        // mimalloc leaves the link in the block. If it ever stops, only the gain is lost.
+        #[cfg(target_arch = "x86_64")]
+        if !block.is_null() && layout.size() >= size_of::<usize>() {
+            // SAFETY: the block has a word, which assembly may read before it is initialised.
+            // A prefetch of any address is harmless.
+            unsafe {
+                std::arch::asm!(
+                    "mov {next}, [{next}]",
+                    "prefetcht0 [{next}]",
+                    "prefetcht0 [{next} + 64]",
+                    next = inout(reg) block => _,
+                    options(nostack, readonly, preserves_flags),
+                );
+            }
+        }
+        block
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as for `alloc`.
+        unsafe { MiMalloc.alloc_zeroed(layout) }
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: as for `alloc`, and the block is mimalloc's.
+        unsafe { MiMalloc.realloc(block, layout, size) }
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: as for `realloc`.
+        unsafe { MiMalloc.dealloc(block, layout) }
+    }
+}
