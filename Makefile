@@ -27,7 +27,7 @@ export PATH := $(PATH):$(HOME)/.cargo/bin
 # $(call need,PROGRAM,WHAT TO INSTALL)
 need = command -v $(1) >/dev/null || { echo "$(1) is missing: install $(2)." >&2; exit 1; }
 
-.PHONY: help compilers develop demo test test-corpus lint corpus services judges serve-peers bench bench-scale table
+.PHONY: help compilers develop demo test test-corpus lint corpus services judges serve-peers bench bench-speed bench-kernels bench-scale table
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -56,7 +56,7 @@ test-corpus: develop corpus services judges ## Run the tests on the corpus and a
 
 lint: develop ## Check formatting, lints and types
 	cargo fmt --all --check
-	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -73,14 +73,20 @@ serve-peers: ## Install FastMCP and a tokenizer, for benches/serve.py
 	PIP_CONSTRAINT= $(SERVE_PEERS)/python/bin/pip install fastmcp==4.2.10
 
 bench: PROFILE := release
-bench: develop corpus ## Time a build beside the peer, and score the lookups
-	$(BIN)/python benches/build.py
+bench: bench-speed bench-kernels ## Run every benchmark on the corpus
 	$(BIN)/python benches/updates.py
 	$(BIN)/python benches/render.py
 	$(BIN)/python benches/lookups.py
 	$(BIN)/python benches/agent.py
-	$(BIN)/python -m pip install --group bench
 	$(BIN)/python benches/validate.py
+
+bench-speed: PROFILE := release
+bench-speed: develop corpus ## Time convert, build and search beside the peers (15 minutes)
+	$(BIN)/python -m pip install --group bench
+	$(BIN)/python benches/speed.py
+
+bench-kernels: compilers corpus ## Time parsing, emending, embedding and scanning with Criterion
+	cargo bench --locked --workspace --features toolvane-catalog/benches --bench kernels
 
 bench-scale: PROFILE := release
 bench-scale: develop corpus ## Build and search 1.25 million synthetic tools (10 GB of disk)
