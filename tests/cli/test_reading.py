@@ -84,3 +84,11 @@ def test_without_a_catalog_the_fix_is_named(cli, tmp_path, arguments):
     assert outcome.code == 1
     assert "toolvane build" in outcome.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_search_filters_by_server_or_lists_servers(cli, apis):
+    hits = cli("search", "refund", "--servers", "weath*", "-c", apis, "--json").json()
+    assert {hit["server"] for hit in hits} == {"weather"}
+    assert "--server any words" in cli("search", "refund", "--servers", "a shop", "-c", apis).stderr
+    servers = cli("search", "rain", "--find", "servers", "-c", apis, "--json").json()
+    assert servers[0]["id"] == "weather"

@@ -1,6 +1,9 @@
 """What only shows on a terminal, and what a spec must not be able to do to one."""
 
+import os
+import pty
 import re
+import subprocess
 
 import pytest
 
@@ -55,3 +58,34 @@ def test_text_from_a_spec_stays_text(cli, on_terminal, write_spec, arguments):
 def test_a_file_name_stays_text(cli, tmp_path):
     (tmp_path / "[red]\x1b[2J.json").touch()
     assert r"[red]\x1b[2J.json: the file is empty" in cli("build", ".").stderr
+
+
+def test_help_is_wrapped_to_the_terminal(on_terminal):
+    lines = STYLE.sub("", on_terminal("agent", "--help", COLUMNS="200")).splitlines()
+    assert any("It asks you" in line and "GEMINI_API_KEY" in line for line in lines)
+
+
+def test_bash_completes_commands_options_choices_and_paths(cli, tmp_path):
+    (tmp_path / "start").write_text(
+        cli("completion", "bash").stdout + '\ntoolvane() { echo "$*" >> ran; }\n'
+    )
+    (tmp_path / "petstore.yaml").touch()
+    typed = {
+        "sea\t--rer\t": "search --rerank",
+        "build x --index hn\t": "build x --index hnsw",
+        "doctor --config pets\t": "doctor --config petstore.yaml",
+        "validate pets\t": "validate petstore.yaml",
+    }
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, "".join([*(f"toolvane {keys}\n" for keys in typed), "exit\n"]).encode())
+    subprocess.run(
+        ["bash", "--rcfile", "start", "-i"],
+        cwd=tmp_path,
+        env={"PATH": os.environ["PATH"], "HOME": str(tmp_path), "TERM": "xterm"},
+        start_new_session=True,
+        timeout=60,
+        **dict.fromkeys(["stdin", "stdout", "stderr"], terminal),
+    )
+    os.close(terminal)
+    os.close(keyboard)
+    assert (tmp_path / "ran").read_text().splitlines() == list(typed.values())

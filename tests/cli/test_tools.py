@@ -23,7 +23,7 @@ def test_a_skipped_tool_is_a_warning(cli, tmp_path):
     (tmp_path / "list.json").write_text(json.dumps({"tools": [{"name": "a"}, {"name": 7}]}))
     outcome = cli("tools", "list.json", "--json")
     assert [tool["id"] for tool in outcome.json()] == ["list/a"]
-    assert "list.json at /tools/1: the tool has no name" in outcome.stderr
+    assert "list.json#/tools/1: the tool has no name" in outcome.stderr
 
 
 def test_failures_name_their_cause(cli, tmp_path):
@@ -36,3 +36,12 @@ def test_failures_name_their_cause(cli, tmp_path):
         outcome = cli("tools", *arguments)
         assert (outcome.code, outcome.stdout) == (code, "")
         assert words in outcome.stderr
+
+
+def test_it_reads_stdin_and_keeps_to_a_budget(cli, example_specs):
+    spec = example_specs / "payments.json"
+    tools = tv.application(spec, server="shop").tools
+    expected = [tool.definition("mcp", budget=900) for tool in tools]
+    assert expected != [tool.definition("mcp") for tool in tools]
+    arguments = "tools", "shop=-", "--dialect", "mcp", "--budget", 900
+    assert cli(*arguments, stdin=spec.read_text()).json() == expected

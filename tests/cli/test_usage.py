@@ -1,26 +1,30 @@
 """What holds for every command: help, exit codes, start-up and pipes."""
 
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import toolvane as tv
 from toolvane.cli.app import COMMANDS
+from toolvane.schema import DIALECTS
 
 HEAVY = {"httpx2", "huggingface_hub", "mcp", "numpy", "onnxruntime"}
 
 
-def test_version(cli):
-    outcome = cli("--version")
+@pytest.mark.parametrize("word", ["--version", "-V", "version"])
+def test_version(cli, word):
+    outcome = cli(word)
     assert (outcome.code, outcome.stdout) == (0, f"toolvane {tv.__version__}\n")
 
 
 def test_help_lists_every_command(cli):
-    outcome = cli("--help")
+    outcome = cli("help")
     assert outcome.code == 0
-    listed = {line.strip("│ ").partition(" ")[0] for line in outcome.stdout.splitlines()}
+    listed = {line.strip().partition(" ")[0] for line in outcome.stdout.splitlines()}
     assert listed >= set(COMMANDS)
 
 
@@ -56,6 +60,13 @@ def test_start_up_loads_nothing_heavy(code):
         (["search", "refund", "-k", "0"], "-k"),
         (["search", "refund", "-k", "many"], "many"),
         (["info", "--colour"], "--colour"),
+        (["-c", "apis", "info"], "toolvane info -c"),
+        (["call", "a/b", '{"c": 1}'], """Too many arguments: '{"c": 1}'"""),
+        (["call", "a/b", "--args", "{'c': 1}"], "Give it as --args '{"),
+        (["build", ""], "SOURCE is empty"),
+        (["validate", ".", "--threads", "9" * 30], "--threads"),
+        (["show", "a/b", "--dialect", "\udcff"], "not valid UTF-8"),
+        (["search", "refund", "--find", "servers", "--rerank"], "--find servers"),
         (["convert", "a.json", "b.json"], "--out"),
         (["convert", "."], "--out"),
         (["convert", "a.json", "--froce-one-of", "-o", "out"], "--froce-one-of"),
@@ -74,3 +85,32 @@ def test_a_closed_pipe_makes_no_noise(cli, apis, arguments):
     outcome = cli(*arguments, stdout=writer, env={"TOOLVANE_CATALOG": str(apis)})
     os.close(writer)
     assert (outcome.code, outcome.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("descriptor", "arguments", "code"),
+    [(0, ["convert", "-"], 1), (0, ["call", "a/b", "--args", "-"], 2), (1, ["info"], 0)],
+)
+def test_a_closed_stream_is_an_empty_one(cli, apis, descriptor, arguments, code):
+    env = {"TOOLVANE_CATALOG": str(apis)}
+    assert cli(*arguments, env=env, preexec_fn=lambda: os.close(descriptor)).code == code
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has /dev/full")
+def test_a_full_disk_is_one_error(cli, apis):
+    with Path("/dev/full").open("w") as full:
+        outcome = cli("info", "-c", apis, stdout=full)
+    assert (outcome.code, outcome.stderr) == (1, "error: No space left on device\n")
+
+
+def test_a_tilde_is_the_home_folder_without_a_shell(cli, apis, tmp_path):
+    (tmp_path / "policy.toml").write_text("[servers.weather]")
+    (tmp_path / "linked").symlink_to(apis)
+    env = {"HOME": str(tmp_path), "TOOLVANE_CONFIG": "~/policy.toml"}
+    findings = cli("doctor", "-c", "~/linked", "--json", env=env).json()
+    assert [finding["server"] for finding in findings] == ["weather"]
+
+
+def test_help_names_every_dialect(cli):
+    named = set(re.findall(r"[\w.-]*\w", cli("show", "--help").stdout))
+    assert set(DIALECTS) - named <= {"chatgpt", "claude"}

@@ -3,12 +3,14 @@
 import gc
 import os
 import sys
+from contextlib import suppress
 
 
 def main() -> int:
     """Run the command line, and return 0, 1 if the work failed, 2 on wrong usage or 130."""
     # Most of a short command is imports, which make many objects and hardly any garbage.
     gc.set_threshold(50_000)
+    _open_closed_streams()
     try:
         # Imported here so that Ctrl-C is quiet during start-up too.
         from toolvane.cli.app import run
@@ -18,10 +20,25 @@ def main() -> int:
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return 130
-    except BrokenPipeError:
-        # The reader, such as `head`, has all it wants. Python flushes once more as it exits.
+    except OSError as error:
+        with suppress(OSError):
+            sys.stdout.flush()
+        # Python flushes once more as it exits, which could fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        if isinstance(error, BrokenPipeError):
+            return 0  # The reader, such as `head`, has all it wants.
+        from toolvane.cli import output
+
+        place = f"{error.filename}: " if error.filename else ""
+        output.error(f"{place}{error.strerror or error}")
+        return 1
     # Nor is it worth looking for garbage on the way out.
     gc.freeze()
     return code
+
+
+def _open_closed_streams() -> None:
+    """Python has None for a stream that the caller closed. Let it be an empty one."""
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: PTH123, SIM115

@@ -1,15 +1,52 @@
 """Options that several commands share."""
 
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
-from cyclopts import Parameter, validators
+from cyclopts import Parameter, Token, validators
+
+import toolvane as tv
 
 DEFAULT_CATALOG = Path(".toolvane")
 
+
+def _with_home(_type: object, tokens: Sequence[Token]) -> Path:
+    """An MCP client starts us without a shell, which would have expanded `~`."""
+    return Path(os.path.expanduser(tokens[0].value))  # noqa: PTH111 (it raises for `~unknown`)
+
+
+Flag = Annotated[bool, Parameter(show_default=False)]
+
+Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
+
 CatalogPath = Annotated[
     Path,
-    Parameter(name=["--catalog", "-c"], env_var="TOOLVANE_CATALOG", help="The catalog's folder."),
+    Parameter(
+        name=["--catalog", "-c"],
+        converter=_with_home,
+        env_var="TOOLVANE_CATALOG",
+        help="The catalog's folder.",
+    ),
+]
+
+Dialect = Annotated[
+    str | None,
+    Parameter(
+        metavar="NAME",
+        help="Print JSON as this provider takes it: openai, openai-responses, anthropic, gemini, "
+        "llama, mcp, openapi-3.0 or openapi-3.1.",
+    ),
+]
+
+Strict = Annotated[Flag, Parameter(help="Use the dialect's strict mode.")]
+
+Budget = Annotated[
+    Count,
+    Parameter(
+        metavar="BYTES", help="The size of a definition. Deep optional parts are folded to fit."
+    ),
 ]
 
 Index = Annotated[
@@ -28,10 +65,7 @@ Ray = Annotated[
     ),
 ]
 
-Json = Annotated[
-    bool,
-    Parameter(name="--json", show_default=False, help="Print JSON, for programs."),
-]
+Json = Annotated[Flag, Parameter(name="--json", help="Print JSON, for programs.")]
 
 Sources = Annotated[list[str], Parameter(name="SOURCE", allow_leading_hyphen=True)]
 
@@ -40,12 +74,13 @@ Root = Annotated[
     Parameter(help="The folder that a $ref must stay in. Default: the one given, or the file's."),
 ]
 
-Fetch = Annotated[bool, Parameter(show_default=False, help="Follow a $ref to a URL.")]
+Fetch = Annotated[Flag, Parameter(help="Follow a $ref to a URL.")]
 
 Threads = Annotated[
     int | None,
     Parameter(
-        validator=validators.Number(gte=1), help="How many threads to use. Default: one a core."
+        validator=validators.Number(gte=1, lte=1024),
+        help="How many threads to use. Default: one a core.",
     ),
 ]
 
@@ -53,10 +88,19 @@ ConfigPath = Annotated[
     Path | None,
     Parameter(
         name="--config",
+        converter=_with_home,
         env_var="TOOLVANE_CONFIG",
         help="The policy and the credentials. Default: toolvane.toml, if it exists.",
     ),
 ]
+
+
+def check_dialect(dialect: str | None, strict: bool) -> None:
+    """Refuse a wrong one before any work is done, and even if there turn out to be no tools."""
+    if dialect is not None:
+        tv.Toolset([], dialect, strict=strict)
+    elif strict:
+        raise tv.UsageError("--strict needs --dialect")
 
 
 def config_or_default(given: Path | None) -> Path | None:

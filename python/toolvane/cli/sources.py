@@ -12,6 +12,8 @@ from toolvane.sources import Inline
 def with_stdin(arguments: Sequence[str]) -> list[str | Inline]:
     """The arguments, with what stdin holds in place of `-` or `NAME=-`."""
     for name in arguments:
+        if not name:
+            raise UsageError("a SOURCE is empty: name a file, a folder or a URL")
         # Letting `-` through lets misspelt options through too.
         if name.startswith("-") and name != "-" and not Path(name).exists():
             raise UsageError(f"Unknown option: {name}.")

@@ -5,18 +5,23 @@ from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from cyclopts import Parameter, validators
+from cyclopts import Parameter
 from rich.text import Text
 
 import toolvane as tv
 from toolvane.cli import output
-from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, ConfigPath, Json, config_or_default
+from toolvane.cli.options import (
+    DEFAULT_CATALOG,
+    CatalogPath,
+    ConfigPath,
+    Count,
+    Json,
+    config_or_default,
+)
 from toolvane.extras import require
 
 if TYPE_CHECKING:
     from toolvane.agent import Event, Run
-
-Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
 
 _PREVIEW_CHARS = 200
 _STOPPED = {
@@ -120,7 +125,7 @@ def _approve(tool: "tv.Tool", arguments: dict[str, Any]) -> bool:
     output.stderr.print(shown, soft_wrap=True)
     question = output.text(f"Allow {tool.id} with these arguments? [y/N] ", "bold yellow")
     output.stderr.print(question, end="", soft_wrap=True)
-    answer = sys.stdin.readline() if sys.stdin else ""
+    answer = sys.stdin.readline()
     if not (answer and sys.stdin.isatty()):
         output.stderr.print()
     return answer.strip().lower() in ("y", "yes")

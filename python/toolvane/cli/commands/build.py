@@ -1,9 +1,7 @@
-from collections.abc import Sequence
-
 from rich.text import Text
 
 import toolvane as tv
-from toolvane.cli import output, tables
+from toolvane.cli import output, reports, tables
 from toolvane.cli.options import (
     DEFAULT_CATALOG,
     CatalogPath,
@@ -19,8 +17,6 @@ from toolvane.cli.output import count
 from toolvane.cli.progress import progress_bar
 from toolvane.cli.sources import with_stdin
 
-_OPERATIONS_LISTED = 20
-
 
 def build(
     sources: Sources,
@@ -35,7 +31,7 @@ def build(
     ray: Ray = None,
     json: Json = False,
 ) -> int:
-    """Create or update a searchable catalog from API specs.
+    """Create or update a searchable catalog from API specs and MCP tool lists.
 
     A file or an operation that cannot be read is skipped and reported.
     The build fails only if no spec could be read at all.
@@ -43,11 +39,13 @@ def build(
     For example:
       toolvane build specs/
       toolvane build specs/ billing=vendor/openapi.json -c apis
+      toolvane build mcp.json
 
     Parameters
     ----------
     sources
-        Spec files, folders, globs, URLs, or `-` for stdin. NAME=SOURCE sets a server id or a
+        Files, folders, globs, URLs, `-` for stdin, or an `mcpServers` config, whose servers are
+        started and listed. NAME=SOURCE sets a server id or a
         folder's prefix, and a URL needs it.
     embedder
         `onnx:REPOSITORY`, `onnx:FOLDER` or `openai:MODEL`, in place of the built-in token table.
@@ -70,23 +68,12 @@ def build(
     if json:
         output.show_json(report)
     else:
-        _warn_of(report.skipped)
+        reports.warn_of_skipped(report.skipped, "--json")
         _summarise(report, str(catalog))
     if report.skipped and not (report.loaded or report.unchanged):
         output.error("none of the sources could be read")
         return 1
     return 0
-
-
-def _warn_of(skipped: Sequence["tv.Skipped"]) -> None:
-    operations = [each for each in skipped if each.pointer is not None]
-    for each in operations[:_OPERATIONS_LISTED]:
-        output.warn(f"{each.source}#{each.pointer}: {each.reason}", label="skipped")
-    if (unlisted := len(operations) - _OPERATIONS_LISTED) > 0:
-        output.remark(f"... and {count(unlisted, 'more operation')}; --json lists them all.")
-    for each in skipped:
-        if each.pointer is None:
-            output.warn(f"{each.source}: {each.reason}", label="skipped")
 
 
 def _summarise(report: "tv.BuildReport", catalog: str) -> None:

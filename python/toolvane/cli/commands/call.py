@@ -1,22 +1,33 @@
 import sys
-from json import JSONDecodeError, loads
+from json import loads
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 import toolvane as tv
 from toolvane.cli import output
-from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, ConfigPath, Json, config_or_default
+from toolvane.cli.options import (
+    DEFAULT_CATALOG,
+    CatalogPath,
+    ConfigPath,
+    Flag,
+    Json,
+    config_or_default,
+)
+
+_EXAMPLE = """Give it as --args '{"query": {"name": "value"}}'"""
 
 
 def call(
     id: str,
     /,
     *,
-    args: Annotated[str, Parameter(allow_leading_hyphen=True, show_default=False)] = "{}",
+    args: Annotated[
+        str, Parameter(metavar="JSON", allow_leading_hyphen=True, show_default=False)
+    ] = "{}",
     catalog: CatalogPath = DEFAULT_CATALOG,
     config: ConfigPath = None,
-    dry_run: Annotated[bool, Parameter(show_default=False)] = False,
+    dry_run: Flag = False,
     fields: str | None = None,
     json: Json = False,
 ) -> int:
@@ -36,7 +47,7 @@ def call(
     fields
         Print only these fields of the reply, as in `items.title,total`.
     """
-    arguments = _parse(sys.stdin.read() if args == "-" else args)
+    arguments = _parse(sys.stdin.buffer.read() if args == "-" else args)
     wanted = [name.strip() for name in (fields or "").split(",") if name.strip()]
     with tv.Executor(tv.Catalog.open(catalog), config_or_default(config)) as executor:
         result = executor.call(id, arguments, fields=wanted, dry_run=dry_run)
@@ -53,13 +64,13 @@ def call(
     return 0 if result.ok else 1
 
 
-def _parse(text: str) -> Any:
+def _parse(text: str | bytes) -> Any:
     try:
-        arguments = loads(text.removeprefix("\ufeff"))
-    except (JSONDecodeError, RecursionError) as error:
-        raise tv.UsageError(f"--args is not JSON: {error}") from None
+        arguments = loads(text)
+    except (ValueError, RecursionError) as error:
+        raise tv.UsageError(f"--args is not JSON: {error}. {_EXAMPLE}") from None
     if not isinstance(arguments, dict):
-        raise tv.UsageError("--args should be a JSON object")
+        raise tv.UsageError(f"--args should be a JSON object. {_EXAMPLE}")
     return arguments
 
 

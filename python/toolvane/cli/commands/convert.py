@@ -8,13 +8,11 @@ import orjson
 from cyclopts import Parameter
 
 import toolvane as tv
-from toolvane.cli import output, tables
-from toolvane.cli.options import Fetch, Json, Ray, Root, Sources, Threads
+from toolvane.cli import output, reports, tables
+from toolvane.cli.options import Fetch, Flag, Json, Ray, Root, Sources, Threads
 from toolvane.cli.output import count
 from toolvane.cli.progress import progress_bar
 from toolvane.cli.sources import with_stdin
-
-_NOTES_LISTED = 20
 
 
 def convert(
@@ -26,8 +24,8 @@ def convert(
         str | None, Parameter(name=["--out", "-o"], metavar="PATH", allow_leading_hyphen=True)
     ] = None,
     format: Literal["json", "yaml"] | None = None,
-    force_one_of: Annotated[bool, Parameter(show_default=False)] = False,
-    overwrite: Annotated[bool, Parameter(show_default=False)] = False,
+    force_one_of: Flag = False,
+    overwrite: Flag = False,
     root: Root = None,
     fetch: Fetch = False,
     threads: Threads = None,
@@ -104,10 +102,7 @@ def _print(document: "tv.Document", format: str | None, json: bool) -> None:
         sys.stdout.buffer.write(document.dump("yaml"))
     else:
         output.show_json_text(document.json.decode())
-    for note in document.notes[:_NOTES_LISTED]:
-        output.warn(f"{note.file or ''}#{note.pointer}: {note.message}", label=note.code)
-    if (unlisted := len(document.notes) - _NOTES_LISTED) > 0:
-        output.remark(f"... and {count(unlisted, 'more note')}; --json lists them all.")
+    reports.warn_of_notes(document.notes)
 
 
 def _report(results: Sequence["tv.Conversion"], json: bool) -> None:

@@ -1,18 +1,15 @@
-from typing import Annotated
-
-from cyclopts import Parameter
 from rich.filesize import decimal
 from rich.table import Column
 
 import toolvane as tv
 from toolvane.cli import output, tables
-from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, Json
+from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, Flag, Json
 
 
 def info(
     *,
     catalog: CatalogPath = DEFAULT_CATALOG,
-    servers: Annotated[bool, Parameter(show_default=False)] = False,
+    servers: Flag = False,
     json: Json = False,
 ) -> None:
     """Say what a catalog holds.

@@ -2,18 +2,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
-from cyclopts import Parameter, validators
+from cyclopts import Parameter
 from rich.table import Column, Table
 from rich.text import Text
 
 import toolvane as tv
 from toolvane.cli import output, tables
-from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, Json
+from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, Count, Flag, Json
 
 _DOUBTFUL = 0.5
 _POINTS_SHOWN = 6
-
-Flag = Annotated[bool, Parameter(show_default=False)]
 
 
 def search(
@@ -22,7 +20,7 @@ def search(
     *,
     catalog: CatalogPath = DEFAULT_CATALOG,
     server: Annotated[str | None, Parameter(metavar="HINT")] = None,
-    k: Annotated[int, Parameter(name="-k", validator=validators.Number(gte=1))] = 5,
+    k: Annotated[Count, Parameter(name="-k")] = 5,
     rerank: Flag = False,
     explain: Flag = False,
     strategy: Literal["soft", "mcp-zero"] = "soft",
@@ -69,12 +67,16 @@ def search(
     model
         A folder that holds MiniLM, to use in place of the model hub's copy.
     """
+    for_tools = server, rerank, explain, servers, method, tag, read_only, strategy != "soft"
+    if find == "servers" and any(for_tools):
+        raise tv.UsageError("--find servers takes none of the options for tools but -k")
     opened, text = tv.Catalog.open(catalog, model=model), " ".join(words)
     if find == "servers":
-        if any([server, rerank, explain, servers, method, tag, read_only, strategy != "soft"]):
-            raise tv.UsageError("--find servers takes none of the options for tools but -k")
         found = opened.search_servers(text, k=k)
-        output.show_json(found) if json else output.show(_servers(found))
+        if json:
+            output.show_json(found)
+        else:
+            output.show(_servers(found))
         return
     hits = opened.search(
         text,

@@ -5,11 +5,18 @@ from typing import Any
 from rich.table import Column, Table
 
 import toolvane as tv
-from toolvane.cli import output, tables
-from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, Json
+from toolvane.cli import output, reports, tables
+from toolvane.cli.options import (
+    DEFAULT_CATALOG,
+    Budget,
+    CatalogPath,
+    Dialect,
+    Json,
+    Strict,
+    check_dialect,
+)
 from toolvane.schema.budget import DEFAULT_BUDGET
 
-_FIELDS = ("id", "server", "name", "description", "method", "path", "input_schema", "output_schema")
 _CHOICES_LISTED = 4
 
 
@@ -18,9 +25,9 @@ def show(
     /,
     *,
     catalog: CatalogPath = DEFAULT_CATALOG,
-    dialect: str | None = None,
-    strict: bool = False,
-    budget: int = DEFAULT_BUDGET,
+    dialect: Dialect = None,
+    strict: Strict = False,
+    budget: Budget = DEFAULT_BUDGET,
     pointer: str | None = None,
     json: Json = False,
 ) -> None:
@@ -34,24 +41,17 @@ def show(
     ----------
     id
         The tool's id, as `search` lists it.
-    dialect
-        Print the JSON definition that this provider takes, such as `openai` or `anthropic`.
-    strict
-        Give the definition in the dialect's strict mode.
-    budget
-        The most bytes of compact JSON. Deep optional parts are folded to fit.
     pointer
         Print the schema of a part that a definition marks as folded.
     """
-    if strict and dialect is None:
-        raise tv.UsageError("--strict needs --dialect")
+    check_dialect(dialect, strict)
     tool = tv.Catalog.open(catalog).tool(id)
     if pointer is not None:
         output.show_json(tool.unfold(pointer, budget=budget))
     elif dialect is not None:
         output.show_json(tool.definition(dialect, strict=strict, budget=budget))
     elif json:
-        output.show_json({name: getattr(tool, name) for name in _FIELDS})
+        output.show_json(reports.tool_fields(tool) | {"output_schema": tool.output_schema})
     else:
         request = tables.request(tool.method, tool.path)
         output.show(output.text(tool.id, "bold cyan"), request, "")

@@ -1,23 +1,28 @@
+from typing import Annotated
+
+from cyclopts import Parameter
 from rich.table import Column, Table
 
 import toolvane as tv
-from toolvane.cli import output, tables
-from toolvane.cli.options import Fetch, Json, Root
-
-_FIELDS = ("id", "server", "name", "method", "path", "summary", "description", "input_schema")
+from toolvane.cli import output, reports, tables
+from toolvane.cli.options import Budget, Dialect, Fetch, Json, Root, Strict, check_dialect
+from toolvane.cli.sources import with_stdin
+from toolvane.schema.budget import DEFAULT_BUDGET
+from toolvane.sources import Inline
 
 
 def tools(
-    source: str,
+    source: Annotated[str, Parameter(allow_leading_hyphen=True)],
     /,
     *,
-    dialect: str | None = None,
-    strict: bool = False,
+    dialect: Dialect = None,
+    strict: Strict = False,
+    budget: Budget = DEFAULT_BUDGET,
     root: Root = None,
     fetch: Fetch = False,
     json: Json = False,
 ) -> int:
-    """List the tools of a spec or an MCP tool list, or print their definitions for a model.
+    """List the tools of a spec or an MCP tool list, without a catalog.
 
     For example:
       toolvane tools petstore.yaml
@@ -26,25 +31,19 @@ def tools(
     Parameters
     ----------
     source
-        A file, a folder, a glob or a URL. `NAME=SOURCE` sets the server id.
-    dialect
-        Print a JSON array of the definitions that this provider takes, such as `openai`.
-    strict
-        Print definitions for the provider's strict mode.
+        A file, a folder, a glob, a URL, or `-` for stdin. `NAME=SOURCE` sets the server id.
     """
-    if strict and dialect is None:
-        raise tv.UsageError("--strict needs a --dialect")
+    check_dialect(dialect, strict)
+    [given] = with_stdin([source])
+    if isinstance(given, Inline):
+        app = tv.application(given.content, server=given.name, root=root, fetch=fetch)
+    else:
+        app = tv.application(given, root=root, fetch=fetch)
+    reports.warn_of_skipped(app.errors, "toolvane build --json")
     if dialect is not None:
-        # A wrong dialect is refused even if there turn out to be no tools.
-        tv.Toolset([], dialect, strict=strict)
-    app = tv.application(source, root=root, fetch=fetch)
-    for error in app.errors:
-        place = " at ".join(filter(None, [error.source, error.pointer]))
-        output.warn(f"{place}: {error.reason}", "skipped")
-    if dialect is not None:
-        output.show_json([tool.definition(dialect, strict=strict) for tool in app.tools])
+        output.show_json([it.definition(dialect, strict=strict, budget=budget) for it in app.tools])
     elif json:
-        output.show_json([{name: getattr(tool, name) for name in _FIELDS} for tool in app.tools])
+        output.show_json([reports.tool_fields(tool) for tool in app.tools])
     else:
         output.show(_table(app.tools) if app.tools else "It has no tools.")
     return 1 if app.errors and not app.tools else 0

@@ -1,13 +1,11 @@
 import re
 from collections import Counter
-from typing import Annotated
 
-from cyclopts import Parameter
 from rich.text import Text
 
 import toolvane as tv
 from toolvane.cli import output
-from toolvane.cli.options import Fetch, Json, Root, Sources, Threads
+from toolvane.cli.options import Fetch, Flag, Json, Root, Sources, Threads
 from toolvane.cli.output import count
 from toolvane.cli.progress import progress_bar
 from toolvane.cli.sources import with_stdin
@@ -20,7 +18,7 @@ def validate(
     sources: Sources,
     /,
     *,
-    strict: Annotated[bool, Parameter(show_default=False)] = False,
+    strict: Flag = False,
     root: Root = None,
     fetch: Fetch = False,
     threads: Threads = None,

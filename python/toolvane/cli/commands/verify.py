@@ -1,16 +1,12 @@
-from typing import Annotated
-
-from cyclopts import Parameter
-
 import toolvane as tv
 from toolvane.cli import output
-from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, Json
+from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, Flag, Json
 
 
 def verify(
     *,
     catalog: CatalogPath = DEFAULT_CATALOG,
-    repair: Annotated[bool, Parameter(show_default=False)] = False,
+    repair: Flag = False,
     json: Json = False,
 ) -> int:
     """Check every byte of a catalog against its checksums.
