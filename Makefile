@@ -1,9 +1,6 @@
 # Each target sets up what it needs, so any of them works on a fresh clone.
 
 PYTHON ?= python3
-# Compiling the dependencies takes minutes, so tests use the release build where there is one,
-# and otherwise the dev profile, whose crates `cargo test` needs anyway.
-PROFILE ?= $(if $(wildcard target/release),release,dev)
 PYTEST_FLAGS ?=
 
 BIN := .venv/bin
@@ -14,6 +11,7 @@ SERVICES := .cache/services
 SERVICE_NPM_PACKAGES := @stoplight/prism-cli@5.14.2 @modelcontextprotocol/server-filesystem@2026.8.31
 JUDGES := .cache/judges
 JUDGE_NPM_PACKAGES := @modelcontextprotocol/conformance@0.1.16 @modelcontextprotocol/inspector@2.12.0
+LINTERS := .cache/linters
 SERVE_PEERS := .cache/serve-peers
 NPM_FLAGS := --save-exact --no-package-lock --ignore-scripts --no-audit --no-fund
 
@@ -26,40 +24,71 @@ export PATH := $(PATH):$(HOME)/.cargo/bin
 
 # $(call need,PROGRAM,WHAT TO INSTALL)
 need = command -v $(1) >/dev/null || { echo "$(1) is missing: install $(2)." >&2; exit 1; }
+# $(call conda,FOLDER,PACKAGES)
+conda = micromamba $(if $(wildcard $(1)/conda),install,create) --yes --quiet \
+	--prefix $(abspath $(1))/conda --channel conda-forge $(2)
 
-.PHONY: help compilers develop demo test test-corpus lint corpus services judges serve-peers bench bench-speed bench-kernels bench-scale table
+.PHONY: help compilers develop demo test test-rust test-python test-corpus lint lint-workflows
+.PHONY: check-wheel check-all licenses corpus services judges linters serve-peers
+.PHONY: bench bench-speed bench-kernels bench-scale table
 .NOTPARALLEL:
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' Makefile
 
 compilers:
 	@$(call need,cargo,Rust 1.95 or later with rustup)
 	@$(call need,$(firstword $(CXX)),a C++ compiler such as g++ or clang++)
 
+# Compiling the dependencies takes minutes, so every target uses the release profile.
 develop: compilers .venv/installed ## Build toolvane into .venv
-	$(BIN)/maturin develop --locked --profile $(PROFILE)
+	$(BIN)/maturin develop --locked --release
 
-demo: PROFILE := release
 demo: develop ## Index the example specs, search them and print a tool
 	$(BIN)/toolvane build examples/specs -c $(DEMO)
 	$(BIN)/toolvane search "give a customer their money back" -c $(DEMO) -k 3
 	$(BIN)/toolvane search "will it rain tomorrow" --server weather -c $(DEMO) -k 3
 	$(BIN)/toolvane show payments/createRefund -c $(DEMO) --dialect openai
 
-test: develop ## Run the Rust and Python tests that need no download
-	cargo test --locked --workspace --quiet
+test: develop test-rust test-python ## Run the Rust and Python tests that need no download
+
+test-rust: compilers
+	cargo test --locked --release --config rust/checked.toml --workspace --quiet
+
+test-python: develop
 	$(BIN)/pytest -m "not corpus and not services" $(PYTEST_FLAGS)
 
 test-corpus: develop corpus services judges ## Run the tests on the corpus and against real services
 	$(BIN)/pytest -m "corpus or services" $(PYTEST_FLAGS)
 
-lint: develop ## Check formatting, lints and types
+lint: develop ## Check formatting, lints, types, stubs and licence notices
 	cargo fmt --all --check
-	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
+	cargo clippy --locked --release --workspace --all-targets --all-features -- -D warnings
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/stubtest toolvane._core --mypy-config-file pyproject.toml --allowlist tests/stubtest.txt
+	@$(BIN)/python scripts/third_party_licenses.py | cmp -s - THIRD-PARTY-LICENSES || \
+		{ echo "THIRD-PARTY-LICENSES is out of date: run make licenses." >&2; exit 1; }
+
+lint-workflows: linters ## Check the GitHub workflows and .ci/run
+	$(LINTERS)/conda/bin/actionlint -shellcheck $(LINTERS)/conda/bin/shellcheck
+	$(LINTERS)/conda/bin/shellcheck .ci/run
+
+check-wheel: develop ## Build the wheel into dist/, install it elsewhere and use it
+	rm -f dist/*.whl
+	$(BIN)/maturin build --locked --release --interpreter $(VIRTUAL_ENV)/bin/python --out dist
+	$(BIN)/python scripts/check_install.py dist/*.whl
+
+check-all: export TOOLVANE_CHECK_ALL := 1
+check-all: check-wheel test test-corpus lint lint-workflows ## Run every check whole, and install from the sdist and from git
+	rm -f dist/*.tar.gz
+	$(BIN)/maturin sdist --out dist
+	$(BIN)/python scripts/check_install.py dist/*.tar.gz
+	$(BIN)/python scripts/check_install.py "git+file://$(CURDIR)"
+
+licenses: compilers ## Write THIRD-PARTY-LICENSES again, after a change of crates
+	$(PYTHON) scripts/third_party_licenses.py > THIRD-PARTY-LICENSES
 
 corpus: $(NPM)/installed ## Install 2,639 real specs (425 MB) and the peer into .cache/npm
 
@@ -67,12 +96,13 @@ services: $(SERVICES)/installed ## Install Gitea, Prism and two MCP servers into
 
 judges: $(JUDGES)/installed ## Install the MCP inspector and conformance suite into .cache/judges
 
+linters: $(LINTERS)/installed
+
 serve-peers: ## Install FastMCP and a tokenizer, for benches/serve.py
 	npm install --prefix $(SERVE_PEERS)/npm $(NPM_FLAGS) gpt-tokenizer@4.1.2
 	$(PYTHON) -m venv $(SERVE_PEERS)/python
 	PIP_CONSTRAINT= $(SERVE_PEERS)/python/bin/pip install fastmcp==4.2.10
 
-bench: PROFILE := release
 bench: bench-speed bench-kernels ## Run every benchmark on the corpus
 	$(BIN)/python benches/updates.py
 	$(BIN)/python benches/render.py
@@ -80,7 +110,6 @@ bench: bench-speed bench-kernels ## Run every benchmark on the corpus
 	$(BIN)/python benches/agent.py
 	$(BIN)/python benches/validate.py
 
-bench-speed: PROFILE := release
 bench-speed: develop corpus ## Time convert, build and search beside the peers (15 minutes)
 	$(BIN)/python -m pip install --group bench
 	$(BIN)/python benches/speed.py
@@ -88,7 +117,6 @@ bench-speed: develop corpus ## Time convert, build and search beside the peers (
 bench-kernels: compilers corpus ## Time parsing, emending, embedding and scanning with Criterion
 	cargo bench --locked --workspace --features toolvane-catalog/benches --bench kernels
 
-bench-scale: PROFILE := release
 bench-scale: develop corpus ## Build and search 1.25 million synthetic tools (10 GB of disk)
 	$(BIN)/python benches/scale.py
 
@@ -113,8 +141,7 @@ $(SERVICES)/installed: Makefile
 	@$(call need,npm,Node.js 20 or later)
 	@$(call need,micromamba,micromamba)
 	npm install --prefix $(SERVICES)/npm $(NPM_FLAGS) $(SERVICE_NPM_PACKAGES)
-	micromamba $(if $(wildcard $(SERVICES)/conda),install,create) --yes --quiet \
-		--prefix $(abspath $(SERVICES))/conda --channel conda-forge gitea=1.25.5
+	$(call conda,$(SERVICES),gitea=1.25.5)
 	$(PYTHON) -m venv $(SERVICES)/python
 	PIP_CONSTRAINT= $(SERVICES)/python/bin/pip install mcp-server-time==2026.10.19
 	@touch $@
@@ -122,7 +149,11 @@ $(SERVICES)/installed: Makefile
 $(JUDGES)/installed: Makefile
 	@$(call need,npm,Node.js 20 or later)
 	@$(call need,micromamba,micromamba)
-	micromamba $(if $(wildcard $(JUDGES)/conda),install,create) --yes --quiet \
-		--prefix $(abspath $(JUDGES))/conda --channel conda-forge nodejs=22
+	$(call conda,$(JUDGES),nodejs=22)
 	PATH="$(abspath $(JUDGES))/conda/bin:$$PATH" npm install --prefix $(JUDGES)/npm $(NPM_FLAGS) $(JUDGE_NPM_PACKAGES)
+	@touch $@
+
+$(LINTERS)/installed: Makefile
+	@$(call need,micromamba,micromamba)
+	$(call conda,$(LINTERS),actionlint shellcheck)
 	@touch $@
