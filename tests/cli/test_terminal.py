@@ -3,7 +3,9 @@
 import os
 import pty
 import re
+import shlex
 import subprocess
+import sys
 
 import pytest
 
@@ -65,16 +67,19 @@ def test_help_is_wrapped_to_the_terminal(on_terminal):
     assert any("It asks you" in line and "GEMINI_API_KEY" in line for line in lines)
 
 
-def test_bash_completes_commands_options_choices_and_paths(cli, tmp_path):
-    (tmp_path / "start").write_text(
-        cli("completion", "bash").stdout + '\ntoolvane() { echo "$*" >> ran; }\n'
-    )
+def test_bash_completes_commands_options_choices_paths_and_ids(cli, apis, tmp_path):
+    real = f'{shlex.quote(sys.executable)} -m toolvane "$@"'
+    stand_in = f'toolvane() {{ if [ "$1" = __complete ]; then {real}; else echo "$*" >> ran; fi; }}'
+    (tmp_path / "start").write_text(f"{cli('completion', 'bash').stdout}\n{stand_in}\n")
+    (tmp_path / "apis").symlink_to(apis)
     (tmp_path / "petstore.yaml").touch()
     typed = {
         "sea\t--rer\t": "search --rerank",
         "build x --index hn\t": "build x --index hnsw",
         "doctor --config pets\t": "doctor --config petstore.yaml",
         "validate pets\t": "validate petstore.yaml",
+        "show -c apis pay\tcreateR\t": "show -c apis payments/createRefund",
+        "show noCatalog\t": "show noCatalog",
     }
     keyboard, terminal = pty.openpty()
     os.write(keyboard, "".join([*(f"toolvane {keys}\n" for keys in typed), "exit\n"]).encode())

@@ -3,11 +3,14 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter, Token, validators
 
 import toolvane as tv
+
+if TYPE_CHECKING:
+    from cyclopts.completion import CompletionContext
 
 DEFAULT_CATALOG = Path(".toolvane")
 
@@ -15,6 +18,18 @@ DEFAULT_CATALOG = Path(".toolvane")
 def _with_home(_type: object, tokens: Sequence[Token]) -> Path:
     """An MCP client starts us without a shell, which would have expanded `~`."""
     return Path(os.path.expanduser(tokens[0].value))  # noqa: PTH111 (it raises for `~unknown`)
+
+
+def _complete_id(context: "CompletionContext") -> list[str]:
+    """The servers that fit what is typed or, once it is down to one, that server's tools."""
+    typed = context.incomplete
+    catalog = tv.Catalog.open(context["--catalog"].value)
+    prefixes = (f"{server.id}/" for server in catalog.servers())
+    fitting = [it for it in prefixes if it.startswith(typed) or typed.startswith(it)]
+    opened = [it for it in fitting if len(fitting) == 1 or typed.startswith(it)]
+    tools = [tool.id for prefix in opened for tool in catalog.tools(prefix[:-1])]
+    # The ids come from specs, and go to a terminal.
+    return [it for it in tools + fitting if it not in opened and it.isprintable()]
 
 
 Flag = Annotated[bool, Parameter(show_default=False)]
@@ -67,7 +82,14 @@ Ray = Annotated[
 
 Json = Annotated[Flag, Parameter(name="--json", help="Print JSON, for programs.")]
 
-Sources = Annotated[list[str], Parameter(name="SOURCE", allow_leading_hyphen=True)]
+# It is always a `str`, since a URL is no path. `Path` has shells complete file names.
+Source = str | Path
+
+Sources = Annotated[list[Source], Parameter(name="SOURCE", allow_leading_hyphen=True)]
+
+ToolId = Annotated[
+    str, Parameter(completer=_complete_id, help="The tool's id, as `search` lists it.")
+]
 
 Root = Annotated[
     Path | None,

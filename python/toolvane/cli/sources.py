@@ -9,8 +9,9 @@ from toolvane.errors import UsageError
 from toolvane.sources import Inline
 
 
-def with_stdin(arguments: Sequence[str]) -> list[str | Inline]:
+def with_stdin(sources: Sequence[str | Path]) -> list[str | Inline]:
     """The arguments, with what stdin holds in place of `-` or `NAME=-`."""
+    arguments = list(map(str, sources))
     for name in arguments:
         if not name:
             raise UsageError("a SOURCE is empty: name a file, a folder or a URL")

@@ -12,6 +12,7 @@ from toolvane.cli.options import (
     ConfigPath,
     Flag,
     Json,
+    ToolId,
     config_or_default,
 )
 
@@ -19,7 +20,7 @@ _EXAMPLE = """Give it as --args '{"query": {"name": "value"}}'"""
 
 
 def call(
-    id: str,
+    id: ToolId,
     /,
     *,
     args: Annotated[
@@ -38,8 +39,6 @@ def call(
 
     Parameters
     ----------
-    id
-        The tool's id, as `search` lists it.
     args
         The arguments as a JSON object, or - to read them from standard input.
     dry_run

@@ -9,7 +9,7 @@ from cyclopts import Parameter
 
 import toolvane as tv
 from toolvane.cli import output, reports, tables
-from toolvane.cli.options import Fetch, Flag, Json, Ray, Root, Sources, Threads
+from toolvane.cli.options import Fetch, Flag, Json, Ray, Root, Source, Sources, Threads
 from toolvane.cli.output import count
 from toolvane.cli.progress import progress_bar
 from toolvane.cli.sources import with_stdin
@@ -21,7 +21,7 @@ def convert(
     *,
     to: Literal["3.1", "3.0", "2.0"] = "3.1",
     out: Annotated[
-        str | None, Parameter(name=["--out", "-o"], metavar="PATH", allow_leading_hyphen=True)
+        Source | None, Parameter(name=["--out", "-o"], metavar="PATH", allow_leading_hyphen=True)
     ] = None,
     format: Literal["json", "yaml"] | None = None,
     force_one_of: Flag = False,

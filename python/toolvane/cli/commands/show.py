@@ -13,6 +13,7 @@ from toolvane.cli.options import (
     Dialect,
     Json,
     Strict,
+    ToolId,
     check_dialect,
 )
 from toolvane.schema.budget import DEFAULT_BUDGET
@@ -21,7 +22,7 @@ _CHOICES_LISTED = 4
 
 
 def show(
-    id: str,
+    id: ToolId,
     /,
     *,
     catalog: CatalogPath = DEFAULT_CATALOG,
@@ -39,8 +40,6 @@ def show(
 
     Parameters
     ----------
-    id
-        The tool's id, as `search` lists it.
     pointer
         Print the schema of a part that a definition marks as folded.
     """

@@ -5,14 +5,14 @@ from rich.table import Column, Table
 
 import toolvane as tv
 from toolvane.cli import output, reports, tables
-from toolvane.cli.options import Budget, Dialect, Fetch, Json, Root, Strict, check_dialect
+from toolvane.cli.options import Budget, Dialect, Fetch, Json, Root, Source, Strict, check_dialect
 from toolvane.cli.sources import with_stdin
 from toolvane.schema.budget import DEFAULT_BUDGET
 from toolvane.sources import Inline
 
 
 def tools(
-    source: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    source: Annotated[Source, Parameter(allow_leading_hyphen=True)],
     /,
     *,
     dialect: Dialect = None,
