@@ -1,4 +1,8 @@
-"""Turn API specs and MCP tool lists into tools that a language model can find and call."""
+"""Turn API specs and MCP tool lists into tools that a language model can find and call.
+
+What this module, `toolvane.agent` and `toolvane.openapi` export keeps working in later releases.
+Every other module is private.
+"""
 
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
@@ -22,6 +26,7 @@ _HOMES = {
     "Explanation": "retrieval",
     "Finding": "execution",
     "Hit": "retrieval",
+    "Inline": "sources",
     "Knowledge": "knowledge",
     "LimitError": "errors",
     "ModelError": "errors",
@@ -119,6 +124,7 @@ if TYPE_CHECKING:
     from toolvane.schema import Toolset as Toolset
     from toolvane.schema import application as application
     from toolvane.schema import parameters as parameters
+    from toolvane.sources import Inline as Inline
     from toolvane.validation import Validation as Validation
     from toolvane.validation import validate as validate
     from toolvane.validation import validate_all as validate_all
