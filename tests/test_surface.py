@@ -1,9 +1,26 @@
+"""The public surface, which every later release must keep working."""
+
 import ast
+import re
 from pathlib import Path
 
 import pytest
 
+import surface
 import toolvane as tv
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_surface_is_as_listed():
+    listed = surface.LISTING.read_text()
+    assert surface.listing().splitlines() == listed.splitlines(), "see CONTRIBUTING.md"
+
+
+def test_the_examples_and_the_manual_import_only_public_modules():
+    files = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.py")]
+    text = "\n".join(file.read_text() for file in files)
+    assert set(re.findall(r"(?:from|import) toolvane\.([\w.]+)", text)) <= {"agent", "openapi"}
 
 
 def test_type_checkers_see_exactly_the_names_that_load():
