@@ -54,15 +54,26 @@ def anthropic_reply(request):
     return {"role": "assistant", "content": content, "stop_reason": "end_turn"}
 
 
+def embeddings_reply(request):
+    size = request.get("dimensions", 8)
+    vectors = ([len(text), *range(1, size)] for text in request["input"])
+    return {"data": [{"index": at, "embedding": it} for at, it in enumerate(vectors)]}
+
+
+MODELS = {
+    "/v1/chat/completions": openai_reply,
+    "/v1/embeddings": embeddings_reply,
+    "/v1/messages": anthropic_reply,
+}
+
+
 class StandIn(BaseHTTPRequestHandler):
     """A model that calls one tool and then answers, and an API that accepts any request."""
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append((self.command, self.path, self.headers))
-        model = {"/v1/chat/completions": openai_reply, "/v1/messages": anthropic_reply}.get(
-            self.path
-        )
+        model = MODELS.get(self.path)
         reply = model(json.loads(body)) if model else [{"number": 1, "title": "A typo"}]
         self.send_response(200)
         self.send_header("Content-Type", "application/json")
