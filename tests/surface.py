@@ -121,7 +121,8 @@ def python():
     for version in toolvane.openapi.__all__:
         yield f"\n## toolvane.openapi.{version}\n"
         types = vars(getattr(toolvane.openapi, version)).items()
-        yield textwrap.fill(" ".join(sorted(k for k, v in types if is_typeddict(v))), 100)
+        names = sorted(name for name, it in types if is_typeddict(it) and name[0] != "_")
+        yield textwrap.fill(" ".join(names), 100)
 
 
 def commands():

@@ -18,9 +18,9 @@ LAYERS = [
     {"schema", "validation", "walking", "mcp_servers"},
     {"conversion"},
     {"sources", "cluster"},
-    {"download", "extras"},
+    {"download", "extras", "background"},
     {"errors"},
-    {"problems", "openapi", "background", "masking", "_core"},
+    {"problems", "openapi", "text", "masking", "_core"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 
