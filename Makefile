@@ -53,7 +53,7 @@ demo: develop ## Index the example specs, search them and print a tool
 test: develop test-rust test-python ## Run the Rust and Python tests that need no download
 
 test-rust: compilers
-	cargo test --locked --release --config rust/checked.toml --workspace --quiet
+	cargo test --locked --release --config .cargo/checked.toml --workspace --quiet
 
 test-python: develop
 	$(BIN)/pytest -m "not corpus and not services" $(PYTEST_FLAGS)
