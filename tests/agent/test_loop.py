@@ -69,7 +69,8 @@ def test_parallel_calls_are_answered_in_order_and_mistakes_fed_back(agent, diale
 
 
 @pytest.mark.parametrize(
-    ("limit", "reason"), [({"max_steps": 2}, "max_steps"), ({"max_tokens": 111}, "max_tokens")]
+    ("limit", "reason"),
+    [({"max_steps": 2}, "max_steps"), ({"max_total_tokens": 111}, "max_total_tokens")],
 )
 def test_a_limit_returns_a_transcript_that_can_be_saved_and_resumed(agent, dialect, limit, reason):
     script = [call("add", a=1, b=1), call("add", a=2, b=2), "4"]

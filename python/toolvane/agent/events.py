@@ -10,7 +10,7 @@ from toolvane.schema import Tool
 T = TypeVar("T")
 
 Message = dict[str, Any]
-Reason = Literal["done", "max_steps", "max_tokens", "truncated", "refused", "error"]
+Reason = Literal["done", "max_steps", "max_total_tokens", "truncated", "refused", "error"]
 
 
 @dataclass(frozen=True, slots=True)

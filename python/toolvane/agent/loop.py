@@ -36,7 +36,7 @@ class Agent(Supplied, Generic[T]):
         output: A type. The run then ends with a value of it.
         knowledge: Its best `passages` are added to each task.
         max_steps: The most replies of the model in one run.
-        max_tokens: No further request is made once a run has used this many, in and out.
+        max_total_tokens: No further request is made once a run has used this many, in and out.
         request: Further keywords for the SDK, such as `temperature` or a reply's `max_tokens`.
             For Gemini, those of its `config`.
         options: `config`, `approve`, `offer`, `search`, `budget`, `strict` and `parallel`.
@@ -56,14 +56,14 @@ class Agent(Supplied, Generic[T]):
         knowledge: Knowledge | None = None,
         passages: int = 4,
         max_steps: int = 20,
-        max_tokens: int | None = None,
+        max_total_tokens: int | None = None,
         request: Mapping[str, Any] | None = None,
         **options: Unpack[ToolOptions],
     ) -> None:
         require("protocol", protocol, tuple(_PROTOCOLS))
         require_positive(max_steps=max_steps, passages=passages)
-        if max_tokens is not None:
-            require_positive(max_tokens=max_tokens)
+        if max_total_tokens is not None:
+            require_positive(max_total_tokens=max_total_tokens)
         if protocol == "tags" and options.get("strict"):
             raise UsageError("strict needs the provider's function calling, which tags do without")
         self._model = Model(client, model, dialect, request or {})
@@ -74,7 +74,7 @@ class Agent(Supplied, Generic[T]):
         self._knowledge = knowledge
         self._passages = passages
         self._max_steps = max_steps
-        self._max_tokens = max_tokens
+        self._max_total_tokens = max_total_tokens
 
     def run(self, task: str, *, history: Iterable[Message] = ()) -> Run[T]:
         """Work on `task` until the model answers or a limit is reached.
@@ -164,6 +164,6 @@ class Agent(Supplied, Generic[T]):
         return None if turn.stop or turn.calls or self._final else "done"
 
     def _limit(self, run: Run[T]) -> Reason | None:
-        if self._max_tokens is not None and run.usage.total >= self._max_tokens:
-            return "max_tokens"
+        if self._max_total_tokens is not None and run.usage.total >= self._max_total_tokens:
+            return "max_total_tokens"
         return "max_steps" if run.steps >= self._max_steps else None

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _PREVIEW_CHARS = 200
 _STOPPED = {
     "max_steps": "it reached --max-steps",
-    "max_tokens": "it reached --max-tokens",
+    "max_total_tokens": "it reached --max-total-tokens",
     "truncated": "the model's reply was cut off",
     "refused": "the model or its provider refused",
 }
@@ -45,7 +45,7 @@ def agent(
     config: ConfigPath = None,
     knowledge: list[Path] | None = None,
     max_steps: Count = 20,
-    max_tokens: Count | None = None,
+    max_total_tokens: Count | None = None,
     json: Json = False,
 ) -> int:
     """Let a model work on a task with the catalog's tools.
@@ -74,7 +74,7 @@ def agent(
         A text or Markdown file, or a folder of them, whose best passages join the task.
     max_steps
         The most replies of the model.
-    max_tokens
+    max_total_tokens
         Stop once this many tokens are used.
     """
     runner: tv.Agent[None] = tv.Agent(
@@ -88,7 +88,7 @@ def agent(
         approve=_approve,
         knowledge=tv.Knowledge(knowledge) if knowledge else None,
         max_steps=max_steps,
-        max_tokens=max_tokens,
+        max_total_tokens=max_total_tokens,
     )
     with runner:
         try:
