@@ -72,7 +72,7 @@ lint: develop ## Check formatting, lints, types, stubs and licence notices
 		{ echo "THIRD-PARTY-LICENSES is out of date: run make licenses." >&2; exit 1; }
 
 lint-workflows: linters ## Check the GitHub workflows and .ci/run
-	$(LINTERS)/conda/bin/actionlint -shellcheck $(LINTERS)/conda/bin/shellcheck
+	$(LINTERS)/conda/bin/actionlint -shellcheck $(LINTERS)/conda/bin/shellcheck .github/workflows/*.yml
 	$(LINTERS)/conda/bin/shellcheck .ci/run
 
 check-wheel: develop ## Build the wheel into dist/, install it elsewhere and use it

@@ -5,7 +5,9 @@ Every other module is private.
 """
 
 from importlib import import_module as _import_module
-from typing import TYPE_CHECKING
+
+# Type checkers take this for true. Importing `typing` would be most of this module's time.
+TYPE_CHECKING = False
 
 # Each public name, and the module that is imported when the name is first used.
 _HOMES = {
