@@ -7,9 +7,12 @@ use std::alloc::{GlobalAlloc, Layout};
 
 use mimalloc::MiMalloc;
 
+/// A block up to this size nearly always moves as it grows, so that is done here, with a prefetch.
+const SMALL_BYTES: usize = 1024;
+
 pub struct Prefetching;
 
-// SAFETY: every call is passed on unchanged, and a prefetch changes no memory.
+// SAFETY: every block comes from mimalloc and goes back to it, and a prefetch changes no memory.
 unsafe impl GlobalAlloc for Prefetching {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
@@ -41,13 +44,24 @@ unsafe impl GlobalAlloc for Prefetching {
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        // SAFETY: as for `alloc`, and the block is mimalloc's.
-        unsafe { MiMalloc.realloc(block, layout, size) }
+        // SAFETY: as for `alloc`, and the block is mimalloc's. The caller promises that `size`
+        // makes a valid layout, and the copy is between two live blocks that both hold it.
+        unsafe {
+            if size > SMALL_BYTES {
+                return MiMalloc.realloc(block, layout, size);
+            }
+            let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+            if !moved.is_null() {
+                moved.copy_from_nonoverlapping(block, size.min(layout.size()));
+                self.dealloc(block, layout);
+            }
+            moved
+        }
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: as for `realloc`.
+        // SAFETY: as for `alloc`, and the block is mimalloc's.
         unsafe { MiMalloc.dealloc(block, layout) }
     }
 }

@@ -97,6 +97,15 @@ impl Table {
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2")]
     fn sum_avx2(&self, pieces: &[u16], out: &mut [f32]) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+
+        // Most rows are out of the cache, and the sum would wait for one block at a time.
+        for piece in pieces.iter().copied().map(usize::from) {
+            let row = &self.file[BLOCK + piece * self.dimensions..][..self.dimensions];
+            for block in row.as_chunks::<BLOCK>().0 {
+                _mm_prefetch::<_MM_HINT_T0>(block.as_ptr().cast());
+            }
+        }
         self.sum_portable(pieces, out);
     }
 

@@ -100,8 +100,8 @@ impl<'a> Worker<'a> {
         let fields = [(name, SERVER_NAME), (description, SERVER_DESCRIPTION)];
         let vector = embed.then(|| {
             self.tally.vector.fill(0.0);
-            for (field, weights) in &fields {
-                self.tally.add_vector(field, *weights);
+            for (at, (field, weights)) in fields.iter().enumerate() {
+                self.tally.add_vector(at, field, *weights);
             }
             self.tally.vector.clone()
         });
@@ -119,8 +119,8 @@ impl<'a> Worker<'a> {
             self.read(entry, api);
             if let Some(vector) = &about.vector {
                 self.tally.vector.copy_from_slice(vector);
-                for (field, (_, weights)) in self.fields.iter().zip(TOOL_FIELDS) {
-                    self.tally.add_vector(field, weights);
+                for (at, field) in self.fields.iter().enumerate() {
+                    self.tally.add_vector(at, field, TOOL_FIELDS[at].1);
                 }
                 rows.vectors.push_tool(&self.tally.vector);
             }
@@ -180,19 +180,22 @@ struct Tally<'a> {
     frequencies: Vec<[f32; 3]>,
     met: Vec<u32>,
     vector: Vec<f32>,
-    field_vector: Vec<f32>,
+    /// The latest sum of each field. Neighbouring tools often share a path, inputs or a response.
+    sums: [FieldSum; TOOL_FIELDS.len()],
+}
+
+struct FieldSum {
+    pieces: Vec<u16>,
+    vector: Vec<f32>,
+    length: f32,
 }
 
 impl<'a> Tally<'a> {
     fn new(table: &'a Table) -> Self {
         let vector = vec![0.0; table.dimensions()];
-        Self {
-            table,
-            frequencies: Vec::new(),
-            met: Vec::new(),
-            field_vector: vector.clone(),
-            vector,
-        }
+        let empty = |_| FieldSum { pieces: Vec::new(), vector: vector.clone(), length: 0.0 };
+        let sums = std::array::from_fn(empty);
+        Self { table, frequencies: Vec::new(), met: Vec::new(), vector, sums }
     }
 
     fn add_terms(&mut self, field: &FieldText, weights: Weights) {
@@ -217,14 +220,18 @@ impl<'a> Tally<'a> {
         self.met.drain(..).map(move |term| (term, take(term)))
     }
 
-    fn add_vector(&mut self, field: &FieldText, weights: Weights) {
+    fn add_vector(&mut self, at: usize, field: &FieldText, weights: Weights) {
         if weights.vector == 0.0 || field.pieces.is_empty() {
             return;
         }
-        self.table.sum(&field.pieces, &mut self.field_vector);
-        let length = floats::length(&self.field_vector);
-        if length > 0.0 {
-            floats::add(&mut self.vector, weights.vector / length, &self.field_vector);
+        let sum = &mut self.sums[at];
+        if sum.pieces != field.pieces {
+            sum.pieces.clone_from(&field.pieces);
+            self.table.sum(&sum.pieces, &mut sum.vector);
+            sum.length = floats::length(&sum.vector);
+        }
+        if sum.length > 0.0 {
+            floats::add(&mut self.vector, weights.vector / sum.length, &sum.vector);
         }
     }
 }

@@ -70,7 +70,8 @@ pub(super) struct Lexicon<'a> {
     words: HashMap<Text, Word>,
     phrases: HashMap<Text, Phrase>,
     phrase_text: FieldText,
-    labels: HashMap<String, u32>,
+    /// For each kind of label, by its spelling.
+    labels: [HashMap<Text, u32>; 3],
     pieces: Vec<u16>,
 }
 
@@ -82,7 +83,7 @@ impl<'a> Lexicon<'a> {
             words: HashMap::default(),
             phrases: HashMap::default(),
             phrase_text: FieldText::default(),
-            labels: HashMap::default(),
+            labels: Default::default(),
             pieces: Vec::new(),
         }
     }
@@ -117,8 +118,16 @@ impl<'a> Lexicon<'a> {
 
     /// The number of the label's term.
     pub(super) fn label(&mut self, label: &Label<'_>) -> u32 {
-        let number = |term: &String| self.vocabulary.number(term.clone());
-        *self.labels.entry(label.term()).or_insert_with_key(number)
+        let (known, spelling) = match *label {
+            Label::Method(method) => (&mut self.labels[0], method),
+            Label::Tag(tag) => (&mut self.labels[1], tag),
+            Label::ReadOnly => (&mut self.labels[2], ""),
+        };
+        known.get(spelling).copied().unwrap_or_else(|| {
+            let number = self.vocabulary.number(label.term());
+            known.insert(spelling.into(), number);
+            number
+        })
     }
 
     fn remember(&mut self, text: &str, field: &FieldText, phrase: Phrase) {

@@ -38,6 +38,10 @@ impl<'a> Media<'a> {
 }
 
 fn essence(name: &str) -> &str {
+    // Nearly every operation has this one, several times.
+    if name == "application/json" {
+        return name;
+    }
     name.split(';').next().unwrap_or(name).trim()
 }
 
