@@ -13,6 +13,7 @@ from harness.speed import chart, tables
 from harness.speed.rows import ROWS, Bench
 
 PAGE = corpus.ROOT / "docs/performance.md"
+CHART = corpus.ROOT / "docs/images/speed.svg"
 START, END = "<!-- benches/speed.py writes from here -->\n", "\n<!-- to here -->"
 
 
@@ -31,11 +32,9 @@ def main() -> int:
     arguments = parser.parse_args()
 
     specs, folder = corpus.fetch(), corpus.CACHE / "bench/speed"
-    picture = corpus.ROOT / "docs/images/speed.svg"
     if arguments.sample:
         specs = sorted(random.Random(0).sample(specs, arguments.sample))
         folder = folder.with_name(f"speed-{arguments.sample}")
-        picture = folder / picture.name
     bench = Bench(specs, folder, arguments.runs)
 
     saved = folder / "results.json"
@@ -55,7 +54,9 @@ def main() -> int:
         print(f"{name}: {time.perf_counter() - started:.0f} s", file=sys.stderr)
 
     print(figures := tables.markdown(results))
-    if not arguments.sample:
+    is_whole = not arguments.sample and results.keys() >= ROWS.keys()
+    picture = CHART if is_whole else folder / CHART.name
+    if is_whole:
         before, _, rest = PAGE.read_text(encoding="utf-8").partition(START)
         PAGE.write_text(before + START + figures + rest[rest.index(END) :], encoding="utf-8")
     if drawing := chart.svg(results):
