@@ -8,12 +8,17 @@ from cyclopts import Parameter, validators
 
 import toolvane as tv
 from toolvane.cli import output
-from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, ConfigPath, config_or_default
+from toolvane.cli.options import (
+    DEFAULT_CATALOG,
+    CatalogPath,
+    ConfigPath,
+    Count,
+    Flag,
+    config_or_default,
+)
 
 if TYPE_CHECKING:
     from toolvane.server.guard import Rules
-
-Flag = Annotated[bool, Parameter(show_default=False)]
 
 
 def serve(
@@ -25,7 +30,7 @@ def serve(
     port: Annotated[int, Parameter(validator=validators.Number(gte=0, lte=65535))] = 8765,
     host: str = "127.0.0.1",
     allow_host: Annotated[list[str] | None, Parameter(metavar="NAME")] = None,
-    max_requests: Annotated[int, Parameter(validator=validators.Number(gte=1))] = 128,
+    max_requests: Count = 128,
 ) -> None:
     """Serve the catalog to MCP clients, and with --http to programs and browsers too.
 
