@@ -167,3 +167,30 @@ def test_stdio_survives_nonsense_and_ends_cleanly(site, ending):
             process.kill()
         assert process.stdout.read() == b""
         assert b"Traceback" not in process.stderr.read()
+
+
+def test_piped_requests_are_answered_though_the_input_ends_and_the_log_closes(site, service):
+    def lines(*messages):
+        return "".join(json.dumps({"jsonrpc": "2.0", **each}) + "\r\n" for each in messages)
+
+    def call(id, name, /, **arguments):
+        return {"id": id, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
+
+    client = {"name": "pipe", "version": "1"}
+    hello = {"protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": client}
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(site.command, env=site.env, encoding="utf-8", **pipes) as process:
+        assert any("Serving" in line for line in process.stderr)
+        process.stderr.close()
+        process.stdin.write("\ufeff" + lines({"id": 1, "method": "initialize", "params": hello}))
+        process.stdin.write(
+            lines(
+                {"method": "notifications/initialized"},
+                call(2, "search_tools", query="add a note"),
+                call(3, "call_tool", id="notes/v1/listNotes"),
+            )
+        )
+        process.stdin.close()
+        results = {reply["id"]: reply["result"] for reply in map(json.loads, process.stdout)}
+    assert "addNote" in results[2]["content"][0]["text"]
+    assert "/acme/notes" in results[3]["content"][0]["text"]

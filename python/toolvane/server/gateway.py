@@ -21,6 +21,9 @@ from toolvane.server.workers import Workers
 T = TypeVar("T")
 Verdict = Literal["allow", "ask", "deny"]
 
+# For the requests under way when the server is to stop.
+SECONDS_TO_FINISH = 10
+
 logger = logging.getLogger("toolvane.server")
 
 

@@ -13,9 +13,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from toolvane.server.gateway import SECONDS_TO_FINISH
 from toolvane.server.replies import refuse
 
-SECONDS_TO_FINISH = 10
 POLL_SECONDS = 0.05
 
 logger = logging.getLogger("toolvane.server")

@@ -1,7 +1,7 @@
 import gc
 import logging
 import os
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter, validators
@@ -113,7 +113,9 @@ class _Remarks(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # Warnings have their handler already.
         if record.levelno < logging.WARNING:
-            output.remark(record.getMessage())
+            # A call that was made must get its reply, even if nobody reads the log any more.
+            with suppress(OSError):
+                output.remark(record.getMessage())
 
 
 def _log_to_stderr() -> None:
