@@ -94,6 +94,13 @@ def test_a_spec_past_a_limit_is_refused(capped, tmp_path, make, limit):
     assert_names(limit, capped("convert", "spec"))
 
 
+def test_a_downgrade_that_repeats_a_schema_too_often_is_refused(capped):
+    parameters = [{"name": f"p{n}", "in": "query", "schema": ref("A")} for n in range(20_000)]
+    schemas = {"A": {"type": "string", "description": "a" * 1_000_000}}
+    text = spec(schemas=schemas, paths={"/": {"get": {"parameters": parameters}}})
+    assert_names("64 MB", capped("convert", "-", "--to", "2.0", stdin=text))
+
+
 def test_a_huge_file_is_refused(capped, tmp_path):
     with (tmp_path / "huge.json").open("wb") as file:
         file.truncate(20 << 30)
@@ -170,6 +177,8 @@ def test_wide_merges_are_exact(capped):
 def test_server_variables_cannot_multiply_a_url(capped, tmp_path):
     (tmp_path / "toolvane.toml").write_text('servers.big.allow = ["*"]')
     server = {"url": "http://{a}" * 300_000, "variables": {"a": {"default": "b" * 300_000}}}
-    outcome = dry_run(capped, spec(servers=[server]), 1)
+    text = spec(servers=[server])
+    assert "host" not in capped("convert", "-", "--to", "2.0", stdin=text).json()
+    outcome = dry_run(capped, text, 1)
     assert outcome.stdout.startswith("POST /\n")
     assert "set `base_url`" in outcome.stderr

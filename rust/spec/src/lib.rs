@@ -42,6 +42,9 @@ pub const SCHEMA_PREFIX: &str = "#/components/schemas/";
 /// The extension in which an operation lists the references to parameters or a body that it lost.
 pub const UNRESOLVED: &str = "x-toolvane-unresolved";
 
+/// A server that its variables would make longer than this counts as none.
+pub const MAX_URL_BYTES: usize = 8192;
+
 /// Choices about the emended form.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Options {

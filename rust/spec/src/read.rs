@@ -67,6 +67,13 @@ pub fn parse(text: &str) -> Result<Parsed, Error> {
     parsed.map_err(|error| explain(error, text))
 }
 
+/// What other languages allow, by how it starts.
+const HABITS: [(&[&str], &str); 3] = [
+    (&["//", "/*", "#"], "comments"),
+    (&["NaN", "Infinity", "-Infinity"], "NaN or Infinity"),
+    (&["'", "“"], "quotes other than \""),
+];
+
 /// Looks for a cause that a parser cannot see.
 fn explain(mut error: Error, text: &str) -> Error {
     if let Some(index) = text.lines().position(|line| line.starts_with("<<<<<<< ")) {
@@ -76,6 +83,12 @@ fn explain(mut error: Error, text: &str) -> Error {
         && text.lines().skip(fault.line.saturating_sub(2)).take(2).any(|it| it.contains('\u{a0}'))
     {
         fault.reason.push_str(" (a no-break space on this line or the last may be the cause)");
+    }
+    if let Error::Syntax(fault) = &mut error {
+        let line = text.lines().nth(fault.line.saturating_sub(1)).unwrap_or_default();
+        let rest = line.get(fault.column - 1..).unwrap_or_default();
+        let habit = HABITS.iter().find(|(starts, _)| starts.iter().any(|it| rest.starts_with(it)));
+        fault.reason.extend(habit.map(|(_, what)| format!(" (JSON has no {what})")));
     }
     error
 }
@@ -135,6 +148,9 @@ mod tests {
             (b"{\0}\0", "byte order mark"),
             (br#"{"openapi":"3.0.0","paths":{"#, "truncated"),
             (br#"{"openapi":"3.0.0",}"#, "trailing comma at line 1"),
+            (b"// A note\n{}", "(JSON has no comments) at line 1"),
+            (b"{\"a\": 1 /* one */}", "no comments"),
+            ("{\"é\": NaN}".as_bytes(), "no NaN or Infinity"),
             (b"<!DOCTYPE html>", "HTML"),
             (b"version https://git-lfs.github.com/spec/v1", "Git LFS"),
             (b"a: 1\n<<<<<<< HEAD\nb: 2\n=======\nb: 3\n", "merge conflict at line 2"),

@@ -24,10 +24,10 @@ impl<'a> Keys<'a> {
     }
 
     pub(crate) fn rows(self, key: u64) -> &'a [u32] {
-        let key_of = |row: &u32| self.by_row[*row as usize];
-        let first = self.rows_in_key_order.partition_point(|row| key_of(row) < key);
+        let key_of = |row: &u32| self.by_row.get(*row as usize).copied();
+        let first = self.rows_in_key_order.partition_point(|row| key_of(row) < Some(key));
         let rest = &self.rows_in_key_order[first..];
         // Few rows share a key, and each step of a second search would miss the cache.
-        &rest[..rest.iter().take_while(|row| key_of(row) == key).count()]
+        &rest[..rest.iter().take_while(|row| key_of(row) == Some(key)).count()]
     }
 }

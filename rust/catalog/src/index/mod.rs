@@ -112,7 +112,9 @@ impl Index {
 
     pub(crate) fn card(&self, row: u32) -> Result<Card> {
         let (offsets, row) = (self.file.section::<u64>("card-offsets")?, row as usize);
-        let text = &self.file.section("cards")?[offsets[row] as usize..offsets[row + 1] as usize];
+        let cards = self.file.section("cards")?;
+        let text = || cards.get(*offsets.get(row)? as usize..*offsets.get(row + 1)? as usize);
+        let text = text().ok_or_else(|| self.file.damaged("a card is missing"))?;
         serde_json::from_slice(text).map_err(|error| self.file.damaged(error))
     }
 
@@ -151,5 +153,22 @@ impl Index {
 
     pub(crate) fn space(&self) -> Result<Space<'_>> {
         Space::open(&self.file)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn offsets_and_rows_past_the_end_lead_nowhere() {
+        let mut file = SectionWriter::in_memory();
+        file.section("cards", b"{}").unwrap();
+        file.section("card-offsets", &[0u64, 2, 9]).unwrap();
+        file.section("ids", &[5u64]).unwrap();
+        file.section("ids-order", &[0u32, 7]).unwrap();
+        let index = Index { file: file.finish().unwrap() };
+        assert_eq!([0, 1, 2].map(|row| index.card(row).is_ok()), [true, false, false]);
+        assert!(index.ids().unwrap().rows(6).is_empty());
     }
 }

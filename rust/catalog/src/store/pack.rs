@@ -152,6 +152,11 @@ impl Pack {
         let head = Lines::decompress(&file, bytes.start..offset)?;
         let directory: Directory = deserialize(&file, head.get(0))?;
 
+        // With every count bounded, no sum of them overflows.
+        let counts = directory.frames.iter().flat_map(|&(lines, length)| [lines, length]);
+        if counts.chain([directory.tools]).any(|count| u32::try_from(count).is_err()) {
+            return Err(file.damaged("a server's directory has impossible counts"));
+        }
         let mut first_line = 0;
         let mut frames = Vec::with_capacity(directory.frames.len());
         for (lines, length) in directory.frames {

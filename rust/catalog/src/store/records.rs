@@ -77,9 +77,10 @@ pub(crate) struct Records {
 impl Records {
     pub(crate) fn open(file: SectionFile) -> Result<Self> {
         let servers: Vec<Stored> = file.json_section("servers")?;
-        let mut first_rows = vec![0];
+        let mut first_rows = vec![0u32];
         for (slot, stored) in servers.iter().enumerate() {
-            first_rows.push(first_rows[slot] + stored.server.tools);
+            let end = first_rows[slot].checked_add(stored.server.tools);
+            first_rows.push(end.ok_or_else(|| file.damaged("it claims too many tools"))?);
         }
         Ok(Self { file: Arc::new(file), servers, first_rows })
     }
@@ -117,5 +118,33 @@ impl Records {
 
     pub(crate) fn pack(&self, slot: usize) -> Result<Pack> {
         Pack::open(Arc::clone(&self.file), self.servers[slot].pack.clone())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn records(servers: usize, tools: u32, directory: serde_json::Value) -> Result<Records> {
+        let mut file = SectionWriter::in_memory();
+        let head = zstd::encode_all(format!("{directory}\n{{}}\n").as_bytes(), 1).unwrap();
+        let origin = json!({"source": "", "name": "", "digest": 0, "references": [], "servers": 1});
+        let server = json!({
+            "id": "", "title": "", "description": "", "version": "", "tools": tools, "origin": origin,
+        });
+        let stored = json!({"server": server, "pack": file.append(&head)?});
+        file.json_section("servers", &vec![stored; servers])?;
+        Records::open(file.finish()?)
+    }
+
+    #[test]
+    fn counts_that_would_overflow_are_damage() {
+        let directory =
+            |length| json!({"about": {}, "tools": 1, "schemas": [], "frames": [[1, length]]});
+        assert!(records(2, 1, directory(1)).unwrap().pack(0).is_ok());
+        assert!(records(2, u32::MAX, directory(1)).is_err());
+        assert!(records(1, 1, directory(usize::MAX)).unwrap().pack(0).is_err());
     }
 }

@@ -22,7 +22,7 @@ pub(crate) use homes::WAITING;
 pub(crate) use origins::Origins;
 
 /// How much may be inlined where the standard has no references.
-const INLINED_MEGABYTES: usize = 64;
+pub(crate) const INLINED_MEGABYTES: usize = 64;
 /// How many references in a row are followed inside data, whose structure nothing is known about.
 const HOPS: u8 = 4;
 

@@ -42,7 +42,7 @@ pub fn downgrade(mut root: Object, to: Older) -> Result<Document, Error> {
     }
     let mut site = downgrader.site;
     if to == Older::V2_0 {
-        root = swagger::reshape(root, &mut site);
+        root = swagger::reshape(root, &mut site)?;
     }
     if !root.is_readable() {
         return Err(Error::TooDeep);
@@ -179,8 +179,7 @@ impl Downgrader<'_> {
 fn remove_repeats(object: &mut Object, list: &str) {
     let (items, mut seen) = (object.items(list), foldhash::HashSet::default());
     if items.len() > 1 {
-        let distinct =
-            Vec::from_iter(items.iter().filter(|it| seen.insert(it.to_bytes())).cloned());
+        let distinct = Vec::from_iter(items.iter().filter(|&it| seen.insert(it)).cloned());
         if distinct.len() < items.len() {
             object.insert(list, distinct);
         }

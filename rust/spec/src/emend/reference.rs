@@ -5,7 +5,7 @@
 use super::context::Site;
 use super::outline::Outliner;
 use crate::grammar::Kind;
-use crate::json::{Json, Object};
+use crate::json::{Json, Object, Text};
 use crate::keyword::{self, Types};
 use crate::refs::Targets;
 use crate::upgrade::is_old_draft;
@@ -77,30 +77,45 @@ pub(super) fn break_cycles(targets: &mut Targets, notes: &mut Vec<Note>) {
         let mut next = Some(start).filter(|&number| targets.list[number].kind == Kind::Schema);
         while let Some(number) = next.filter(|&number| reached_from[number].is_none()) {
             reached_from[number] = Some(start);
-            let reference = alias(&targets.list[number].value);
-            next = reference.and_then(|reference| targets.find(Kind::Schema, reference));
+            next = alias(targets, number).map(|alias| alias.target);
         }
-        if let Some(number) = next.filter(|&number| reached_from[number] == Some(start)) {
+        let Some(number) = next.filter(|&number| reached_from[number] == Some(start)) else {
+            continue;
+        };
+        // With its `$ref` gone, the schema may close the ring by its `allOf` instead. Every
+        // schema that this walk has reached leads here.
+        while let Some(Alias { keyword, written, .. }) =
+            alias(targets, number).filter(|alias| reached_from[alias.target] == Some(start))
+        {
             let target = &mut targets.list[number];
-            let reference = alias(&target.value).unwrap_or_default();
-            notes.push(Note::new(Code::RefCycle, target.pointer.clone(), reference));
-            if let Some(schema) = target.value.as_object_mut() {
-                schema.remove("$ref").or_else(|| schema.remove("allOf"));
-            }
+            notes.push(Note::new(Code::RefCycle, target.pointer.clone(), &written));
+            target.value.as_object_mut().map(|schema| schema.remove(keyword));
         }
     }
 }
 
-/// The reference that `schema` applies, directly or as all that its `allOf` asserts.
-fn alias(schema: &Json) -> Option<&str> {
-    let schema = schema.as_object()?;
-    schema.string("$ref").or_else(|| {
+struct Alias {
+    keyword: &'static str,
+    written: Text,
+    target: usize,
+}
+
+/// What a schema applies, directly or as all that its `allOf` asserts. A broken `$ref` is dropped
+/// later, and so does not count.
+fn alias(targets: &Targets, number: usize) -> Option<Alias> {
+    let schema = targets.list[number].value.as_object()?;
+    let found = |keyword, written: &Json| {
+        let Json::String(written) = written else { return None };
+        let target = targets.find(Kind::Schema, written)?;
+        Some(Alias { keyword, written: written.clone(), target })
+    };
+    schema.get("$ref").and_then(|written| found("$ref", written)).or_else(|| {
         let asserts = |member: &&Json| {
             member.as_object().is_none_or(|member| keyword::assertions(member).next().is_some())
         };
         let mut members = schema.items("allOf").iter().filter(asserts);
         let sole = members.next().filter(|_| members.next().is_none())?;
-        keyword::sole_assertion(sole.as_object()?, "$ref")?.as_str()
+        found("allOf", keyword::sole_assertion(sole.as_object()?, "$ref")?)
     })
 }
 
@@ -177,6 +192,8 @@ mod tests {
             ("{'Größe':{},'A':{'$ref':'@Gr%C3%B6%C3%9Fe'}}", "{'Gr_e':{'title':'Größe'},'A':{'$ref':'@Gr_e'}}", &[SchemaRenamed]),
             ("{'A':{'$ref':'@Gone','title':'t'},'B':{'$ref':'https://example.com/b.json'}}", "{'A':{'title':'t'},'B':{}}", &[DanglingRef, RemoteRef]),
             ("{'A':{'$ref':'@B'},'B':{'allOf':[{'$ref':'@A'}]}}", "{'A':{},'B':{'$ref':'@A'}}", &[RefCycle]),
+            ("{'A':{'$ref':'@Gone','allOf':[{'$ref':'@A'}]}}", "{'A':{}}", &[DanglingRef, RefCycle]),
+            ("{'A':{'$ref':'@A','allOf':[{'$ref':'@A'}]}}", "{'A':{}}", &[RefCycle]),
             ("{'A':{'properties':{'$ref':{'type':'null'}},'example':{'$ref':'#/x'}}}", "{'A':{'properties':{'$ref':{'type':'null'}},'example':{'$ref':'#/x'}}}", &[]),
         ]);
     }

@@ -100,7 +100,8 @@ kinds! {
         "schemes" => V2.may(SCHEMES);
         "consumes" | "produces" => V2.may(NAMES);
         "paths" => V2.must(One(Kind::Paths));
-        "x-toolvane-webhooks" => WALKED.may(Map(&One(Kind::PathItem)));
+        "x-toolvane-webhooks" | "webhooks" => WALKED.may(Map(&One(Kind::PathItem)));
+        "components" => WALKED.may(One(Kind::Components));
         "definitions" => V2.may(Map(&SCHEMA));
         "parameters" => V2.may(Map(&One(Kind::Parameter)));
         "responses" => V2.may(Map(&One(Kind::Response)));

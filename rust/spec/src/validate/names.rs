@@ -25,9 +25,10 @@ pub(super) struct Names {
 
 impl Checker<'_> {
     pub(super) fn learn_names(&mut self) {
-        let (schemas, schemes): (&[_], &[_]) = match self.version {
-            Version::V2_0 => (&["definitions"], &["securityDefinitions"]),
-            _ => (&["components", "schemas"], &["components", "securitySchemes"]),
+        let schemas = self.version.schemas();
+        let schemes: &[_] = match self.version {
+            Version::V2_0 => &["securityDefinitions"],
+            _ => &["components", "securitySchemes"],
         };
         let mut at = |steps| self.sources.descend(steps).map(|it| it.value).unwrap_or_default();
         self.names.dialect = at(&["jsonSchemaDialect"]).as_str().map(Text::from);

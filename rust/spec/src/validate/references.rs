@@ -210,8 +210,7 @@ impl Checker<'_> {
     /// The right reference, for one that has a schema's name but another version's prefix or none.
     fn schema_named_by(&self, reference: &str) -> Option<String> {
         let name = reference.rsplit(['/', '#']).next().filter(|_| self.file == ROOT)?;
-        let home =
-            if self.version == Version::V2_0 { "/definitions" } else { "/components/schemas" };
+        let home = pointer::join(self.version.schemas().iter().copied());
         let meant = format!("{home}/{name}");
         pointer::get(&self.sources.whole(ROOT).value, &meant).map(|_| format!("#{meant}"))
     }

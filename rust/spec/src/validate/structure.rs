@@ -1,7 +1,5 @@
 //! Values against the grammar: their types, and which fields an object may and must have.
 
-use std::borrow::Cow;
-
 use foldhash::HashSet;
 
 use super::{Checker, Fault, Problem, spelling, words};
@@ -222,8 +220,7 @@ impl Checker<'_> {
         }
         let mut seen = HashSet::default();
         for (index, item) in items.iter().enumerate() {
-            let spelling = item.as_str().map_or_else(|| item.to_string().into(), Cow::from);
-            if !seen.insert((item.type_name(), spelling)) {
+            if !seen.insert(item) {
                 let found = format!("{} again", words::value(item));
                 let problem = Problem::mismatch(Fault::DuplicateItem, "each item once", found);
                 self.report(&Path::Index(at, index), problem);

@@ -1,12 +1,10 @@
 //! The server that the spec names for an operation.
 
+use toolvane_spec::MAX_URL_BYTES;
 use toolvane_spec::json::{Json, Object};
 
 use super::style::plain;
 use crate::http::Operation;
-
-/// A server that its variables would make longer than this counts as none.
-const MAX_URL_BYTES: usize = 8192;
 
 /// The first of the operation's servers, or else of the API's. Empty if there is none.
 pub(super) fn url(operation: Operation, context: &Object) -> String {

@@ -6,11 +6,12 @@ mod servers;
 mod simple;
 
 use super::Site;
+use crate::bundle::INLINED_MEGABYTES;
 use crate::grammar::Kind;
 use crate::json::{Json, Object, Text};
 use crate::upgrade::{CALLBACKS, COOKIES, WEBHOOKS};
 use crate::walk::Path;
-use crate::{Code, Version, operations};
+use crate::{Code, Error, Version, operations};
 use servers::Address;
 
 /// Everything else among the components has been inlined wherever it is used.
@@ -29,9 +30,11 @@ struct Reshaper<'a> {
     site: &'a mut Site,
     definitions: Object,
     address: Address,
+    /// The bytes by which parameters and headers have grown, since they cannot refer to schemas.
+    inlined: usize,
 }
 
-pub(super) fn reshape(mut source: Object, site: &mut Site) -> Object {
+pub(super) fn reshape(mut source: Object, site: &mut Site) -> Result<Object, Error> {
     let at = &Path::Pointer("");
     let components = source.object("components").cloned().unwrap_or_default();
     let definitions = components.object("schemas").cloned().unwrap_or_default();
@@ -44,7 +47,7 @@ pub(super) fn reshape(mut source: Object, site: &mut Site) -> Object {
         );
         source.insert("x-servers", source.items("servers").to_vec());
     }
-    let mut reshaper = Reshaper { site, definitions, address };
+    let mut reshaper = Reshaper { site, definitions, address, inlined: 0 };
     let mut root = Object::new();
     for (key, mut value) in source {
         match (&*key, &mut value) {
@@ -72,10 +75,18 @@ pub(super) fn reshape(mut source: Object, site: &mut Site) -> Object {
             _ => _ = root.insert(key.clone(), value),
         }
     }
-    root
+    if reshaper.is_too_large() {
+        Err(Error::TooLarge { megabytes: INLINED_MEGABYTES })
+    } else {
+        Ok(root)
+    }
 }
 
 impl Reshaper<'_> {
+    fn is_too_large(&self) -> bool {
+        self.inlined > INLINED_MEGABYTES << 20
+    }
+
     fn park_all(&mut self, kind: Kind, object: &mut Object, at: &Path) {
         self.site.park_all(kind, object, Version::V2_0, at);
     }

@@ -1,5 +1,6 @@
 //! Swagger has one host and one base path, under any number of schemes.
 
+use crate::MAX_URL_BYTES;
 use crate::json::{Json, Object};
 
 #[derive(Default)]
@@ -34,6 +35,9 @@ impl Address {
         for (index, piece) in written.split(['{', '}']).enumerate() {
             let default = || server.get("variables")?.get(piece)?.get("default")?.as_str();
             url.push_str(if index % 2 == 0 { piece } else { default().unwrap_or(piece) });
+            if url.len() > MAX_URL_BYTES {
+                return Self::default();
+            }
         }
         let (scheme, rest) = url.split_once("://").unwrap_or(("", &url));
         let (host, base) = match rest.strip_prefix("//").or((!scheme.is_empty()).then_some(rest)) {

@@ -3,7 +3,7 @@
 use super::super::schema::DEFINITIONS;
 use super::Reshaper;
 use crate::grammar::Kind;
-use crate::json::{Json, Object};
+use crate::json::{Json, Object, Size};
 use crate::upgrade::swagger::simple::COLLECTION_FORMAT;
 use crate::walk::Path;
 use crate::{Code, Version, keyword, object};
@@ -14,7 +14,11 @@ const DEPTH: usize = 8;
 impl Reshaper<'_> {
     /// Moves the keywords of a parameter's or a header's schema into it.
     pub(super) fn simple(&mut self, kind: Kind, object: &mut Object, at: &Path) {
-        let schema = self.resolve(object.get("schema"));
+        if self.is_too_large() {
+            return;
+        }
+        let bytes = |object: &Object| Size::of(&object.clone().into()).bytes;
+        let (before, schema) = (bytes(object), self.resolve(object.get("schema")));
         let mut is_exact = !object.contains("content");
         let mut keywords = self.primitive(&schema, 0, &mut is_exact);
         if is_exact {
@@ -49,6 +53,7 @@ impl Reshaper<'_> {
         self.park_all(kind, object, at);
         object.extend(place.map(|place| ("in".into(), place)));
         object.extend(keywords);
+        self.inlined += bytes(object).saturating_sub(before);
     }
 
     /// Takes `style` and `explode` out, unless they say what no `collectionFormat` can.

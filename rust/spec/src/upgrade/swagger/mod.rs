@@ -48,7 +48,7 @@ pub(crate) fn reshape(
                 root.insert("components", Json::Null);
                 components.extend(upgrader.components(&key, std::mem::take(map), at));
             }
-            ("paths" | WEBHOOKS, Json::Object(items)) => {
+            ("paths" | "webhooks" | WEBHOOKS, Json::Object(items)) => {
                 upgrader.path_items(items, at);
                 root.insert(key.clone(), value);
             }

@@ -34,6 +34,8 @@ fn documents_take_the_new_shape() {
         ("{'swagger':2.0,'info':{'version':1.10},'basePath':'/v1/','x-a':1}", "{'openapi':'3.1.0','info':{'version':'1.10'},'servers':[{'url':'/v1'}],'x-a':1}", &[]),
         ("{'swagger':'2.0','definitions':{'Pet':{'discriminator':'k'},'Page«Dog»':{'allOf':[{'$ref':'#/definitions/Pet'},{'type':'object'}],'x-nullable':false},'N':{'type':'string','x-nullable':true}}}",
          "{'openapi':'3.1.0','components':{'schemas':{'Pet':{'discriminator':{'propertyName':'k','mapping':{'Page«Dog»':'@Page_Dog'}}},'Page_Dog':{'type':'object'},'N':{'oneOf':[{'type':'string'},{'type':'null'}]}}}}", &[SchemaRenamed]),
+        ("{'swagger':'2.0','x-a':{'get':{}},'webhooks':{'a':{'$ref':'#/x-a'}},'components':{'headers':{'H':{'schema':{'nullable':true}}}}}",
+         "{'openapi':'3.1.0','x-a':{'get':{}},'webhooks':{'a':{'get':{}}},'components':{'headers':{'H':{'schema':{}}}}}", &[]),
         ("{'swagger':'2.0','security':[{'my login':[]}],'securityDefinitions':{'my login':{'type':'basic'},'o':{'type':'oauth2','flow':'application','tokenUrl':'t'}}}",
          "{'openapi':'3.1.0','security':[{'my_login':[]}],'components':{'securitySchemes':{'my_login':{'type':'http','scheme':'basic','x-toolvane-name':'my login'},
            'o':{'type':'oauth2','flows':{'clientCredentials':{'tokenUrl':'t','scopes':{}}}}}}}", &[ComponentRenamed]),
