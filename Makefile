@@ -2,6 +2,8 @@
 
 PYTHON ?= python3
 PYTEST_FLAGS ?=
+FUZZ_SECONDS ?= 120
+FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
 
 BIN := .venv/bin
 NPM := .cache/npm
@@ -30,7 +32,7 @@ conda = micromamba $(if $(wildcard $(1)/conda),install,create) --yes --quiet \
 
 .PHONY: help compilers develop demo test test-rust test-python test-corpus lint lint-workflows
 .PHONY: check-wheel check-all licenses corpus services judges linters serve-peers
-.PHONY: bench bench-speed bench-kernels bench-scale table
+.PHONY: bench bench-speed bench-kernels bench-scale fuzz table
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -63,6 +65,7 @@ test-corpus: develop corpus services judges ## Run the tests on the corpus and a
 
 lint: develop ## Check formatting, lints, types, stubs and licence notices
 	cargo fmt --all --check
+	rustfmt --check --edition 2024 fuzz/src/lib.rs fuzz/targets/*.rs
 	cargo clippy --locked --release --workspace --all-targets --all-features -- -D warnings
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -108,6 +111,7 @@ bench: bench-speed bench-kernels ## Run every benchmark on the corpus
 	$(BIN)/python benches/render.py
 	$(BIN)/python benches/lookups.py
 	$(BIN)/python benches/agent.py
+	$(BIN)/python benches/growth.py
 	$(BIN)/python benches/validate.py
 
 bench-speed: develop corpus ## Time convert, build and search beside the peers (15 minutes)
@@ -119,6 +123,16 @@ bench-kernels: compilers corpus ## Time parsing, emending, embedding and scannin
 
 bench-scale: develop corpus ## Build and search 1.25 million synthetic tools (10 GB of disk)
 	$(BIN)/python benches/scale.py
+
+# The lock file is copied so that the versions that ship are the ones that are fuzzed.
+fuzz: compilers ## Run each fuzz target for two minutes
+	@command -v cargo-fuzz >/dev/null || cargo install --locked cargo-fuzz
+	cp Cargo.lock fuzz/
+	for target in $(FUZZ_TARGETS); do \
+		mkdir -p fuzz/corpus/$$target && \
+		cargo fuzz run --dev --sanitizer none $$target fuzz/corpus/$$target fuzz/seeds tests/data/cases -- \
+			-max_total_time=$(FUZZ_SECONDS) -max_len=6000 -len_control=0 -timeout=20 -dict=fuzz/syntax.dict || exit; \
+	done
 
 table: develop corpus ## Fit the token table again; see docs/embedding.md first
 	PYTHONPATH=benches $(BIN)/python scripts/token_table
