@@ -54,7 +54,11 @@ def dialects(path: Path, _: Stretched) -> None:
 
 def arguments(path: Path, source: Stretched) -> None:
     tool = tv.application(path).tools[0]
-    assert not tool.validate(source.valid)
+    try:
+        assert not tool.validate(source.valid)
+    except tv.LimitError:
+        # A long chain of references is refused, which must be as quick.
+        return
     assert tool.validate(source.faulty)
     toolset = tv.Toolset([tool], "openai", budget=None)
     toolset.resolve(*toolset.express(tool, source.valid))
