@@ -34,9 +34,9 @@ use visitor::Emender;
 pub(crate) fn emend(bundle: Bundle, version: Version, options: Options) -> Result<Document, Error> {
     let Bundle { mut root, origins, unread, mut notes } = bundle;
     let located = notes.len();
-    let mut targets = Targets::resolve(&mut root, version, &mut notes);
-    reference::break_cycles(&mut targets, &mut notes);
+    let targets = Targets::resolve(&mut root, version, &mut notes);
     let mut context = Context::new(targets, &root, version, options, unread);
+    reference::break_cycles(&mut context, &mut notes);
     discriminator::list_subtypes(&mut context);
     inheritance::cut_circles(&mut context, &mut notes);
 

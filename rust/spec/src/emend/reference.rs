@@ -2,7 +2,7 @@
 //!
 //! Afterwards no reference dangles, and only annotations stand beside a `$ref`.
 
-use super::context::Site;
+use super::context::{Context, Site};
 use super::outline::Outliner;
 use crate::grammar::Kind;
 use crate::json::{Json, Object, Text};
@@ -71,21 +71,22 @@ pub(super) fn isolate(schema: &mut Object) {
 }
 
 /// Cuts each ring of schemas that do nothing but apply one another, at its first member.
-pub(super) fn break_cycles(targets: &mut Targets, notes: &mut Vec<Note>) {
+pub(super) fn break_cycles(context: &mut Context, notes: &mut Vec<Note>) {
+    let (targets, ignores_siblings) = (&mut context.targets, context.predates_2019);
     let mut reached_from = vec![None; targets.list.len()];
     for start in 0..targets.list.len() {
         let mut next = Some(start).filter(|&number| targets.list[number].kind == Kind::Schema);
         while let Some(number) = next.filter(|&number| reached_from[number].is_none()) {
             reached_from[number] = Some(start);
-            next = alias(targets, number).map(|alias| alias.target);
+            next = alias(targets, number, ignores_siblings).map(|alias| alias.target);
         }
         let Some(number) = next.filter(|&number| reached_from[number] == Some(start)) else {
             continue;
         };
         // With its `$ref` gone, the schema may close the ring by its `allOf` instead. Every
         // schema that this walk has reached leads here.
-        while let Some(Alias { keyword, written, .. }) =
-            alias(targets, number).filter(|alias| reached_from[alias.target] == Some(start))
+        while let Some(Alias { keyword, written, .. }) = alias(targets, number, ignores_siblings)
+            .filter(|alias| reached_from[alias.target] == Some(start))
         {
             let target = &mut targets.list[number];
             notes.push(Note::new(Code::RefCycle, target.pointer.clone(), &written));
@@ -102,7 +103,7 @@ struct Alias {
 
 /// What a schema applies, directly or as all that its `allOf` asserts. A broken `$ref` is dropped
 /// later, and so does not count.
-fn alias(targets: &Targets, number: usize) -> Option<Alias> {
+fn alias(targets: &Targets, number: usize, ignores_siblings: bool) -> Option<Alias> {
     let schema = targets.list[number].value.as_object()?;
     let found = |keyword, written: &Json| {
         let Json::String(written) = written else { return None };
@@ -115,7 +116,8 @@ fn alias(targets: &Targets, number: usize) -> Option<Alias> {
         };
         let mut members = schema.items("allOf").iter().filter(asserts);
         let sole = members.next().filter(|_| members.next().is_none())?;
-        found("allOf", keyword::sole_assertion(sole.as_object()?, "$ref")?)
+        let is_pure = ignores_siblings || keyword::assertions(sole.as_object()?).count() == 1;
+        found("allOf", sole.get("$ref").filter(|_| is_pure)?)
     })
 }
 
@@ -218,6 +220,7 @@ mod tests {
         let source = "{'$ref':'@Word','maxLength':3,'title':'t'}";
         table::schemas("3.0.3", &[(source, "{'$ref':'@Word','title':'t'}", &[RefSiblingIgnored])]);
         table::schemas("3.0.3", &[("{'$ref':'@Word','type':'string'}", "{'$ref':'@Word'}", &[])]);
+        table::schemas("3.0.3", &[("{'allOf':[{'$ref':'@It','maxItems':1}],'const':1}", "{'const':1}", &[RefCycle])]);
         table::schemas("3.1.0", &[(source, "{'maxLength':3,'title':'t','type':'string'}", &[])]);
     }
 
