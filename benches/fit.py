@@ -1,23 +1,23 @@
-"""Fit the weights of scores and confidences on all lookups, and write them into the package."""
-
-import json
+"""Fit all that search ranks with, and write it into the package. It takes about ten minutes."""
 
 from rich.console import Console
 from rich.table import Column, Table
 
-from harness import confidence, fitting, sets
-from toolvane.retrieval.searching import WEIGHTS_FILE
+from harness import sets
+from harness.ranking import confidence, folds
+from harness.trial import Model
 
 
 def main() -> None:
     if not sets.SHARED.is_dir():
         raise SystemExit(f"the public sets are not in {sets.SHARED}")
-    every, weights = sets.load(), json.loads(WEIGHTS_FILE.read_bytes())
-    weights = fitting.fit(fitting.gather(every, weights), weights)
-    cases = confidence.gather(every, weights)
-    for mode, fitted in confidence.fit(cases).items():
-        weights[mode]["confidence"] = fitted
-    WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n")
+    every = sets.load()
+    everyday = sets.everyday(every[0])
+    every += sets.small(everyday)
+    *for_folds, model = folds.fit(every, everyday, Model.read())
+    cases = confidence.gather(every, for_folds)
+    model.updated(confidence.fit(cases)).write()
+    folds.save(for_folds)
 
     headings = ("right", "answer present", "answer left out")
     table = Table(

@@ -1,6 +1,7 @@
 """Score our search beside the usual methods, on the corpus and the public sets, and time it.
 
-The first run embeds every tool with MiniLM for the baselines, which takes a quarter of an hour.
+The first run embeds every tool with MiniLM for the baselines, which takes a quarter of an hour,
+and fits a model for each fold, which takes ten minutes.
 """
 
 import argparse
@@ -14,16 +15,17 @@ from rich.console import Console
 from rich.table import Column, Table
 
 import toolvane as tv
-from harness import fitting, sets
+from harness import sets
 from harness.baselines import Baselines
-from harness.scoring import DEPTH, Lookup, Scores, score
-from toolvane.retrieval.searching import WEIGHTS_FILE
+from harness.ranking import folds
+from harness.scoring import DEPTH, MODES, Lookup, Scores, score
 
 OURS = {
     "toolvane, mcp-zero": {"strategy": "mcp-zero"},
     "toolvane": {},
     "toolvane, rerank": {"rerank": True},
 }
+SHIPPED = {"as shipped": {}, "as shipped, rerank": {"rerank": True}}
 # The second pass with reranking finds its tools in the cache.
 TIMED = {"plain": False, "rerank, first time": True, "rerank, cached": True}
 
@@ -48,7 +50,7 @@ def main() -> None:
     times = {
         f"{each.name}, {name}": figures
         for each in every
-        if each.name in fitting.MODES and "time" in arguments.parts
+        if each.name in MODES and "time" in arguments.parts
         for name, figures in run_timed(tv.Catalog.open(each.catalog), each.lookups)
     }
     if arguments.json:
@@ -66,13 +68,15 @@ def run_baselines(every: Sequence[sets.LookupSet]) -> Iterator[tuple]:
 
 
 def run_ours(every: Sequence[sets.LookupSet]) -> Iterator[tuple]:
-    """No lookup is scored with weights that were fitted on it, or on its provider."""
-    shipped = json.loads(WEIGHTS_FILE.read_bytes())
-    examples = fitting.gather(every, shipped)
-    fits = [fitting.fit(examples, shipped, fold) for fold in range(fitting.FOLDS)]
+    """Cross-validated, and then as shipped on the lookups that no fit has seen."""
+    models = folds.load(every)
     for method, options in OURS.items():
         for each in every:
-            yield method, each, fitting.cross_validate(each, fits, **options)
+            yield method, each, folds.cross_validate(each, models, **options)
+    for method, options in SHIPPED.items():
+        for each in (it for it in every if it.name in MODES):
+            catalog, requests = tv.Catalog.open(each.catalog), [it.request for it in each.lookups]
+            yield method, each, catalog.search_many(requests, k=DEPTH, **options)
 
 
 def run_timed(catalog: tv.Catalog, lookups: Sequence[Lookup]) -> Iterator[tuple]:
@@ -91,11 +95,12 @@ def tabulate(quality: dict[str, dict[str, Scores]], times: dict) -> list[Table]:
     def table(title: str, *headings: str) -> Table:
         return Table("", *(Column(it, justify="right") for it in headings), title=title)
 
-    on_corpus = [*fitting.MODES, *(f"more {mode}" for mode in fitting.MODES)]
+    on_corpus = [*MODES, *(f"more {mode}" for mode in MODES)]
     corpus = table("Corpus: hit@1 / hit@5 / nDCG@10", *on_corpus)
     public = table("Public sets: nDCG@10", *sets.PUBLIC, "mean", sets.NOISY)
     for method, scores in quality.items():
-        corpus.add_row(method, *(" / ".join(f"{it:.1f}" for it in scores[n]) for n in on_corpus))
+        cells = (" / ".join(f"{it:.1f}" for it in scores.get(name, ())) for name in on_corpus)
+        corpus.add_row(method, *cells)
         if sets.NOISY in scores:
             figures = [scores[name].ndcg_at_10 for name in sets.PUBLIC]
             figures += [statistics.fmean(figures), scores[sets.NOISY].ndcg_at_10]

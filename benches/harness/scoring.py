@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 
 DATA = Path(__file__).parent.parent / "data"
 DEPTH = 10
+MODES = ("raw", "hinted")
 
 
 class Found(Protocol):
@@ -26,6 +27,10 @@ def key(found: Found) -> str:
     return f"{found.server} {found.method} {found.path}" if found.method else found.id
 
 
+def provider(server: str) -> str:
+    return server.split("/")[0]
+
+
 @dataclass(frozen=True)
 class Lookup:
     text: str
@@ -35,6 +40,10 @@ class Lookup:
     """Whether any one of the relevant tools will do, or all of them are needed."""
     groups: tuple[str, ...] = ()
     """Where its answers are: providers in the corpus, and servers or tools in a public set."""
+
+    @property
+    def mode(self) -> str:
+        return MODES[self.hint is not None]
 
     @property
     def request(self) -> tuple[str, str | None]:
@@ -62,7 +71,7 @@ def corpus_lookups(file: Path = DATA / "corpus.jsonl") -> dict[str, list[Lookup]
     for row in read_lines(file):
         tools = row["relevant"]
         relevant = frozenset(f"{it['spec']} {it['method']} {it['path']}" for it in tools)
-        answer = relevant, True, tuple(sorted({it["spec"].split("/")[0] for it in tools}))
+        answer = relevant, True, tuple(sorted({provider(it["spec"]) for it in tools}))
         modes["raw"].append(Lookup(row["query"], None, *answer))
         modes["hinted"].append(Lookup(row["tool_hint"], row["server_hint"], *answer))
         if row.get("query_zh"):

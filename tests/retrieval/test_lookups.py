@@ -6,14 +6,14 @@ import pytest
 
 import toolvane as tv
 from harness import sets
-from harness.scoring import DEPTH, Lookup, corpus_lookups, score
+from harness.scoring import DATA, DEPTH, Lookup, corpus_lookups, score
 
 
 def scores(catalog, lookups, **options):
     return score(lookups, catalog.search_many([it.request for it in lookups], k=DEPTH, **options))
 
 
-@pytest.mark.parametrize(("mode", "at_1", "at_5"), [("hinted", 75, 91), ("raw", 38, 63)])
+@pytest.mark.parametrize(("mode", "at_1", "at_5"), [("hinted", 80, 94), ("raw", 58, 84)])
 def test_the_corpus(corpus_catalog, mode, at_1, at_5):
     found = scores(corpus_catalog, corpus_lookups()[mode])
     assert found.hit_at_1 >= at_1
@@ -22,12 +22,20 @@ def test_the_corpus(corpus_catalog, mode, at_1, at_5):
 
 @pytest.mark.services
 @pytest.mark.parametrize(
-    ("name", "floor"), [("toole", 63), ("restbench", 63), ("bfcl", 88), ("livemcpbench", 40)]
+    ("name", "floor"), [("toole", 68), ("restbench", 65), ("bfcl", 89), ("livemcpbench", 43)]
 )
 def test_the_public_sets(shared, tmp_path, name, floor):
     each = sets.public(name, tmp_path)
     found = scores(tv.Catalog.open(each.catalog), each.lookups, rerank=True)
     assert found.ndcg_at_10 >= floor
+
+
+def test_no_scored_lookup_is_fitted_on():
+    def requests(file):
+        return {it.text.lower() for it in corpus_lookups(DATA / file)["raw"]}
+
+    for file in (*sets.FITTING_FILES, sets.EVERYDAY_FILE):
+        assert requests("corpus.jsonl").isdisjoint(requests(file))
 
 
 def test_of_alternatives_only_the_first_counts():

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Strategy = Literal["soft", "mcp-zero"]
 
 WEIGHTS_FILE = Path(__file__).with_name("data") / "ranking.json"
+INTERPRETER_FILE = WEIGHTS_FILE.with_name("interpreter.bin")
 MAX_REQUEST_CHARACTERS = 4096
 MAX_HINT_CHARACTERS = 512
 # Bounds a batch's memory, and how long Ctrl-C waits.
@@ -104,19 +105,19 @@ class Searching:
         """The commit to search, and the checked embedder of its requests."""
         raise NotImplementedError
 
-    def _ranking_weights(self) -> bytes:
+    def _ranking_weights(self) -> tuple[bytes, bytes]:
         return _shipped_weights()
 
     def _prepare_search(self) -> tuple[_core.Snapshot, _core.Searcher, "Checked"]:
         commit, embedder = self._search_parts()
         if commit.searcher is None:
-            commit.searcher = _core.Searcher(commit.snapshot, self._ranking_weights())
+            commit.searcher = _core.Searcher(commit.snapshot, *self._ranking_weights())
         return commit.snapshot, commit.searcher, embedder
 
 
 @cache
-def _shipped_weights() -> bytes:
-    return WEIGHTS_FILE.read_bytes()
+def _shipped_weights() -> tuple[bytes, bytes]:
+    return WEIGHTS_FILE.read_bytes(), INTERPRETER_FILE.read_bytes()
 
 
 def _settings(

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use numpy::PyReadonlyArray2;
+use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use toolvane_catalog::embed::Embedder;
-use toolvane_catalog::search::{Options, Request, Searcher};
+use toolvane_catalog::search::{Options, Request, Searcher, Study};
 use toolvane_catalog::{Error, Result};
 
 use crate::catalog::{PySnapshot, to_json};
@@ -45,14 +45,28 @@ fn call(function: &Py<PyAny>, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
     vectors.map_err(|error| Error::Embedder(Box::new(error)))
 }
 
+type Array<'py, T> = Bound<'py, PyArray1<T>>;
+
+/// A [`Study`] as a dict.
+#[derive(IntoPyObject)]
+struct PyStudy<'py> {
+    names: Vec<&'static str>,
+    vectors: Array<'py, f32>,
+    counts: Array<'py, u32>,
+    tools: Array<'py, u32>,
+    features: Array<'py, f32>,
+}
+
 #[pyclass(frozen, name = "Searcher", module = "toolvane._core")]
 struct PySearcher(Searcher);
 
 #[pymethods]
 impl PySearcher {
     #[new]
-    fn new(snapshot: &PySnapshot, weights: &[u8]) -> PyResult<Self> {
-        Ok(Self(Searcher::new(Arc::clone(&snapshot.0), from_json(weights)?)))
+    fn new(snapshot: &PySnapshot, weights: &[u8], interpreter: &[u8]) -> PyResult<Self> {
+        Searcher::new(Arc::clone(&snapshot.0), weights, interpreter)
+            .map(Self)
+            .map_err(errors::catalog)
     }
 
     fn search(
@@ -66,6 +80,35 @@ impl PySearcher {
             (from_json(requests)?, from_json(options)?);
         py.detach(|| self.0.search(&requests, &options, &embedder).map(to_json))
             .map_err(errors::catalog)
+    }
+
+    fn study<'py>(
+        &self,
+        py: Python<'py>,
+        requests: &[u8],
+        options: &[u8],
+        embedder: PyEmbedder,
+    ) -> PyResult<PyStudy<'py>> {
+        let (requests, options): (Vec<Request>, Options) =
+            (from_json(requests)?, from_json(options)?);
+        let study =
+            py.detach(|| self.0.study(&requests, &options, &embedder)).map_err(errors::catalog)?;
+        Ok(PyStudy {
+            names: Study::names(),
+            vectors: PyArray1::from_vec(py, study.vectors),
+            counts: PyArray1::from_vec(py, study.counts),
+            tools: PyArray1::from_vec(py, study.tools),
+            features: PyArray1::from_vec(py, study.features),
+        })
+    }
+
+    fn tool_vectors<'py>(
+        &self,
+        py: Python<'py>,
+        embedder: PyEmbedder,
+    ) -> PyResult<Array<'py, f32>> {
+        let vectors = py.detach(|| self.0.tool_vectors(&embedder)).map_err(errors::catalog)?;
+        Ok(PyArray1::from_vec(py, vectors))
     }
 
     fn search_servers(

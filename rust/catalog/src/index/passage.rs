@@ -8,10 +8,20 @@ const BYTES_PER_WORD: usize = 10;
 
 /// The server's title, the tool's name and its description, up to `most_words`.
 pub(crate) fn of_tool(snapshot: &Snapshot, row: Row, most_words: usize) -> Result<String> {
-    let (server, tool) = (snapshot.server_in(snapshot.slot_of(row)), snapshot.tool_in(row)?);
+    let server = snapshot.server_in(snapshot.slot_of(row));
+    Ok(start(&format!("{}: {}", title(server), text_of(snapshot, row)?), most_words))
+}
+
+/// The same without the title, which would make the tools of one server look alike.
+pub(crate) fn of_tool_alone(snapshot: &Snapshot, row: Row, most_words: usize) -> Result<String> {
+    Ok(start(&text_of(snapshot, row)?, most_words))
+}
+
+fn text_of(snapshot: &Snapshot, row: Row) -> Result<String> {
+    let tool = snapshot.tool_in(row)?;
     let card = tool.card();
     let name: Vec<_> = text::words(card.operation_id.as_ref().unwrap_or(&card.name)).collect();
-    Ok(start(&format!("{}: {}. {}", title(server), name.join(" "), tool.description()), most_words))
+    Ok(format!("{}: {}", name.join(" "), tool.description()))
 }
 
 pub(super) fn of_server(server: &Server, most_words: usize) -> String {

@@ -6,6 +6,8 @@ use super::vectors::Probe;
 
 /// The share of a probe's dimensions that vote, largest first. The small ones add only noise.
 const VOTERS: f32 = 0.55;
+/// The words for the 384 dimensions of the token table.
+const USUAL_WORDS: usize = 6;
 
 /// The bits of `vector`, set where `is_set`.
 fn pack(vector: &[i8], is_set: impl Fn(i8) -> bool + Copy) -> impl Iterator<Item = u64> {
@@ -70,12 +72,21 @@ impl Ballot {
 
     #[inline(always)]
     fn guess_portable(&self, signs: &[u64], first: u32, out: &mut [f32]) {
-        let rows = signs[first as usize * self.words.len()..].chunks_exact(self.words.len());
+        // With its length known, the inner loop unrolls.
+        match <&[_; USUAL_WORDS]>::try_from(self.words.as_slice()) {
+            Ok(words) => self.count(words, signs, first, out),
+            Err(_) => self.count(&self.words, signs, first, out),
+        }
+    }
+
+    #[inline(always)]
+    fn count(&self, words: &[(u64, u64)], signs: &[u64], first: u32, out: &mut [f32]) {
+        let rows = signs[first as usize * words.len()..].chunks_exact(words.len());
         for (row, guess) in rows.zip(out) {
             let against = |(word, (signs, voters)): (&u64, &(u64, u64))| {
                 ((word ^ signs) & voters).count_ones()
             };
-            let against: u32 = row.iter().zip(&self.words).map(against).sum();
+            let against: u32 = row.iter().zip(words).map(against).sum();
             *guess = (self.voters - 2.0 * against as f32) * self.worth;
         }
     }

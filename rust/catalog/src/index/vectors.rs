@@ -75,6 +75,11 @@ impl Probe {
         Vectors::new(&self.bytes, &[self.scale]).cosine(other, 0)
     }
 
+    /// The unit vector that it stands for.
+    pub(crate) fn floats(&self) -> Vec<f32> {
+        self.bytes.iter().map(|&byte| self.scale * f32::from(byte)).collect()
+    }
+
     fn of(bytes: Vec<i8>, scale: f32) -> Self {
         Self { wide: bytes.iter().copied().map(i16::from).collect(), bytes, scale }
     }

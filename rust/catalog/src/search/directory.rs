@@ -5,6 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::editions::{Edition, Verdicts};
+use super::glossary::Dictionary;
 use super::links::Names;
 use crate::snapshot::Slot;
 use crate::{Result, Snapshot};
@@ -14,6 +15,7 @@ pub(super) struct Directory {
     pub(super) providers: usize,
     pub(super) names: Names,
     pub(super) verdicts: Verdicts,
+    pub(super) dictionary: Dictionary,
     /// By segment and slot. A removed server has no number.
     numbers: Vec<Vec<Option<usize>>>,
 }
@@ -55,7 +57,13 @@ impl Directory {
             });
         }
         let (names, verdicts) = (Names::of(snapshot), Verdicts::of(&servers));
-        Ok(Self { servers, providers: providers.len(), names, verdicts, numbers })
+        let (providers, dictionary) = (providers.len(), Dictionary::default());
+        Ok(Self { servers, providers, names, verdicts, dictionary, numbers })
+    }
+
+    /// The servers in the order of their rows, in which memory is read fastest.
+    pub(super) fn as_stored(&self) -> impl Iterator<Item = &Listing> {
+        self.numbers.iter().flatten().flatten().map(|&number| &self.servers[number])
     }
 
     pub(super) fn in_slot(&self, Slot { segment, slot }: Slot) -> Option<&Listing> {

@@ -2,23 +2,18 @@
 
 use std::rc::Rc;
 
-use toolvane_tools::Card;
-
-use super::directory::Listing;
-use super::glossary::{Gloss, Glossary};
-use super::intent;
-use super::links::Link;
-use super::query::{Query, QueryTerm, Role};
-use super::view::View;
-use crate::index::postings::{FULL_IMPACT, Impact};
+use super::aim::Aim;
+use super::glossary::Gloss;
+use super::pair::Pair;
+use super::query::Role;
+use crate::index::postings::FULL_IMPACT;
 use crate::index::vectors::Probe;
-use crate::snapshot::Row;
 use crate::text::verbs::Verb;
 use crate::text::words;
 
 type Feature = fn(&Pair<'_>) -> f32;
 
-const FEATURES: [(&str, Feature); 44] = [
+const FEATURES: [(&str, Feature); 60] = [
     ("bias", |_| 1.0),
     ("exact", |pair| pair.exact.into()),
     // Words
@@ -40,13 +35,20 @@ const FEATURES: [(&str, Feature); 44] = [
     ("resource", |pair| pair.resource().map_or(0.0, |word| word.asked)),
     ("strangers", strangers),
     // Vectors
-    ("cosine", |pair| pair.cosine(&pair.query.whole)),
-    ("action", |pair| pair.cosine(&pair.query.action)),
-    ("action_small", |pair| pair.cosine(&pair.query.action) * pair.smallness()),
+    ("cosine", |pair| pair.cosine(&pair.query.aim.whole)),
+    ("action", |pair| pair.cosine(&pair.query.aim.action)),
+    ("action_small", |pair| pair.cosine(&pair.query.aim.action) * pair.smallness()),
     ("distinct", distinct),
     ("implied", |pair| pair.card_words().map(|word| word.implied).fold(0.0, f32::max)),
     ("resource_implied", |pair| pair.resource().map_or(0.0, |word| word.implied)),
+    // The interpreter's shift
+    ("shift", |pair| pair.query.aim.shift(|shift| pair.cosine(shift))),
+    ("shift_server", |pair| pair.query.aim.shift(|shift| pair.centroid(shift))),
+    ("shift_summary", |pair| shift_of(&pair.summary)),
+    ("shift_name", |pair| shift_of(&pair.name)),
+    ("shift_word", |pair| pair.card_words().map(|word| word.shift).fold(0.0, f32::max)),
     // The server
+    ("size", |pair| (pair.server.rows.len() as f32).ln()),
     ("about", |pair| pair.query.about(pair.view, pair.server)),
     ("centroid", |pair| pair.query.centroid(pair.view, pair.server)),
     ("service", |pair| pair.share(Role::Service, |_, impact| strength(impact.all))),
@@ -64,11 +66,22 @@ const FEATURES: [(&str, Feature); 44] = [
     // The tool alone
     ("rich", rich),
     ("nested", |pair| (pair.route().matches('{').count() as f32).ln_1p()),
+    ("depth", |pair| (pair.path.len() as f32).ln_1p()),
+    ("wordy", |pair| (pair.summary.len() as f32).ln_1p()),
+    ("read_only", |pair| pair.card.read_only.into()),
+    ("posts", |pair| (pair.card.method.as_deref() == Some("post")).into()),
     ("deprecated", |pair| pair.card.deprecated.into()),
     ("superseded", |pair| pair.view.is_superseded(pair.server).into()),
+    // The situation, which is the same for all tools and so counts only in interplay
+    ("hinted", |pair| pair.query.phrase.hint.is_some().into()),
+    ("named", |pair| pair.query.named),
+    ("long", |pair| (pair.query.actions().len() as f32).ln_1p()),
+    ("small", |pair| pair.smallness()),
     // Set by reranking, from the model's own vector for the tool
     ("model_cosine", |_| 0.0),
     ("model_action", |_| 0.0),
+    ("model_shift", |_| 0.0),
+    ("model_small", |_| 0.0),
 ];
 
 /// A value for each feature.
@@ -79,138 +92,25 @@ pub(super) fn names() -> [&'static str; FEATURES.len()] {
     FEATURES.map(|(name, _)| name)
 }
 
+pub(super) fn of(pair: &Pair<'_>) -> Features {
+    FEATURES.map(|(_, feature)| feature(pair))
+}
+
 /// Sets the features that need the model's own `vector` for the tool.
-pub(super) fn add_model(features: &mut Features, vector: &Probe, [whole, action]: &[Probe; 2]) {
-    let [.., model_cosine, model_action] = features;
-    (*model_cosine, *model_action) = (vector.cosine(whole), vector.cosine(action));
-}
-
-/// A request and a tool, with what several features need.
-pub(super) struct Pair<'a> {
-    view: &'a View<'a>,
-    query: &'a Query<'a>,
-    row: Row,
-    server: &'a Listing,
-    card: &'a Card,
-    exact: bool,
-    verb: Option<Verb>,
-    /// Of each of the query's terms.
-    impacts: Vec<Impact>,
-    saliences: Rc<[f32]>,
-    /// Its first sentence.
-    summary: Vec<Rc<Gloss>>,
-    name: Vec<Rc<Gloss>>,
-    /// Without its variables.
-    path: Vec<Rc<Gloss>>,
-}
-
-impl<'a> Pair<'a> {
-    pub(super) fn new(
-        view: &'a View<'a>,
-        query: &'a Query<'a>,
-        glossary: &mut Glossary<'_>,
-        (row, card): (Row, &'a Card),
-        exact: bool,
-    ) -> Self {
-        let steps = card.path.as_deref().unwrap_or_default().split('/');
-        let fixed_steps: Vec<_> = steps.filter(|step| !step.starts_with('{')).collect();
-        Self {
-            server: view.server_of(row),
-            verb: intent::of_tool(card),
-            impacts: query.terms.iter().map(|it| it.term.impact(row)).collect(),
-            saliences: Rc::clone(&glossary.saliences),
-            summary: glossary.read(card.summary.split(". ").next().unwrap_or_default()),
-            name: glossary.read(card.operation_id.as_ref().unwrap_or(&card.name)),
-            path: glossary.read(&fixed_steps.join(" ")),
-            view,
-            query,
-            row,
-            card,
-            exact,
-        }
-    }
-
-    pub(super) fn features(&self) -> Features {
-        FEATURES.map(|(_, feature)| feature(self))
-    }
-
-    /// The request's words that the tool or its server has.
-    pub(super) fn matched_words(&self) -> Vec<String> {
-        let matched = self.terms().filter(|(_, impact)| impact.all > 0);
-        matched.map(|(term, _)| term.word.spelling.clone()).collect()
-    }
-
-    pub(super) fn cosine(&self, probe: &Probe) -> f32 {
-        self.view.columns[self.row.segment].space.tools.cosine(probe, self.row.row)
-    }
-
-    fn terms(&self) -> impl Iterator<Item = (&QueryTerm<'a>, Impact)> {
-        self.query.terms.iter().zip(self.impacts.iter().copied())
-    }
-
-    /// The mean of `value` over the terms with this role, weighted by their rarity.
-    fn share(&self, role: Role, value: impl Fn(usize, Impact) -> f32) -> f32 {
-        let (mut sum, mut total) = (0.0, f32::MIN_POSITIVE);
-        for (at, (term, impact)) in self.terms().enumerate().filter(|(_, it)| it.0.role == role) {
-            sum += term.term.rarity * value(at, impact);
-            total += term.term.rarity;
-        }
-        sum / total
-    }
-
-    /// How well the best word on the card matches the action term at `at`.
-    fn likeness(&self, at: usize) -> f32 {
-        self.card_words().map(|word| word.likeness[at]).fold(0.0, f32::max)
-    }
-
-    fn card_words(&self) -> impl Iterator<Item = &Rc<Gloss>> {
-        [&self.summary, &self.name, &self.path].into_iter().flatten()
-    }
-
-    /// The mean of `value` over the action's terms, weighted by how much each says.
-    fn salient_share(&self, value: impl Fn(usize) -> f32) -> f32 {
-        let weighted = self.saliences.iter().enumerate().map(|(at, salience)| salience * value(at));
-        weighted.sum::<f32>() / self.saliences.iter().sum::<f32>().max(f32::MIN_POSITIVE)
-    }
-
-    /// Whether the tool has the action term at `at` anywhere, or has the like of it on its card.
-    fn coverage(&self, at: usize) -> f32 {
-        self.likeness(at).max(f32::from(self.impacts[at].all > 0))
-    }
-
-    /// 1 if `line` says all that the action does and nothing more, and falling fast from there.
-    fn echo(&self, line: &[Rc<Gloss>]) -> f32 {
-        let said =
-            self.salient_share(|at| line.iter().map(|it| it.likeness[at]).fold(0.0, f32::max));
-        let asked = line.iter().map(|word| word.asked).sum::<f32>() / line.len().max(1) as f32;
-        (said * asked).powi(2)
-    }
-
-    /// The word that the path, or else the name, ends in.
-    fn resource(&self) -> Option<&Rc<Gloss>> {
-        self.path.last().or(self.name.last())
-    }
-
-    /// 1 for a catalog of up to 100 tools, falling to 0 at 100,000.
-    fn smallness(&self) -> f32 {
-        ((5.0 - (self.view.tools as f32).log10()) / 3.0).clamp(0.0, 1.0)
-    }
-
-    fn link(&self) -> Link {
-        self.query.links[self.server.number]
-    }
-
-    fn asks(&self, verb: Verb) -> bool {
-        self.query.phrase.verb == Some(verb)
-    }
-
-    fn route(&self) -> &str {
-        self.card.path.as_deref().unwrap_or_default()
-    }
+pub(super) fn add_model(features: &mut Features, vector: &Probe, aim: &Aim) {
+    let [.., small, cosine, action, shift, action_small] = features;
+    (*cosine, *action) = (vector.cosine(&aim.whole), vector.cosine(&aim.action));
+    (*shift, *action_small) = (aim.shift(|shift| vector.cosine(shift)), *action * *small);
 }
 
 fn strength(impact: u8) -> f32 {
     f32::from(impact) / FULL_IMPACT
+}
+
+/// How far the shift goes towards the words' summed vector, taking them to be at right angles.
+fn shift_of(words: &[Rc<Gloss>]) -> f32 {
+    let length = words.iter().map(|word| word.salience.powi(2)).sum::<f32>().sqrt();
+    words.iter().map(|word| word.salience * word.shift).sum::<f32>() / length.max(f32::MIN_POSITIVE)
 }
 
 /// BM25F, as a share of the best tool's.
@@ -269,7 +169,8 @@ fn distinct(pair: &Pair<'_>) -> f32 {
     let centroid = pair.view.columns[slot.segment].space.centroids.probe(slot.slot as u32);
     let along = pair.cosine(&centroid);
     let length = (1.0 - REMOVED * (2.0 - REMOVED) * along * along).sqrt();
-    (pair.cosine(&pair.query.action) - REMOVED * along * centroid.cosine(&pair.query.action))
+    (pair.cosine(&pair.query.aim.action)
+        - REMOVED * along * centroid.cosine(&pair.query.aim.action))
         / length
 }
 

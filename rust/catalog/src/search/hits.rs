@@ -12,6 +12,9 @@ use super::{Options, features};
 use crate::Result;
 use crate::snapshot::Row;
 
+/// Even the most doubtful step counts for this share of a certain one.
+const LEAST_SURE: f32 = 0.02;
+
 /// A tool that was found.
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Hit {
@@ -82,7 +85,7 @@ pub(super) fn of(
             method: tool.card.method.clone(),
             path: tool.card.path.clone(),
             summary: tool.card.summary.clone(),
-            confidence: 1.0 / (1.0 + (-ranking.models.confidence.score(&tool.features)).exp()),
+            confidence: view.weights.confidence(ranking.hinted, &tool.features),
             explanation: options.explain.then(|| explain(score, ranking, tool)),
             server,
             score,
@@ -98,7 +101,12 @@ fn merge<'a>(view: &View<'_>, rankings: &'a [Ranking<'a>]) -> HashMap<Row, Merge
     let mut sums: HashMap<Row, (f64, Merged<'a>)> = HashMap::default();
     let top = |ranking: &Ranking<'_>| ranking.tools.first().map_or(0.0, |tool| tool.score);
     for (step, ranking) in rankings.iter().enumerate() {
-        let weight = if step == 0 { 1.0 } else { view.weights.step };
+        // Not every clause asks for something that the catalog has.
+        let sure = |best: &Ranked| view.weights.confidence(ranking.hinted, &best.features);
+        let weight = match step {
+            0 => 1.0,
+            _ => view.weights.step * ranking.tools.first().map_or(0.0, sure).max(LEAST_SURE),
+        };
         for (rank, tool) in (1_u32..).zip(&ranking.tools) {
             let score = match rankings {
                 [_] => tool.score,
@@ -118,11 +126,8 @@ fn merge<'a>(view: &View<'_>, rankings: &'a [Ranking<'a>]) -> HashMap<Row, Merge
 }
 
 fn explain(score: f32, ranking: &Ranking<'_>, tool: &Ranked) -> Explanation {
-    let values = || features::names().into_iter().zip(tool.features);
-    let mut points: BTreeMap<_, _> = match ranking.model {
-        Some(model) => {
-            values().zip(model.0).map(|((name, it), weight)| (name, it * weight)).collect()
-        }
+    let mut points = match ranking.scorer {
+        Some(scorer) => scorer.points(&tool.features),
         None => [("route", tool.score)].into(),
     };
     points.insert("steps", score - tool.score);
@@ -131,7 +136,7 @@ fn explain(score: f32, ranking: &Ranking<'_>, tool: &Ranked) -> Explanation {
         words: tool.words.clone(),
         keyword: tool.keyword,
         vector: tool.cosine,
-        features: values().collect(),
+        features: features::names().into_iter().zip(tool.features).collect(),
         points,
     }
 }

@@ -1,12 +1,13 @@
 //! Finding the tools that fit a request.
 //!
 //! ```text
-//! request -> steps -> shortlist -> one of each edition -> features -> [rerank] -> merge -> hits
+//! request -> steps -> aim -> shortlist -> one of each edition -> features -> [rerank] -> merge -> hits
 //! ```
 //!
 //! Scores depend only on the live tools, and ties go by id, so a result does not depend on how
 //! the tools are spread over segments or in which order they were written.
 
+mod aim;
 mod best;
 mod directory;
 mod editions;
@@ -16,8 +17,10 @@ mod filter;
 mod glossary;
 mod hits;
 mod intent;
+mod interpreter;
 mod keywords;
 mod links;
+mod pair;
 mod phrase;
 mod query;
 mod ranking;
@@ -25,23 +28,28 @@ mod rerank;
 mod servers;
 mod shortlist;
 mod steps;
+mod study;
 mod view;
 mod weights;
 
+use std::fmt::Display;
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use serde::Deserialize;
 
 use self::directory::Directory;
+use self::filter::Allowed;
 pub use self::filter::Filter;
 pub use self::hits::{Explanation, Hit};
+use self::interpreter::Interpreter;
 use self::phrase::Phrase;
 use self::ranking::Ranking;
 use self::rerank::ModelVectors;
 pub use self::servers::ServerHit;
+pub use self::study::Study;
 use self::view::View;
-pub use self::weights::Weights;
+use self::weights::Weights;
 use crate::embed::Embedder;
 use crate::embed::identity::Identity;
 use crate::{Error, Result, Snapshot, once};
@@ -80,25 +88,29 @@ pub enum Strategy {
     McpZero,
 }
 
-/// Searches one snapshot, and keeps what it works out about it. Making one reads nothing.
+/// Searches one snapshot, and keeps what it works out about it. Making one reads none of it.
 pub struct Searcher {
     snapshot: Arc<Snapshot>,
     weights: Weights,
+    interpreter: Interpreter,
     directory: OnceLock<Directory>,
     embedder_agrees: OnceLock<()>,
     model_vectors: ModelVectors,
 }
 
 impl Searcher {
-    /// A searcher that scores with `weights`.
-    pub fn new(snapshot: Arc<Snapshot>, weights: Weights) -> Self {
-        Self {
+    /// A searcher that scores with what `ranking.json` and `interpreter.bin` hold.
+    pub fn new(snapshot: Arc<Snapshot>, weights: &[u8], interpreter: &[u8]) -> Result<Self> {
+        let damaged = |cause: &dyn Display| Error::BadRequest(format!("damaged weights: {cause}"));
+        Ok(Self {
+            weights: serde_json::from_slice(weights).map_err(|error| damaged(&error))?,
+            interpreter: Interpreter::read(interpreter, snapshot.table.dimensions())
+                .ok_or_else(|| damaged(&"the interpreter is cut short"))?,
             snapshot,
-            weights,
             directory: OnceLock::new(),
             embedder_agrees: OnceLock::new(),
             model_vectors: Default::default(),
-        }
+        })
     }
 
     /// The best tools for each request, best first, with one hit for all editions of an operation.
@@ -113,17 +125,8 @@ impl Searcher {
     ) -> Result<Vec<Vec<Hit>>> {
         let view = self.view(embedder)?;
         let allowed = options.filter.apply(&view);
-        let mut phrases: Vec<_> = (requests.iter())
-            .map(|request| Phrase::with_steps(request, options.strategy == Strategy::Soft))
-            .collect();
-        phrase::embed(phrases.iter_mut().flatten(), embedder, &view)?;
-        let mut rankings = spread(&phrases, |phrases| {
-            let rank = |phrase| Ranking::new(&view, phrase, &allowed, options);
-            phrases.iter().map(rank).collect::<Result<Vec<_>>>()
-        })?;
-        if options.rerank && options.strategy == Strategy::Soft {
-            self.model_vectors.rerank(&view, &mut rankings, options.k, embedder)?;
-        }
+        let phrases = self.read(&view, requests, options.strategy == Strategy::Soft, embedder)?;
+        let rankings = self.rank(&view, &phrases, &allowed, options, embedder)?;
         spread(&rankings, |rankings| hits::of(&view, rankings, &allowed, options))
     }
 
@@ -140,13 +143,43 @@ impl Searcher {
         Ok(servers::search(&view, &phrase, k))
     }
 
+    /// Each request's phrases, embedded: the whole, and then its steps if `split` is set.
+    fn read(
+        &self,
+        view: &View<'_>,
+        requests: &[Request],
+        split: bool,
+        embedder: &dyn Embedder,
+    ) -> Result<Vec<Vec<Phrase>>> {
+        let mut phrases: Vec<_> = requests.iter().map(|it| Phrase::with_steps(it, split)).collect();
+        phrase::embed(phrases.iter_mut().flatten(), embedder, view)?;
+        Ok(phrases)
+    }
+
+    fn rank<'a>(
+        &self,
+        view: &View<'a>,
+        phrases: &'a [Vec<Phrase>],
+        allowed: &Allowed,
+        options: &Options,
+        embedder: &dyn Embedder,
+    ) -> Result<Vec<Vec<Ranking<'a>>>> {
+        let mut rankings = spread(phrases, |phrases| {
+            phrases.iter().map(|phrase| Ranking::new(view, phrase, allowed, options)).collect()
+        })?;
+        if options.rerank && options.strategy == Strategy::Soft && view.has_table_vectors() {
+            self.model_vectors.rerank(view, &mut rankings, options.k, embedder)?;
+        }
+        Ok(rankings)
+    }
+
     fn view(&self, embedder: &dyn Embedder) -> Result<View<'_>> {
         if let Some(ours) = &self.snapshot.manifest.embedder {
             let check = || Identity::check(Some(ours), Some(&Identity::of(embedder)?));
             once::get_or_try(&self.embedder_agrees, check)?;
         }
         let directory = once::get_or_try(&self.directory, || Directory::of(&self.snapshot))?;
-        View::new(&self.snapshot, directory, &self.weights)
+        View::new(&self.snapshot, directory, &self.weights, &self.interpreter)
     }
 }
 

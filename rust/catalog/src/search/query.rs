@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use super::aim::Aim;
 use super::directory::Listing;
 use super::keywords::{Keywords, Term};
 use super::links::Link;
@@ -37,12 +38,11 @@ pub(super) struct Query<'a> {
     pub(super) keywords: Keywords,
     /// By server.
     pub(super) links: Vec<Link>,
-    /// The request with its hint.
-    pub(super) whole: Probe,
-    /// The request without the service's name.
-    pub(super) action: Probe,
-    /// The same in the token table's space, whatever the catalog's embedder.
-    pub(super) table_action: Vec<f32>,
+    /// The strength of the strongest link.
+    pub(super) named: f32,
+    pub(super) aim: Aim,
+    /// The action in the token table's space, whatever the catalog's embedder.
+    pub(super) table_action: Probe,
     /// The hint, or else the request.
     service: Probe,
 }
@@ -72,13 +72,14 @@ impl<'a> Query<'a> {
         if let Some(hint) = hint {
             floats::add(&mut whole, view.weights.shortlist.hint, &hint.vector);
         }
-        let table_action = if view.has_table_vectors() {
+        let (table_action, shift) = if view.has_table_vectors() {
             // Taking the name's direction out spares embedding the request a second time.
             let name = embed(&names);
             floats::add(&mut action, -floats::dot(&text.vector, &name), &name);
-            unit(action.clone())
+            action = unit(action);
+            (Probe::new(&action), view.interpreter.shift(&action))
         } else {
-            embed(&actions)
+            (Probe::new(&embed(&actions)), Vec::new())
         };
 
         names.extend(hint.iter().flat_map(|hint| &hint.words));
@@ -88,8 +89,8 @@ impl<'a> Query<'a> {
         let share = |role| if role == Role::Value { VALUE_SHARE } else { 1.0 };
         Self {
             keywords: Keywords::new(view, terms.iter().map(|it| (&it.term, share(it.role)))),
-            whole: Probe::new(&whole),
-            action: Probe::new(&action),
+            named: links.iter().map(Link::strength).fold(0.0, f32::max),
+            aim: Aim::new(unit(whole), &action, &shift),
             service: Probe::new(&hint.unwrap_or(text).vector),
             phrase,
             terms,

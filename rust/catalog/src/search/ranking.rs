@@ -3,30 +3,32 @@
 use foldhash::HashSet;
 use toolvane_tools::Card;
 
-use super::features::{Features, Pair};
+use super::aim::Aim;
+use super::features::{self, Features};
 use super::filter::Allowed;
 use super::glossary::Glossary;
+use super::pair::Pair;
 use super::phrase::Phrase;
 use super::query::Query;
 use super::shortlist::Shortlist;
 use super::view::View;
-use super::weights::{Linear, Models};
+use super::weights::{Evidence, Scorer};
 use super::{Options, Strategy, exact, servers};
 use crate::Result;
-use crate::index::vectors::Probe;
 use crate::snapshot::Row;
 
 /// Rows fetched at first for each place on the shortlist. Editions of one API can use up dozens.
 const ROWS_PER_PLACE: usize = 8;
+/// A step adds only its best few tools, so its shortlist is this many times shorter.
+const STEP_SHARE: usize = 3;
 
 pub(super) struct Ranking<'a> {
     /// Best first.
     pub(super) tools: Vec<Ranked>,
-    pub(super) models: &'a Models,
-    /// The one that gave the scores, unless the strategy has a formula of its own.
-    pub(super) model: Option<&'a Linear>,
-    /// The whole request and its action, for reranking.
-    pub(super) probes: [Probe; 2],
+    pub(super) hinted: bool,
+    /// What gave the scores, unless the strategy has a formula of its own.
+    pub(super) scorer: Option<Scorer<'a>>,
+    pub(super) aim: Aim,
 }
 
 pub(super) struct Ranked {
@@ -48,14 +50,14 @@ impl<'a> Ranking<'a> {
         options: &Options,
     ) -> Result<Self> {
         let query = Query::new(view, phrase);
-        let models = view.weights.models(phrase.hint.is_some());
         let mut exact = HashSet::default();
         let (rows, routed) = match options.strategy {
             Strategy::Soft => {
                 exact.extend(
                     exact::rows(view, &query)?.into_iter().filter(|&it| allowed.has(view, it)),
                 );
-                let length = options.k.max(view.weights.shortlist.length);
+                let share = if phrase.context.is_empty() { 1 } else { STEP_SHARE };
+                let length = options.k.max(view.weights.shortlist.length / share);
                 (candidates(view, &query, allowed, &exact, options.k, length)?, Vec::new())
             }
             Strategy::McpZero => {
@@ -70,25 +72,29 @@ impl<'a> Ranking<'a> {
             let pair = Pair::new(view, &query, &mut glossary, (row, &card), exact.contains(&row));
             tools.push(Ranked {
                 score: routed.get(at).copied().unwrap_or_default(),
-                features: pair.features(),
+                features: features::of(&pair),
                 keyword: query.keywords.score(row),
-                cosine: pair.cosine(&query.whole),
+                cosine: pair.cosine(&query.aim.whole),
                 words: if options.explain { pair.matched_words() } else { Vec::new() },
                 row,
                 card,
             });
         }
         drop(glossary);
-        let mut ranking = Self { tools, models, model: None, probes: [query.whole, query.action] };
+        let mut ranking =
+            Self { tools, hinted: phrase.hint.is_some(), scorer: None, aim: query.aim };
         if options.strategy == Strategy::Soft {
-            ranking.score(view, &models.plain);
+            ranking.score(
+                view,
+                if view.has_table_vectors() { Evidence::Table } else { Evidence::Foreign },
+            );
         }
         Ok(ranking)
     }
 
-    pub(super) fn score(&mut self, view: &View<'_>, model: &'a Linear) {
-        self.model = Some(model);
-        self.tools.iter_mut().for_each(|tool| tool.score = model.score(&tool.features));
+    pub(super) fn score(&mut self, view: &View<'a>, evidence: Evidence) {
+        let scorer = *self.scorer.insert(view.weights.scorer(self.hinted, evidence));
+        self.tools.iter_mut().for_each(|tool| tool.score = scorer.score(&tool.features));
         self.tools.sort_unstable_by(|a, b| {
             b.score.total_cmp(&a.score).then_with(|| view.place(a.row).cmp(&view.place(b.row)))
         });

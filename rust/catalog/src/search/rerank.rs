@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::features;
 use super::ranking::Ranking;
 use super::view::View;
+use super::weights::Evidence;
 use crate::Result;
 use crate::embed::Embedder;
 use crate::index::passage;
@@ -19,8 +20,8 @@ const POOL: usize = 16;
 const STEP_POOL: usize = 8;
 /// How much of a tool is read. Time grows with it.
 const WORDS: usize = 40;
-/// The cache starts afresh at this size, which is about 60 MB.
-const MOST_CACHED: usize = 50_000;
+/// The cache starts afresh at this size, which is about 12 MB.
+const MOST_CACHED: usize = 10_000;
 
 /// The model's vectors for the tools that it has read.
 #[derive(Default)]
@@ -28,16 +29,13 @@ pub(super) struct ModelVectors(Mutex<HashMap<Row, Arc<Probe>>>);
 
 impl ModelVectors {
     /// Cuts each ranking down to its best tools, and orders those again.
-    pub(super) fn rerank(
+    pub(super) fn rerank<'a>(
         &self,
-        view: &View<'_>,
-        requests: &mut [Vec<Ranking<'_>>],
+        view: &View<'a>,
+        requests: &mut [Vec<Ranking<'a>>],
         k: usize,
         embedder: &dyn Embedder,
     ) -> Result<()> {
-        if !view.has_table_vectors() {
-            return Ok(());
-        }
         for (step, ranking) in requests.iter_mut().flat_map(|all| all.iter_mut().enumerate()) {
             ranking.tools.truncate(if step == 0 { POOL.max(k) } else { STEP_POOL });
         }
@@ -45,9 +43,9 @@ impl ModelVectors {
         let vectors = self.of(view, rows.collect(), embedder)?;
         for ranking in requests.iter_mut().flatten() {
             for tool in &mut ranking.tools {
-                features::add_model(&mut tool.features, &vectors[&tool.row], &ranking.probes);
+                features::add_model(&mut tool.features, &vectors[&tool.row], &ranking.aim);
             }
-            ranking.score(view, &ranking.models.reranked);
+            ranking.score(view, Evidence::Reranked);
         }
         Ok(())
     }
@@ -67,7 +65,7 @@ impl ModelVectors {
         if rows.is_empty() {
             return Ok(found);
         }
-        let texts = rows.iter().map(|&row| passage::of_tool(view.snapshot, row, WORDS));
+        let texts = rows.iter().map(|&row| passage::of_tool_alone(view.snapshot, row, WORDS));
         let texts = texts.collect::<Result<Vec<_>>>()?;
         let vectors = embedder.embed(&texts.iter().map(String::as_str).collect::<Vec<_>>())?;
         let mut cache = cache();

@@ -79,7 +79,7 @@ pub(super) fn route(
         for &(s, Listing { slot, rows, .. }) in rest.split_off(..taken).unwrap_or_default() {
             let rows = rows.clone().map(|row| Row { segment: slot.segment, row });
             scored.extend(rows.filter(|&row| allowed.has(view, row)).map(|row| {
-                let t = view.columns[row.segment].space.tools.cosine(&query.action, row.row);
+                let t = view.columns[row.segment].space.tools.cosine(&query.aim.action, row.row);
                 (row, s * t * s.max(t))
             }));
         }

@@ -74,23 +74,29 @@ impl<'a> Shortlist<'a> {
             self.best_servers().for_each(|number| scanned[number] = true);
         }
 
-        let to_scan = servers.iter().filter(|it| scanned[it.number] && self.allowed.has_server(it));
+        let to_scan = self.view.directory.as_stored();
+        let to_scan = to_scan.filter(|it| scanned[it.number] && self.allowed.has_server(it));
         let (allowed, guesses) = (counts.iter().sum::<usize>(), depth.saturating_mul(GUESSES));
         let mut best = Best::new(depth);
         // Other models' vectors may all point much the same way, which leaves little in the signs.
         if allowed / LEAST_CUT > guesses && self.view.has_table_vectors() {
-            let (ballot, mut guessed) = (Ballot::new(&self.query.whole), Best::new(guesses));
+            let (ballot, mut guessed) = (Ballot::new(&self.query.aim.meant), Best::new(guesses));
             let signs = segments.iter().map(|it| it.index.signs()).collect::<Result<Vec<_>>>()?;
             for server in to_scan {
                 let signs = signs[server.slot.segment];
                 self.scan(server, &mut guessed, |first, out| ballot.guess(signs, first, out));
             }
-            guessed.into_items().into_iter().for_each(|(_, row)| best.offer(self.score(row), row));
+            // Apart from the choosing, so that the processor can fetch several vectors at once.
+            let mut guessed = guessed.into_items();
+            guessed
+                .iter_mut()
+                .for_each(|(score, (row, bonus))| *score = self.cosine(*row) + *bonus);
+            guessed.into_iter().for_each(|(score, found)| best.offer(score, found));
         } else {
             for server in to_scan {
                 let tools = self.view.columns[server.slot.segment].space.tools;
                 self.scan(server, &mut best, |first, out| {
-                    tools.cosines(&self.query.whole, first, out)
+                    tools.cosines(&self.query.aim.meant, first, out)
                 });
             }
         }
@@ -99,22 +105,28 @@ impl<'a> Shortlist<'a> {
             let all_allowed = counts[segment] == segments[segment].records.row_count();
             for row in self.follow(segment, graph, depth / GRAPH_SHARE, all_allowed)? {
                 if !scanned[self.view.server_of(row).number] {
-                    best.offer(self.score(row), row);
+                    best.offer(self.score(row), (row, 0.0));
                 }
             }
         }
-        let mut rows = self.view.in_order(best.into_items());
+        let best = best.into_items().into_iter().map(|(score, (row, _))| (score, row));
+        let mut rows = self.view.in_order(best.collect());
         rows.truncate(depth);
         Ok((rows, allowed <= depth))
     }
 
     pub(super) fn score(&self, row: Row) -> f32 {
-        let cosine = self.view.columns[row.segment].space.tools.cosine(&self.query.whole, row.row);
-        self.fuse(self.view.server_of(row), self.query.keywords.score(row), cosine)
+        let prior = self.priors[self.view.server_of(row).number];
+        self.cosine(row) + self.bonus(self.query.keywords.score(row), prior)
     }
 
-    fn fuse(&self, server: &Listing, keyword: f32, cosine: f32) -> f32 {
-        cosine + self.keyword_weight * keyword + self.priors[server.number]
+    fn cosine(&self, row: Row) -> f32 {
+        self.view.columns[row.segment].space.tools.cosine(&self.query.aim.meant, row.row)
+    }
+
+    /// What is added to a tool's cosine.
+    fn bonus(&self, keyword: f32, prior: f32) -> f32 {
+        self.keyword_weight * keyword + prior
     }
 
     fn best_servers(&self) -> impl Iterator<Item = usize> {
@@ -131,18 +143,33 @@ impl<'a> Shortlist<'a> {
         })
     }
 
-    /// Offers the allowed tools of `server`. `cosines` fills in those of the rows from one on.
-    fn scan(&self, server: &Listing, best: &mut Best<Row>, cosines: impl Fn(u32, &mut [f32])) {
+    /// Offers the allowed tools of `server`, each with its bonus. `cosines` fills in those of the
+    /// rows from one on.
+    fn scan(
+        &self,
+        server: &Listing,
+        best: &mut Best<(Row, f32)>,
+        cosines: impl Fn(u32, &mut [f32]),
+    ) {
         let (segment, rows, passed) =
             (server.slot.segment, &server.rows, self.allowed.within(server));
         let keywords = &self.query.keywords.scores[segment][rows.start as usize..rows.end as usize];
-        let mut buffer = [0.0; SCAN_ROWS];
+        let (prior, mut buffer) = (self.priors[server.number], [0.0; SCAN_ROWS]);
         for (first, keywords) in rows.clone().step_by(SCAN_ROWS).zip(keywords.chunks(SCAN_ROWS)) {
-            cosines(first, &mut buffer[..keywords.len()]);
-            for (row, (&keyword, &cosine)) in (first..).zip(keywords.iter().zip(&buffer)) {
-                let score = self.fuse(server, keyword, cosine);
+            let scores = &mut buffer[..keywords.len()];
+            cosines(first, scores);
+            // Without a branch, this vectorises, and most runs end here.
+            let mut any_wanted = false;
+            for (score, &keyword) in scores.iter_mut().zip(keywords) {
+                *score += self.bonus(keyword, prior);
+                any_wanted |= best.wants(*score);
+            }
+            if !any_wanted {
+                continue;
+            }
+            for (row, (&score, &keyword)) in (first..).zip(scores.iter().zip(keywords)) {
                 if best.wants(score) && passed.is_none_or(|it| it[(row - rows.start) as usize]) {
-                    best.offer(score, Row { segment, row });
+                    best.offer(score, (Row { segment, row }, self.bonus(keyword, prior)));
                 }
             }
         }
@@ -170,7 +197,7 @@ impl<'a> Shortlist<'a> {
                 }
             }
         }
-        let nearest = graph.nearest(&self.query.whole.bytes, count, is_allowed)?;
+        let nearest = graph.nearest(&self.query.aim.meant.bytes, count, is_allowed)?;
         let mut rows: Vec<_> =
             nearest.chain(by_keyword.into_items().into_iter().map(|it| it.1)).collect();
         rows.sort_unstable();

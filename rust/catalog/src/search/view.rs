@@ -1,6 +1,7 @@
 //! The parts of a snapshot that a search reads, opened once.
 
 use super::directory::{Directory, Listing};
+use super::interpreter::Interpreter;
 use super::weights::Weights;
 use crate::index::Traits;
 use crate::index::keys::Keys;
@@ -13,6 +14,7 @@ pub(super) struct View<'a> {
     pub(super) snapshot: &'a Snapshot,
     pub(super) directory: &'a Directory,
     pub(super) weights: &'a Weights,
+    pub(super) interpreter: &'a Interpreter,
     /// By segment.
     pub(super) columns: Vec<Columns<'a>>,
     pub(super) tools: usize,
@@ -30,6 +32,7 @@ impl<'a> View<'a> {
         snapshot: &'a Snapshot,
         directory: &'a Directory,
         weights: &'a Weights,
+        interpreter: &'a Interpreter,
     ) -> Result<Self> {
         let columns = snapshot.segments.iter().map(|segment| {
             Ok(Columns {
@@ -40,7 +43,14 @@ impl<'a> View<'a> {
             })
         });
         let columns = columns.collect::<Result<_>>()?;
-        Ok(Self { snapshot, directory, weights, columns, tools: snapshot.tool_count() })
+        Ok(Self {
+            snapshot,
+            directory,
+            weights,
+            interpreter,
+            columns,
+            tools: snapshot.tool_count(),
+        })
     }
 
     /// Whether the stored vectors are the token table's, and so in MiniLM's space.

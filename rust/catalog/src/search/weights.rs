@@ -1,25 +1,22 @@
-//! The numbers that `benches/fit.py` fits. They ship beside the token table, as JSON.
+//! The numbers that `benches/fit.py` fits. They ship beside the token table.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
 use super::features::{self, Features};
+use crate::embed::floats::dot;
 
 /// What everything counts for.
 #[derive(Deserialize)]
-pub struct Weights {
+pub(super) struct Weights {
     pub(super) shortlist: Shortlist,
     /// What a step's best tool counts for, beside the best one for the whole request.
     pub(super) step: f32,
     raw: Models,
     hinted: Models,
-}
-
-impl Weights {
-    pub(super) fn models(&self, hinted: bool) -> &Models {
-        if hinted { &self.hinted } else { &self.raw }
-    }
+    /// A hidden layer over the features, for what counts only in some situations.
+    interplay: Vec<Unit>,
 }
 
 /// The first stage's score is a tool's cosine plus these shares.
@@ -36,25 +33,83 @@ pub(super) struct Shortlist {
     pub(super) hint: f32,
 }
 
-/// The second stage, for one kind of request.
+/// The second stage, for requests with a hint or for those without.
 #[derive(Deserialize)]
-pub(super) struct Models {
-    pub(super) plain: Linear,
-    pub(super) reranked: Linear,
-    /// Gives the log-odds that a hit is what was asked for.
-    pub(super) confidence: Linear,
+struct Models {
+    plain: Linear,
+    reranked: Linear,
+    foreign: Linear,
+    confidence: Linear,
+}
+
+#[derive(Deserialize)]
+struct Unit {
+    weights: Linear,
+    output: f32,
+}
+
+/// Whose vectors the features come from.
+#[derive(Clone, Copy)]
+pub(super) enum Evidence {
+    /// The token table's.
+    Table,
+    /// Those, and MiniLM's own for the tool.
+    Reranked,
+    /// Another embedder's. Their cosines may lie anywhere, which only a linear model forgives.
+    Foreign,
+}
+
+impl Weights {
+    pub(super) fn scorer(&self, hinted: bool, evidence: Evidence) -> Scorer<'_> {
+        let (models, interplay) = (self.models(hinted), self.interplay.as_slice());
+        match evidence {
+            Evidence::Table => Scorer { linear: &models.plain, interplay },
+            Evidence::Reranked => Scorer { linear: &models.reranked, interplay },
+            Evidence::Foreign => Scorer { linear: &models.foreign, interplay: &[] },
+        }
+    }
+
+    /// How likely a tool with these features is what was asked for.
+    pub(super) fn confidence(&self, hinted: bool, features: &Features) -> f32 {
+        1.0 / (1.0 + (-dot(&self.models(hinted).confidence.0, features)).exp())
+    }
+
+    fn models(&self, hinted: bool) -> &Models {
+        if hinted { &self.hinted } else { &self.raw }
+    }
+}
+
+/// Turns features into a score.
+#[derive(Clone, Copy)]
+pub(super) struct Scorer<'a> {
+    linear: &'a Linear,
+    interplay: &'a [Unit],
+}
+
+impl Scorer<'_> {
+    pub(super) fn score(self, features: &Features) -> f32 {
+        dot(&self.linear.0, features) + self.interplay(features)
+    }
+
+    /// The parts of [`Self::score`], by name.
+    pub(super) fn points(self, features: &Features) -> BTreeMap<&'static str, f32> {
+        let parts = features.iter().zip(self.linear.0).map(|(value, weight)| value * weight);
+        let named = features::names().into_iter().zip(parts);
+        named.chain([("interplay", self.interplay(features))]).collect()
+    }
+
+    fn interplay(self, features: &Features) -> f32 {
+        self.interplay
+            .iter()
+            .map(|unit| unit.output * dot(&unit.weights.0, features).max(0.0))
+            .sum()
+    }
 }
 
 /// A weight for each feature. In JSON they go by name, and one that is left out is zero.
 #[derive(Deserialize)]
 #[serde(try_from = "BTreeMap<String, f32>")]
-pub(super) struct Linear(pub(super) Features);
-
-impl Linear {
-    pub(super) fn score(&self, features: &Features) -> f32 {
-        crate::embed::floats::dot(&self.0, features)
-    }
-}
+struct Linear(Features);
 
 impl TryFrom<BTreeMap<String, f32>> for Linear {
     type Error = String;

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +10,11 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 import toolvane as tv
-from harness import fitting
-from harness.scoring import Lookup, key
-from harness.sets import NOISY, LookupSet, fold_of, without
-from harness.trial import Trial
+from harness.ranking import folds
+from harness.ranking.scorer import named
+from harness.scoring import MODES, Lookup, key
+from harness.sets import FOLDS, LookupSet, fold_of, without
+from harness.trial import Model
 
 THRESHOLD = 0.5
 # The answers are left out half at a time, so that the catalog keeps its character.
@@ -22,9 +23,10 @@ HALVES = 2
 FEATURES = (
     *("bias", "cosine", "action", "implied", "salient", "centroid", "purpose", "covered"),
     *("headline", "resource", "strangers", "service", "name", "branded", "reads", "deletes"),
+    *("shift", "shift_server", "shift_word", "named", "small"),
 )
 FIXED = {"exact": 20.0}
-RIDGE = 0.05
+RIDGE = 3e-4
 
 
 @dataclass(frozen=True)
@@ -37,40 +39,37 @@ class Case:
     absent: tv.Hit
 
 
-def gather(sets: Sequence[LookupSet], weights: dict) -> list[Case]:
+def gather(sets: Sequence[LookupSet], models: Sequence[Model]) -> list[Case]:
     cases = []
-    for folder in dict.fromkeys(it.catalog for it in sets if it.name != NOISY):
+    for folder in dict.fromkeys(it.catalog for it in sets if it.share):
         sharing = [it for it in sets if it.catalog == folder]
         for half in range(HALVES):
             parts = [it.part(half, HALVES) for it in sharing]
             groups = {group for part in parts for it in part.lookups for group in it.groups}
             with tempfile.TemporaryDirectory() as scratch:
                 lacking = without(sharing[0].source, folder, groups, Path(scratch, "lacking"))
-                catalogs = Trial(folder, weights), Trial(lacking, weights)
                 for whole, part in zip(sharing, parts, strict=True):
-                    requests = [it.request for it in part.lookups]
-                    results = (it.search_many(requests, k=1, explain=True) for it in catalogs)
+                    both = part, replace(part, catalog=lacking)
+                    results = (folds.cross_validate(it, models, k=1, explain=True) for it in both)
                     for lookup, present, absent in zip(part.lookups, *results, strict=True):
                         if absent:
                             cases.append(Case(whole, lookup, present[0], absent[0]))
     return cases
 
 
-def fit(cases: Sequence[Case], held_out: int | None = None) -> dict[str, dict[str, float]]:
+def fit(cases: Sequence[Case], held_out: int | None = None) -> dict[str, dict]:
     """Return each mode's weights: a logistic regression of right hits against hopeless ones."""
     fitted = {}
-    for mode in fitting.MODES:
+    for mode in MODES:
         chosen = [
-            case
-            for case in cases
-            if _mode(case) == mode and fold_of(case.lookup, fitting.FOLDS) != held_out
+            case for case in cases if case.lookup.mode == mode and fold_of(case.lookup) != held_out
         ]
         right = [case for case in chosen if key(case.present) in case.lookup.relevant]
         design = _matrix([it.present for it in right] + [it.absent for it in chosen])
         labels = np.repeat([1.0, 0.0], [len(right), len(chosen)])
-        shares = [np.array([fitting.weight_of(it.set) for it in part]) for part in (right, chosen)]
+        shares = [np.array([it.set.weight() for it in part]) for part in (right, chosen)]
         share = np.concatenate([shares[0] * shares[1].sum() / shares[0].sum(), shares[1]])
-        fitted[mode] = fitting.named(FEATURES, _logistic(design, labels, share)) | FIXED
+        fitted[mode] = {"confidence": named(FEATURES, _logistic(design, labels, share)) | FIXED}
     return fitted
 
 
@@ -79,10 +78,10 @@ def cross_validate(cases: Sequence[Case]) -> dict[str, tuple[float, float, float
 
     The three figures are for right hits, for all with the answer in the catalog, and without it.
     """
-    fits = [fit(cases, fold) for fold in range(fitting.FOLDS)]
+    fits = [fit(cases, fold) for fold in range(FOLDS)]
     passed: dict[str, tuple[list, list, list]] = {}
     for case in cases:
-        weights = fits[fold_of(case.lookup, fitting.FOLDS)][_mode(case)]
+        weights = fits[fold_of(case.lookup)][case.lookup.mode]["confidence"]
         odds = _matrix([case.present, case.absent]) @ [weights.get(it, 0) for it in FEATURES]
         present, absent = expit(odds) >= THRESHOLD
         lists = passed.setdefault(case.set.name.removeprefix("more "), ([], [], []))
@@ -91,10 +90,6 @@ def cross_validate(cases: Sequence[Case]) -> dict[str, tuple[float, float, float
         lists[1].append(present)
         lists[2].append(absent)
     return {name: tuple(100 * np.mean(it) for it in lists) for name, lists in passed.items()}
-
-
-def _mode(case: Case) -> str:
-    return fitting.MODES[case.lookup.hint is not None]
 
 
 def _matrix(hits: Sequence[tv.Hit]) -> np.ndarray:

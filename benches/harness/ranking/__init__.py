@@ -1,0 +1,1 @@
+"""Fitting the numbers that search ranks with."""
