@@ -16,7 +16,7 @@ from harness.scoring import MODES
 from harness.vectors import open_cache
 from toolvane.retrieval import searching
 from toolvane.retrieval.embedding import Checked
-from toolvane.retrieval.minilm import request_embedder
+from toolvane.retrieval.minilm import MiniLM, request_embedder
 
 VECTORS = corpus.CACHE / "lookups/texts.sqlite"
 FILES = (searching.WEIGHTS_FILE.name, searching.INTERPRETER_FILE.name)
@@ -77,7 +77,10 @@ def embed(texts):
     find = "SELECT vector FROM vectors WHERE text = ?"
     known = {text: row[0] for text in texts if (row := database.execute(find, [text]).fetchone())}
     if missing := sorted(set(texts) - known.keys()):
-        fresh = dict(zip(missing, map(bytes, request_embedder()(missing)), strict=True))
+        # The token table's vectors would stay in the cache, and pass for MiniLM's in later runs.
+        if not isinstance(model := request_embedder(), MiniLM):
+            raise SystemExit("this benchmark needs MiniLM: from the hub, or in TOOLVANE_MODEL")
+        fresh = dict(zip(missing, map(bytes, model(missing)), strict=True))
         with database:
             database.executemany("REPLACE INTO vectors VALUES (?, ?)", fresh.items())
         known |= fresh

@@ -6,6 +6,7 @@ import pytest
 
 import toolvane as tv
 from harness import sets
+from harness.ranking import folds
 from harness.scoring import DATA, DEPTH, Lookup, corpus_lookups, score
 
 
@@ -36,6 +37,17 @@ def test_no_scored_lookup_is_fitted_on():
 
     for file in (*sets.FITTING_FILES, sets.EVERYDAY_FILE):
         assert requests("corpus.jsonl").isdisjoint(requests(file))
+
+
+def test_no_fold_learns_about_a_provider_that_it_is_scored_on():
+    scored = sets.LookupSet("raw", DATA, DATA, corpus_lookups()["raw"])
+    files = (*sets.FITTING_FILES, sets.EVERYDAY_FILE)
+    others = [lookup for file in files for lookup in corpus_lookups(DATA / file)["raw"]]
+    for fold in range(sets.FOLDS):
+        learnt = {p for it in filter(folds.may_learn_from(scored, fold), others) for p in it.groups}
+        assert learnt
+        assert all(learnt.isdisjoint(it.groups) for it in scored.part(fold).lookups)
+    assert all(map(folds.may_learn_from(scored, sets.FOLDS), others))
 
 
 def test_of_alternatives_only_the_first_counts():

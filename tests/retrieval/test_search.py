@@ -1,6 +1,7 @@
 """What a search promises, on small catalogs."""
 
 import json
+import math
 import random
 
 import bm25s
@@ -108,6 +109,34 @@ def test_deprecated_and_superseded_tools_come_later(build):
     new = spec("Zoo", feeding("/aa", deprecated=True) | feeding("/cc"), version="2")
     catalog = build({"zoo-v1": spec("Zoo", feeding("/bb")), "zoo-v2": new})
     assert ids(catalog.search("feed a yak", k=1)) == ["zoo-v2/cc"]
+
+
+@pytest.mark.parametrize("options", [{}, {"server": "zoo"}])
+def test_deprecation_costs_four_points_whatever_else_holds(build, options):
+    def scores(deprecated):
+        paths = {"/yaks": {"post": operation("feed", "Feed a yak", deprecated=deprecated)}}
+        catalog = build({"zoo": spec("Zoo", paths)})
+        requests = ["feed a yak", "my animal is hungry", "zoo/feed", "rent a car"]
+        return [catalog.search(text, **options)[0].score for text in requests]
+
+    assert scores(True) == pytest.approx([score - 4 for score in scores(False)], abs=1e-3)
+
+
+@pytest.mark.parametrize("rerank", [False, True])
+def test_fewer_hits_are_the_first_of_more(examples, rerank):
+    for text in ("refund a payment", "list the issues, then refund a payment"):
+        most = examples.search(text, k=16, rerank=rerank)
+        for k in (1, 3, 8):
+            assert examples.search(text, k=k, rerank=rerank) == most[:k]
+
+
+@pytest.mark.parametrize("options", [{}, {"rerank": True}, {"strategy": "mcp-zero"}])
+def test_scores_are_finite_where_there_is_nothing_to_go_by(build, options):
+    catalog = build({"x": spec("", {"/": {"get": operation("_", "")}})})
+    requests = ["🙂", "the", "读取文件", ("?", "🙂"), " and ".join(["delete every file"] * 200)]
+    for [hit] in catalog.search_many(requests, explain=True, **options):
+        assert all(map(math.isfinite, [hit.score, *hit.explanation.features.values()]))
+        assert 0 <= hit.confidence <= 1
 
 
 def test_equal_titles_of_strangers_hide_no_hit(build):

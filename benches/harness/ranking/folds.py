@@ -6,7 +6,7 @@ The 150 scored lookups are fitted on by none.
 import hashlib
 import json
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,12 +29,10 @@ EVERYDAY_FOR_SCORER, EVERYDAY_FOR_RERANK = 12_000, 800
 
 def fit(every: Sequence[LookupSet], everyday: LookupSet, start: Model) -> list[Model]:
     """Return the folds' models and then the whole one. `start` has the first stage's weights."""
-    unseen = [_providers_of(every, fold) for fold in range(FOLDS)] + [set()]
+    scored = next(it for it in every if it.name == MODES[0])
 
     def kept(studies: Studies, fold: int) -> Studies:
-        def is_kept(lookup: Lookup) -> bool:
-            return fold_of(lookup) != fold and unseen[fold].isdisjoint(lookup.groups)
-
+        is_kept = may_learn_from(scored, fold)
         return studies[np.array([is_kept(it) for it in studies.lookups])]
 
     catalog, first_stage = everyday.catalog, start.weights["shortlist"] | {"length": CONFUSED}
@@ -68,10 +66,11 @@ def fit(every: Sequence[LookupSet], everyday: LookupSet, start: Model) -> list[M
     ]
 
 
-def _providers_of(every: Sequence[LookupSet], fold: int) -> set[str]:
-    """A scored lookup's answers may be at providers of other folds too."""
-    scored = next(it for it in every if it.name == MODES[0]).part(fold)
-    return {provider for lookup in scored.lookups for provider in lookup.groups}
+def may_learn_from(scored: LookupSet, fold: int) -> Callable[[Lookup], bool]:
+    """Which lookups the model for `fold` is fitted on. The whole model's fold is `FOLDS`."""
+    # A scored lookup's answers may be at providers of other folds too.
+    unseen = {provider for lookup in scored.part(fold).lookups for provider in lookup.groups}
+    return lambda lookup: fold_of(lookup) != fold and unseen.isdisjoint(lookup.groups)
 
 
 def save(models: Sequence[Model]) -> None:

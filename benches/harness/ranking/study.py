@@ -67,7 +67,10 @@ class Studies:
 def study(
     folder: Path, model: Model, lookups: Sequence[Lookup], weight: float, k: int, **options
 ) -> Studies:
-    """Search for `lookups`, which each count for `weight`, and keep `k` candidates of each."""
+    """Search for `lookups`, which each count for `weight`, and keep `k` candidates of each.
+
+    `k` must be at least the length of the model's shortlist, or with `rerank` that of its pool.
+    """
     catalog, tools, parts = Trial(folder, model), tools_of(folder), []
     for first in range(0, len(lookups), AT_ONCE):
         batch = lookups[first : first + AT_ONCE]
