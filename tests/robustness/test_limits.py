@@ -1,30 +1,11 @@
-"""Input past a limit is refused by name, and input that is only large is dealt with.
-
-Each command runs under caps that are many times what it needs, and far below what it would take
-without the limit.
-"""
+"""A spec or arguments past a limit are refused by name, and those only large are dealt with."""
 
 import json
-import resource
 from pathlib import Path
 
 import pytest
 
-CPU_SECONDS = 20
-ADDRESS_BYTES = 8 << 30
-PAGE = Path(__file__).parents[2] / "docs/limits.md"
-
-
-def cap():
-    resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
-    resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_BYTES, ADDRESS_BYTES))
-
-
-@pytest.fixture
-def capped(cli):
-    # Each thread reserves address space, so their number must not follow the machine's.
-    env = {"RAYON_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "1"}
-    return lambda *arguments, **options: cli(*arguments, env=env, preexec_fn=cap, **options)
+from robustness.caps import assert_names, cap
 
 
 def ref(name):
@@ -78,12 +59,6 @@ REFUSED = {
         "20,000 files",
     ),
 }
-
-
-def assert_names(limit, outcome):
-    assert outcome.code == 1
-    assert limit.replace(",", "") in " ".join(outcome.stderr.replace(",", "").split())
-    assert limit in PAGE.read_text()
 
 
 @pytest.mark.parametrize(("make", "limit"), REFUSED.values(), ids=REFUSED)

@@ -148,9 +148,11 @@ async def _listing(client: Client) -> tuple[str, list[dict[str, Any]]]:
         tools += (t.model_dump(mode="json", by_alias=True, exclude_unset=True) for t in page.tools)
         if not (cursor := page.next_cursor):
             break
-        if cursor in seen or len(seen) == _MOST_PAGES:
+        if cursor in seen:
             raise MCPError(0, "its list of tools never ends")
         seen.add(cursor)
+        if len(seen) == _MOST_PAGES:
+            raise MCPError(0, f"its list of tools has more than {_MOST_PAGES:,} pages")
     return "\n".join(filter(None, about)), tools
 
 
