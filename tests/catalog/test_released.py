@@ -7,31 +7,54 @@ from pathlib import Path
 import pytest
 
 import toolvane as tv
-from catalog.samples import EMBEDDERS
+from catalog.samples import EMBEDDERS, hashed_words, holdings
 
 STORED = Path(__file__).parent.parent / "data/catalogs"
 
 
 def test_todays_format_has_a_stored_catalog(specs, folder):
     format = tv.Catalog.build([specs], folder).info().format
-    assert (STORED / f"format-{format}-table").is_dir(), "run tests/catalog/samples.py"
+    for kind in EMBEDDERS:
+        assert (STORED / f"format-{format}-{kind}").is_dir(), "run tests/catalog/samples.py"
 
 
-@pytest.mark.parametrize("stored", sorted(STORED.glob("format-*")), ids=lambda path: path.name)
-def test_a_stored_catalog_opens_whole_and_can_be_updated(stored, specs, folder):
-    expected = json.loads((stored / "expected.json").read_text())
-    shutil.copytree(stored / "catalog", folder)
-    assert tv.Catalog.verify(folder) == []
+@pytest.fixture(params=sorted(STORED.glob("format-*")), ids=lambda path: path.name)
+def stored(request, folder):
+    """Copies a stored catalog to `folder`, and gives its embedder and what it held."""
+    shutil.copytree(request.param / "catalog", folder)
+    embedder = EMBEDDERS[request.param.name.rpartition("-")[2]]
+    return embedder, json.loads((request.param / "expected.json").read_text())
 
-    embedder = EMBEDDERS[stored.name.rpartition("-")[2]]
-    catalog = tv.Catalog.open(folder, embedder=embedder)
-    assert [tool.id for tool in catalog.tools()] == [tool["id"] for tool in expected["tools"]]
-    for fields in expected["tools"]:
-        tool = catalog.tool(fields["id"])
-        assert {name: getattr(tool, name) for name in fields} == fields
+
+def assert_whole(catalog, expected):
+    assert holdings(catalog) == expected
+    for tool in catalog.tools():
         assert tool.id in [hit.id for hit in catalog.search(tool.summary, k=3)]
-    notes = {it.id: [note.code for note in catalog.notes(it.id)] for it in catalog.servers()}
-    assert notes == expected["notes"]
 
-    updated = tv.Catalog.build([specs], folder, embedder=embedder)
-    assert {tool["id"] for tool in expected["tools"]} < {tool.id for tool in updated.tools()}
+
+def test_a_stored_catalog_opens_whole_and_can_be_updated(stored, specs, folder):
+    embedder, expected = stored
+    assert tv.Catalog.verify(folder) == []
+    assert_whole(tv.Catalog.open(folder, embedder=embedder), expected)
+
+    updated = holdings(tv.Catalog.build([specs], folder, embedder=embedder))
+    assert len(updated["tools"]) > len(expected["tools"])
+    assert [tool for tool in updated["tools"] if tool in expected["tools"]] == expected["tools"]
+
+
+def test_its_indexes_can_be_derived_again_without_embedding(stored, folder):
+    embedder, expected = stored
+    for derived in (*folder.glob("*.index"), *folder.glob("*.graph")):
+        derived.unlink()
+    tv.Catalog.verify(folder, repair=True)
+    assert tv.Catalog.verify(folder) == []
+    assert_whole(tv.Catalog.open(folder, embedder=embedder), expected)
+
+
+def test_a_saved_knowledge_base_opens_whole():
+    knowledge = tv.Knowledge.open(STORED / "knowledge-1.zip", embedder=hashed_words)
+    assert [(it.source, it.line, it.text) for it in knowledge] == [
+        ("cats", 1, "Cats sleep for most of the day."),
+        ("iron", 1, "Iron rusts in damp air."),
+    ]
+    assert knowledge.search("rusts in damp", cosine=True)[0].source == "iron"
