@@ -4,6 +4,7 @@ Give it anything that pip can install: a wheel, an sdist or a git URL. It needs 
 """
 
 import argparse
+import filecmp
 import json
 import os
 import shutil
@@ -17,6 +18,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 PACKAGE = ROOT / "python/toolvane"
+DATA = ["interpreter.bin", "ranking.json", "table.bin", "vocabulary.txt"]
 REQUEST = "give a customer their money back"
 TOOL = "payments/createRefund"
 
@@ -56,6 +58,14 @@ def check_files(python: Path) -> None:
     assert {"toolvane/_core.abi3.so", "toolvane/_core.pyd"} & set(extensions), extensions
 
 
+def check_data(python: Path) -> None:
+    """The fitted files arrive byte for byte, which a change of line endings would break."""
+    installed = Path(run(python, "-c", "import toolvane; print(*toolvane.__path__)").strip())
+    for name in DATA:
+        file = Path("retrieval/data", name)
+        assert filecmp.cmp(installed / file, PACKAGE / file, shallow=False), f"{name} differs"
+
+
 def check_page(toolvane: Path) -> None:
     command = [toolvane, "serve", "--http", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as server:
@@ -77,6 +87,7 @@ def check(requirement: str, folder: Path) -> None:
     pins = ["--constraint", str(ROOT / "constraints.txt")]
     run(python, "-m", "pip", "install", "--quiet", "--no-compile", *pins, requirement)
     check_files(python)
+    check_data(python)
 
     shutil.copytree(ROOT / "examples/specs", "specs")
     run(toolvane, "build", "specs")

@@ -22,7 +22,8 @@ import toolvane as tv
 import toolvane.agent
 import toolvane.openapi
 from toolvane.cli.app import create_app
-from toolvane.execution.config import Config, ServerConfig
+from toolvane.execution.config import Auth, Config, ServerConfig
+from toolvane.schema import DIALECTS
 
 LISTING = Path(__file__).with_name("surface.txt")
 EXAMPLE_SPECS = Path(__file__).parents[1] / "examples/specs"
@@ -149,6 +150,14 @@ def settings():
     yield "\n## toolvane.toml\n"
     yield from (name for name in sorted(Config.model_fields) if name != "servers")
     yield from (f"servers.ID.{name}" for name in sorted(ServerConfig.model_fields))
+    # A file spells `value` as `env`.
+    auth = sorted({"env", *Auth.model_fields} - {"value"})
+    yield from (f"servers.ID.auth.SCHEME.{name}" for name in auth)
+
+
+def dialects():
+    yield "\n## Dialects\n"
+    yield from sorted(DIALECTS)
 
 
 def arguments(schema, prefix=""):
@@ -189,7 +198,7 @@ def server():
 
 def listing():
     heading = "# What later releases keep working. tests/surface.py writes this file."
-    return "\n".join([heading, *python(), *commands(), *settings(), *server()]) + "\n"
+    return "\n".join([heading, *python(), *dialects(), *commands(), *settings(), *server()]) + "\n"
 
 
 if __name__ == "__main__":
