@@ -12,7 +12,7 @@ import pytest
 
 import toolvane as tv
 from toolvane.errors import ModelError
-from toolvane.retrieval import minilm
+from toolvane.retrieval import minilm, runtime
 from toolvane.retrieval.table import token_table
 
 REQUESTS = ["give the customer their money back", "will it rain tomorrow", "reboot my server"]
@@ -134,6 +134,18 @@ class TestWithTheModel:
         weights.write_bytes(b"cut short")
         check(tmp_path)
         assert not weights.exists()
+
+    def test_the_optimised_copy_is_on_disk_before_it_has_its_name(self, tmp_path, monkeypatch):
+        copy, synced = tmp_path / "copy/model.onnx", {}
+
+        def fsync(descriptor):
+            assert not copy.parent.exists()
+            synced[os.fstat(descriptor).st_ino] = os.fstat(descriptor).st_size
+
+        file = minilm.hub_file(minilm.REPOSITORY, minilm.MODEL_FILE)
+        monkeypatch.setattr(os, "fsync", fsync)
+        runtime._save_optimised(file, copy)
+        assert synced == {it.stat().st_ino: it.stat().st_size for it in copy.parent.iterdir()}
 
     def test_a_folder_gives_the_same_vectors(self, model, tmp_path):
         (tmp_path / "model_quantized.onnx").symlink_to(

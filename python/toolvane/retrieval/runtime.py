@@ -110,6 +110,10 @@ def _save_optimised(file: Path, copy: Path) -> None:
         weights = "session.optimized_model_external_initializers_file_name"
         options.add_session_config_entry(weights, "weights.bin")
         _open(file, options)
+        # After a power cut, weights that never reached the disk could load as zeros.
+        for saved in folder.iterdir():
+            with saved.open("r+b") as stream:
+                os.fsync(stream.fileno())
         with suppress(OSError):  # Another process was first.
             folder.rename(copy.parent)
 
