@@ -138,7 +138,8 @@ async def search_until(deadline, port, requests, statuses, times):
         writer.write(next(requests))
         head = await reader.readuntil(b"\r\n\r\n")
         body = await reader.readexactly(int(re.search(rb"content-length: (\d+)", head)[1]))
-        statuses[int(head.split()[1]) if b'"hits":[{' in body else "no hits"] += 1
+        status = int(head.split()[1])
+        statuses["no hits" if status == 200 and b'"hits":[{' not in body else status] += 1
         times.append(1000 * (time.perf_counter() - started))
     writer.close()
 
