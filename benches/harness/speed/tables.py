@@ -77,7 +77,7 @@ def _search_aims(figures: Figures, mode: str) -> Iterator[Cells]:
         yield f"A {mode} search", "The Python stack", *times, _aim("faster", mine < other)
         mine, other = ours["hit_at_5"], theirs["hit_at_5"]
         scores = f"{mine:.1f}", f"{other:.1f}", f"{mine - other:+.1f} points"
-        yield "Its hit@5, in-sample", "The same", *scores, _aim("+4", mine - other >= 4)
+        yield "Its hit@5, as shipped", "The same", *scores, _aim("+4", mine - other >= 4)
     if ours:
         p99, median = ours["p99_ms"], ours["median_ms"]
         times = f"{p99:.1f} ms", f"{median:.1f} ms", f"{p99 / median:.2f}× its time"
