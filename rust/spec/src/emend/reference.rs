@@ -228,12 +228,13 @@ mod tests {
     #[rustfmt::skip]
     fn other_references_give_way_to_their_targets() {
         let frame = "{'openapi':'3.0.0','paths':{'/a':HERE,'/b':{'parameters':[{'$ref':'#/x-p'}],'get':{}}},
-            'x-p':{'$ref':'#/x-q'},'x-q':{'name':'q','schema':{'type':['null']}},'x-loop':{'$ref':'#/x-loop'}}";
+            'x-p':{'$ref':'#/x-q'},'x-q':{'name':'q','schema':{'type':['null']}},'x-loop':{'$ref':'#/x-loop'},'definitions':{'A':{}}}";
         table::check(frame, "/paths/~1a", Default::default(), &[
             ("{'$ref':'#/paths/~1b','summary':'s'}", "{'get':{'parameters':[{'name':'q','schema':{'type':'null'}}]},'summary':'s'}", &[]),
             ("{'get':{'parameters':[{'$ref':'#/paths/~1b/parameters/0','description':'d','required':true}]}}",
              "{'get':{'parameters':[{'name':'q','schema':{'type':'null'},'description':'d'}]}}", &[RefSiblingIgnored]),
             ("{'get':{'responses':{'200':{'$ref':'#/gone'}}}}", "{'get':{'responses':{'200':{'description':''}}}}", &[DanglingRef]),
+            ("{'get':{'responses':{'200':{'$ref':'#/definitions'}}}}", "{'get':{'responses':{'200':{'description':''}}}}", &[DanglingRef]),
             ("{'get':{'requestBody':{'$ref':'#/x-loop'}}}", "{'get':{'x-toolvane-unresolved':['#/x-loop']}}", &[DanglingRef, RefCycle]),
         ]);
     }

@@ -17,7 +17,9 @@ pub(super) fn locate<'a>(
 ) -> Option<(String, &'a Json)> {
     let (pointer, value) = follow(document, reference)?;
     let fits = matches!((value, kind), (Json::Object(_), _) | (Json::Bool(_), Kind::Schema));
-    fits.then_some((pointer, value))
+    // What holds all the schemas is not itself a schema, a response or anything else to refer to.
+    let is_holder = matches!(&*pointer, "/components" | "/components/schemas" | "/definitions");
+    (fits && !is_holder).then_some((pointer, value))
 }
 
 /// The pointer and the value that `reference` names, whatever that is.
