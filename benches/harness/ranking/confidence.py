@@ -69,7 +69,12 @@ def fit(cases: Sequence[Case], held_out: int | None = None) -> dict[str, dict]:
         labels = np.repeat([1.0, 0.0], [len(right), len(chosen)])
         shares = [np.array([it.set.weight() for it in part]) for part in (right, chosen)]
         share = np.concatenate([shares[0] * shares[1].sum() / shares[0].sum(), shares[1]])
-        fitted[mode] = {"confidence": named(FEATURES, _logistic(design, labels, share)) | FIXED}
+        # Another embedder's catalog has no interpreter.
+        unshifted = design * ["shift" not in name for name in FEATURES]
+        fitted[mode] = {
+            model: named(FEATURES, _logistic(columns, labels, share)) | FIXED
+            for model, columns in [("confidence", design), ("foreign_confidence", unshifted)]
+        }
     return fitted
 
 

@@ -85,7 +85,7 @@ pub(super) fn of(
             method: tool.card.method.clone(),
             path: tool.card.path.clone(),
             summary: tool.card.summary.clone(),
-            confidence: view.weights.confidence(ranking.hinted, &tool.features),
+            confidence: ranking.confidence(view, tool),
             explanation: options.explain.then(|| explain(score, ranking, tool)),
             server,
             score,
@@ -102,7 +102,7 @@ fn merge<'a>(view: &View<'_>, rankings: &'a [Ranking<'a>]) -> HashMap<Row, Merge
     let top = |ranking: &Ranking<'_>| ranking.tools.first().map_or(0.0, |tool| tool.score);
     for (step, ranking) in rankings.iter().enumerate() {
         // Not every clause asks for something that the catalog has.
-        let sure = |best: &Ranked| view.weights.confidence(ranking.hinted, &best.features);
+        let sure = |best| ranking.confidence(view, best);
         let weight = match step {
             0 => 1.0,
             _ => view.weights.step * ranking.tools.first().map_or(0.0, sure).max(LEAST_SURE),

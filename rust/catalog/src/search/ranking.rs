@@ -84,12 +84,14 @@ impl<'a> Ranking<'a> {
         let mut ranking =
             Self { tools, hinted: phrase.hint.is_some(), scorer: None, aim: query.aim };
         if options.strategy == Strategy::Soft {
-            ranking.score(
-                view,
-                if view.has_table_vectors() { Evidence::Table } else { Evidence::Foreign },
-            );
+            ranking.score(view, view.evidence());
         }
         Ok(ranking)
+    }
+
+    /// How likely `tool` is what was asked for.
+    pub(super) fn confidence(&self, view: &View<'_>, tool: &Ranked) -> f32 {
+        view.weights.confidence(self.hinted, view.evidence(), &tool.features)
     }
 
     pub(super) fn score(&mut self, view: &View<'a>, evidence: Evidence) {

@@ -2,7 +2,7 @@
 
 use super::directory::{Directory, Listing};
 use super::interpreter::Interpreter;
-use super::weights::Weights;
+use super::weights::{Evidence, Weights};
 use crate::index::Traits;
 use crate::index::keys::Keys;
 use crate::index::postings::Postings;
@@ -56,6 +56,11 @@ impl<'a> View<'a> {
     /// Whether the stored vectors are the token table's, and so in MiniLM's space.
     pub(super) fn has_table_vectors(&self) -> bool {
         self.snapshot.manifest.embedder.is_none()
+    }
+
+    /// What the features rest on, before any reranking.
+    pub(super) fn evidence(&self) -> Evidence {
+        if self.has_table_vectors() { Evidence::Table } else { Evidence::Foreign }
     }
 
     /// The server of a live row.

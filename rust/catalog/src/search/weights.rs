@@ -40,6 +40,7 @@ struct Models {
     reranked: Linear,
     foreign: Linear,
     confidence: Linear,
+    foreign_confidence: Linear,
 }
 
 #[derive(Deserialize)]
@@ -70,8 +71,12 @@ impl Weights {
     }
 
     /// How likely a tool with these features is what was asked for.
-    pub(super) fn confidence(&self, hinted: bool, features: &Features) -> f32 {
-        1.0 / (1.0 + (-dot(&self.models(hinted).confidence.0, features)).exp())
+    pub(super) fn confidence(&self, hinted: bool, evidence: Evidence, features: &Features) -> f32 {
+        let Linear(weights) = match evidence {
+            Evidence::Table | Evidence::Reranked => &self.models(hinted).confidence,
+            Evidence::Foreign => &self.models(hinted).foreign_confidence,
+        };
+        1.0 / (1.0 + (-dot(weights, features)).exp())
     }
 
     fn models(&self, hinted: bool) -> &Models {
