@@ -48,7 +48,7 @@ def test_each_verdict_is_told(menu):
 
 def test_a_callable_tool_is_not_crowded_out(own_site):
     for name in ("birch", "cedar", "maple"):
-        own_site.add(f"{name}-notebook", {f"list_{name}_notes": f"List the notes in {name}"})
+        own_site.add(f"{name}-notebook", {"list_notebook_notes": "List the notes in a notebook"})
     request = "list the notes in a notebook", None, 2
     elsewhere = MetaTools(gateway_of(own_site, {"servers": {}})).search(*request)["tools"]
     assert not any(hit["id"].startswith("notes/") for hit in elsewhere)
