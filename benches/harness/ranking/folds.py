@@ -21,7 +21,6 @@ from harness.sets import FOLDS, LookupSet, fold_of
 from harness.trial import Model, Trial
 
 SAVED = corpus.CACHE / "lookups/folds"
-CONFUSED = 48
 RERANKED = 16
 # The second stage has few weights, so some of the everyday lookups will do. Reranking is slow.
 EVERYDAY_FOR_SCORER, EVERYDAY_FOR_RERANK = 12_000, 800
@@ -35,9 +34,9 @@ def fit(every: Sequence[LookupSet], everyday: LookupSet, start: Model) -> list[M
         is_kept = may_learn_from(scored, fold)
         return studies[np.array([is_kept(it) for it in studies.lookups])]
 
-    catalog, first_stage = everyday.catalog, start.weights["shortlist"] | {"length": CONFUSED}
-    plain = Model(start.weights | {"shortlist": first_stage}, b"")
-    pairs = study(catalog, plain, everyday.lookups, 1, CONFUSED)
+    catalog, length = everyday.catalog, start.weights["shortlist"]["length"]
+    plain = Model(start.weights, b"")
+    pairs = study(catalog, plain, everyday.lookups, 1, length)
     vectors = Trial(catalog, plain).tool_vectors().reshape(-1, pairs.wholes.shape[1])
     models = [
         Model(start.weights, interpreter.fit(kept(pairs, fold), tools_of(catalog), vectors))
@@ -57,7 +56,7 @@ def fit(every: Sequence[LookupSet], everyday: LookupSet, start: Model) -> list[M
         )
 
     names = Trial(catalog, plain).study([("any request", None)])["names"]
-    studies = gather(EVERYDAY_FOR_SCORER, start.weights["shortlist"]["length"])
+    studies = gather(EVERYDAY_FOR_SCORER, length)
     models = [it.updated(scorer.fit_plain(kept(studies, n), names)) for n, it in enumerate(models)]
     studies = gather(EVERYDAY_FOR_RERANK, RERANKED, rerank=True)
     return [

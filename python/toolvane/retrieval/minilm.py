@@ -23,7 +23,7 @@ FOLDER_FILES = (MODEL_FILE, "model_quantized.onnx", "onnx/model.onnx", "model.on
 MAX_CHARACTERS = 4096
 MAX_PIECES = 128
 
-# Hints and retries repeat a text soon, or not at all.
+# A retry repeats a text soon, or not at all.
 REMEMBERED_REQUESTS = 128
 # A searcher keeps the tools that it reranked, but only for one commit. These outlast it.
 REMEMBERED_TOOLS = 2048

@@ -118,6 +118,15 @@ impl<'a> Vectors<'a> {
         &self.bytes[row as usize * self.dimensions..][..self.dimensions]
     }
 
+    /// Brings `row` into the cache. A loop of these waits on many rows at once, as one of dot
+    /// products cannot.
+    #[inline]
+    pub(crate) fn fetch(self, row: u32) {
+        const CACHE_LINE: usize = 64;
+        let firsts = self.row(row).iter().step_by(CACHE_LINE);
+        std::hint::black_box((firsts.fold(0, |all, byte| all ^ byte), self.scales[row as usize]));
+    }
+
     /// Adds the unit vector in `row` to `sum`.
     pub(super) fn add_to(self, row: u32, sum: &mut [f32]) {
         let scale = self.scales[row as usize];

@@ -78,14 +78,23 @@ impl Passage {
 }
 
 /// Gives all passages their vectors, with one call of the embedder.
+///
+/// A hint is a few words in no order that matters, so the token table reads it as well as MiniLM.
 pub(super) fn embed<'a>(
     phrases: impl IntoIterator<Item = &'a mut Phrase>,
     embedder: &dyn Embedder,
     view: &View<'_>,
 ) -> Result<()> {
-    let mut passages: Vec<_> = (phrases.into_iter())
-        .flat_map(|phrase| std::iter::once(&mut phrase.text).chain(&mut phrase.hint))
-        .collect();
+    let mut passages = Vec::new();
+    for Phrase { text, hint, .. } in phrases {
+        passages.push(text);
+        match hint {
+            Some(hint) if view.has_table_vectors() => {
+                hint.vector = view.snapshot.table.embed(&hint.text);
+            }
+            _ => passages.extend(hint),
+        }
+    }
     let (mut texts, mut numbers) = (Vec::new(), HashMap::default());
     let mut number_of = |text| {
         *numbers.entry(text).or_insert_with(|| {

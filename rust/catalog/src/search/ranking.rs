@@ -20,7 +20,7 @@ use crate::snapshot::Row;
 /// Rows fetched at first for each place on the shortlist. Editions of one API can use up dozens.
 const ROWS_PER_PLACE: usize = 8;
 /// A step adds only its best few tools, so its shortlist is this many times shorter.
-const STEP_SHARE: usize = 3;
+const STEP_SHARE: usize = 2;
 
 pub(super) struct Ranking<'a> {
     /// Best first.

@@ -86,8 +86,10 @@ impl<'a> Shortlist<'a> {
                 let signs = signs[server.slot.segment];
                 self.scan(server, &mut guessed, |first, out| ballot.guess(signs, first, out));
             }
-            // Apart from the choosing, so that the processor can fetch several vectors at once.
             let mut guessed = guessed.into_items();
+            for (_, (Row { segment, row }, _)) in &guessed {
+                self.view.columns[*segment].space.tools.fetch(*row);
+            }
             guessed
                 .iter_mut()
                 .for_each(|(score, (row, bonus))| *score = self.cosine(*row) + *bonus);
