@@ -22,7 +22,8 @@ export PIP_CONSTRAINT := constraints.txt
 export PIP_QUIET := 1
 unexport CONDA_PREFIX
 # rustup's folder is on the PATH only in shells that were opened after it was installed.
-export PATH := $(PATH):$(HOME)/.cargo/bin
+# maturin looks for patchelf on it too.
+export PATH := $(PATH):$(HOME)/.cargo/bin:$(VIRTUAL_ENV)/bin
 
 # $(call need,PROGRAM,WHAT TO INSTALL)
 need = command -v $(1) >/dev/null || { echo "$(1) is missing: install $(2)." >&2; exit 1; }
