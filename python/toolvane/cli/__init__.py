@@ -9,7 +9,7 @@ from contextlib import suppress
 def main() -> int:
     """Run the command line, and return 0, 1 if the work failed, 2 on wrong usage or 130."""
     # Most of a short command is imports, which make many objects and hardly any garbage.
-    gc.set_threshold(50_000)
+    gc.set_threshold(250_000)
     _open_closed_streams()
     try:
         # Imported here so that Ctrl-C is quiet during start-up too.

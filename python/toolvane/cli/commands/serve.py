@@ -80,6 +80,8 @@ def serve(
         mcp = McpServer(gateway, menu)
         # What starting made will stay, so no later collection need look at it.
         gc.freeze()
+        # Unlike a short command, a server makes garbage, which should not pile up.
+        gc.set_threshold(50_000)
         if rules is None:
             from toolvane.server import stdio
 
