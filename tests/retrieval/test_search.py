@@ -125,7 +125,7 @@ def test_deprecation_costs_four_points_whatever_else_holds(build, options):
 @pytest.mark.parametrize("rerank", [False, True])
 def test_fewer_hits_are_the_first_of_more(examples, rerank):
     for text in ("refund a payment", "list the issues, then refund a payment"):
-        most = examples.search(text, k=16, rerank=rerank)
+        most = examples.search(text, k=12, rerank=rerank)
         for k in (1, 3, 8):
             assert examples.search(text, k=k, rerank=rerank) == most[:k]
 

@@ -21,6 +21,7 @@ from harness.sets import FOLDS, LookupSet, fold_of
 from harness.trial import Model, Trial
 
 SAVED = corpus.CACHE / "lookups/folds"
+# More than a search reranks by default, as with a larger `k`.
 RERANKED = 16
 # The second stage has few weights, so some of the everyday lookups will do. Reranking is slow.
 EVERYDAY_FOR_SCORER, EVERYDAY_FOR_RERANK = 12_000, 800

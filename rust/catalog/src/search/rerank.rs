@@ -15,9 +15,9 @@ use crate::index::vectors::Probe;
 use crate::snapshot::Row;
 
 /// How many of a request's best tools are read, unless more hits are wanted.
-const POOL: usize = 16;
+const POOL: usize = 12;
 /// The same for one step of a request.
-const STEP_POOL: usize = 8;
+const STEP_POOL: usize = 6;
 /// How much of a tool is read. Time grows with it.
 const WORDS: usize = 40;
 /// The cache starts afresh at this size, which is about 12 MB.

@@ -70,12 +70,16 @@ impl<'a> Shortlist<'a> {
             .collect();
         let mut scanned: Vec<_> =
             servers.iter().map(|it| graphs[it.slot.segment].is_none()).collect();
-        if scanned.contains(&false) {
-            self.best_servers().for_each(|number| scanned[number] = true);
+        let leaders: Vec<_> = self.best_servers().collect();
+        let mut pending = scanned.clone();
+        for leader in &leaders {
+            (scanned[leader.number], pending[leader.number]) = (true, false);
         }
 
-        let to_scan = self.view.directory.as_stored();
-        let to_scan = to_scan.filter(|it| scanned[it.number] && self.allowed.has_server(it));
+        // The best servers go first and raise the bar, so that few of the other rows are kept.
+        let others = self.view.directory.as_stored();
+        let others = others.filter(|it| pending[it.number] && self.allowed.has_server(it));
+        let to_scan = leaders.into_iter().chain(others);
         let (allowed, guesses) = (counts.iter().sum::<usize>(), depth.saturating_mul(GUESSES));
         let mut best = Best::new(depth);
         // Other models' vectors may all point much the same way, which leaves little in the signs.
@@ -131,7 +135,7 @@ impl<'a> Shortlist<'a> {
         self.keyword_weight * keyword + prior
     }
 
-    fn best_servers(&self) -> impl Iterator<Item = usize> {
+    fn best_servers(&self) -> impl Iterator<Item = &'a Listing> {
         let mut best = Best::new(BEST_SERVERS);
         for server in self.view.directory.servers.iter().filter(|it| self.allowed.has_server(it)) {
             best.offer(self.priors[server.number], server);
@@ -141,7 +145,7 @@ impl<'a> Shortlist<'a> {
         let mut room = BEST_SERVERS_ROWS;
         best.into_iter().filter_map(move |(_, server)| {
             room = room.checked_sub(server.rows.len())?;
-            Some(server.number)
+            Some(server)
         })
     }
 
