@@ -1,4 +1,4 @@
-"""Fit all that search ranks with, and write it into the package. It takes about ten minutes."""
+"""Fit all that search ranks with, and write it into the package. It takes five to fifteen minutes."""
 
 from rich.console import Console
 from rich.table import Column, Table
