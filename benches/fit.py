@@ -1,4 +1,4 @@
-"""Fit all that search ranks with, and write it into the package. It takes five to fifteen minutes."""
+"""Fit all that search ranks with, and write it into the package. It takes 5 to 15 minutes."""
 
 from rich.console import Console
 from rich.table import Column, Table
