@@ -112,8 +112,9 @@ impl Tool {
         Ok(Request { method: method.to_ascii_uppercase(), url, headers, body })
     }
 
-    /// The spec's `server`, the security `requirements` of which a call must meet one, and the
-    /// API's security `schemes` by name.
+    /// The spec's `server`, the security `requirements` of which a call must meet one, the API's
+    /// security `schemes` by name, and whether the operation is `anonymous`, which it says with
+    /// `security: []`.
     pub fn access(&self) -> Object {
         let own = self.operation().and_then(|operation| operation.0.get("security"));
         let listed = own.or(self.context.get("security")).and_then(Json::as_array);
@@ -123,6 +124,12 @@ impl Tool {
         let mut schemes = self.context.object("securitySchemes").cloned().unwrap_or_default();
         schemes.retain(|_, scheme| scheme.as_object().is_some());
         let server = self.operation().map(|operation| server::url(operation, &self.context));
-        object! { "server" => server.unwrap_or_default(), "requirements" => requirements, "schemes" => schemes }
+        let anonymous = own.and_then(Json::as_array).is_some_and(<[Json]>::is_empty);
+        object! {
+            "server" => server.unwrap_or_default(),
+            "requirements" => requirements,
+            "schemes" => schemes,
+            "anonymous" => Json::Bool(anonymous),
+        }
     }
 }
