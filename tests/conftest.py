@@ -52,6 +52,14 @@ def pytest_make_collect_report(collector):
     return fail_if_skipped(collector.config, (yield))
 
 
+@pytest.fixture(autouse=True)
+def state_home(tmp_path_factory, monkeypatch):
+    """Each test starts with no stored token and no trusted file, and leaves the user's alone."""
+    folder = tmp_path_factory.mktemp("state")
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder))
+    return folder
+
+
 @pytest.fixture(scope="session")
 def check_all():
     """Whether slow checks should cover everything instead of a seeded sample."""

@@ -20,7 +20,8 @@ LAYERS = [
     {"sources", "cluster"},
     {"download", "extras", "background"},
     {"errors"},
-    {"problems", "openapi", "text", "masking", "_core"},
+    {"problems", "openapi", "text", "masking", "exact_json", "state"},
+    {"_core"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 

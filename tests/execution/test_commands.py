@@ -30,7 +30,7 @@ def test_call_prints_the_body_or_the_whole_result(cli, configure, api):
     api.reply(404, {"no": KEY})
     failed = cli("call", "notes/listNotes", "--args", "-", "--json", stdin="{}", env={"KEY": KEY})
     assert failed.code == 1
-    assert {"ok": False, "status": 404, "body": {"no": "***"}}.items() <= json.loads(
+    assert {"ok": False, "status": 404, "body": {"no": "TOOLVANE_REDACTED"}}.items() <= json.loads(
         failed.stdout
     ).items()
 
@@ -41,8 +41,8 @@ def test_a_change_is_refused_but_can_be_previewed(cli, configure, api):
     assert (refused.code, dry.code, api.seen) == (1, 0, [])
     assert "`allow`" in refused.stderr
     assert (
-        dry.stdout
-        == f'POST {api.url}/notes?key=***\ncontent-type: application/json\n\n{{"title":"a"}}\n'
+        dry.stdout == f"POST {api.url}/notes?key=TOOLVANE_REDACTED\n"
+        'content-type: application/json\n\n{"title":"a"}\n'
     )
 
 

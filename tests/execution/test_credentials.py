@@ -42,7 +42,7 @@ def test_each_scheme_is_sent_and_masked(notes, api, auth, header, value):
     executor = notes(auth=auth)
     result, dry = executor.call("notes/listNotes"), executor.call("notes/listNotes", dry_run=True)
     assert api.seen[0].headers[header] == value
-    assert dry.request.headers[header].endswith("***")
+    assert dry.request.headers[header].endswith("TOOLVANE_REDACTED")
     shown = repr([result, result.data, result.error, result.headers.items(), dry])
     assert KEY not in shown
     assert LOGIN[6:] not in shown
@@ -93,7 +93,7 @@ def test_a_missing_variable_is_named(notes, api):
 )
 def test_an_echo_is_masked_however_it_is_spelt(notes, api, spelling):
     api.reply(400, f"bad [{spelling}]".encode(), Content_Type="text/plain")
-    assert notes(auth={"Query": SECRET}).call("notes/listNotes").body == "bad [***]"
+    assert notes(auth={"Query": SECRET}).call("notes/listNotes").body == "bad [TOOLVANE_REDACTED]"
 
 
 def test_no_cut_leaves_half_a_secret(notes, api):
@@ -120,7 +120,9 @@ def test_a_fixed_secret_needs_one_too_and_is_masked(mocked, notes, network):
     assert "`base_url` is required" in mocked(fixed=fixed).call("notes/ownNotes").text
     assert not network.seen
     assert (
-        notes(fixed=fixed).call("notes/ownNotes", dry_run=True).request.url.endswith("/***/notes")
+        notes(fixed=fixed)
+        .call("notes/ownNotes", dry_run=True)
+        .request.url.endswith("/TOOLVANE_REDACTED/notes")
     )
 
 
@@ -152,7 +154,9 @@ def test_a_redirect_to_another_origin_carries_no_secret(mocked, network, there):
 def test_a_redirect_that_would_leak_is_not_followed(mocked, network):
     executor = mocked(base_url="https://notes.test", auth={"Header": KEY}, allow="*")
     network.redirect(f"https://cdn.test/{KEY}")
-    assert executor.call("notes/listNotes").headers["location"] == "https://cdn.test/***"
+    assert (
+        executor.call("notes/listNotes").headers["location"] == "https://cdn.test/TOOLVANE_REDACTED"
+    )
     network.redirect("https://cdn.test/", 307)
     assert executor.call("notes/addNote", {"body": {}}).status == 307
     assert len(network.seen) == 2
@@ -162,7 +166,7 @@ def test_a_token_is_fetched_once_and_again_when_it_is_refused(notes, api):
     executor = notes(auth={"OAuth": CLIENT})
     assert (
         executor.call("notes/listNotes", dry_run=True).request.headers["authorization"]
-        == "Bearer ***"
+        == "Bearer TOOLVANE_REDACTED"
     )
     api.reply(body={"access_token": "first-token", "expires_in": 3600})
 
@@ -178,7 +182,7 @@ def test_a_token_is_fetched_once_and_again_when_it_is_refused(notes, api):
     api.reply(401)
     api.reply(body={"access_token": "second-token"})
     api.reply(body={"you": "second-token"})
-    assert executor.call("notes/listNotes").body == {"you": "***"}
+    assert executor.call("notes/listNotes").body == {"you": "TOOLVANE_REDACTED"}
     assert api.seen[-1].headers["authorization"] == "Bearer second-token"
 
 
@@ -200,7 +204,10 @@ def test_a_refresh_token_rotates(notes, api):
 def test_a_refused_client_is_told_why_without_its_secret(notes, api):
     api.reply(401)
     api.reply(401, {"error": f"invalid_client {KEY}"})
-    assert "invalid_client ***" in notes(auth={"OAuth": CLIENT}).call("notes/listNotes").text
+    assert (
+        "invalid_client TOOLVANE_REDACTED"
+        in notes(auth={"OAuth": CLIENT}).call("notes/listNotes").text
+    )
     assert dict(parse_qsl(api.seen[1].body.decode()))["client_secret"] == KEY
 
 
@@ -221,20 +228,20 @@ def test_a_hook_signs(notes, api):
         return dataclasses.replace(request, headers={**request.headers, "X-Sig": signature})
 
     api.reply(body=[f"signed:GET:{KEY}"])
-    assert notes(sign=sign).call("notes/listNotes").body == ["***"]
+    assert notes(sign=sign).call("notes/listNotes").body == ["TOOLVANE_REDACTED"]
     assert api.seen[0].headers["x-sig"] == f"signed:GET:{KEY}"
 
 
 def test_an_echo_in_named_or_padded_html_references_is_masked(notes, api):
     api.reply(401, b"<p>bad abc&plus;def&sol;ghi&#x003D;</p>", content_type="text/html")
     result = notes(auth={"Header": "abc+def/ghi="}).call("notes/listNotes")
-    assert result.body == "bad ***"
+    assert result.body == "bad TOOLVANE_REDACTED"
 
 
 def test_a_key_given_as_a_plain_header_is_masked(notes):
     executor = notes(headers={"Authorization": "Bearer tok_12345", "X-Version": "2022-11"})
     headers = executor.call("notes/listNotes", dry_run=True).request.headers
-    assert (headers["authorization"], headers["x-version"]) == ("***", "2022-11")
+    assert (headers["authorization"], headers["x-version"]) == ("TOOLVANE_REDACTED", "2022-11")
 
 
 def test_a_key_in_the_query_follows_a_redirect_within_its_origin(notes, api):

@@ -61,7 +61,7 @@ def test_a_server_starts_on_first_use_restarts_and_is_stopped(catalog, executors
     assert isinstance(executor.call("talk/echo", {"txt": "a"}).error, tv.ArgumentsError)
     first = executor.call("talk/about.self").unwrap()
     assert first["protocol"] >= "2026-07-28"
-    assert first["env"]["API_TOKEN"] == "***"
+    assert first["env"]["API_TOKEN"] == "TOOLVANE_REDACTED"
     assert "OTHER_SECRET" not in first["env"]
     assert executor.call("talk/echo", {"text": "hello"}).body == "hello"
     assert executor.call("talk/fail", {"text": "no such row"}).text == "Error: no such row"
@@ -70,7 +70,7 @@ def test_a_server_starts_on_first_use_restarts_and_is_stopped(catalog, executors
 
     death = executor.call("talk/die").text
     assert "the MCP server talk stopped" in death
-    assert "out of cheese ***" in death
+    assert "out of cheese TOOLVANE_REDACTED" in death
     second = executor.call("talk/about.self").unwrap()["pid"]
     assert second != first["pid"]
     executor.close()
@@ -98,7 +98,7 @@ def test_streamable_http_in_both_generations(address, older, tmp_path, executors
     if older:
         assert "did not answer within 2 s" in executor.call("web/talk/hang").text
     facts = executor.call("web/talk/about.self").unwrap()
-    assert (facts["key"], facts["protocol"] < "2026-07-28") == ("***", older)
+    assert (facts["key"], facts["protocol"] < "2026-07-28") == ("TOOLVANE_REDACTED", older)
 
     write_config(tmp_path / "mcp.json")
     emptied = tv.Catalog.build([f"web={tmp_path / 'mcp.json'}"], tmp_path / "c")

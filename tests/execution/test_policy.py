@@ -159,7 +159,7 @@ def test_the_audit_log_has_a_line_for_every_call(notes, tmp_path):
     assert (sent["ok"], sent["status"], sent["arguments"]) == (
         True,
         200,
-        {"header": {"X-Trace": "***"}},
+        {"header": {"X-Trace": "TOOLVANE_REDACTED"}},
     )
     assert (refused["tool"], refused["ok"]) == ("notes/addNote", False)
     assert "was not called" in refused["error"]

@@ -50,7 +50,7 @@ def test_threads_and_loops_share_one_connection(notes, api):
 def test_cookies_do_not_pass_from_call_to_call(notes, api):
     api.reply(Set_Cookie="session=abcdef")
     executor = notes()
-    assert executor.call("notes/listNotes").headers["set-cookie"] == "***"
+    assert executor.call("notes/listNotes").headers["set-cookie"] == "TOOLVANE_REDACTED"
     executor.call("notes/listNotes")
     assert "cookie" not in api.seen[1].headers
 

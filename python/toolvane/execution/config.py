@@ -23,7 +23,7 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 
 from toolvane.errors import ConfigError
-from toolvane.masking import SECRET_NAME
+from toolvane.masking import is_secret_name
 
 ConfigSource = str | PathLike[str] | Mapping[str, Any] | None
 
@@ -66,7 +66,7 @@ def _text_or_secret(value: Any, info: ValidationInfo) -> str | Secret:
 
 def _keys_as_secrets(headers: dict[str, str | Secret]) -> dict[str, str | Secret]:
     return {
-        name: Secret(value) if isinstance(value, str) and SECRET_NAME.search(name) else value
+        name: Secret(value) if isinstance(value, str) and is_secret_name(name) else value
         for name, value in headers.items()
     }
 

@@ -1,48 +1,45 @@
-"""A reply's bytes as masked JSON, text or bytes."""
+"""A reply's bytes as JSON, text or bytes."""
 
-import json
 import re
 from contextlib import suppress
+from email.message import Message
 from typing import Any
 
-from pydantic_core import from_json
-
-from toolvane.execution.sender import Reply
-from toolvane.masking import Mask
+from toolvane import exact_json, text
 
 _TEXT_TYPE = re.compile(r"^text/|[/+-](json|xml|yaml|javascript|ndjson|x-www-form-urlencoded)\b")
 _BINARY_TYPE = re.compile(r"^(image|audio|video|font)/|/(pdf|zip|gzip)\b")
-_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1a\ufffd]")
-_SNIFFED = 4096
+_XML_LABEL = re.compile(rb"""<\?xml\s[^>]{0,100}?encoding\s*=\s*["']([\w.:-]+)""")
 
 
-def decode(reply: Reply, mask: Mask) -> Any:
-    if not reply.content:
+def decode(content: bytes, content_type: str, complete: bool, notes: list[str]) -> Any:
+    """What does not decode stays bytes, and `notes` says so if it claimed to be text."""
+    if not content:
         return None
-    media_type = reply.headers.get("content-type", "").lower()
-    try:
-        text = reply.content.decode(reply.encoding, "replace").removeprefix("\ufeff")
-    except (LookupError, UnicodeError):
-        # Its `charset` is one like `base64`, which is not for text.
-        return mask.data(reply.content)
-    if not _TEXT_TYPE.search(media_type) and (
-        _BINARY_TYPE.search(media_type) or _NOT_TEXT.search(text, 0, _SNIFFED)
-    ):
-        return mask.data(reply.content)
+    media_type = content_type.partition(";")[0].strip().lower()
+    is_text = bool(_TEXT_TYPE.search(media_type))
+    if not is_text and _BINARY_TYPE.search(media_type):
+        return content
 
-    if not reply.complete:
-        text = mask.cut_text(text)
+    label = _label(content, content_type)
+    decoded = text.decode(content, label, partial=not complete)
+    if decoded is None or "\0" in decoded:
+        if is_text or label or not media_type:
+            notes.append(f"The body is not valid {label or 'UTF-8'} text, so it is kept as bytes.")
+        return content
     # Servers often send JSON without saying so, but `text/plain` may be a file that holds some.
-    if "json" in media_type or (not media_type and text.lstrip().startswith(("{", "["))):
+    if "json" in media_type or (not media_type and decoded.lstrip().startswith(("{", "["))):
         with suppress(ValueError):
-            return mask.json(_parse(text, reply.complete))
-    return mask.text(text)
+            return exact_json.loads(decoded, partial=not complete)
+    return decoded
 
 
-def _parse(text: str, complete: bool) -> Any:
-    # A number that the cap cut in two would be a wrong number.
-    whole = text if complete else text.rstrip("0123456789.eE+-")
-    value = from_json(whole, allow_partial=False if complete else "trailing-strings")
-    # So would the float for `1e999`. Such a reply stays text.
-    json.dumps(value, allow_nan=False)
-    return value
+def _label(content: bytes, content_type: str) -> str | None:
+    """The encoding that the header names, or else an XML document itself (RFC 7303)."""
+    header = Message()
+    header["content-type"] = content_type
+    if charset := header.get_content_charset():
+        return charset
+    label = found[1].decode() if (found := _XML_LABEL.match(content)) else ""
+    # A declaration that could be read as ASCII is not in UTF-16, whatever .NET wrote there.
+    return None if label.lower().startswith("utf-16") else label or None

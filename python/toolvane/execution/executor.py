@@ -166,7 +166,7 @@ class Executor(Closing):
                 call = Call(tool, servers.get(tool.server) or ServerConfig(), waiter, mask, dry_run)
                 outcome = await self._run(call, arguments, approve or self._approve)
                 fields = [fields] if isinstance(fields, str) else fields
-                result = sized(outcome, call.notes, fields, call.server.max_chars)
+                result = sized(outcome, call.notes, fields, call.server.max_chars, mask)
             except ToolvaneError as error:
                 result = failure(_masked(error, mask))
             entry.update(ok=result.ok, status=result.status, error=result.error)

@@ -24,27 +24,27 @@ def _run(call: Call, arguments: dict[str, Any]) -> Outcome | Awaitable[Outcome]:
     assert call.tool.function is not None
     try:
         value = call.tool.function(arguments)
-        return _awaited(call, value) if inspect.isawaitable(value) else _success(call, value)
+        return _awaited(value) if inspect.isawaitable(value) else _success(value)
     except _FAILURES as error:
-        return _failure(call, error)
+        return _failure(error)
 
 
-async def _awaited(call: Call, value: Awaitable[Any]) -> Outcome:
+async def _awaited(value: Awaitable[Any]) -> Outcome:
     try:
-        return _success(call, await value)
+        return _success(await value)
     except _FAILURES as error:
-        return _failure(call, error)
+        return _failure(error)
 
 
-def _success(call: Call, value: Any) -> Outcome:
+def _success(value: Any) -> Outcome:
     if isinstance(value, bytes):
-        return Outcome(ok=True, value=call.mask.data(value))
+        return Outcome(ok=True, value=value, raw=value)
     plain = to_jsonable_python(value, fallback=str, bytes_mode="base64")
-    return Outcome(ok=True, value=call.mask.json(plain))
+    return Outcome(ok=True, value=plain)
 
 
-def _failure(call: Call, error: BaseException) -> Outcome:
+def _failure(error: BaseException) -> Outcome:
     if isinstance(error, ArgumentsError):
         raise error
     said = f"{type(error).__name__}: {error}".removesuffix(": ")
-    return Outcome(ok=False, value=call.mask.text(said))
+    return Outcome(ok=False, value=said)

@@ -15,10 +15,7 @@ from toolvane.execution.decoding import decode
 from toolvane.execution.oauth import Grant, Tokens
 from toolvane.execution.outcome import Outcome
 from toolvane.execution.sender import Errand, Reply, Sender
-from toolvane.masking import MASK
 from toolvane.schema import Request
-
-_SESSION_HEADERS = {"set-cookie", "authorization", "proxy-authorization"}
 
 
 class Http:
@@ -80,14 +77,13 @@ class Http:
         if not reply.complete:
             call.notes.append(f"The download was stopped after {call.server.max_bytes:,} bytes.")
 
-        headers = {
-            mask.text(name): MASK if name in _SESSION_HEADERS else mask.text(value)
-            for name, value in reply.headers.items()
-        }
+        content_type = reply.headers.get("content-type", "")
         return Outcome(
             ok=reply.status // 100 == 2,
-            value=decode(reply, mask),
-            media_type=headers.get("content-type", "").partition(";")[0].strip().lower(),
+            value=decode(reply.content, content_type, reply.complete, call.notes),
+            raw=reply.content,
+            complete=reply.complete,
+            media_type=content_type.partition(";")[0].strip().lower(),
             status=reply.status,
-            headers=httpx2.Headers(headers, encoding="utf-8"),
+            headers=reply.headers,
         )

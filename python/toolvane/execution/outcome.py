@@ -1,4 +1,4 @@
-"""What a back end hands back: masked, but not yet sized."""
+"""What a back end hands back: neither masked nor sized yet."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,6 +15,9 @@ class Outcome:
     ok: bool
     value: Any = None
     """JSON, text or bytes."""
+    raw: bytes | None = None
+    complete: bool = True
+    """False if a limit or a timeout cut the body off."""
     media_type: str = ""
     status: int | None = None
     headers: Mapping[str, str] = field(default_factory=dict)

@@ -7,21 +7,30 @@ from dataclasses import dataclass, field, replace
 from http.client import responses
 from typing import Any
 
+import httpx2
+
 from toolvane.errors import CallError, ToolvaneError
 from toolvane.execution.outcome import Outcome
 from toolvane.execution.sizing import compact, select, shorten
+from toolvane.masking import MASK, Mask
 from toolvane.schema import Request
 
 _FAILURE_CHARS = 4000
 _HEADER_CHARS = 1000
 # What a model needs to go on: when to come back, where the thing is, and the next page.
 _HEADERS_SHOWN = ("retry-after", "location", "link", "x-total-count")
+_SESSION_HEADERS = {"set-cookie", "authorization", "proxy-authorization"}
+_MASK_NOTE = f"{MASK} stands for a secret that is not shown. Never send it back in a change."
 _MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Result:
-    """What came of a call. Secrets are masked in all of it."""
+    """What came of a call.
+
+    `data`, `raw` and `unwrap()` are for your program, and are exactly what came. All else is for a
+    model, a log or a terminal, and has its secrets masked.
+    """
 
     ok: bool
     """Whether the status was 2xx, or an MCP tool or a function reported no error."""
@@ -32,7 +41,11 @@ class Result:
     body: Any = None
     """JSON or text, sized for a model. If no reply came, why not."""
     data: Any = field(default=None, repr=False)
-    """The body before it was sized, up to the byte cap. Bytes for a binary reply."""
+    """The body as JSON or text, neither sized nor masked. Bytes for a binary reply."""
+    raw: bytes | None = field(default=None, repr=False)
+    """The body's bytes, if it came as bytes."""
+    complete: bool = True
+    """False if the body was cut off by a limit or a timeout. `data` is then only its start."""
     notes: tuple[str, ...] = ()
     """What was cut, and other remarks."""
     request: Request | None = None
@@ -54,9 +67,11 @@ class Result:
         return "\n".join([*lines, *(f"[{note}]" for note in self.notes)])
 
     def unwrap(self) -> Any:
-        """Return `data`, or raise `error`."""
+        """Return the whole `data`. Raises `error`, or `CallError` if the body is incomplete."""
         if self.error is not None:
             raise self.error
+        if not self.complete:
+            raise CallError(" ".join(["the body is incomplete.", *self.notes]), self.status)
         return self.data
 
 
@@ -65,14 +80,21 @@ def failure(error: ToolvaneError) -> Result:
     return Result(ok=False, body=str(error), error=error)
 
 
-def sized(outcome: Outcome, notes: Sequence[str], fields: Sequence[str], room: int) -> Result:
-    body, notes = outcome.value, list(notes)
+def sized(
+    outcome: Outcome, notes: Sequence[str], fields: Sequence[str], room: int, mask: Mask
+) -> Result:
+    """The outcome as it is for a program, and masked, selected and shortened for a model."""
+    body, notes = _masked(outcome, mask), list(notes)
+    headers = {
+        mask.text(name): MASK if name.lower() in _SESSION_HEADERS else mask.json(value, name)
+        for name, value in outcome.headers.items()
+    }
     if isinstance(body, bytes):
-        body = describe_bytes(outcome.media_type, len(body))
+        body = describe_bytes(mask.text(outcome.media_type), len(body))
     elif not outcome.ok:
         room = min(room, _FAILURE_CHARS)
         if outcome.media_type == "text/html" and isinstance(body, str):
-            body = " ".join(html.unescape(_MARKUP.sub(" ", body)).split())
+            body = mask.text(" ".join(html.unescape(_MARKUP.sub(" ", body)).split()))
     elif fields and isinstance(body, str):
         notes.append("No fields were selected, because the reply is text and not JSON.")
     elif fields:
@@ -88,15 +110,32 @@ def sized(outcome: Outcome, notes: Sequence[str], fields: Sequence[str], room: i
     result = Result(
         ok=outcome.ok,
         status=outcome.status,
-        headers=outcome.headers,
+        headers=httpx2.Headers(headers, encoding="utf-8"),
         body=short,
         data=outcome.value,
-        notes=tuple(notes),
+        raw=outcome.raw,
+        complete=outcome.complete,
+        notes=tuple(map(mask.text, notes)),
         request=outcome.request,
     )
+    if MASK in result.text and outcome.request is None:
+        result = replace(result, notes=(*result.notes, _MASK_NOTE))
     if outcome.ok:
         return result
     return replace(result, error=CallError(result.text.removeprefix("Error: "), result.status))
+
+
+def _masked(outcome: Outcome, mask: Mask) -> Any:
+    value = outcome.value
+    if isinstance(value, bytes):
+        return value
+    if not outcome.complete:
+        value = mask.without_torn_end(value)
+    # One search of the text is far quicker than a walk, and most replies hold no secret. What did
+    # not come as bytes is walked all the same, since it may hold NaN.
+    if outcome.raw is not None and not mask.holds(compact(value)):
+        return value
+    return mask.json(value)
 
 
 def describe_bytes(media_type: str, size: int) -> str:

@@ -1,8 +1,9 @@
 """Making a value small enough for a model, while it stays JSON and says what it lacks."""
 
-import json
 from collections.abc import Iterable
 from typing import Any
+
+from toolvane import exact_json
 
 _MARKER_ROOM = 40
 _SMALLEST_SHARE = 60
@@ -12,7 +13,7 @@ _Wanted = dict[str, "_Wanted"]
 
 
 def compact(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return exact_json.dumps(value)
 
 
 def shorten(value: Any, room: int) -> Any:

@@ -10,7 +10,7 @@ from typing import Any, Self
 from urllib.parse import parse_qsl
 
 from toolvane.errors import ConfigError
-from toolvane.masking import SECRET_NAME
+from toolvane.masking import is_secret_name
 
 ORIGIN_PREFIX = "mcp:"
 """Starts the `source` of a server that was listed live. The config's path follows."""
@@ -47,7 +47,7 @@ class Launch:
             value = os.environ.get(found[1]) or found[2]
             if value is None:
                 raise ConfigError(f"the environment variable {found[1]} is not set")
-            if SECRET_NAME.search(found[1]):
+            if is_secret_name(found[1]):
                 secrets.append(value)
             return value
 
@@ -60,7 +60,7 @@ class Launch:
             if not isinstance(given := entry.get(key) or {}, Mapping):
                 raise ConfigError(f"`{key}` should be an object")
             values = {name: text(value, key) for name, value in given.items()}
-            secrets.extend(value for name, value in values.items() if SECRET_NAME.search(name))
+            secrets.extend(value for name, value in values.items() if is_secret_name(name))
             return values
 
         if url := entry.get("url") or entry.get("serverUrl") or entry.get("httpUrl"):
@@ -68,7 +68,7 @@ class Launch:
             address, _, query = url.partition("?")
             if not address.lower().startswith(("http://", "https://")):
                 raise ConfigError("`url` should start with http:// or https://")
-            secrets.extend(value for name, value in parse_qsl(query) if SECRET_NAME.search(name))
+            secrets.extend(value for name, value in parse_qsl(query) if is_secret_name(name))
             # Some clients write no type, and by custom the older transport is at this path.
             sse = entry["type"] == "sse" if "type" in entry else address.endswith("/sse")
             return cls(url=url, headers=headers, sse=sse, secrets=tuple(secrets))

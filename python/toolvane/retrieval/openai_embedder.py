@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from toolvane.errors import ModelError, UsageError
 from toolvane.extras import require
+from toolvane.masking import MASK
 from toolvane.retrieval.embedding import cause
 
 if TYPE_CHECKING:
@@ -118,7 +119,7 @@ class OpenAIEmbedder:
         if "insufficient_quota" in (error.type, error.code):
             return "the account is out of quota; check its plan and billing"
         # Some servers repeat the key that they refuse.
-        return cause(error).replace(self._client.api_key or "\0", "***")
+        return cause(error).replace(self._client.api_key or "\0", MASK)
 
 
 def _stop_if_out_of_quota(response: "httpx2.Response") -> None:

@@ -18,6 +18,7 @@ mod request;
 mod search;
 mod sources;
 mod table;
+mod text;
 mod threads;
 mod tool;
 mod toolset;
@@ -31,6 +32,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     sources::register(module)?;
     table::register(module)?;
+    text::register(module)?;
     convert::register(module)?;
     validate::register(module)?;
     contents::register(module)?;

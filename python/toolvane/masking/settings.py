@@ -1,0 +1,51 @@
+"""The secrets inside a setting's value: all of it, a URL's password or key, or a named part."""
+
+import re
+from urllib.parse import unquote, unquote_plus
+
+from toolvane.masking.mask import MASK
+from toolvane.masking.names import is_secret_name
+
+_LOGIN = re.compile(r"(?<=://)([^/?#\s:]*)(?::([^/?#\s]*))?@")
+_QUERY_PAIR = re.compile(r"(?<=[?&#])([^=&#?\s]*)=([^&#\s]*)")
+# As in a connection string, a header line, or headers given as JSON.
+_NAMED_PART = re.compile(
+    r"""(?<![\w-])([\w-]+)["']?\s*[:=]\s*(?=(?:"([^"]*)"|'([^']*)'|([^;&,\n]*)))"""
+)
+# Azure Functions and OpenWeather call their keys this.
+_KEYS_IN_QUERIES = ("code", "appid")
+_LOOKS_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w%+=~-]{20,}")
+# A user name this long, with no password, is a token.
+_SHORTEST_TOKEN = 16
+
+
+def secrets_in(name: str, value: str) -> list[str]:
+    """The credentials that a setting holds. Empty for `MAX_TOKENS=4096` or a plain address."""
+    found = [value] if is_secret_name(name) else []
+    for user, password in _LOGIN.findall(value):
+        secret = password or (user if len(user) >= _SHORTEST_TOKEN else "")
+        found += [secret, unquote(secret)]
+    for key, given in _QUERY_PAIR.findall(value):
+        if _is_key(key):
+            found += [given, unquote_plus(given)]
+    for key, *given in _NAMED_PART.findall(_LOGIN.sub("", value)):
+        if is_secret_name(key):
+            found.append("".join(given).strip())
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def without_secrets(url: str) -> str:
+    """A URL that is safe to print and to store: no login, and `MASK` for each key in its query.
+
+    A value that looks random is masked whatever its name, since little is lost by that here.
+    """
+
+    def masked(pair: re.Match[str]) -> str:
+        is_secret = _is_key(pair[1]) or _LOOKS_RANDOM.fullmatch(pair[2])
+        return f"{pair[1]}={MASK}" if is_secret and pair[2] else pair[0]
+
+    return _QUERY_PAIR.sub(masked, _LOGIN.sub("", url))
+
+
+def _is_key(name: str) -> bool:
+    return is_secret_name(unquote(name)) or name.lower() in _KEYS_IN_QUERIES

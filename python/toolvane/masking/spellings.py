@@ -1,0 +1,54 @@
+"""Patterns for the forms in which a server may echo a secret."""
+
+import base64
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from html.entities import html5
+
+# MIME and GitHub wrap base64 in lines, which JSON then escapes.
+_LINE_BREAK = r"(?:\r?\n|(?:\\{1,2}r)?\\{1,2}n)?"
+_URL_SAFE = {"+": "-", "/": "_"}
+
+
+def escaped(secret: str) -> str:
+    """The secret as it is, or with any of its characters escaped for a URL, JSON or HTML."""
+    return "".join(map(_character, secret))
+
+
+def in_base64(secret: str) -> Iterator[str]:
+    """The secret inside longer base64, in either alphabet. Its offset modulo 3 gives three forms.
+
+    The characters at either end that also depend on the neighbouring bytes are left out.
+    """
+    content = _bytes(secret)
+    for offset, shared in ((0, 0), (1, 2), (2, 3)):
+        encoded = base64.b64encode(bytes(offset) + content).decode()
+        end = (offset + len(content)) * 4 // 3
+        characters = (
+            f"(?:{_character(c)}|{_URL_SAFE[c]})" if c in _URL_SAFE else c
+            for c in encoded[shared:end]
+        )
+        ending = f"(?:{encoded[end]}=+)?" if encoded[end:] else ""
+        yield _LINE_BREAK.join(characters) + ending
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+@lru_cache(maxsize=256)
+def _character(character: str) -> str:
+    if character.isascii() and character.isalnum():
+        return character
+    code = ord(character)
+    units = character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+    names = [name for name, text in html5.items() if text == character and name.endswith(";")]
+    forms = [
+        "".join(f"%(?:25)?{byte:02x}" for byte in _bytes(character)),
+        "".join(rf"\\{{1,4}}u{unit}" for unit in units),
+        f"&#(?:0{{0,3}}{code}|x0{{0,3}}{code:x});",
+        *(f"&{name}" for name in names),
+        *{" ": [r"\+"], "\n": [r"\\{1,4}n"]}.get(character, []),
+    ]
+    return rf"(?:(?i:{'|'.join(forms)})|\\{{0,3}}{re.escape(character)})"
