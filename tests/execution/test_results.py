@@ -1,13 +1,17 @@
 import gzip
 import json
+import pickle
 import random
 import tracemalloc
+from decimal import Decimal
 
 import pytest
 
+import toolvane as tv
 from toolvane.execution.sizing import compact, shorten
 
 ITEMS = [{"id": n, "owner": {"login": f"user{n}", "bio": "x" * 80}} for n in range(2000)]
+LATIN_XML = "<?xml version='1.0' encoding='ISO-8859-1'?><a>crème</a>"
 
 
 def test_a_long_reply_keeps_its_shape_and_says_what_was_cut(notes, api):
@@ -84,7 +88,19 @@ def test_the_cap_counts_what_a_compressed_body_unfolds_to(notes, api):
         ("text/plain; charset=latin-1", b"cr\xe8me", "crème"),
         ("text/plain; charset=nonsense", b"[1]", "[1]"),
         ("application/problem+json", b'\xef\xbb\xbf{"a":1}', {"a": 1}),
-        ("text/x; charset=base64", b"AA", "[binary content, not shown: text/x, 2 bytes]"),
+        ("text/x; charset=base64", b"AA", "AA"),
+        ("text/plain; charset=iso-8859-1", b"\x93ok\x94 \x80", "“ok” €"),
+        ("text/plain; charset=gb2312", "镕铸車間".encode("gbk"), "镕铸車間"),
+        ('text/plain; charset="Shift_JIS"', "①髙".encode("cp932"), "①髙"),
+        ("text/plain; charset=latin-1", "Größe".encode("utf-16"), "Größe"),
+        ("application/json", '{"é": 1}'.encode("utf-16"), {"é": 1}),
+        ("application/xml", LATIN_XML.encode("latin-1"), LATIN_XML),
+        ("text/xml; charset=utf-8", LATIN_XML.encode(), LATIN_XML),
+        (
+            "text/xml",
+            b'<?xml version="1.0" encoding="utf-16"?>',
+            '<?xml version="1.0" encoding="utf-16"?>',
+        ),
         ("application/json", b'{"a": [1e999]}', '{"a": [1e999]}'),
         ("application/json", b"[NaN]", "[NaN]"),
         ("application/json", b"{broken", "{broken"),
@@ -110,3 +126,45 @@ def test_an_error_page_is_reduced_to_its_words(notes, api):
 def test_fields_asked_of_text_get_a_note(notes, api):
     api.reply(200, b'{"a": 1, "b": 2}', content_type="text/plain")
     assert "No fields were selected" in notes().call("notes/listNotes", fields=["a"]).text
+
+
+@pytest.mark.parametrize(
+    "media_type", ["text/csv; charset=utf-8", "application/json", "text/plain"]
+)
+def test_what_does_not_decode_is_bytes_with_a_note(notes, api, media_type):
+    api.reply(body=(content := '"Pâté"'.encode("latin-1")), Content_Type=media_type)
+    result = notes().call("notes/listNotes")
+    assert result.unwrap() == result.raw == content
+    assert "so it is kept as bytes" in result.text
+    assert "\ufffd" not in result.text
+
+
+def test_a_large_body_is_whole_by_default(notes, api):
+    api.reply(body=(rows := [{"id": n, "label": "x" * 100} for n in range(50_000)]))
+    result = notes().call("notes/listNotes")
+    assert result.complete
+    assert result.unwrap() == rows
+    assert result.raw == json.dumps(rows).encode()
+
+
+@pytest.mark.parametrize("media_type", ["application/json", "application/zip", "text/plain"])
+def test_a_cut_body_cannot_be_unwrapped(notes, api, media_type):
+    api.reply(body=(content := f'["{"车" * 500}"]'.encode()), Content_Type=media_type)
+    result = notes(max_bytes=1000).call("notes/listNotes")
+    assert (result.complete, result.raw) == (False, content[:1000])
+    assert isinstance(result.data, bytes) == (media_type == "application/zip")
+    with pytest.raises(tv.CallError, match=r"incomplete.*1,000 bytes"):
+        result.unwrap()
+
+
+@pytest.mark.parametrize(
+    "digits",
+    ["1.000000000000000001", "12345678901234567.89", "-0.000000123456789012345678", "1E-400"],
+)
+def test_decimals_keep_their_digits(notes, api, digits):
+    api.reply(body=(content := b'{"a":[%s],"b":2.5}' % digits.encode()), Content_Type="text/json")
+    result = notes(headers={"X-Api-Key": "a"}).call("notes/listNotes")
+    assert result.text == content.decode()
+    [number] = pickle.loads(pickle.dumps(result.unwrap()))["a"]
+    assert (number, Decimal(str(number))) == (float(digits), Decimal(digits))
+    assert type(result.data["b"]) is float

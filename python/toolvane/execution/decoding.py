@@ -39,7 +39,7 @@ def _label(content: bytes, content_type: str) -> str | None:
     header = Message()
     header["content-type"] = content_type
     if charset := header.get_content_charset():
-        return charset
+        return charset.replace("latin-", "latin")  # Python's spelling, which servers send
     label = found[1].decode() if (found := _XML_LABEL.match(content)) else ""
     # A declaration that could be read as ASCII is not in UTF-16, whatever .NET wrote there.
     return None if label.lower().startswith("utf-16") else label or None

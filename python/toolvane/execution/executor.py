@@ -4,22 +4,22 @@ import copy
 import threading
 import weakref
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
 import httpx2
 
 from toolvane.background import Background
-from toolvane.errors import ArgumentsError, PolicyError, ToolvaneError, UsageError
+from toolvane.errors import ArgumentsError, OutputError, PolicyError, ToolvaneError, UsageError
 from toolvane.execution import doctor, fixed
 from toolvane.execution.addresses import Resolver, resolve
-from toolvane.execution.audit import audited
+from toolvane.execution.audit import AuditEntry
 from toolvane.execution.call import Call
 from toolvane.execution.closing import Closing
 from toolvane.execution.config import ConfigSource, Secret, ServerConfig, load
 from toolvane.execution.functions import run_function
 from toolvane.execution.http import Http
+from toolvane.execution.markers import refuse_markers
 from toolvane.execution.mcp import Mcp
 from toolvane.execution.outcome import Outcome
 from toolvane.execution.policy import Permission, permission
@@ -152,27 +152,27 @@ class Executor(Closing):
         arguments = {} if arguments is None else arguments
         # Every server's secrets, since one tool may well read the file that holds another's.
         mask = Mask(secret.peek() for server in servers.values() for secret in server.secrets())
-        entry: dict[str, Any] = {
-            "tool": id,
-            "arguments": arguments,
-            "ok": False,
-            "error": "interrupted",
-        }
-        with ExitStack() as stack:
+        entry = result = None
+        try:
+            tool = None
             try:
-                if self._audit_log is not None and not dry_run:
-                    stack.enter_context(audited(self._audit_log, entry, mask))
                 tool = self._sources.tool(id)
-                call = Call(tool, servers.get(tool.server) or ServerConfig(), waiter, mask, dry_run)
-                outcome = await self._run(call, arguments, approve or self._approve)
-                fields = [fields] if isinstance(fields, str) else fields
-                result = sized(outcome, call.notes, fields, call.server.max_chars, mask)
-            except ToolvaneError as error:
-                result = failure(_masked(error, mask))
-            entry.update(ok=result.ok, status=result.status, error=result.error)
-        return result
+            finally:
+                if self._audit_log is not None and not dry_run:
+                    entry = AuditEntry(self._audit_log, id, tool, arguments, mask)
+            call = Call(tool, servers.get(tool.server) or ServerConfig(), waiter, mask, dry_run)
+            outcome = await self._run(call, arguments, approve or self._approve, entry)
+            fields = [fields] if isinstance(fields, str) else fields
+            result = sized(outcome, call.notes, fields, call.server.max_chars, mask)
+        except ToolvaneError as error:
+            result = failure(_masked(error, mask))
+        finally:
+            unlogged = _end(entry, result)
+        return replace(result, notes=(*result.notes, unlogged)) if unlogged else result
 
-    async def _run(self, call: Call, given: Any, approve: Approve | None) -> Outcome:
+    async def _run(
+        self, call: Call, given: Any, approve: Approve | None, entry: AuditEntry | None
+    ) -> Outcome:
         tool = call.tool
         allowed = self.permission(tool)
         if call.dry_run and allowed.verdict != "allow":
@@ -188,11 +188,16 @@ class Executor(Closing):
         request = self._http.plan(call, arguments, source) if tool.method else None
         if request is None and (problems := tool.validate(arguments)):
             raise ArgumentsError(problems)
+        changes = not (tool.read_only and (tool.method or call.server.trust_hints))
+        if changes:
+            refuse_markers(dict(given))
 
         if allowed.verdict == "ask" and approve is not None and not call.dry_run:
             answer = await call.waiter.user(approve, tool, call.mask.json(arguments))
             if answer is not True:
                 raise PolicyError(f"{tool.id} was not called: the user did not approve it")
+        if changes and entry is not None:
+            entry.sending()
 
         if request is not None:
             outcome = await self._http.run(call, request)
@@ -225,6 +230,16 @@ class _Connections:
 
         if self._background is not None:
             self._background.close(close_all())
+
+
+def _end(entry: AuditEntry | None, result: Result | None) -> str | None:
+    """Log the outcome. If that fails the call has been made all the same, so it is only a note."""
+    try:
+        if entry is not None:
+            entry.ended(result)
+    except OutputError as error:
+        return f"The outcome was not recorded: {error}."
+    return None
 
 
 async def _completed(call: Call, given: Any) -> Any:

@@ -1,11 +1,15 @@
 """Making a value small enough for a model, while it stays JSON and says what it lacks."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 from toolvane import exact_json
 
-_MARKER_ROOM = 40
+CUT_MARKER = re.compile(r"… [\d,]+ more (?:items|characters|members)\b|^… a long number$")
+"""Finds what `shorten` leaves at a cut."""
+
+_MARKER_ROOM = 42
 _SMALLEST_SHARE = 60
 _FIELDS_LISTED = 40
 
@@ -71,7 +75,7 @@ def _shorten_object(members: dict[str, Any], room: int) -> dict[str, Any]:
             kept[key] = shorten(members[key], max(share, _SMALLEST_SHARE))
         room -= len(compact(kept[key]))
     left = len(members) - len(kept)
-    return kept | {"…": f"{left:,} more members"} if left else kept
+    return kept | {"…": f"… {left:,} more members"} if left else kept
 
 
 def select(value: Any, fields: Iterable[str]) -> tuple[Any, list[str]]:

@@ -64,6 +64,10 @@ class Mask:
             text = _anywhere(self._long).sub(MASK, text)
         return _as_word(self._short).sub(self._if_credential, text) if self._short else text
 
+    def everywhere(self, text: str) -> str:
+        """Like `text`, but a short secret is masked wherever it is a whole word."""
+        return _as_word(self._short).sub(MASK, self.text(text)) if self._short else self.text(text)
+
     def data(self, data: bytes) -> bytes:
         return self.text(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
@@ -99,7 +103,8 @@ class Mask:
                 reach = max(map(len, self._long)) * _WIDEST_SPELLING
                 alphabet = re.escape("".join(set("".join(self._long))))
                 text = self.text(value)
-                torn = re.match(rf"[A-Za-z0-9%\\&#;+/_\-{alphabet}]*", text[: -reach - 1 : -1])
+                end = text[-reach:].rpartition(MASK)[2]
+                torn = re.match(rf"[A-Za-z0-9%\\&#;+/_\-{alphabet}]*", end[::-1])
                 assert torn is not None
                 return text[: len(text) - torn.end()]
         return value
@@ -127,6 +132,11 @@ class Mask:
             return MASK
         label = _LABEL.search(before)
         return MASK if label and self._names_secret(label[1]) else found[0]
+
+
+def holds_marker(text: str) -> bool:
+    """Whether `MASK` is in the text, even in base64."""
+    return bool(_anywhere(frozenset([MASK])).search(text))
 
 
 @lru_cache(maxsize=32)

@@ -29,7 +29,7 @@ def in_base64(secret: str) -> Iterator[str]:
             f"(?:{_character(c)}|{_URL_SAFE[c]})" if c in _URL_SAFE else c
             for c in encoded[shared:end]
         )
-        ending = f"(?:{encoded[end]}=+)?" if encoded[end:] else ""
+        ending = rf"(?:{re.escape(encoded[end])}(?:=+|(?![\w+/-])))?" if encoded[end:] else ""
         yield _LINE_BREAK.join(characters) + ending
 
 

@@ -1,10 +1,10 @@
 import sys
-from json import loads
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 import toolvane as tv
+from toolvane import exact_json
 from toolvane.cli import output
 from toolvane.cli.options import (
     DEFAULT_CATALOG,
@@ -55,18 +55,20 @@ def call(
         output.show_json({"ok": True, **result.data, "notes": result.notes})
     elif json:
         reply = {"status": result.status, "headers": dict(result.headers), "body": result.body}
-        output.show_json({"ok": result.ok, **reply, "notes": result.notes})
+        _show_json({"ok": result.ok, "complete": result.complete, **reply, "notes": result.notes})
     elif result.error is None:
         _show(result)
     if result.error is not None:
         output.error(str(result.error))
-    return 0 if result.ok else 1
+    elif not result.complete:
+        output.error("the body is incomplete")
+    return 0 if result.ok and result.complete else 1
 
 
 def _parse(text: str | bytes) -> Any:
     try:
-        arguments = loads(text)
-    except (ValueError, RecursionError) as error:
+        arguments = exact_json.loads(text)
+    except ValueError as error:
         raise tv.UsageError(f"--args is not JSON: {error}. {_EXAMPLE}") from None
     if not isinstance(arguments, dict):
         raise tv.UsageError(f"--args should be a JSON object. {_EXAMPLE}")
@@ -82,8 +84,12 @@ def _show(result: "tv.Result") -> None:
     elif isinstance(result.body, str):
         output.show(output.paragraphs(result.body))
     elif result.body is not None:
-        output.show_json(result.body)
+        _show_json(result.body)
     if result.status is not None:
         output.remark(f"HTTP {result.status}")
     for note in result.notes:
         output.warn(note, label="note")
+
+
+def _show_json(value: Any) -> None:
+    output.show_json_text(exact_json.dumps(value, indent=True))
