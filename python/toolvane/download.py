@@ -1,10 +1,21 @@
 """Getting a spec from a URL."""
 
-from toolvane._core import MAX_FILE_BYTES
+import logging
+
+from toolvane._core import MAX_FILE_BYTES, redact_urls
 from toolvane.errors import SourceError
+from toolvane.text import encodable
 
 _TIMEOUT_SECONDS = 30
 _ACCEPT = "application/json, application/yaml, */*;q=0.5"
+
+
+class _Redaction(logging.Filter):
+    """The client logs each URL that it gets, with its key."""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        record.msg, record.args = redact_urls(encodable(record.getMessage())), ()
+        return True
 
 
 def download(url: str) -> bytes:
@@ -12,6 +23,8 @@ def download(url: str) -> bytes:
     import httpx2
 
     content = bytearray()
+    logger, redaction = logging.getLogger("httpx2"), _Redaction()
+    logger.addFilter(redaction)
     try:
         with httpx2.stream(
             "GET", url, headers={"Accept": _ACCEPT}, timeout=_TIMEOUT_SECONDS, follow_redirects=True
@@ -24,10 +37,14 @@ def download(url: str) -> bytes:
                 if len(content) > MAX_FILE_BYTES:
                     raise SourceError(f"the response is larger than {MAX_FILE_BYTES >> 20} MiB")
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
-        raise SourceError(f"cannot fetch it: {str(error) or type(error).__name__}") from error
+        # The error may quote the URL, or one that it redirects to.
+        cause = redact_urls(encodable(str(error))) or type(error).__name__
+        raise SourceError(f"cannot fetch it: {cause}") from None
     except (ImportError, OSError, ValueError):
         # The error would repeat the proxy's address, which may hold a password.
         raise SourceError(
             "cannot fetch it with the proxy or the SSL_CERT_FILE that the environment names"
         ) from None
+    finally:
+        logger.removeFilter(redaction)
     return bytes(content)

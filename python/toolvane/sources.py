@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
+from toolvane._core import redact_url
 from toolvane.download import download
 from toolvane.errors import SourceError, UsageError
+from toolvane.text import encodable
 
 StrPath = str | PathLike[str]
 
 _T = TypeVar("_T")
 _URL = re.compile(r"(?:(?P<name>[^=:]*)=)?(?P<url>https?://.*)", re.IGNORECASE | re.DOTALL)
-_LOGIN = re.compile(r"(?<=://)[^/?#]*@")
 
 
 @dataclass(frozen=True)
@@ -54,9 +55,11 @@ def prepare(
         raise SourceError(f"{root}: the root is not a folder")
     if isinstance(source, bytes):
         source = Inline("", "", source)
+    elif isinstance(source, Inline) and is_url(source.origin):
+        source = replace(source, origin=redact_url(encodable(source.origin)))
     elif isinstance(source, str) and (found := _URL.fullmatch(source)):
-        # The origin reaches messages and catalogs, where a password must not.
-        name, origin = (found["name"] or "").strip("/"), _LOGIN.sub("", found["url"], count=1)
+        # The origin reaches messages and catalogs, where a password or a key must not.
+        name, origin = (found["name"] or "").strip("/"), redact_url(encodable(found["url"]))
         if needs_name and not name:
             raise UsageError(f"a URL needs a server id: give it as NAME={origin}")
         try:

@@ -7,12 +7,15 @@ import json
 import shutil
 import tempfile
 import zlib
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 
 import toolvane as tv
-from toolvane import Inline
+from toolvane import Inline, _core
+from toolvane.retrieval.table import token_table
+from toolvane.sources import prepare
 
 ROOT = Path(__file__).parents[2]
 TOOL_FIELDS = [
@@ -65,6 +68,7 @@ definitions:
   Stay: {type: object, properties: {nights: {type: integer}, next: {$ref: '#/definitions/Stay'}}}
 """.replace("PADDING", "." * (64 << 10))
 COLLAR = "{type: object, properties: {tag: {$ref: '#/lost'}}}"
+LAUNCH_HASH = "0123456789abcdef" * 2
 
 
 def hashed_words(texts):
@@ -76,6 +80,7 @@ def hashed_words(texts):
     return vectors
 
 
+hashed_words._endpoint_hash = "fedcba9876543210" * 2
 EMBEDDERS = {"table": None, "embedder": hashed_words}
 
 
@@ -112,6 +117,10 @@ def store(kind, embedder):
             [kennel, files], scratch, index="hnsw", root=parts, embedder=embedder
         )
         catalog.remove("gone")
+        # What the build of an `mcpServers` file stores, without a path of this machine.
+        with closing(_core.Build([prepare(files)], scratch, token_table(), None, 1, False)) as run:
+            run.pin_launch("files", LAUNCH_HASH)
+            run.finish(None)
         folder = ROOT / f"tests/data/catalogs/format-{catalog.info().format}-{kind}"
         shutil.copytree(scratch, folder / "catalog", ignore=shutil.ignore_patterns("*.lock"))
         expected = holdings(catalog)

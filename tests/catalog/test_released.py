@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 import toolvane as tv
-from catalog.samples import EMBEDDERS, hashed_words, holdings
+from catalog.samples import EMBEDDERS, LAUNCH_HASH, hashed_words, holdings
+from toolvane import _core
+from toolvane.retrieval.table import token_table
 
 STORED = Path(__file__).parent.parent / "data/catalogs"
 
@@ -51,8 +53,17 @@ def test_its_indexes_can_be_derived_again_without_embedding(stored, folder):
     assert_whole(tv.Catalog.open(folder, embedder=embedder), expected)
 
 
-def test_a_saved_knowledge_base_opens_whole():
-    knowledge = tv.Knowledge.open(STORED / "knowledge-1.zip", embedder=hashed_words)
+def test_format_2_keeps_its_hashes(folder):
+    snapshot = _core.Snapshot(
+        shutil.copytree(STORED / "format-2-embedder/catalog", folder), token_table()
+    )
+    assert snapshot.origin("files") == ("files.json", LAUNCH_HASH)
+    assert snapshot.endpoint() == hashed_words._endpoint_hash
+
+
+@pytest.mark.parametrize("format", [1, 2])
+def test_a_saved_knowledge_base_opens_whole(format):
+    knowledge = tv.Knowledge.open(STORED / f"knowledge-{format}.zip", embedder=hashed_words)
     assert [(it.source, it.line, it.text) for it in knowledge] == [
         ("cats", 1, "Cats sleep for most of the day."),
         ("iron", 1, "Iron rusts in damp air."),

@@ -10,7 +10,7 @@ KEY = "k3y-0123456789"
 
 
 @pytest.fixture
-def configure(spec, api, tmp_path):
+def configure(spec, api, tmp_path, cli):
     (tmp_path / "notes.json").write_text(json.dumps(spec))
     listing = {"tools": [{"name": "ping", "inputSchema": {"type": "object"}}]}
     (tmp_path / "pinger.json").write_text(json.dumps(listing))
@@ -21,6 +21,7 @@ def configure(spec, api, tmp_path):
         (tmp_path / "toolvane.toml").write_text(text, encoding="utf-8-sig", newline="\r\n")
 
     write()
+    assert cli("trust").code == 0
     return write
 
 

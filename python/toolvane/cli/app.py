@@ -20,6 +20,7 @@ COMMANDS = (
     "agent",
     "serve",
     "doctor",
+    "trust",
     "info",
     "tools",
     "remove",
@@ -49,7 +50,11 @@ def run(tokens: list[str]) -> int:
     try:
         code: int = create_app(named or COMMANDS)(tokens)
     except CycloptsError as error:
-        output.error(_misuse(error, tokens))
+        from toolvane._core import redact_urls
+        from toolvane.text import encodable
+
+        # It may quote an argument that is a URL with a key.
+        output.error(redact_urls(encodable(_misuse(error, tokens))))
         output.remark(f"Run `{' '.join(['toolvane', *named])} --help` for usage.")
         return 2
     except UnicodeEncodeError as error:

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Parameter, Token, validators
 
 import toolvane as tv
+from toolvane.cli import output
 
 if TYPE_CHECKING:
     from cyclopts.completion import CompletionContext
 
 DEFAULT_CATALOG = Path(".toolvane")
+DEFAULT_CONFIG = Path("toolvane.toml")
 
 
 def _with_home(_type: object, tokens: Sequence[Token]) -> Path:
@@ -112,7 +114,8 @@ ConfigPath = Annotated[
         name="--config",
         converter=_with_home,
         env_var="TOOLVANE_CONFIG",
-        help="The policy and the credentials. Default: toolvane.toml, if it exists.",
+        help="The policy and the credentials. Default: toolvane.toml, which needs `toolvane trust` "
+        "to use secrets or start programs.",
     ),
 ]
 
@@ -125,6 +128,22 @@ def check_dialect(dialect: str | None, strict: bool) -> None:
         raise tv.UsageError("--strict needs --dialect")
 
 
-def config_or_default(given: Path | None) -> Path | None:
-    default = Path("toolvane.toml")
-    return given or (default if default.exists() else None)
+def config_or_default(given: Path | None) -> os.PathLike[str] | None:
+    """The config for an executor. Every command gets it here, which says which one it is."""
+    if given is not None:
+        output.remark(f"Using the config {given.absolute()}")
+        return given
+    if not DEFAULT_CONFIG.exists():
+        return None
+    from toolvane.cli import trust
+    from toolvane.execution.untrusted import Untrusted
+
+    path = trust.location(DEFAULT_CONFIG)
+    if trust.is_trusted(path):
+        output.remark(f"Using the config {path}")
+        return path
+    output.remark(
+        f"Using the config {path}, which may start no program and use no secret "
+        "until you run `toolvane trust`"
+    )
+    return Untrusted(path)

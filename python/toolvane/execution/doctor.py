@@ -12,7 +12,7 @@ import httpx2
 
 from toolvane import _core
 from toolvane.errors import ToolvaneError
-from toolvane.execution import fixed
+from toolvane.execution import fixed, untrusted
 from toolvane.execution.config import Config, ServerConfig
 from toolvane.execution.credentials import schemes_of, token_url
 from toolvane.execution.mcp import Mcp
@@ -47,10 +47,12 @@ async def examine(config: Config, sources: Sources, mcp: Mcp) -> list[Finding]:
         tools = list(sources.tools(id))
         if id not in origins:
             found.append(("error", f"there is no such server{_hint(id, origins)}"))
+        elif refusal := untrusted.refusal(server, is_mcp=False):
+            found.append(("error", refusal))
         elif tools:
             found += [*_names(server, tools), *_auth(server, tools[0]), *_address(server, tools)]
             if tools[0].method is None and tools[0].function is None:
-                found += await _alive(id, server, tools, mcp, origins[id])
+                found += await _alive(id, server, tools, mcp)
         if all(severity != "error" for severity, _ in found):
             verdicts: list[str] = [permission(tool, server).verdict for tool in tools]
             allow, ask, deny = map(verdicts.count, ("allow", "ask", "deny"))
@@ -107,11 +109,9 @@ def _address(server: ServerConfig, tools: list[Tool]) -> Iterator[_Found]:
         yield "warning", "the spec names no whole address for some tools: set `base_url`"
 
 
-async def _alive(
-    id: str, server: ServerConfig, tools: list[Tool], mcp: Mcp, origin: str
-) -> list[_Found]:
+async def _alive(id: str, server: ServerConfig, tools: list[Tool], mcp: Mcp) -> list[_Found]:
     try:
-        _, listed = await mcp.connection(id, server, lambda: origin).listing(server.timeout)
+        _, listed = await mcp.connection(id, server).listing(server.timeout)
     except ToolvaneError as error:
         return [("error", str(error))]
     changed = {tool.name for tool in tools} ^ {tool["name"] for tool in listed}

@@ -11,7 +11,7 @@ import httpx2
 
 from toolvane.background import Background
 from toolvane.errors import ArgumentsError, OutputError, PolicyError, ToolvaneError, UsageError
-from toolvane.execution import doctor, fixed
+from toolvane.execution import doctor, fixed, untrusted
 from toolvane.execution.addresses import Resolver, resolve
 from toolvane.execution.audit import AuditEntry
 from toolvane.execution.call import Call
@@ -66,9 +66,11 @@ class Executor(Closing):
             raise UsageError("`approve` should be a function of the tool and its arguments")
         self._sources = Sources(source)
         self._config, folder = load(config)
+        if isinstance(config, untrusted.Untrusted):
+            self._config = untrusted.restrict(self._config, config)
         self._audit_log = self._config.audit_log and folder / self._config.audit_log.expanduser()
         self._approve = approve
-        self._connections = _Connections(Sender(transport, resolver), Mcp(folder))
+        self._connections = _Connections(Sender(transport, resolver), Mcp(folder, self._sources))
         self._http = Http(self._connections.sender)
         self._close = weakref.finalize(self, self._connections.close)
 
@@ -152,6 +154,7 @@ class Executor(Closing):
         arguments = {} if arguments is None else arguments
         # Every server's secrets, since one tool may well read the file that holds another's.
         mask = Mask(secret.peek() for server in servers.values() for secret in server.secrets())
+        mask.add(*self._connections.mcp.secrets(servers))
         entry = result = None
         try:
             tool = None
@@ -206,7 +209,7 @@ class Executor(Closing):
             return Outcome(ok=True, value={"tool": tool.id, "arguments": call.mask.json(arguments)})
         if tool.function is not None:
             return await run_function(call, arguments)
-        return await self._connections.mcp.run(call, arguments, source)
+        return await self._connections.mcp.run(call, arguments)
 
 
 class _Connections:

@@ -1,16 +1,18 @@
 """The back end for the tools of MCP servers."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from toolvane.errors import ConfigError
+from toolvane.execution import untrusted
 from toolvane.execution.call import Call
 from toolvane.execution.config import ServerConfig
 from toolvane.execution.outcome import CAUTION, Outcome
 from toolvane.execution.result import describe_bytes
-from toolvane.mcp_servers.launch import ORIGIN_PREFIX, Launch, launch_from_origin
+from toolvane.execution.sources import Sources
+from toolvane.mcp_servers.launch import Launch, launch_secrets, listed_launch, listed_secrets
 
 if TYPE_CHECKING:
     from mcp.types import ContentBlock
@@ -19,20 +21,37 @@ if TYPE_CHECKING:
 
 
 class Mcp:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, sources: Sources) -> None:
+        self._sources = sources
         self._folder = folder
         self._connections: dict[str, Connection] = {}
 
-    def connection(self, id: str, server: ServerConfig, source: Callable[[], str]) -> "Connection":
-        """The server's one connection. `source` tells where its tools were listed from."""
+    def secrets(self, servers: Mapping[str, ServerConfig]) -> Iterator[str]:
+        """The secrets of the MCP servers among these, whether or not they have been started."""
+        unset = []
+        for id, server in servers.items():
+            if server.mcp is not None:
+                yield from launch_secrets(server.mcp)
+            elif not untrusted.refusal(server, is_mcp=True):
+                unset.append(id)
+        for id, listed in self._sources.listed(unset).items():
+            yield from listed_secrets(id, listed)
+        # Their entries may have changed since.
+        for connection in list(self._connections.values()):
+            yield from connection.launch.secrets
+
+    def connection(self, id: str, server: ServerConfig) -> "Connection":
+        """The server's one connection."""
+        if refusal := untrusted.refusal(server, is_mcp=True):
+            raise ConfigError(refusal)
         if id not in self._connections:
             # The SDK takes longer to import than a whole HTTP call.
             from toolvane.mcp_servers.connection import Connection
 
             if server.mcp is not None:
                 launch = Launch.parse(server.mcp, self._folder)
-            elif (origin := source()).startswith(ORIGIN_PREFIX):
-                launch = launch_from_origin(id, origin)
+            elif listed := self._sources.listed([id]).get(id):
+                launch = listed_launch(id, listed)
             else:
                 raise ConfigError(
                     f"the tools of {id} come from a saved list, which does not say how to reach "
@@ -41,8 +60,8 @@ class Mcp:
             self._connections.setdefault(id, Connection(id, launch))
         return self._connections[id]
 
-    async def run(self, call: Call, arguments: Any, source: Callable[[], str]) -> Outcome:
-        connection = self.connection(call.tool.server, call.server, source)
+    async def run(self, call: Call, arguments: Any) -> Outcome:
+        connection = self.connection(call.tool.server, call.server)
         call.mask.add(*connection.launch.secrets)
         caution = "" if call.tool.read_only or call.tool.idempotent else CAUTION
         reply = await call.waiter.io(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal
 
+from toolvane.execution import untrusted
 from toolvane.execution.config import ServerConfig
 from toolvane.schema import Tool
 
@@ -21,6 +22,8 @@ def permission(tool: Tool, server: ServerConfig | None) -> Permission:
     table = f'[servers."{tool.server}"]'
     if server is None:
         return Permission("deny", f"its server is not configured: the config has no {table}")
+    if refusal := untrusted.refusal(server, is_mcp=tool.method is None and tool.function is None):
+        return Permission("deny", refusal)
     if any(matches(tool, pattern, any_case=True) for pattern in server.deny):
         return Permission("deny", f"`deny` under {table} lists it")
     if any(matches(tool, pattern) for pattern in server.allow):

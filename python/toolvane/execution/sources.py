@@ -1,9 +1,11 @@
 """Looking things up in one or more applications and catalogs."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any, Protocol
 
 from toolvane.errors import UnknownToolError, UsageError
+from toolvane.mcp_servers.launch import ORIGIN_PREFIX, Listed
 from toolvane.schema import Tool
 
 
@@ -44,6 +46,18 @@ class Sources:
 
     def origin(self, server: str) -> str:
         return self.origins().get(server, "")
+
+    def listed(self, servers: Sequence[str]) -> dict[str, Listed]:
+        """Those of `servers` that a catalog listed live, from an `mcpServers` file."""
+        origins: dict[str, tuple[str, str | None]] = {}
+        for source in reversed(self.all) if servers else ():
+            if hasattr(source, "_origins"):
+                origins |= source._origins(servers)
+        return {
+            id: Listed(Path(origin.removeprefix(ORIGIN_PREFIX)), hash)
+            for id, (origin, hash) in origins.items()
+            if origin.startswith(ORIGIN_PREFIX)
+        }
 
     def tools(self, server: str) -> Iterable[Tool]:
         for source in self.all:

@@ -1,5 +1,6 @@
 """The knowledge base."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -22,6 +23,8 @@ _KEYWORDS = 0.3
 # MiniLM knows English only, and its cosines are mostly noise for other scripts.
 _KEYWORDS_BEYOND_LATIN = 0.95
 _LAST_LATIN = "\u024f"
+
+logger = logging.getLogger("toolvane")
 
 
 class Knowledge:
@@ -47,7 +50,8 @@ class Knowledge:
         chosen = Choice(embedder).to_build(None)
         embed = chosen or default_embedder()
         vectors = embed_all(embed.texts, [passage.text for passage in passages])
-        self._adopt(Records(passages, vectors, chosen.name if chosen else None), embed)
+        records = Records(passages, vectors, chosen.name if chosen else None, embed.endpoint)
+        self._adopt(records, embed)
 
     @classmethod
     def open(cls, path: StrPath, *, embedder: Embedder | str | None = None) -> Self:
@@ -55,26 +59,40 @@ class Knowledge:
 
         Raises:
             SourceError: The file is missing or damaged.
-            ModelError: The embedder is not the one that embedded the passages.
+            ModelError: The embedder is not the one that embedded the passages, or its name now
+                stands for another endpoint.
         """
         records = storage.load(Path(path))
-        chosen = Choice(embedder).to_build(records.embedder)
+        choice, knowledge = Choice(embedder), cls.__new__(cls)
+        texts = [passage.text for passage in records.passages]
+        if choice.would_guess(records.embedder, records.endpoint):
+            logger.warning(
+                "%s does not record which endpoint of %s embedded it, so it is searched with the "
+                "built-in embedder. Open it with that one as `embedder`, and save it again.",
+                path,
+                records.embedder,
+            )
+            embed = default_embedder()
+            local = Records(records.passages, embed_all(embed.texts, texts), None, None)
+            knowledge._adopt(local, embed)
+            # Saving must not lose the vectors that were paid for.
+            knowledge._stored = records
+            return knowledge
+        chosen = choice.to_build(records.embedder, records.endpoint)
         if chosen is None and records.embedder is not None:
             raise ModelError(f"{path} was embedded by {records.embedder}: give it as `embedder`")
         embed = chosen or default_embedder()
-        texts = [passage.text for passage in records.passages]
         if texts and not agree(embed.texts(texts[:1])[0], records.vectors[0]):
             if chosen is not None:
                 raise ModelError(f"the passages of {path} were not embedded by {chosen.name}")
             # MiniLM was missing then or is now.
             records = replace(records, vectors=embed_all(embed.texts, texts))
-        knowledge = cls.__new__(cls)
-        knowledge._adopt(records, embed)
+        knowledge._adopt(replace(records, endpoint=embed.endpoint or records.endpoint), embed)
         return knowledge
 
     def save(self, path: StrPath) -> None:
         """Write one file, which replaces any other at `path` only once it is complete."""
-        storage.save(self._records, Path(path))
+        storage.save(self._stored, Path(path))
 
     def search(self, text: str, *, k: int = 4, cosine: bool = False) -> list[Passage]:
         """Return the `k` passages that best fit `text`, best first.
@@ -101,11 +119,17 @@ class Knowledge:
     def __iter__(self) -> Iterator[Passage]:
         return iter(self._records.passages)
 
+    def __contains__(self, passage: object) -> bool:
+        """Whether it has this passage, with whatever score a search gave it."""
+        return (
+            isinstance(passage, Passage) and replace(passage, score=0.0) in self._records.passages
+        )
+
     def __repr__(self) -> str:
         return f"<Knowledge of {len(self):,} passages>"
 
     def _adopt(self, records: Records, embed: Checked) -> None:
-        self._records, self._embed = records, embed
+        self._records, self._stored, self._embed = records, records, embed
         self._index = _core.PassageIndex([it.text for it in records.passages], records.vectors)
 
     def _keyword_share(self, text: str) -> float:

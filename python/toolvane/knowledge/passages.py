@@ -1,6 +1,5 @@
 """Cutting texts and files into passages."""
 
-import json
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,7 +10,7 @@ from typing import Any
 from semantic_text_splitter import MarkdownSplitter, TextSplitter
 
 from toolvane.errors import SourceError, UsageError
-from toolvane.text import encodable
+from toolvane.text import decode, encodable
 
 Text = str | os.PathLike[str]
 Texts = Text | Iterable[Text] | Mapping[str, Text]
@@ -84,12 +83,10 @@ def _read(path: Path) -> str:
             content = file.read(_LARGEST_FILE + 1)
         if len(content) > _LARGEST_FILE:
             raise SourceError(f"{path} is larger than {_LARGEST_FILE >> 20} MiB: split it")
-        # The standard library's reader of byte order marks. Nothing in it is about JSON.
-        text = content.decode(json.detect_encoding(content))
     except OSError as error:
         raise SourceError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeError:
-        raise SourceError(f"{path} is not UTF-8 or UTF-16 text: save it as UTF-8") from None
+    if (text := decode(content)) is None:
+        raise SourceError(f"{path} is not UTF-8 or UTF-16 text: save it as UTF-8")
     if "\0" in text:
         raise SourceError(f"{path} is not a text file")
     return text

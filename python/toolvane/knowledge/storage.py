@@ -15,7 +15,8 @@ from toolvane.errors import OutputError, SourceError
 from toolvane.knowledge.passages import Passage
 from toolvane.knowledge.vectors import Vectors
 
-_FORMAT = 1
+# Format 2 adds `endpoint`, which a reader of format 1 would ignore.
+_FORMAT = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,11 +25,18 @@ class Records:
     vectors: Vectors
     embedder: str | None
     """None for the default."""
+    endpoint: str | None
+    """A hash of the embedder's address, if it is a service and the file records it."""
 
 
 def save(records: Records, path: Path) -> None:
     rows = [[it.text, it.source, it.line] for it in records.passages]
-    contents = {"format": _FORMAT, "embedder": records.embedder, "passages": rows}
+    contents = {
+        "format": _FORMAT,
+        "embedder": records.embedder,
+        "endpoint": records.endpoint,
+        "passages": rows,
+    }
     draft = path.parent / f".{secrets.token_hex(8)}.partial"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -55,7 +63,7 @@ def load(path: Path) -> Records:
         passages = [Passage(*row) for row in contents["passages"]]
         if vectors.ndim != 2 or len(vectors) != len(passages):
             raise ValueError("its vectors do not match its passages")
-        return Records(passages, vectors, contents["embedder"])
+        return Records(passages, vectors, contents["embedder"], contents.get("endpoint"))
     except SourceError:
         raise
     except OSError as error:

@@ -1,16 +1,18 @@
 """The `mcpServers` file that MCP clients share, and how it says to reach one server."""
 
+import hashlib
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
-from urllib.parse import parse_qsl
+from typing import Any, NamedTuple, Self
 
 from toolvane.errors import ConfigError
-from toolvane.masking import is_secret_name
+from toolvane.masking import secrets_in, without_secrets
+from toolvane.text import decode
 
 ORIGIN_PREFIX = "mcp:"
 """Starts the `source` of a server that was listed live. The config's path follows."""
@@ -21,6 +23,23 @@ _SECTION_KEY = re.compile(r'"(mcpServers|servers)"\s*:\s*\{')
 _JSON_START = re.compile(r"\s*[{/]")
 _OTHER_KEY = re.compile(r'"(openapi|swagger)"\s*:\s*["\d]|"inputSchema"\s*:')
 _VARIABLE = re.compile(r"\$\{(?:env:)?([^}:]+(?::(?!-)[^}]*)?)(?::-([^}]*))?\}")
+_URL_KEYS = ("url", "serverUrl", "httpUrl")
+# What decides which program runs, and how. Clients keep settings of their own beside these.
+_LAUNCH_KEYS = ("command", "args", "env", "cwd", "headers", "type", *_URL_KEYS)
+# `--token=X`, docker's `-e TOKEN=X`, and mcp-remote's `--header "Authorization: Bearer X"`.
+_SETTING = re.compile(r"-{0,2}([\w.-]+)(?:=|:(?!//) ?)(.+)", re.DOTALL)
+_OPTION = re.compile(r"--?(?!-|no-)([\w.-]+)")
+_ANY = re.compile(".+", re.DOTALL)
+# An argument may be a shell's script, in which more than this could be another command.
+_INERT = re.compile(r"(?i:bearer |basic )?[^\s$`;|&<>()]+")
+
+
+class Listed(NamedTuple):
+    """What a catalog knows of a server that it listed live."""
+
+    config: Path
+    hash: str | None
+    """That of its entry at the time. An older catalog has none."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,14 +60,12 @@ class Launch:
         """Read one server's entry, filling in `${NAME}`, `${env:NAME}` and `${NAME:-default}`."""
         if not isinstance(entry, Mapping):
             raise ConfigError("its entry should be an object")
-        secrets: list[str] = []
+        secrets = launch_secrets(entry)
 
         def variable(found: re.Match[str]) -> str:
             value = os.environ.get(found[1]) or found[2]
             if value is None:
                 raise ConfigError(f"the environment variable {found[1]} is not set")
-            if is_secret_name(found[1]):
-                secrets.append(value)
             return value
 
         def text(value: object, key: str) -> str:
@@ -59,19 +76,16 @@ class Launch:
         def table(key: str) -> dict[str, str]:
             if not isinstance(given := entry.get(key) or {}, Mapping):
                 raise ConfigError(f"`{key}` should be an object")
-            values = {name: text(value, key) for name, value in given.items()}
-            secrets.extend(value for name, value in values.items() if is_secret_name(name))
-            return values
+            return {name: text(value, key) for name, value in given.items()}
 
-        if url := entry.get("url") or entry.get("serverUrl") or entry.get("httpUrl"):
+        if url := next(filter(None, map(entry.get, _URL_KEYS)), None):
             url, headers = text(url, "url"), table("headers")
-            address, _, query = url.partition("?")
+            address = url.partition("?")[0]
             if not address.lower().startswith(("http://", "https://")):
                 raise ConfigError("`url` should start with http:// or https://")
-            secrets.extend(value for name, value in parse_qsl(query) if is_secret_name(name))
             # Some clients write no type, and by custom the older transport is at this path.
             sse = entry["type"] == "sse" if "type" in entry else address.endswith("/sse")
-            return cls(url=url, headers=headers, sse=sse, secrets=tuple(secrets))
+            return cls(url=url, headers=headers, sse=sse, secrets=secrets)
         if not entry.get("command"):
             raise ConfigError("its entry has neither `command` nor `url`")
         if not isinstance(args := entry.get("args") or [], list):
@@ -81,7 +95,7 @@ class Launch:
             args=[text(arg, "args") for arg in args],
             env=table("env"),
             cwd=folder / text(entry.get("cwd") or "", "cwd"),
-            secrets=tuple(secrets),
+            secrets=secrets,
         )
 
 
@@ -90,9 +104,8 @@ def read_entries(path: Path) -> dict[str, Any] | None:
     try:
         if not path.is_file() or path.stat().st_size > _LARGEST_CONFIG:
             return None
-        content = path.read_bytes()
-        text = content.decode(json.detect_encoding(content))
-    except (OSError, UnicodeError):
+        text = decode(path.read_bytes()) or ""
+    except OSError:
         return None
     # A spec or a tool list may well quote such a config.
     if not _JSON_START.match(text) or not _SECTION_KEY.search(text) or _OTHER_KEY.search(text):
@@ -107,15 +120,132 @@ def read_entries(path: Path) -> dict[str, Any] | None:
     return None
 
 
-def launch_from_origin(server: str, origin: str) -> Launch:
-    """Read again how to reach a catalog's server, so that no catalog holds commands or secrets."""
-    path = Path(origin.removeprefix(ORIGIN_PREFIX))
-    entries = read_entries(path) or {}
-    # `NAME=config.json` puts a prefix before each name.
-    names = [name for name in entries if f"/{server}".endswith(f"/{name}")]
-    if not names:
+def listed_launch(server: str, listed: Listed) -> Launch:
+    """Read again how to reach a catalog's server, so that no catalog holds commands or secrets.
+
+    Raises:
+        ConfigError: The entry is not the one that the catalog was built from.
+    """
+    path = listed.config
+    if (entry := _entry_of(server, read_entries(path))) is None:
         raise ConfigError(f"the MCP server {server} is no longer listed in {path}")
-    return Launch.parse(entries[max(names, key=len)], path.parent)
+    if listed.hash != entry_hash(entry, path):
+        cause = (
+            f"the catalog is too old to know whether its entry in {path} has changed"
+            if listed.hash is None
+            else f"its entry in {path} has changed since the catalog was built"
+        )
+        raise ConfigError(
+            f"the MCP server {server} was not started: {cause}. "
+            "Check the entry, and build the catalog again from that file"
+        )
+    return Launch.parse(entry, path.parent)
+
+
+def entry_hash(entry: Any, config: Path) -> str:
+    """Tell whether an entry is still the same, apart from its secrets, which may be rotated.
+
+    Variables count by name. Catalogs are shared, so secrets are left out, and scrypt makes one
+    that was not recognised costly to guess.
+    """
+
+    def blank(name: str, value: str, shape: re.Pattern[str] = _ANY) -> str:
+        variables = list(_VARIABLE.finditer(value))
+        secrets = secrets_in(name, value)
+        secrets += (secret for it in variables for secret in secrets_in(it[1], it[2] or ""))
+        for secret in filter(shape.fullmatch, secrets):
+            value = re.sub(rf"(?<![\w.]){re.escape(secret)}(?![\w.])", "\0", value, count=1)
+        # What is left of `Bearer ${TOKEN}` must still say which variable is sent.
+        return "\0".join([value, *(it[1] for it in variables)])
+
+    given = entry if isinstance(entry, Mapping) else {}
+    kept = {key: given[key] for key in _LAUNCH_KEYS if given.get(key)}
+    for key, value in kept.items():
+        if isinstance(value, Mapping):
+            kept[key] = {name: blank(name, str(item)) for name, item in value.items()}
+        elif isinstance(value, list):
+            kept[key] = [[start, blank(name, it, _INERT)] for start, name, it in _arguments(value)]
+        else:
+            kept[key] = blank("", str(value))
+    text = json.dumps(kept, sort_keys=True).encode()
+    return hashlib.scrypt(text, salt=os.fsencode(config), n=1 << 14, r=8, p=1, dklen=16).hex()
+
+
+def launch_secrets(entry: Any) -> tuple[str, ...]:
+    """The secrets that an entry holds or names. It may be faulty, and its variables unset."""
+    secrets: list[str] = []
+
+    def variable(found: re.Match[str]) -> str:
+        value = os.environ.get(found[1]) or found[2] or ""
+        secrets.extend(secrets_in(found[1], value))
+        return value
+
+    for key in _LAUNCH_KEYS if isinstance(entry, Mapping) else ():
+        if isinstance(value := entry.get(key) or "", Mapping):
+            settings = [(str(name), str(item)) for name, item in value.items()]
+        elif isinstance(value, list):
+            # A script, as after `sh -c`, has arguments of its own.
+            words = (
+                word.strip("'\"")
+                for item in value
+                if " " in str(item)
+                for word in str(item).split()
+            )
+            settings = [(name, item) for _, name, item in (*_arguments(value), *_arguments(words))]
+        else:
+            settings = [("", str(value))]
+        for name, text in settings:
+            text = _VARIABLE.sub(variable, text)
+            secrets.extend(secrets_in(name, text))
+            if key in _URL_KEYS:
+                # Errors quote the URL, whose key may have any name.
+                shown = without_secrets(text)
+                given = (pair.partition("=")[2] for pair in text.partition("?")[2].split("&"))
+                secrets.extend(it for it in given if it not in shown)
+    return tuple(dict.fromkeys(filter(None, secrets)))
+
+
+def listed_secrets(server: str, listed: Listed) -> tuple[str, ...]:
+    """`launch_secrets` for a catalog's server, whether or not its entry may still be run."""
+    try:
+        status = listed.config.stat()
+    except OSError:
+        return ()
+    entries = _cached_entries(listed.config, status.st_mtime_ns, status.st_size)
+    return launch_secrets(_entry_of(server, entries))
+
+
+@lru_cache(maxsize=64)
+def _cached_entries(path: Path, *_version: int) -> dict[str, Any] | None:
+    try:
+        return read_entries(path)
+    except ConfigError:
+        return None
+
+
+def _entry_of(server: str, entries: dict[str, Any] | None) -> Any:
+    # `NAME=config.json` puts a prefix before each name.
+    names = [name for name in entries or () if f"/{server}".endswith(f"/{name}")]
+    return entries[max(names, key=len)] if entries and names else None
+
+
+def _arguments(args: Iterable[object]) -> Iterator[tuple[str, str, str]]:
+    """Each argument as its start, the name of what it sets, and the rest, which is the value."""
+    option = ""
+    for argument in map(str, args):
+        setting = _SETTING.fullmatch(argument)
+        if option and not argument.startswith("-") and secrets_in(option, argument):
+            yield "", option, argument
+        elif setting:
+            # `--env=TOKEN=X` sets the inner name.
+            inner = _SETTING.fullmatch(setting[2])
+            name, value = (
+                inner if inner and not secrets_in(*setting.groups()) else setting
+            ).groups()
+            yield argument.removesuffix(value), name, value
+        else:
+            yield "", "", argument
+        option = found[1] if (found := _OPTION.fullmatch(argument)) else ""
 
 
 def _parse(text: str) -> Any:

@@ -14,7 +14,7 @@ from typing import Any
 
 from toolvane.background import Background
 from toolvane.errors import ToolvaneError
-from toolvane.mcp_servers.launch import ORIGIN_PREFIX, Launch, read_entries
+from toolvane.mcp_servers.launch import ORIGIN_PREFIX, Launch, entry_hash, read_entries
 from toolvane.sources import Inline, StrPath, is_url
 
 # `npx` and `uvx` may have to download a server first.
@@ -29,6 +29,8 @@ class Expansion:
     """The servers that gave no list, as a build reports what it skipped."""
     listed: dict[str, list[str]] = field(default_factory=dict)
     """For each config's origin, the ids of all its servers."""
+    hashes: dict[str, str] = field(default_factory=dict)
+    """For each server that gave a list, the hash of its entry."""
 
     def fail(self, path: Path, reason: str) -> None:
         self.failures.append({"source": str(path), "pointer": None, "reason": reason})
@@ -60,6 +62,7 @@ def expand(sources: Iterable[StrPath | Inline]) -> Expansion:
         for id, answer in zip(entries, answers, strict=True):
             if isinstance(answer, bytes):
                 expansion.sources.append(Inline(id, origin, answer))
+                expansion.hashes[id] = entry_hash(entries[id], path.resolve())
             else:
                 expansion.fail(path, answer)
     return expansion

@@ -19,21 +19,27 @@ def build(
     path: StrPath,
     *,
     listed: Mapping[str, Sequence[str]],
+    hashes: Mapping[str, str],
     index: str | None,
     threads: int | None,
     progress: Progress | None,
     ray: str | None,
     embedder: Choice,
 ) -> dict[str, Any]:
-    """Return the fields of the report. `listed` has the servers that each MCP config names."""
+    """Return the fields of the report.
+
+    `listed` has the servers that each MCP config names, and `hashes` the hash of each one's entry.
+    """
     with (
         cluster.connect(ray, threads) if ray else nullcontext() as workers,
         closing(_core.Build(sources, path, token_table(), index, threads, bool(ray))) as run,
     ):
         for origin, servers in listed.items():
             run.relist(origin, servers)
-        if chosen := embedder.to_build(run.recorded_embedder()):
-            run.embed_with(chosen)
+        for server, hash in hashes.items():
+            run.pin_launch(server, hash)
+        if chosen := embedder.to_build(run.recorded_embedder(), run.recorded_endpoint()):
+            run.embed_with(chosen, chosen.endpoint)
         if workers:
             for shard in workers.map(_run_order, run.orders(workers.shares), progress):
                 run.accept(shard)

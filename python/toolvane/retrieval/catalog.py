@@ -2,8 +2,10 @@
 
 import copy
 import itertools
+import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -11,6 +13,7 @@ import orjson
 
 from toolvane import _core
 from toolvane.conversion.document import Note, parse_notes
+from toolvane.errors import UnknownToolError
 from toolvane.problems import Skipped
 from toolvane.retrieval import building
 from toolvane.retrieval.choice import Choice
@@ -19,10 +22,12 @@ from toolvane.retrieval.results import BuildReport, CatalogInfo, Server
 from toolvane.retrieval.searching import Searching
 from toolvane.retrieval.table import token_table
 from toolvane.schema import Tool
-from toolvane.sources import Inline, StrPath, at_least_one, prepare
+from toolvane.sources import Inline, StrPath, at_least_one, is_url, prepare
 
 if TYPE_CHECKING:
     from toolvane.retrieval.embedding import Checked, Embedder
+
+logger = logging.getLogger("toolvane")
 
 
 class Catalog(Searching):
@@ -99,6 +104,7 @@ class Catalog(Searching):
             prepared,
             path,
             listed=live.listed,
+            hashes=live.hashes,
             index=index,
             threads=threads,
             progress=progress,
@@ -107,6 +113,8 @@ class Catalog(Searching):
         )
         catalog = cls(path)
         catalog._choice = choice
+        for skipped in report["skipped"]:
+            skipped["reason"] = _core.redact_urls(skipped["reason"])
         report["skipped"] += live.failures
         report["skipped"] = tuple(Skipped(**skipped) for skipped in report["skipped"])
         catalog.report = BuildReport(
@@ -128,6 +136,7 @@ class Catalog(Searching):
             model: A folder that holds all-MiniLM-L6-v2, to use instead of the hub's copy. The model
                 is loaded by the first search.
             embedder: The one that the catalog was built with, if its name is not enough to load it.
+                An `OpenAIEmbedder` may be at another endpoint than the catalog's; a name may not.
 
         Raises:
             CatalogError: There is no catalog there, or it is damaged.
@@ -185,6 +194,15 @@ class Catalog(Searching):
     def __iter__(self) -> Iterator[Tool]:
         return self.tools()
 
+    def __contains__(self, tool: object) -> bool:
+        """Whether it has this tool, or one with this id."""
+        if isinstance(tool, Tool):
+            return tool.id in self and self.tool(tool.id) == tool
+        try:
+            return isinstance(tool, str) and self.tool(tool) is not None
+        except UnknownToolError:
+            return False
+
     def __repr__(self) -> str:
         return f"<Catalog {str(self._path)!r} with {len(self):,} tools>"
 
@@ -202,7 +220,7 @@ class Catalog(Searching):
         Raises:
             UnknownToolError: There is no such server.
         """
-        return parse_notes(self._snapshot.notes(server))
+        return tuple(map(_redacted, parse_notes(self._snapshot.notes(server))))
 
     def tool(self, id: str) -> Tool:
         """Return the tool with this id.
@@ -228,12 +246,35 @@ class Catalog(Searching):
 
     def _search_parts(self) -> tuple[Commit, "Checked"]:
         commit = self._latest()
-        return commit, self._choice.to_search(commit.snapshot.embedder())
+        recorded, endpoint = commit.snapshot.embedder(), commit.snapshot.endpoint()
+        if not self._choice.would_guess(recorded, endpoint):
+            return commit, self._choice.to_search(recorded, endpoint)
+        if commit.local is None:
+            logger.warning(
+                "%s does not record which endpoint of %s embedded it, so it is searched with the "
+                "built-in embedder. Check OPENAI_BASE_URL, and build it again with that name given "
+                "as the embedder.",
+                self._path,
+                recorded,
+            )
+            commit.local = Commit(commit.snapshot.without_embedder(self._folder))
+        return commit.local, self._choice.standalone()
+
+    def _origins(self, servers: Iterable[str]) -> dict[str, tuple[str, str | None]]:
+        """For those of `servers` that it has, the source and the hash of the MCP entry."""
+        snapshot = self._snapshot
+        return {id: origin for id in servers if (origin := snapshot.origin(id))}
 
 
 def _server(fields: dict[str, Any]) -> Server:
-    origin = fields.pop("origin")
-    return Server(**fields, source=origin["source"])
+    # An earlier release stored URLs with their keys.
+    source = fields.pop("origin")["source"]
+    return Server(**fields, source=_core.redact_url(source) if is_url(source) else source)
+
+
+def _redacted(note: Note) -> Note:
+    file = note.file and _core.redact_urls(note.file)
+    return replace(note, message=_core.redact_urls(note.message), file=file)
 
 
 def _tools_of(snapshot: _core.Snapshot, server: str) -> Iterator[Tool]:

@@ -31,16 +31,41 @@ class Choice:
         self._loaded: dict[str, Embedder] = {}
         self._loading = threading.Lock()
 
-    def to_build(self, recorded: str | None) -> "Checked | None":
-        """Return what embeds new tools, unless the token table does or it cannot be had."""
+    def would_guess(self, recorded: str | None, endpoint: str | None) -> bool:
+        """Whether the recorded embedder is a service, and nothing says where it is."""
+        return self._given is None and endpoint is None and (recorded or "").startswith("openai:")
+
+    def to_build(self, recorded: str | None, endpoint: str | None = None) -> "Checked | None":
+        """Return what embeds new tools, unless the token table does or it cannot be had.
+
+        Raises:
+            ModelError: Texts would go to another endpoint than the one with the hash `endpoint`.
+        """
+        if self.would_guess(recorded, endpoint):
+            raise ModelError(
+                f"the catalog does not record which endpoint of {recorded} embedded it: check "
+                f"OPENAI_BASE_URL, and build it again with {recorded} given as the embedder"
+            )
         embedder = recorded if self._given is None else self._given
         if embedder is None or (isinstance(embedder, str) and not embedder.startswith(SCHEMES)):
             return None
         from toolvane.retrieval.embedding import checked
 
-        return checked(self._load(embedder) if isinstance(embedder, str) else embedder)
+        if not isinstance(embedder, str):
+            return checked(embedder)
+        # A name says nothing of the endpoint, which then comes from the environment.
+        chosen = checked(self._load(embedder))
+        if endpoint and chosen.endpoint not in (None, endpoint):
+            # The caller may yet set the variable.
+            self._loaded.pop(embedder, None)
+            raise ModelError(
+                f"the stored vectors come from another endpoint than {embedder} would use now, so "
+                "nothing was sent: set OPENAI_BASE_URL to that one, or give "
+                "OpenAIEmbedder(base_url=...) as `embedder`"
+            )
+        return chosen
 
-    def to_search(self, recorded: str | None) -> "Checked":
+    def to_search(self, recorded: str | None, endpoint: str | None) -> "Checked":
         """Return what embeds requests.
 
         Raises:
@@ -50,7 +75,7 @@ class Choice:
             raise ModelError("the catalog was built without an embedder, so it cannot take one")
         if recorded is None:
             return self.standalone()
-        if chosen := self.to_build(recorded):
+        if chosen := self.to_build(recorded, endpoint):
             return chosen
         raise ModelError(
             f"the catalog was embedded by the function {recorded}; "

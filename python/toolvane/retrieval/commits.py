@@ -17,6 +17,8 @@ class Commit:
 
     snapshot: _core.Snapshot
     searcher: _core.Searcher | None = None
+    local: "Commit | None" = None
+    """The same with the token table's vectors, for when its embedder must not be used."""
 
 
 class Follower:

@@ -27,6 +27,8 @@ class Checked(NamedTuple):
     name: str
     texts: Embed
     requests: Embed
+    endpoint: str | None = None
+    """A hash of the address that gets the texts, if a service embeds them."""
 
 
 def checked(embedder: Embedder) -> Checked:
@@ -37,7 +39,8 @@ def checked(embedder: Embedder) -> Checked:
         or type(embedder).__name__
     )
     for_requests = getattr(embedder, "embed_requests", embedder)
-    return Checked(name, _checking(embedder, name), _checking(for_requests, name))
+    endpoint = getattr(embedder, "_endpoint_hash", None)
+    return Checked(name, _checking(embedder, name), _checking(for_requests, name), endpoint)
 
 
 def cause(error: BaseException) -> str:

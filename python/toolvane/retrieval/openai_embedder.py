@@ -1,5 +1,6 @@
 """Embeddings from OpenAI, or from any server with the same interface."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Self
 
@@ -29,7 +30,7 @@ REQUEST_RETRIES = 2
 class OpenAIEmbedder:
     """An embeddings endpoint, called through the `openai` SDK. It needs the `openai` extra.
 
-    A catalog records the model and its dimensions, but never the address or the key.
+    A catalog records the model and its dimensions, and a hash of the address, but never the key.
 
     Args:
         dimensions: Ask for shorter vectors, which `text-embedding-3` and later can give.
@@ -63,6 +64,10 @@ class OpenAIEmbedder:
             )
         except openai.OpenAIError as error:
             raise ModelError(f"cannot use {self.name}: {cause(error)}") from error
+        # Without the login and the query, which may hold secrets.
+        url = self._client.base_url
+        place = f"{url.scheme}://{url.host}:{url.port or ''}{url.path.rstrip('/')}"
+        self._endpoint_hash = hashlib.sha256(place.encode()).hexdigest()[:32]
 
     @classmethod
     def _from_name(cls, name: str) -> Self:

@@ -114,6 +114,12 @@ class Toolset:
     def __len__(self) -> int:
         return len(self._tools)
 
+    def __contains__(self, tool: object) -> bool:
+        """Whether it has this tool, or one with this id or that the model calls by this name."""
+        if isinstance(tool, str):
+            return tool in self._by_name or tool in self._by_id
+        return tool in self._tools
+
     def __repr__(self) -> str:
         return f"<Toolset of {len(self)} tools>"
 

@@ -34,4 +34,5 @@ pub use progress::Progress;
 pub use snapshot::{Info, Snapshot};
 pub use store::manifest::IndexKind;
 pub use store::records::Server;
+pub use store::redaction::{redact_url, redact_urls};
 pub use upkeep::{remove, repair, verify};

@@ -35,16 +35,22 @@ pub fn merge(
     claims.add(folder, &writer.before)?;
     let mut segments = Vec::new();
     for (path, shard) in shards.iter().zip(&opened) {
-        let embedder = shard.manifest.embedder.as_ref();
-        segments
-            .extend(shard.segments.iter().zip(claims.add(path, shard)?).map(|it| (it, embedder)));
+        segments.extend(
+            shard.segments.iter().zip(claims.add(path, shard)?).map(|it| (it, &shard.manifest)),
+        );
     }
     segments.retain(|((segment, unwanted), _)| unwanted.len() < segment.records.slots().len());
 
     progress.expect(segments.iter().map(|((segment, _), _)| segment.bytes() as u64).sum());
-    for ((segment, unwanted), embedder) in segments {
+    for ((segment, unwanted), manifest) in segments {
         progress.check()?;
-        writer.expect_vectors_of(embedder)?;
+        writer.expect_segments_of(manifest.embedder.as_ref())?;
+        let servers = segment.live_slots.iter().map(|&slot| &segment.records.server(slot).id);
+        for server in servers.filter(|&id| !unwanted.contains(id)) {
+            if let Some(hash) = manifest.launches.get(server) {
+                writer.pin_launch(server, hash);
+            }
+        }
         // A copy is checked too, but this names the file that is at fault.
         segment.files().try_for_each(|file| file.verify())?;
         let mut adopt =

@@ -44,6 +44,26 @@ impl Snapshot {
         latest(folder, table, None, IfOutdated::RebuildInMemory(progress))
     }
 
+    /// The hash of the endpoint that embedded the catalog, if it has one.
+    pub fn endpoint(&self) -> Option<&str> {
+        self.manifest.embedder.as_ref()?.endpoint.as_deref()
+    }
+
+    /// The hash of the MCP entry that `server` was listed from, if the catalog has one.
+    pub fn launch(&self, server: &str) -> Option<&str> {
+        self.manifest.launches.get(server).map(String::as_str)
+    }
+
+    /// The same commit with the token table's vectors, which every index has beside an embedder's.
+    pub fn without_embedder(&self, folder: &Path, progress: &Progress) -> Result<Self> {
+        let mut manifest = self.manifest.clone();
+        manifest.embedder = None;
+        for entry in &mut manifest.segments {
+            (entry.vectors, entry.graph) = (None, None);
+        }
+        Self::of(folder, &manifest, &self.table, None, IfOutdated::RebuildInMemory(progress))
+    }
+
     /// Whether `folder` holds another commit than this one. That costs one small read.
     pub fn is_behind(&self, folder: &Path) -> Result<bool> {
         Ok(Manifest::read(folder)? != self.manifest)

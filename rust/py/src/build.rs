@@ -57,11 +57,20 @@ impl PyBuild {
         Ok(self.build.as_ref().ok_or_else(errors::ended)?.recorded_embedder())
     }
 
-    fn embed_with(&mut self, embedder: PyEmbedder) -> PyResult<()> {
+    fn recorded_endpoint(&self) -> PyResult<Option<&str>> {
+        Ok(self.build.as_ref().ok_or_else(errors::ended)?.recorded_endpoint())
+    }
+
+    fn pin_launch(&mut self, server: String, hash: String) -> PyResult<()> {
+        self.build.as_mut().ok_or_else(errors::ended)?.pin_launch(server, hash);
+        Ok(())
+    }
+
+    fn embed_with(&mut self, embedder: PyEmbedder, endpoint: Option<String>) -> PyResult<()> {
         self.build
             .as_mut()
             .ok_or_else(errors::ended)?
-            .embed_with(Box::new(embedder))
+            .embed_with(Box::new(embedder), endpoint)
             .map_err(errors::catalog)
     }
 

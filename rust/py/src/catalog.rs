@@ -48,6 +48,22 @@ impl PySnapshot {
         self.0.embedder()
     }
 
+    fn endpoint(&self) -> Option<&str> {
+        self.0.endpoint()
+    }
+
+    fn without_embedder(&self, py: Python<'_>, folder: PathBuf) -> PyResult<Self> {
+        let current = Arc::clone(&self.0);
+        threads::run(py, None, None, move |progress| current.without_embedder(&folder, progress))?
+            .map(|snapshot| Self(Arc::new(snapshot)))
+            .map_err(errors::catalog)
+    }
+
+    /// A server's source and the hash of its MCP entry, unless there is no such server.
+    fn origin(&self, server: &str) -> Option<(&str, Option<&str>)> {
+        Some((self.0.server(server).ok()?.source(), self.0.launch(server)))
+    }
+
     fn info(&self) -> Vec<u8> {
         to_json(self.0.info())
     }

@@ -9,7 +9,19 @@ use pyo3::pybacked::PyBackedBytes;
 use toolvane_catalog::sources::{Fetch, MAX_FILE_BYTES, Reach, Source};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(redact_url, module)?)?;
+    module.add_function(wrap_pyfunction!(redact_urls, module)?)?;
     module.add("MAX_FILE_BYTES", MAX_FILE_BYTES)
+}
+
+#[pyfunction]
+fn redact_url(url: &str) -> String {
+    toolvane_catalog::redact_url(url)
+}
+
+#[pyfunction]
+fn redact_urls(text: &str) -> String {
+    toolvane_catalog::redact_urls(text)
 }
 
 /// A `toolvane.sources.Prepared`.

@@ -1,3 +1,6 @@
+from dataclasses import replace
+from pathlib import Path
+
 from rich.text import Text
 
 import toolvane as tv
@@ -16,6 +19,12 @@ from toolvane.cli.options import (
 from toolvane.cli.output import count
 from toolvane.cli.progress import progress_bar
 from toolvane.cli.sources import with_stdin
+from toolvane.sources import Inline
+
+_UNTRUSTED = (
+    "this MCP config lies among other sources, so its servers were not started; "
+    "run `toolvane trust {0}`, or give it as NAME={0}"
+)
 
 
 def build(
@@ -45,15 +54,20 @@ def build(
     ----------
     sources
         Files, folders, globs, URLs, `-` for stdin, or an `mcpServers` config, whose servers are
-        started and listed. NAME=SOURCE sets a server id or a
-        folder's prefix, and a URL needs it.
+        started and listed. NAME=SOURCE sets a server id or a prefix of ids. A URL needs it, and
+        so does a config beside other sources, unless `toolvane trust` has recorded it.
     embedder
         `onnx:REPOSITORY`, `onnx:FOLDER` or `openai:MODEL`, in place of the built-in token table.
         A catalog keeps its embedder.
     """
+    given = with_stdin(sources)
+    untrusted = [it for it in given if len(given) > 1 and _is_untrusted_config(it)]
+    refusals = tuple(tv.Skipped(str(it), None, _UNTRUSTED.format(it)) for it in untrusted)
+    if len(untrusted) == len(given) > 0:
+        raise tv.ConfigError("\n".join(f"{it.source}: {it.reason}" for it in refusals))
     with progress_bar("Indexing") as progress:
         built = tv.Catalog.build(
-            with_stdin(sources),
+            [it for it in given if it not in untrusted],
             catalog,
             index=index,
             embedder=embedder,
@@ -63,8 +77,8 @@ def build(
             progress=progress,
             ray=ray,
         )
-    report = built.report
-    assert report is not None
+    assert built.report is not None
+    report = replace(built.report, skipped=refusals + built.report.skipped)
     if json:
         output.show_json(report)
     else:
@@ -74,6 +88,19 @@ def build(
         output.error("none of the sources could be read")
         return 1
     return 0
+
+
+def _is_untrusted_config(source: str | Inline) -> bool:
+    """A shell pattern may have matched it. `NAME=PATH` names no file, so it passes."""
+    from toolvane.cli.trust import is_trusted
+    from toolvane.mcp_servers.launch import read_entries
+
+    try:
+        is_config = isinstance(source, str) and bool(read_entries(Path(source)))
+    except tv.ConfigError:
+        # The build reports it, and starts nothing.
+        return False
+    return is_config and not is_trusted(Path(str(source)))
 
 
 def _summarise(report: "tv.BuildReport", catalog: str) -> None:

@@ -4,6 +4,7 @@ use toolvane_spec::json;
 
 use crate::sources::{Reference, SourceFile};
 use crate::store::origin::Origin;
+use crate::store::redaction::redact_address;
 
 /// Whether `content` is JSON Lines that stop in the middle of a line.
 pub(super) fn is_cut_short(content: &[u8]) -> bool {
@@ -18,14 +19,16 @@ pub(super) fn is_cut_short(content: &[u8]) -> bool {
 }
 
 /// The address of a file that `stored` was made from, which is still needed and is now unusable.
-pub(super) fn broken_part<'a>(
+pub(super) fn broken_part(
     file: &SourceFile,
     stored: &Origin,
-    references: &'a [Reference],
-) -> Option<&'a str> {
+    references: &[Reference],
+) -> Option<String> {
     let read_before = stored.references.iter().filter(|it| it.was_read());
-    let before: foldhash::HashMap<_, _> = read_before.map(|it| (it.address(), it)).collect();
-    let changed =
-        references.iter().filter(|it| before.get(it.address()).is_some_and(|old| old != it));
-    changed.map(Reference::address).find(|address| !file.can_use(address))
+    let before: foldhash::HashMap<_, _> =
+        read_before.map(|it| (redact_address(it.address()), it)).collect();
+    let changed = references
+        .iter()
+        .filter(|it| before.get(&redact_address(it.address())).is_some_and(|old| old != it));
+    changed.map(Reference::address).find(|address| !file.can_use(address)).map(redact_address)
 }

@@ -12,7 +12,7 @@ mod shadows;
 use std::path::Path;
 use std::sync::Arc;
 
-use self::job::{Job, Outcomes};
+use self::job::{Job, Outcome, Outcomes};
 pub use self::load::read as read_servers;
 use self::reconcile::{Stored, reconcile};
 pub use self::remote::{Shard, run_order};
@@ -35,6 +35,8 @@ pub struct Build {
     roots: Vec<Source>,
     /// Servers that their origin has stopped listing.
     unlisted: Vec<String>,
+    /// Servers that were listed live, each with the hash of its MCP entry.
+    launches: Vec<(String, String)>,
     files: Vec<SourceFile>,
     outcomes: Outcomes,
     embedder: Option<Box<dyn Embedder + Send + Sync>>,
@@ -52,7 +54,8 @@ impl Build {
         let roots = sources.to_vec();
         let writer = Writer::begin(folder, table, progress)?;
         let outcomes = Outcomes::default();
-        Ok(Self { writer, roots, unlisted: Vec::new(), files, outcomes, embedder: None })
+        let (unlisted, launches) = (Vec::new(), Vec::new());
+        Ok(Self { writer, roots, unlisted, launches, files, outcomes, embedder: None })
     }
 
     /// The name of the embedder that the catalog has, unless that is the token table.
@@ -60,9 +63,22 @@ impl Build {
         self.writer.before.embedder()
     }
 
+    /// The hash of that embedder's endpoint, if the catalog has one.
+    pub fn recorded_endpoint(&self) -> Option<&str> {
+        self.writer.before.endpoint()
+    }
+
     /// Has `embedder` make the vectors. It must be the one that made the catalog's, if any.
-    pub fn embed_with(&mut self, embedder: Box<dyn Embedder + Send + Sync>) -> Result<()> {
-        self.writer.expect_vectors_of(Some(&Identity::of(&*embedder)?))?;
+    ///
+    /// `endpoint` is a hash of the address that it sends texts to.
+    pub fn embed_with(
+        &mut self,
+        embedder: Box<dyn Embedder + Send + Sync>,
+        endpoint: Option<String>,
+    ) -> Result<()> {
+        let mut identity = Identity::of(&*embedder)?;
+        identity.endpoint = endpoint;
+        self.writer.expect_vectors_of(Some(&identity))?;
         self.embedder = Some(embedder);
         Ok(())
     }
@@ -71,6 +87,11 @@ impl Build {
     pub fn relist(&mut self, origin: &str, listed: &[String]) {
         let stored = self.writer.before.servers().filter(|it| it.source() == origin);
         self.unlisted.extend(stored.map(|it| it.id.clone()).filter(|id| !listed.contains(id)));
+    }
+
+    /// Stores the `hash` of the MCP entry that `server` was listed from, if its list can be read.
+    pub fn pin_launch(&mut self, server: String, hash: String) {
+        self.launches.push((server, hash));
     }
 
     /// Loads the files that no worker has, removes what has vanished, and commits.
@@ -91,6 +112,11 @@ impl Build {
         let (report, dropped) =
             reconcile(&writer.before, roots, unlisted, files, outcomes, progress)?;
         dropped.iter().try_for_each(|server| self.writer.remove(server))?;
+        for (server, hash) in &self.launches {
+            if let Some(Outcome::Unchanged | Outcome::Loaded(..)) = self.outcomes.get(server) {
+                self.writer.pin_launch(server, hash);
+            }
+        }
         self.writer.embed(self.embedder.as_deref().map(|it| it as _), progress)?;
         self.writer.commit(index, progress)?;
         Ok(report)
@@ -101,7 +127,14 @@ impl Build {
         let bytes: u64 = files.iter().map(|file| file.bytes).sum();
         let count = least.max(bytes.div_ceil(SEGMENT_SOURCE_BYTES) as usize);
         let stored = Stored::in_catalog(&self.writer.before);
-        let known = |file: &SourceFile| Some((file.server.clone(), stored.origin(file)?.clone()));
+        let known = |file: &SourceFile| {
+            let mut origin = stored.origin(file)?.clone();
+            if file.reach.fetch.is_some() && origin.has_redacted_references() {
+                // It counts as changed, and is still guarded against broken parts.
+                origin.digest = !origin.digest;
+            }
+            Some((file.server.clone(), origin))
+        };
         let job = |files: Vec<_>| Job { stored: files.iter().filter_map(known).collect(), files };
         balance(files, count).into_iter().map(job).collect()
     }

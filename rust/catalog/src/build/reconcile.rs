@@ -13,24 +13,28 @@ use crate::order::unanswered;
 use crate::sources::{Parts, Source, SourceFile};
 use crate::store::origin::Origin;
 use crate::store::records::Server;
+use crate::store::redaction::redact_address;
 use crate::{Error, Progress, Result, Snapshot};
 
 /// The live servers of a catalog, by the file that they came from and the id that it was given.
-pub(super) struct Stored<'a>(HashMap<(&'a str, &'a str), Vec<&'a Server>>);
+pub(super) struct Stored<'a>(HashMap<(String, &'a str), Vec<&'a Server>>);
 
 impl<'a> Stored<'a> {
     pub(super) fn in_catalog(catalog: &'a Snapshot) -> Self {
         let mut by_file: HashMap<_, Vec<_>> = HashMap::default();
         for server in catalog.servers() {
-            by_file.entry((server.source(), &*server.origin.name)).or_default().push(server);
+            by_file
+                .entry((redact_address(server.source()), &*server.origin.name))
+                .or_default()
+                .push(server);
         }
         Self(by_file)
     }
 
     fn of(&self, file: &SourceFile) -> Vec<&'a Server> {
-        let source = source_of(file);
-        let by_file: &HashMap<(&str, &str), _> = &self.0;
-        by_file.get(&(&source, &file.server)).cloned().unwrap_or_default()
+        let source = redact_address(&source_of(file));
+        let by_file: &HashMap<(String, &str), _> = &self.0;
+        by_file.get(&(source, &file.server)).cloned().unwrap_or_default()
     }
 
     /// How `file` was last read, if the catalog still has all that it gave.

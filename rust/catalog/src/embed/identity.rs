@@ -19,6 +19,9 @@ pub(crate) struct Identity {
     pub(crate) dimensions: usize,
     /// In thousandths.
     sample: [i16; SAMPLE_LENGTH],
+    /// A hash of the address that got the texts, if a service embedded them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) endpoint: Option<String>,
 }
 
 impl Identity {
@@ -27,7 +30,7 @@ impl Identity {
         let mut sample = [0.0; SAMPLE_LENGTH];
         vector.chunks(SAMPLE_LENGTH).for_each(|part| floats::add(&mut sample, 1000.0, part));
         let (name, dimensions) = (embedder.name().to_owned(), vector.len());
-        Ok(Self { name, dimensions, sample: sample.map(|value| value as i16) })
+        Ok(Self { name, dimensions, sample: sample.map(|value| value as i16), endpoint: None })
     }
 
     /// Fails unless vectors of `other` can be compared with those of `ours`. `None` is the table.

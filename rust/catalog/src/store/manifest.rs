@@ -1,6 +1,6 @@
 //! The one file that says which segments make up a catalog.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::{fs, io};
 
@@ -13,7 +13,10 @@ use crate::error::AtPath;
 use crate::{Error, Result};
 
 /// The version of the catalog format that is written.
-const FORMAT: u32 = 1;
+///
+/// Format 2 adds the hashes of MCP entries and of the embedder's endpoint, which a reader of
+/// format 1 would ignore. A catalog in format 1 reads as one that lacks them.
+const FORMAT: u32 = 2;
 /// Not `.json`, so that a catalog inside a folder of specs is not taken for one.
 pub(super) const FILE: &str = "catalog.manifest";
 
@@ -39,6 +42,9 @@ pub(crate) struct Manifest {
     pub(crate) segments: Vec<SegmentEntry>,
     /// What made the vectors, unless the token table did.
     pub(crate) embedder: Option<Identity>,
+    /// For each server that was listed live, a hash of the MCP entry that started it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) launches: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,6 +99,15 @@ impl Manifest {
             next_number: 1,
             segments: Vec::new(),
             embedder: None,
+            launches: BTreeMap::new(),
+        }
+    }
+
+    /// Leaves an older catalog in its format until it holds something that the format lacks.
+    pub(super) fn raise_format(&mut self) {
+        let has_endpoint = self.embedder.as_ref().is_some_and(|it| it.endpoint.is_some());
+        if has_endpoint || !self.launches.is_empty() {
+            self.format = FORMAT;
         }
     }
 

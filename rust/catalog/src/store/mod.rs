@@ -6,5 +6,6 @@ pub(crate) mod manifest;
 pub(crate) mod origin;
 pub(crate) mod pack;
 pub(crate) mod records;
+pub(crate) mod redaction;
 pub(crate) mod sections;
 pub(crate) mod transaction;

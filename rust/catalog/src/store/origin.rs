@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::redaction::{HIDDEN, redact_address, redact_strings};
 use crate::sources::Reference;
 
 /// A source file as it was when it was read.
@@ -18,6 +19,27 @@ pub(crate) struct Origin {
     pub(crate) references: Vec<Reference>,
     /// How many servers it gave.
     pub(crate) servers: usize,
+}
+
+impl Origin {
+    /// Whether one of its URLs has something that must not be stored.
+    pub(crate) fn holds_keys(&self) -> bool {
+        let mut addresses = self.references.iter().map(Reference::address).chain([&*self.source]);
+        addresses.any(|it| it.contains(['?', '@']) && redact_address(it) != it)
+    }
+
+    /// As it may be stored.
+    pub(crate) fn redacted(&self) -> Self {
+        let mut references = serde_json::json!(self.references);
+        redact_strings(&mut references, redact_address);
+        let references = serde_json::from_value(references).expect("only strings have changed");
+        Self { source: redact_address(&self.source), references, ..self.clone() }
+    }
+
+    /// Whether a reference has lost its key, so that only the source can say what to fetch.
+    pub(crate) fn has_redacted_references(&self) -> bool {
+        self.references.iter().any(|it| it.address().contains(HIDDEN))
+    }
 }
 
 /// `path` as a catalog remembers it, whatever the working folder.

@@ -18,6 +18,7 @@ use toolvane_spec::json::{self, Json, Object, Text};
 use toolvane_tools::{About, Api, Entry, Memo, Schemas, Skipped};
 use zstd::bulk::Compressor;
 
+use super::redaction::{redact_strings, redact_urls};
 use super::sections::{SectionFile, append_json, to_json};
 use crate::{Error, Result};
 
@@ -43,6 +44,20 @@ struct Remarks<'a, N> {
 }
 
 pub(crate) fn write(api: &Api, notes: &[Note]) -> Vec<u8> {
+    write_with(api, &Remarks { notes, skipped: Cow::from(&api.skipped) })
+}
+
+/// Like [`write`], for a server whose notes may quote a URL with a key.
+pub(crate) fn write_redacted(api: &Api, notes: &[Note]) -> Vec<u8> {
+    redacted(api, serde_json::json!(Remarks { notes, skipped: Cow::from(&api.skipped) }))
+}
+
+fn redacted(api: &Api, mut remarks: serde_json::Value) -> Vec<u8> {
+    redact_strings(&mut remarks, redact_urls);
+    write_with(api, &remarks)
+}
+
+fn write_with(api: &Api, remarks: &(impl Serialize + Sync)) -> Vec<u8> {
     let (tools, schemas) = (api.entries.len(), api.schemas.as_slice());
     let write_line = |line: usize, out: &mut Vec<u8>| {
         if let Some(entry) = api.entries.get(line) {
@@ -52,7 +67,7 @@ pub(crate) fn write(api: &Api, notes: &[Note]) -> Vec<u8> {
         } else if let Some((_, schema)) = schemas.get(line - tools) {
             schema.write(out);
         } else {
-            append_json(&Remarks { notes, skipped: Cow::from(&api.skipped) }, out);
+            append_json(remarks, out);
         }
         out.push(b'\n');
     };
@@ -190,6 +205,12 @@ impl Pack {
     pub(crate) fn notes(&self) -> Result<serde_json::Value> {
         let read = |line: &[u8]| deserialize::<Remarks<'_, _>>(&self.file, line);
         Ok(self.with_line(self.tools + self.schemas.len(), read)?.notes)
+    }
+
+    /// Its bytes, as [`write_redacted`] would have written them.
+    pub(crate) fn redacted(&self) -> Result<Vec<u8>> {
+        let read = |line: &[u8]| deserialize(&self.file, line);
+        Ok(redacted(&self.api()?, self.with_line(self.tools + self.schemas.len(), read)?))
     }
 
     /// All of it that an index is derived from.

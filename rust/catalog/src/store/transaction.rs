@@ -69,7 +69,8 @@ impl Transaction {
         SectionWriter::create(self.folder.join(kind.name(self.manifest.next_number - 1)))
     }
 
-    pub(crate) fn commit(self, progress: &Progress) -> Result<()> {
+    pub(crate) fn commit(mut self, progress: &Progress) -> Result<()> {
+        self.manifest.raise_format();
         let next_number = self.manifest.next_number;
         let committed = Manifest::find(&self.folder)?.map(|old| Manifest { next_number, ..old });
         if committed.as_ref() == Some(&self.manifest) {

@@ -114,6 +114,24 @@ impl Writer {
         Ok(())
     }
 
+    /// The same for another catalog's segments, which must not redirect this one's queries.
+    pub(crate) fn expect_segments_of(&mut self, embedder: Option<&Identity>) -> Result<()> {
+        let manifest = &self.transaction.manifest;
+        let mut embedder = embedder.cloned();
+        if let (Some(ours), Some(theirs)) = (&manifest.embedder, &mut embedder)
+            && !manifest.segments.is_empty()
+            && ours.endpoint != theirs.endpoint
+        {
+            theirs.endpoint = None;
+        }
+        self.expect_vectors_of(embedder.as_ref())
+    }
+
+    /// Records the hash of the MCP entry that `server` was listed from.
+    pub(crate) fn pin_launch(&mut self, server: &str, hash: &str) {
+        self.transaction.manifest.launches.insert(server.to_owned(), hash.to_owned());
+    }
+
     /// Gives the new segments their vectors, in a catalog that has an embedder.
     pub(crate) fn embed(
         &mut self,
@@ -138,6 +156,7 @@ impl Writer {
     pub(crate) fn remove(&mut self, server: &str) -> Result<()> {
         let segment = self.before.slot_named(server)?.segment;
         self.transaction.manifest.segments[segment].removed.insert(server.to_owned());
+        self.transaction.manifest.launches.remove(server);
         Ok(())
     }
 
@@ -158,9 +177,15 @@ impl Writer {
 
     fn compact(&mut self, progress: &Progress) -> Result<()> {
         let current @ Snapshot { segments, table, manifest, .. } = &self.current()?;
+        self.transaction.manifest.launches.retain(|server, _| current.server(server).is_ok());
+        // An earlier release stored URLs whole, and a removed server stays in its file.
+        let must_go = |records: &Records| {
+            self.condemned.contains(&FileId::of(&records.file))
+                || records.slots().any(|slot| records.server(slot).origin.holds_keys())
+        };
         let size = |segment: &Segment| Size {
             live: segment.live_tools() + segment.live_slots.len(),
-            stored: match self.condemned.contains(&FileId::of(&segment.records.file)) {
+            stored: match must_go(&segment.records) {
                 true => usize::MAX / 4,
                 false => segment.records.row_count() + segment.records.slots().len(),
             },

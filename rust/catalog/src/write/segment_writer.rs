@@ -48,8 +48,9 @@ impl SegmentWriter<'_> {
     }
 
     pub(crate) fn add(&self, server: Server, api: &Api, notes: &[Note]) -> Result<()> {
+        let write = if server.origin.holds_keys() { pack::write_redacted } else { pack::write };
         let (pack, rows) =
-            rayon::join(|| pack::write(api, notes), || self.analyzer.rows(&server.id, api, None));
+            rayon::join(|| write(api, notes), || self.analyzer.rows(&server.id, api, None));
         self.append(server, &pack, rows)
     }
 
@@ -60,10 +61,16 @@ impl SegmentWriter<'_> {
         let server = from.records.server(slot);
         let vectors = from.index.space()?.of_server(slot, from.records.rows(slot));
         let rows = self.analyzer.rows(&server.id, &from.records.pack(slot)?.api()?, Some(vectors));
+        if server.origin.holds_keys() {
+            return self.append(server.clone(), &from.records.pack(slot)?.redacted()?, rows);
+        }
         self.append(server.clone(), from.records.pack_bytes(slot), rows)
     }
 
-    fn append(&self, server: Server, pack: &[u8], batches: Vec<Rows>) -> Result<()> {
+    fn append(&self, mut server: Server, pack: &[u8], batches: Vec<Rows>) -> Result<()> {
+        if server.origin.holds_keys() {
+            server.origin = server.origin.redacted();
+        }
         let (records, rows) = &mut *self.written.lock().expect("appending does not panic");
         rows.extend(batches);
         records.push(server, pack)
