@@ -9,6 +9,8 @@ from urllib.parse import parse_qsl, quote, quote_plus
 import pytest
 
 import toolvane as tv
+from toolvane.execution.config import ServerConfig
+from toolvane.masking import MASK
 
 SECRET = "s3cr3t/+&é token"
 KEY = "k3y-0123456789"
@@ -43,9 +45,10 @@ def test_each_scheme_is_sent_and_masked(notes, api, auth, header, value):
     result, dry = executor.call("notes/listNotes"), executor.call("notes/listNotes", dry_run=True)
     assert api.seen[0].headers[header] == value
     assert dry.request.headers[header].endswith("TOOLVANE_REDACTED")
-    shown = repr([result, result.data, result.error, result.headers.items(), dry])
+    shown = repr([result, result.text, result.error, result.headers.items(), dry])
     assert KEY not in shown
     assert LOGIN[6:] not in shown
+    assert result.data == {"got": value, "key": KEY}
 
 
 def test_all_of_one_alternative_is_sent_and_nothing_else(notes, api):
@@ -100,7 +103,7 @@ def test_no_cut_leaves_half_a_secret(notes, api):
     for cap in range(190, 420, 7):
         api.reply(200, (KEY * 100).encode(), Content_Type="text/plain")
         result = notes(auth={"Header": KEY}, max_bytes=cap).call("notes/listNotes")
-        assert set(result.body) <= {"*"}
+        assert result.body.replace(MASK, "") == ""
 
 
 def test_no_log_holds_a_secret(notes, caplog):
@@ -253,3 +256,146 @@ def test_a_key_in_the_query_follows_a_redirect_within_its_origin(notes, api):
 def test_a_secret_function_that_gives_nothing_sends_nothing(notes, api):
     assert "returned None" in notes(auth={"Header": lambda: None}).call("notes/listNotes").text
     assert not api.seen
+
+
+def sent(seen):
+    return seen.headers["authorization"], seen.headers["x-key"]
+
+
+@pytest.mark.parametrize("stored", [False, True])
+@pytest.mark.parametrize(
+    ("root", "own", "is_sent"),
+    [
+        (None, None, True),
+        ([], None, True),
+        ([{}], None, True),
+        (None, [{}], True),
+        (None, [{}, {"Bearer": []}], True),
+        (None, [{"Undeclared": []}], True),
+        (None, [], False),
+        ([{"Bearer": []}], [], False),
+        (None, [{"Header": []}], False),
+    ],
+)
+def test_auth_is_sent_unless_it_is_declined(
+    spec, api, executors, tmp_path, stored, root, own, is_sent
+):
+    del spec["security"]
+    for holder, security in (spec, root), (spec["paths"]["/notes"]["get"], own):
+        if security is not None:
+            holder["security"] = security
+    source = tv.application(spec, server="notes")
+    if stored:
+        (tmp_path / "notes.json").write_text(json.dumps(spec))
+        tv.Catalog.build([tmp_path / "notes.json"], tmp_path / "apis")
+        source = tv.Catalog.open(tmp_path / "apis")
+    config = {"servers": {"notes": {"base_url": api.url, "auth": {"Bearer": KEY}}}}
+    assert executors(source, config).call("notes/listNotes").ok
+    assert sent(api.seen[0]) == (f"Bearer {KEY}" if is_sent else None, None)
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({"auth": {"Bearer": "token", "Header": KEY}}, ("Bearer token", KEY)),
+        ({"auth": {"Basic": f"ann:{KEY}", "Bearer": "token"}}, (LOGIN, None)),
+        ({"auth": {"Basic": {"env": "NOTES_UNSET"}, "Bearer": "token"}}, ("Bearer token", None)),
+        ({"auth": {"Bearer": "token"}, "headers": {"Authorization": "Own 1"}}, ("Own 1", None)),
+    ],
+)
+def test_without_security_each_slot_gets_one_scheme(spec, notes, api, settings, expected):
+    del spec["security"]
+    assert notes(**settings).call("notes/listNotes").ok
+    assert sent(api.seen[0]) == expected
+
+
+@pytest.mark.parametrize(
+    ("auth", "cause"),
+    [({"Bearer": {"env": "NOTES_UNSET"}}, "NOTES_UNSET"), ({"bearer": KEY}, "auth.bearer is not")],
+)
+def test_auth_that_cannot_be_sent_does_not_give_public_data(spec, notes, api, auth, cause):
+    del spec["security"]
+    assert cause in notes(auth=auth).call("notes/listNotes").text
+    assert not api.seen
+
+
+def test_an_optional_scheme_that_is_not_configured_is_named(spec, notes):
+    spec["security"] = [{}, {"Header": []}]
+    result = notes(auth={"Bearer": KEY}).call("notes/listNotes")
+    assert result.notes == ("It was sent without credentials: it takes Header.",)
+
+
+VALUE = "a-value-0123456789"
+
+
+@pytest.mark.parametrize(
+    ("settings", "variable", "is_secret"),
+    [
+        ({"fixed": {"query": {"api_key": VALUE}}}, "UNUSED", True),
+        ({"fixed": {"query": {"api_key": {"env": "SETTING"}}}}, "SETTING", True),
+        ({"fixed": {"path": {"owner": {"env": "API_KEY"}}}}, "API_KEY", True),
+        ({"fixed": {"path": {"owner": {"env": "GIT_AUTHOR_NAME"}}}}, "GIT_AUTHOR_NAME", False),
+        ({"fixed": {"path": {"owner": VALUE}}}, "UNUSED", False),
+        ({"fixed": {"body": {"db": f"postgres://app:{VALUE}@db/shop"}}}, "UNUSED", True),
+        ({"headers": {"X-Api-Key": VALUE}}, "UNUSED", True),
+        ({"headers": {"X-Author": VALUE}}, "UNUSED", False),
+        ({"headers": {"X-Acme": {"env": "ACME"}}}, "ACME", True),
+        ({"headers": {"X-Limit": {"env": "MAX_TOKENS"}}}, "MAX_TOKENS", False),
+        ({"headers": {"X-Tenant-Id": {"env": "ACME"}}}, "ACME", False),
+        ({"headers": {"X-Tenant": {"env": "ACME_TOKEN"}}}, "ACME_TOKEN", True),
+        ({"auth": {"Basic": {"username": {"env": "WHO"}, "password": KEY}}}, "WHO", False),
+        ({"auth": {"Basic": {"username": {"env": "WHO"}}}}, "WHO", True),
+        ({"auth": {"Basic": {"username": VALUE, "password": "X"}}}, "UNUSED", True),
+        ({"auth": {"Basic": f"{VALUE}:api_token"}}, "UNUSED", True),
+        ({"auth": {"OAuth": {"client_id": {"env": "APP"}, "client_secret": KEY}}}, "APP", False),
+    ],
+)
+def test_only_credentials_are_secrets(notes, api, monkeypatch, settings, variable, is_secret):
+    monkeypatch.setenv(variable, VALUE)
+    api.reply(body={"said": VALUE})
+    assert notes(**settings).call("notes/getOpen").body == {"said": MASK if is_secret else VALUE}
+
+
+def test_a_variable_that_is_no_credential_still_counts_as_read(monkeypatch):
+    monkeypatch.setenv("OWNER", "acme")
+    server = ServerConfig(fixed={"path": {"owner": {"env": "OWNER"}}})
+    assert [secret.peek() for secret in server.secrets()] == [""]
+
+
+@pytest.mark.parametrize("key", [KEY, "q7z"])
+def test_a_key_in_base_url_is_sent_and_never_shown(notes, api, key):
+    executor = notes(base_url=f"{api.url}?api-version=2024-01-01&api_key={key}")
+    dry = executor.call("notes/listNotes", dry_run=True)
+    assert dry.request.url == f"{api.url}/notes?api-version=2024-01-01&api_key={MASK}"
+    api.reply(Link=f"<{api.url}/notes?api_key={key}&page=2>")
+    result = executor.call("notes/listNotes")
+    assert api.seen[0].target.endswith(f"api_key={key}")
+    assert key not in repr([dry, result.text, executor.diagnose()])
+
+
+def test_a_dry_run_shows_no_secret_however_short(notes, monkeypatch):
+    monkeypatch.setenv("NOTES_PASSWORD", "q7/z")
+    short = {"env": "NOTES_PASSWORD"}
+    executor = notes(
+        auth={"Query": "j9"},
+        headers={"X-Acme": lambda: "w3", "X-Other": short},
+        fixed={"path": {"owner": short}, "body": {"team": short}},
+    )
+    read = executor.call("notes/ownNotes", dry_run=True).request
+    assert read.url.endswith(f"/v1/{MASK}/notes?key={MASK}")
+    assert read.headers["x-acme"] == read.headers["x-other"] == MASK
+    change = executor.call("notes/addNote", {"body": {"title": "a"}}, dry_run=True).request
+    assert json.loads(change.body) == {"title": "a", "team": MASK}
+
+
+def test_a_short_key_stays_at_its_origin(mocked, network):
+    network.redirect("/moved")
+    network.redirect("https://cdn.test/file?k=q7z&page=2")
+    assert mocked(base_url="https://notes.test", auth={"Query": "q7z"}).call("notes/listNotes").ok
+    assert [request.url.query for request in network.seen] == [b"key=q7z", b"key=q7z", b"page=2"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_config_file_may_have_a_byte_order_mark(spec, executors, tmp_path, encoding):
+    (path := tmp_path / "toolvane.toml").write_text('[servers."café"]', encoding=encoding)
+    assert executors(tv.application(spec, server="notes"), path).servers == ("café",)

@@ -1,5 +1,6 @@
 import asyncio
 import gc
+import gzip
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -59,7 +60,7 @@ def test_cookies_do_not_pass_from_call_to_call(notes, api):
     ("name", "arguments", "attempts"),
     [
         ("listNotes", {}, 2),
-        ("clearNotes", {"path": {"owner": "a"}}, 2),
+        ("clearNotes", {"path": {"owner": "a"}}, 1),
         ("addNote", {}, 1),
         ("GET_TerminateInstances", {}, 1),
     ],
@@ -69,17 +70,6 @@ def test_only_what_is_safe_to_repeat_is_retried(mocked, network, name, arguments
     network.script.append(fault if isinstance(fault, Exception) else httpx2.Response(503))
     result = mocked(allow="*").call(f"notes/{name}", arguments)
     assert (len(network.seen), result.ok) == (attempts, attempts == 2)
-
-
-def test_a_change_is_retried_only_if_it_never_left(mocked, network):
-    network.script.append(httpx2.ConnectError("refused"))
-    assert mocked(allow="*").call("notes/addNote").ok
-    network.seen.clear()
-    network.redirect("/v1/notes/1", 303)
-    network.script.append(httpx2.ConnectError("refused"))
-    result = mocked(allow="*").call("notes/addNote")
-    assert [request.method for request in network.seen] == ["POST", "GET"]
-    assert "may have been carried out" in result.text
 
 
 def test_retries_end(notes, api):
@@ -104,15 +94,61 @@ def test_a_long_retry_after_goes_to_the_model(notes, api, as_date):
     assert len(api.seen) == 1
 
 
-def test_a_dripping_reply_times_out(notes, api):
-    def drip(handler):
-        handler.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
-        for _ in range(100):
-            handler.wfile.write(b".")
-            time.sleep(0.05)
+def test_a_reply_that_never_starts_times_out(notes, api):
+    api.reply(body=lambda handler: time.sleep(2))
+    result = notes(timeout=0.3).call("notes/listNotes")
+    assert "no reply within 0.3 s" in result.text
+    assert "carried out" not in result.text
 
-    api.reply(body=drip)
-    assert "no whole reply within 0.3 s" in notes(timeout=0.3).call("notes/listNotes").text
+
+def partly(head, body, wait=0):
+    def send(handler):
+        handler.wfile.write(b"HTTP/1.1 200 OK\r\n" + head + b"\r\n\r\n" + body)
+        time.sleep(wait)
+
+    return send
+
+
+EVENTS = b"data: 180\n\ndata: 181\n\n"
+STREAM = b"content-type: text/event-stream\r\ntransfer-encoding: chunked"
+CHUNK = b"%x\r\n%s\r\n" % (len(EVENTS), EVENTS)
+SHORT_LIST = partly(b"content-type: application/json\r\ncontent-length: 99", b"[1, 2, 3")
+
+
+@pytest.mark.parametrize(("wait", "why"), [(3, "still open after 1 s"), (0, "broke off")])
+def test_a_stream_gives_what_arrived(notes, api, wait, why):
+    api.reply(body=partly(STREAM, CHUNK, wait))
+    result = notes(timeout=1).call("notes/listNotes")
+    assert (result.raw, result.body, result.complete) == (EVENTS, EVENTS.decode(), False)
+    assert len(api.seen) == 1
+    with pytest.raises(tv.CallError, match=why):
+        result.unwrap()
+
+
+def test_a_document_that_breaks_off_is_asked_for_again(notes, api):
+    api.reply(body=SHORT_LIST)
+    api.reply(body=[1, 2, 30])
+    assert notes().call("notes/listNotes").unwrap() == [1, 2, 30]
+
+
+@pytest.mark.parametrize(("status", "body"), [(503, None), (200, lambda handler: None)])
+def test_a_failed_retry_does_not_lose_what_arrived(notes, api, status, body):
+    api.reply(body=SHORT_LIST)
+    api.reply(status, body)
+    result = notes(retries=1).call("notes/listNotes")
+    assert (result.data, result.complete, len(api.seen)) == ([1, 2], False, 2)
+
+
+def test_a_compressed_body_without_its_end_is_incomplete(notes, api):
+    api.reply(body=gzip.compress(EVENTS)[:-8], Content_Encoding="gzip", Content_Type="text/plain")
+    result = notes().call("notes/listNotes")
+    assert (result.raw, result.complete) == (EVENTS, False)
+
+
+def test_a_body_of_several_megabytes_is_whole_by_default(notes, api):
+    content = bytes(6 << 20)
+    api.reply(body=content, Content_Type="application/zip")
+    assert notes().call("notes/listNotes").unwrap() == content
 
 
 def test_a_redirected_change_does_not_look_done(notes, api):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from toolvane.errors import ConfigError
 from toolvane.execution.config import Secret, ServerConfig
 from toolvane.execution.waiting import Waiter
-from toolvane.masking import MASK, Mask
+from toolvane.masking import MASK, Mask, secrets_in
 from toolvane.schema import Tool
 
 
@@ -20,7 +20,7 @@ class Call:
     """What the result should say besides its body."""
 
     async def reveal(self, value: str | Secret | None) -> str:
-        """The text of a configured value. A secret is masked from here on."""
+        """The text of a configured value. A credential is masked from here on."""
         if not isinstance(value, Secret):
             return value or ""
         if value.missing:
@@ -33,5 +33,8 @@ class Call:
             raise ConfigError("a function that should give a secret returned None")
         else:
             text = str(given).strip()
-        self.mask.add(text)
+        if value.confidential:
+            self.mask.add(text, name=value.name)
+        else:
+            self.mask.add(*secrets_in("", text))
         return text

@@ -1,6 +1,7 @@
 """`toolvane.toml`, or a mapping of the same shape."""
 
 import os
+import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from difflib import get_close_matches
@@ -23,18 +24,38 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 
 from toolvane.errors import ConfigError
-from toolvane.masking import is_secret_name
+from toolvane.masking import is_secret_name, secrets_in
+from toolvane.text import decode
 
 ConfigSource = str | PathLike[str] | Mapping[str, Any] | None
 
+# A header from the environment is taken for a credential unless it or its variable is named so.
+_PLAIN_NAME = re.compile(
+    r"(?:^|[-_])(?:accept|account|agent|author|branch|charset|count|country|currency|date|email"
+    r"|encoding|env|environment|format|from|host|lang|language|level|limit|locale|mode|model|name"
+    r"|namespace|org|organi[sz]ation|origin|prefer|project|referr?er|region|size|stage|team|tenant"
+    r"|timeout|timezone|title|tokens|type|tz|user|username|version|workspace|zone)(?:[-_]?id)?$"
+    r"|client[-_]?id$",
+    re.IGNORECASE,
+)
+# What APIs ask for as the password where the username is the key.
+_NO_PASSWORD = ("", "x", "api_token", "x-oauth-basic")
+_SHORTEST_KEY = 16
+
 
 class Secret:
-    """A value that is read when it is needed: from the environment, or from the caller's code."""
+    """A value that is read when it is needed: from the environment, or from the caller's code.
+
+    It is `confidential` unless the setting that holds it finds that it is no credential.
+    """
 
     def __init__(self, given: str | Mapping[str, str] | Callable[[], Any]) -> None:
         self.variable = given["env"] if isinstance(given, Mapping) else None
         self.provider = given if callable(given) else None
         self._literal = given if isinstance(given, str) else ""
+        self.confidential = True
+        self.name = ""
+        """What it is sent as, if that is known."""
 
     def peek(self) -> str:
         """The value if it can be had without running code, and else nothing."""
@@ -46,6 +67,37 @@ class Secret:
 
     def __repr__(self) -> str:
         return f"Secret({self.variable or '...'})"
+
+
+def is_key_as_username(username: str, password: str) -> bool:
+    """Whether a login has no real password, as with Stripe, so that its name is the secret."""
+    return password.lower() in _NO_PASSWORD or (
+        len(password) < 4 and len(username) >= _SHORTEST_KEY
+    )
+
+
+def _named(secret: Secret, name: str) -> Secret:
+    """It is a credential only if `name` or its variable's name says so."""
+    secret.name = name
+    secret.confidential = is_secret_name(name) or is_secret_name(secret.variable or "")
+    return secret
+
+
+def _credentials(name: str, value: Any) -> Iterator[Secret]:
+    """Those in a setting: all of it, or a part such as a URL's password."""
+    if isinstance(value, Secret):
+        if value.confidential or value.missing:
+            yield value
+        else:
+            yield from map(Secret, secrets_in("", value.peek()) or [""])
+    elif isinstance(value, list):
+        for item in value:
+            yield from _credentials(name, item)
+    elif isinstance(value, Mapping):
+        for key, member in value.items():
+            yield from _credentials(str(key), member)
+    elif isinstance(value, str) or type(value) is int:
+        yield from map(Secret, secrets_in(name, str(value)))
 
 
 def _names_variable(value: object) -> bool:
@@ -64,11 +116,16 @@ def _text_or_secret(value: Any, info: ValidationInfo) -> str | Secret:
     return value if isinstance(value, str) else _secret(value, info)
 
 
-def _keys_as_secrets(headers: dict[str, str | Secret]) -> dict[str, str | Secret]:
-    return {
-        name: Secret(value) if isinstance(value, str) and is_secret_name(name) else value
-        for name, value in headers.items()
-    }
+def _classified(headers: dict[str, str | Secret]) -> dict[str, str | Secret]:
+    found = dict(headers)
+    for name, value in headers.items():
+        if isinstance(value, Secret):
+            is_plain = any(map(_PLAIN_NAME.search, (name, value.variable or "")))
+            value.confidential = _named(value, name).confidential or not is_plain
+        elif is_secret_name(name) or value.lower().startswith(("bearer ", "basic ")):
+            found[name] = secret = Secret(value)
+            secret.name = name
+    return found
 
 
 def address(value: str) -> str:
@@ -85,7 +142,7 @@ def address(value: str) -> str:
 
 def _leaves(tree: Any, steps: tuple[str, ...] = ()) -> dict[tuple[str, ...], Any]:
     if steps and (_names_variable(tree) or callable(tree)):
-        return {steps: Secret(tree)}
+        return {steps: _named(Secret(tree), str(steps[-1]))}
     if isinstance(tree, Mapping):
         return {k: v for key in tree for k, v in _leaves(tree[key], (*steps, key)).items()}
     if not steps:
@@ -97,6 +154,9 @@ def _leaves(tree: Any, steps: tuple[str, ...] = ()) -> dict[tuple[str, ...], Any
 _Secret = Annotated[Secret, PlainValidator(_secret)]
 _Value = Annotated[str | Secret, PlainValidator(_text_or_secret)]
 _Address = Annotated[str, AfterValidator(address)]
+_Identity = Annotated[
+    _Value, AfterValidator(lambda value: _named(value, "") if isinstance(value, Secret) else value)
+]
 _Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 
@@ -109,12 +169,12 @@ class Auth(_Table):
 
     value: _Secret | None = None
     prefix: str = ""
-    username: _Value | None = None
+    username: _Identity | None = Field(default=None, repr=False)
     password: _Secret | None = None
-    client_id: _Value | None = None
+    client_id: _Identity | None = None
     client_secret: _Secret | None = None
     refresh_token: _Secret | None = None
-    token_url: _Address | None = None
+    token_url: _Address | None = Field(default=None, repr=False)
     scopes: _Names | None = None
 
     @model_validator(mode="before")
@@ -127,23 +187,38 @@ class Auth(_Table):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        kinds = [self.value, self.username, self.client_secret or self.refresh_token]
+        # The password flow may have a client's secret beside the user's.
+        client = self.client_secret if self.username is None else None
+        kinds = [self.value, self.username, self.refresh_token or client]
         if sum(kind is not None for kind in kinds) != 1:
             raise ValueError("give one of `env`, `username`, or `client_secret`/`refresh_token`")
         if self.client_secret and not self.client_id:
             raise ValueError("`client_secret` needs `client_id`")
         return self
 
-    def secrets(self) -> list[Secret]:
-        return [value for _, value in self if isinstance(value, Secret)]
+    @property
+    def missing(self) -> bool:
+        """Whether it names a variable that is not set."""
+        return any(isinstance(value, Secret) and value.missing for _, value in self)
+
+    def secrets(self) -> Iterator[Secret]:
+        for _, value in self:
+            yield from _credentials("", value)
+        username = self.username.peek() if isinstance(self.username, Secret) else self.username
+        password = self.password.peek() if self.password else ""
+        if self.value and ":" in self.value.peek():
+            username, _, password = self.value.peek().partition(":")
+        is_known = self.password is None or bool(password)
+        if username and is_known and is_key_as_username(username, password):
+            yield Secret(username)
 
 
 class ServerConfig(_Table):
-    base_url: _Address | None = None
+    base_url: _Address | None = Field(default=None, repr=False)
     allow: _Names = []
     deny: _Names = []
     auth: dict[str, Auth] = {}
-    headers: Annotated[dict[str, _Value], AfterValidator(_keys_as_secrets)] = {}
+    headers: Annotated[dict[str, _Value], AfterValidator(_classified)] = {}
     sign: Callable[..., Any] | None = None
     fixed: Annotated[dict[tuple[str, ...], Any], PlainValidator(lambda v: _leaves(v))] = {}
     multi_segment: _Names = []
@@ -151,7 +226,7 @@ class ServerConfig(_Table):
     trust_hints: bool = False
     timeout: float = Field(default=30, gt=0)
     retries: int = Field(default=2, ge=0)
-    max_bytes: int = Field(default=4 << 20, ge=1)
+    max_bytes: int = Field(default=64 << 20, ge=1)
     max_chars: int = Field(default=40_000, ge=200)
 
     @model_validator(mode="after")
@@ -161,10 +236,22 @@ class ServerConfig(_Table):
         return self
 
     def secrets(self) -> Iterator[Secret]:
+        """The credentials, whose `peek()` is what is masked.
+
+        Any other value from the environment or a function is listed too, but as an empty one. So
+        only a table that reads nothing from outside itself has none, which trust relies on.
+        """
         for auth in self.auth.values():
             yield from auth.secrets()
-        values = [*self.headers.values(), *self.fixed.values()]
-        yield from (value for value in values if isinstance(value, Secret))
+        for name, value in self.headers.items():
+            yield from _credentials(name, value)
+        yield from self.planned_secrets()
+
+    def planned_secrets(self) -> Iterator[Secret]:
+        """Those that a request holds from the start: in `base_url`, and among its arguments."""
+        yield from _credentials("", self.base_url)
+        for steps, value in self.fixed.items():
+            yield from _credentials(str(steps[-1]), value)
 
 
 class Config(_Table):
@@ -178,14 +265,13 @@ def load(source: ConfigSource) -> tuple[Config, Path]:
         return _checked(source or {}, "the config", "code"), Path.cwd()
     path = Path(source)
     try:
-        text = path.read_bytes().decode("utf-8-sig")
+        if (text := decode(path.read_bytes())) is None:
+            raise ConfigError(f"{path} is not UTF-8, which TOML requires")
         tables = tomllib.loads(text)
     except OSError as error:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeError:
-        raise ConfigError(f"{path} is not UTF-8, which TOML requires") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise ConfigError(f"{path} is not valid TOML: {error}{_pasted(text)}") from None
+        raise ConfigError(f"{path} is not valid TOML: {error}{_pasted(text or '')}") from None
     return _checked(tables, str(path), "file"), path.absolute().parent
 
 

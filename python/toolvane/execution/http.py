@@ -1,20 +1,22 @@
 """The back end for HTTP operations."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import httpx2
 
-from toolvane.errors import ConfigError
+from toolvane.errors import CallError, ConfigError
 from toolvane.execution import fixed
+from toolvane.execution.auth.tokens import Tokens
 from toolvane.execution.call import Call
 from toolvane.execution.config import Secret
 from toolvane.execution.credentials import Credentials
 from toolvane.execution.decoding import decode
-from toolvane.execution.oauth import Grant, Tokens
-from toolvane.execution.outcome import Outcome
+from toolvane.execution.outcome import CAUTION, Outcome
 from toolvane.execution.sender import Errand, Reply, Sender
+from toolvane.masking import MASK, spellings, without_secrets
 from toolvane.schema import Request
 
 
@@ -45,45 +47,111 @@ class Http:
         return request
 
     async def run(self, call: Call, request: Request) -> Outcome:
-        credentials, mask = Credentials(call), call.mask
-        errand = Errand(
-            request, call.server.base_url is not None, call.tool.idempotent, call.server, mask
-        )
-        used: set[str] = set()
-        refused: frozenset[str] = frozenset()
-
-        async def token(grant: Grant) -> str:
-            found = await call.waiter.io(self._tokens.get(grant, errand, refused))
-            used.add(found)
-            return found
-
-        async def send() -> Reply:
-            signed = await credentials.apply(request, token)
-            return await call.waiter.io(self._sender.send(replace(errand, request=signed)))
-
+        credentials = Credentials(call, self._tokens)
         if call.dry_run:
-            shown = await credentials.apply(request, token)
-            url, headers = mask.text(shown.url), mask.json(dict(shown.headers))
-            body = shown.body and mask.data(shown.body)
+            shown = await credentials.apply(_without_secrets(request, call))
+            url, headers = call.mask.text(shown.url), call.mask.json(dict(shown.headers))
+            body = shown.body and call.mask.data(shown.body)
             return Outcome(ok=True, request=replace(shown, url=url, headers=headers, body=body))
 
-        reply = await send()
-        # A token may be revoked early. A 401 says that nothing was done, so any call can go again.
-        if reply.status == 401 and used:
-            refused = frozenset(used)
-            reply = await send()
-        if reply.status in (401, 403) and (advice := credentials.advice()):
-            call.notes.append(advice)
-        if not reply.complete:
-            call.notes.append(f"The download was stopped after {call.server.max_bytes:,} bytes.")
+        async def send(errand: Errand) -> Reply:
+            signed = await credentials.apply(errand.request)
+            return await call.waiter.io(self._sender.send(replace(errand, request=signed)))
 
-        content_type = reply.headers.get("content-type", "")
-        return Outcome(
-            ok=reply.status // 100 == 2,
-            value=decode(reply.content, content_type, reply.complete, call.notes),
-            raw=reply.content,
-            complete=reply.complete,
-            media_type=content_type.partition(";")[0].strip().lower(),
-            status=reply.status,
-            headers=reply.headers,
+        is_change = not call.tool.read_only
+        errand = Errand(
+            request,
+            trusted=call.server.base_url is not None,
+            repeatable=not is_change,
+            limits=call.server,
+            mask=call.mask,
+            caution=CAUTION if is_change else "",
         )
+        reply = await send(errand)
+        # A 401 says that nothing came of the very request that it answers, so only that goes again.
+        if reply.status == 401 and not reply.errand.abroad and credentials.refused():
+            again = reply.errand if is_change and reply.errand.redirects else errand
+            try:
+                reply = await send(again)
+            except (CallError, ConfigError) as error:
+                if again.redirects and CAUTION not in str(error):
+                    error.args = (str(error).removesuffix(".") + CAUTION,)
+                raise
+        if advice := credentials.advice(reply.status):
+            call.notes.append(advice)
+
+        if is_change and reply.status == 303:
+            return _see_other(reply, call)
+        outcome = _outcome(reply, call.notes)
+        if is_change and _in_doubt(reply):
+            call.notes.append(CAUTION.removeprefix(". "))
+        return outcome
+
+
+def _outcome(reply: Reply, notes: list[str]) -> Outcome:
+    if reply.cut:
+        notes.append(f"{reply.cut}.")
+    content_type = reply.headers.get("content-type", "")
+    return Outcome(
+        ok=reply.status // 100 == 2,
+        value=decode(reply.content, content_type, not reply.cut, notes),
+        raw=reply.content,
+        complete=not reply.cut,
+        media_type=content_type.partition(";")[0].strip().lower(),
+        status=reply.status,
+        headers=reply.headers,
+    )
+
+
+def _in_doubt(reply: Reply) -> bool:
+    """Whether a change that got this reply may have been made, though it does not look done."""
+    if reply.status // 100 == 2:
+        return bool(reply.cut)
+    # Many servers answer a change that they made with a 302, and a 5xx can come at any stage.
+    unclear = reply.status in (301, 302, 408) or (reply.status >= 500 and reply.status != 501)
+    return unclear or reply.errand.redirects > 0
+
+
+def _see_other(reply: Reply, call: Call) -> Outcome:
+    """The change's own status and location, with the body of the page that it led to."""
+    page = reply.page
+    if isinstance(page, Reply) and page.status // 100 == 2:
+        call.notes.append(
+            "The change was answered with a 303, so do not repeat it. The body is the page that "
+            f"this led to, which answered HTTP {page.status}."
+        )
+        headers = page.headers.copy()
+        headers["location"] = reply.headers["location"]
+        return replace(_outcome(page, call.notes), status=reply.status, headers=headers)
+    if isinstance(page, Reply):
+        page = f"HTTP {page.status}"
+    why = f"could not be read: {page.removesuffix('.')}" if page else "was not fetched"
+    call.notes.append(
+        "The change was answered with a 303, so it may well have been carried out: do not repeat "
+        f"it. The page that this leads to {why}."
+    )
+    return Outcome(ok=True, status=reply.status, headers=reply.headers)
+
+
+def _without_secrets(request: Request, call: Call) -> Request:
+    """Hide what `fixed` and `base_url` put in, however short, which a reply's mask would spare."""
+    secrets = {secret.peek() for secret in call.server.planned_secrets()} - {""}
+    forms = "|".join(map(spellings.escaped, sorted(secrets, key=len, reverse=True)))
+    word = re.compile(rf"(?:(?<![A-Za-z0-9])|(?<=%[0-9A-F]{{2}}))(?:{forms})(?![A-Za-z0-9])")
+
+    def hidden(text: str) -> str:
+        return word.sub(MASK, text) if secrets else text
+
+    url = request.url
+    if query := (call.server.base_url or "").partition("?")[2]:
+        for pair in query.split("&"):
+            url = url.replace(pair, without_secrets(f"?{pair}")[1:])
+    start = len(found[0]) if (found := re.match(r"\w+://[^/?]*", url)) else 0
+    body = request.body
+    return replace(
+        request,
+        url=url[:start] + hidden(url[start:]),
+        headers={name: hidden(value) for name, value in request.headers.items()},
+        body=body
+        and hidden(body.decode(errors="surrogateescape")).encode(errors="surrogateescape"),
+    )
