@@ -6,6 +6,7 @@
 use foldhash::HashSet;
 
 use super::context::Context;
+use super::merge;
 use crate::grammar::Kind;
 use crate::json::{Json, Size};
 use crate::refs::Targets;
@@ -27,7 +28,8 @@ pub(super) fn cut_circles(context: &mut Context, notes: &mut Vec<Note>) {
         if subtypes.is_empty() {
             continue;
         }
-        rest.retain(|key, _| !UNIONS.contains(&&**key) && key != "discriminator");
+        rest.retain(|key, _| !UNIONS.contains(&&**key));
+        merge::keep_inherited(&mut rest);
         let rest = Json::from(rest);
         let size = Size::of(&rest);
         if size.depth > DEEPEST || !context.afford(|| size.bytes * subtypes.len()) {

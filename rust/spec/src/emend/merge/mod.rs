@@ -3,6 +3,7 @@
 //! Only settled targets are inlined, and a merge happens whole or not at all. So merging
 //! ends on recursive schemas, and what one run keeps, the next keeps too.
 
+mod base;
 mod containers;
 mod keywords;
 #[cfg(test)]
@@ -15,6 +16,8 @@ use crate::grammar::Kind;
 use crate::json::{Json, Object, Text};
 use crate::keyword::{self, Types};
 use crate::object;
+use crate::walk::Path;
+pub(super) use base::keep_inherited;
 
 /// How deeply one merge may descend through members and references.
 const DEPTH: usize = 24;
@@ -46,7 +49,9 @@ fn conflict<T>(keyword: &str) -> Merged<T> {
 /// Merges the schema's `allOf`. If any `allOf` is left, returns the reason.
 pub(super) fn emend(schema: &mut Object, site: &mut Site) -> Option<String> {
     let members = schema.get("allOf")?.as_array()?;
-    let mut merger = Merger { context: site.context, depth: 0, fuel: FUEL, nested: None };
+    // A target is emended on its own, from its pointer.
+    let is_named = matches!(site.at, Path::Pointer(_));
+    let mut merger = Merger { context: site.context, is_named, depth: 0, fuel: FUEL, nested: None };
     match merger.flatten(schema, members) {
         Ok(merged) => {
             *schema = merged;
@@ -62,8 +67,23 @@ pub(super) fn emend(schema: &mut Object, site: &mut Site) -> Option<String> {
     }
 }
 
+/// What a merged schema is to the named schemas that are inlined into it.
+#[derive(Clone, Copy)]
+enum Relation {
+    /// A component: a type of its own, which takes none of their documentation.
+    Subtype,
+    /// An unnamed schema with several parts that shape it. It is a subtype of objects, and only
+    /// narrows anything else.
+    Extension,
+    /// An unnamed schema that only narrows one, as a property does with `$ref: Cents, minimum: 1`.
+    /// Its reader can no longer follow the reference, and still needs to know what the value is.
+    Use,
+}
+
 struct Merger<'a> {
     context: &'a Context,
+    /// Whether the schema that holds the `allOf` is a component.
+    is_named: bool,
     depth: usize,
     fuel: usize,
     /// The first keyword that left an `allOf` in a subschema of the result.
@@ -133,19 +153,31 @@ impl Merger<'_> {
     }
 
     fn combine(&mut self, parts: &[Object]) -> Merged<Object> {
-        let mut merged = self.sum(parts)?;
+        let shapes = |part: &&Object| {
+            keyword::is_composed(part)
+                || part.keys().any(|key| keyword::constrains(key) == Types::OBJECT)
+        };
+        let relation = match parts.iter().filter(shapes).count() {
+            _ if self.is_named && self.depth == 0 => Relation::Subtype,
+            0 | 1 => Relation::Use,
+            _ => Relation::Extension,
+        };
+        let mut merged = self.sum(parts, relation)?;
+        // What is written here wins over a base's, in whatever order they stand.
+        let own = parts.iter().flatten().filter(|(key, _)| base::DOCUMENTATION.contains(&&**key));
+        merged.extend(own.cloned());
         types::split(&mut merged, self.context);
         if merged.contains("allOf") { conflict("type") } else { Ok(merged) }
     }
 
-    fn sum(&mut self, parts: &[Object]) -> Merged<Object> {
+    fn sum(&mut self, parts: &[Object], relation: Relation) -> Merged<Object> {
         if parts.len() > RUN {
             let (first, second) = parts.split_at(parts.len() / 2);
-            let (first, second) = (self.sum(first)?, self.sum(second)?);
+            let (first, second) = (self.sum(first, relation)?, self.sum(second, relation)?);
             return self.pair(first, second);
         }
         parts.iter().try_fold(Object::new(), |merged, part| {
-            let part = self.open(part)?;
+            let part = self.open(part, relation)?;
             if merged.is_empty() { Ok(part) } else { self.pair(merged, part) }
         })
     }
@@ -173,15 +205,20 @@ impl Merger<'_> {
     }
 
     /// Lays a part's keywords bare: a reference is inlined, and a null branch joins `type`.
-    fn open(&mut self, part: &Object) -> Merged<Object> {
+    fn open(&mut self, part: &Object, relation: Relation) -> Merged<Object> {
         let mut opened = if let Some(reference) = part.string("$ref") {
             let target = self.target(reference)?;
-            let mut target = self.deeper(|this| this.open(&target))?;
-            // It belongs to the base, which lists its subtypes in `mapping`.
-            target.remove("discriminator");
+            let mut target = self.deeper(|this| this.open(&target, relation))?;
+            match relation {
+                Relation::Use => base::remove_identity(&mut target),
+                Relation::Extension if !Types::declared(&target).meets(Types::OBJECT) => {
+                    base::remove_identity(&mut target);
+                }
+                _ => keep_inherited(&mut target),
+            }
             target
         } else if let Some(inner) = nullable::beside_null(part) {
-            let mut inner = match self.deeper(|this| this.open(inner)) {
+            let mut inner = match self.deeper(|this| this.open(inner, relation)) {
                 Err(Obstacle::Conflict(_)) => return Ok(part.clone()),
                 inner => inner?,
             };
