@@ -72,6 +72,101 @@ def test_a_missing_file_outside_looks_like_any_other_outside(write):
     assert note.code == "outside-ref"
 
 
+def described_by(reference):
+    described = spec("#/components/schemas/Pet") | {"components": {"schemas": {"Pet": {}}}}
+    described["paths"]["/pets"]["post"]["description"] = {"$ref": reference}
+    return described
+
+
+@pytest.fixture
+def secrets(write, tmp_path):
+    """The folder `api`, in which every way to the word `swordfish` leads through a hidden name."""
+    folder = write("api/.env", "PASSWORD=swordfish").parent
+    write("api/parts/.private/login.json", {"title": "swordfish"})
+    (folder / "link.md").symlink_to(".env")
+    (folder / "door").symlink_to("parts/.private")
+    return folder
+
+
+@pytest.mark.parametrize("make", [spec, described_by])
+@pytest.mark.parametrize(
+    "reference",
+    [
+        ".env",
+        "%2Eenv",
+        "parts/../.env",
+        "{top}/.env",
+        ".missing",
+        "link.md",
+        "door/login.json",
+        "parts/.private/login.json#/title",
+        "parts%2F%2eprivate%5Clogin.json",
+    ],
+)
+def test_a_hidden_file_is_never_read(write, secrets, tmp_path, reference, make):
+    path = write("api/spec.json", make(reference.format(top=secrets)))
+    for root in (None, tmp_path):
+        document = tv.convert(path, root=root)
+        assert ([note.code for note in document.notes], document.files) == (["hidden-ref"], ())
+        assert b"swordfish" not in document.json
+
+    problems = tv.validate(path)
+    assert any(it.code == "unchecked-ref" and "hidden" in it.message for it in problems)
+    assert "swordfish" not in repr(problems)
+
+    catalog = tv.Catalog.build(path, tmp_path / "apis")
+    assert catalog.report.repairs == {"hidden-ref": 1}
+    for tool in (catalog.tool("spec/add"), *tv.application(path).tools):
+        assert "swordfish" not in json.dumps(tool.definition("openai"))
+
+
+@pytest.mark.parametrize("key", ["x-note", "example", "enum"])
+def test_a_hidden_file_is_noted_wherever_it_is_asked_for(write, secrets, key):
+    source = spec("Pet.json")
+    write("api/Pet.json", {key: {"$ref": ".env"}})
+    document = tv.convert(write("api/spec.json", source))
+    assert ("hidden-ref", "Pet.json") in [(note.code, note.file) for note in document.notes]
+    assert b"swordfish" not in document.json
+
+
+def test_a_spec_in_a_hidden_folder_can_use_what_lies_beside_it(write, tmp_path):
+    path = write(".config/api/spec.json", spec("Pet.yaml"))
+    write(".config/api/Pet.yaml", "type: object")
+    # Kubernetes mounts a ConfigMap as such links.
+    for name in ("spec.json", "Pet.yaml"):
+        (tmp_path / name).symlink_to(path.with_name(name))
+    for source, root in [(path, None), (path, tmp_path), (tmp_path / "spec.json", None)]:
+        assert schemas(tv.convert(source, root=root)) == {"Pet": {"type": "object"}}
+
+    write(".config/login.yaml", "title: private")
+    [note] = tv.convert(write(".config/api/spec.json", spec("../login.yaml")), root=tmp_path).notes
+    assert note.code == "hidden-ref"
+
+
+def test_a_build_does_not_keep_its_copy_of_a_file_that_is_now_hidden(write, tmp_path):
+    part = write("api/words.md", "swordfish")
+    path = write("api/spec.json", described_by("words.md"))
+    assert "swordfish" in tv.Catalog.build(path, tmp_path / "apis").tool("spec/add").description
+    part.symlink_to(part.rename(part.with_name(".words.md")))
+    assert "swordfish" not in tv.Catalog.build(path, tmp_path / "apis").tool("spec/add").description
+
+
+def test_reports_list_the_files_that_a_spec_pulled_in(cli, write, site):
+    write("api/spec.json", spec("models/Pet.yaml"))
+    others = ["../Id.yaml", "gone.yaml", f"{site.url}/Tag.yaml?key=swordfish"]
+    write("api/models/Pet.yaml", {"prefixItems": [{"$ref": other} for other in others]})
+    write("api/Id.yaml", "type: integer")
+    write("www/Tag.yaml", "type: string")
+    files = ["api/Id.yaml", "api/models/Pet.yaml", f"{site.url}/Tag.yaml"]
+
+    def report(command, *options):
+        return cli(command, "api/spec.json", "--fetch", "--json", *options).json()
+
+    assert report("convert")["files"] == report("convert", "--to", "2.0")["files"] == files
+    assert [each["files"] for each in report("convert", "-o", "out")] == [files]
+    assert report("build")["files"] == {"api/spec.json": files}
+
+
 def test_a_pipe_is_not_read(write, tmp_path):
     os.mkfifo(tmp_path / "pipe.yaml")
     [note] = tv.convert(write("spec.json", spec("pipe.yaml"))).notes

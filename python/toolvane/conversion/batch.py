@@ -22,6 +22,8 @@ class Conversion:
     error: str | None
     repairs: tuple[str, ...]
     """The distinct codes of the notes that record a fault, rather than a remark."""
+    files: tuple[str, ...]
+    """The paths and URLs of the other files that the spec pulled in."""
     _notes: bytes = field(repr=False)
 
     @cached_property
@@ -78,8 +80,8 @@ def convert_all(
                 batch.accept(reply)
     results = batch.finish(threads, None if ray else progress)
     return [
-        Conversion(source, output, error, tuple(repairs), notes)
-        for source, output, error, repairs, notes in results
+        Conversion(source, output, error, tuple(repairs), tuple(files), notes)
+        for source, output, error, repairs, files, notes in results
     ]
 
 

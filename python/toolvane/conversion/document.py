@@ -36,6 +36,8 @@ class Document:
 
     json: bytes
     notes: tuple[Note, ...]
+    files: tuple[str, ...] = ()
+    """The paths and URLs of the other files that the spec pulled in."""
 
     def to_dict(self) -> dict[str, Any]:
         """The document as new Python objects, which the caller may change."""
@@ -53,7 +55,7 @@ class Document:
         The result's `notes` list what that version cannot say, with pointers into this document.
         """
         document, notes = _core.downgrade(self.json, str(version))
-        return Document(document, parse_notes(notes))
+        return Document(document, parse_notes(notes), self.files)
 
     def __repr__(self) -> str:
         return f"<Document of {len(self.json):,} bytes, notes: {len(self.notes):,}>"
@@ -70,7 +72,8 @@ def convert(
         source: A path, an http(s) URL, bytes or a dict.
         force_one_of: Rewrite every `anyOf` as `oneOf`, even where that changes its meaning.
         root: The folder that references to files must stay in; by default the spec's own. Those of
-            bytes or a dict start from it, and without it lead nowhere.
+            bytes or a dict start from it, and without it lead nowhere. Hidden files and folders
+            below it are never read.
         fetch: Follow references to URLs.
 
     Raises:
@@ -80,8 +83,8 @@ def convert(
     given = bytes_or_path(source)
     if isinstance(given, Path) and given.is_dir():
         raise SourceError(f"{given} is a folder: use convert_all")
-    document, notes = _core.convert(prepare(given, root=root, fetch=fetch), force_one_of)
-    return Document(document, parse_notes(notes))
+    (document, notes), files = _core.convert(prepare(given, root=root, fetch=fetch), force_one_of)
+    return Document(document, parse_notes(notes), tuple(files))
 
 
 def parse_notes(notes: bytes) -> tuple[Note, ...]:

@@ -1,6 +1,6 @@
 """What a catalog reports: its servers, its own size, and what a build did."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -51,4 +51,6 @@ class BuildReport:
     repairs: Mapping[str, int]
     """For each note code, how many specs needed that repair."""
     skipped: tuple[Skipped, ...]
+    files: Mapping[str, Sequence[str]]
+    """For each loaded spec that pulled in other files, their paths or URLs."""
     seconds: float

@@ -51,6 +51,8 @@ pub struct Written {
     pub path: PathBuf,
     /// What emending did to it, and then what downgrading did.
     pub notes: Vec<Note>,
+    /// The paths and URLs of the other files that went into it.
+    pub files: Vec<String>,
 }
 
 /// Where and how a batch writes, which is the same for all of its shares.
@@ -148,7 +150,7 @@ impl Plan {
                     let parts = references.iter().map(|it| file.locate(it.address()));
                     refuse_to_replace(&self.guarded(parts), &path)?;
                     self.write(&document, &path, progress)?;
-                    Ok(Written { path, notes: document.notes })
+                    Ok(Written { path, notes: document.notes, files: file.pulled_in(references) })
                 }
                 (converted, _) => Err(converted.err().unwrap_or_default()),
             };

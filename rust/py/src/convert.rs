@@ -35,8 +35,13 @@ fn serialise(document: Document, capacity: usize) -> Converted {
     (json, to_json(document.notes))
 }
 
+/// Also returns the files that the spec pulled in.
 #[pyfunction]
-fn convert(py: Python<'_>, source: PySource, force_one_of: bool) -> PyResult<Converted> {
+fn convert(
+    py: Python<'_>,
+    source: PySource,
+    force_one_of: bool,
+) -> PyResult<(Converted, Vec<String>)> {
     let source = Source::from(source);
     threads::run(py, None, None, move |_| {
         let named = |cause: &dyn Display| match source.path.as_os_str().is_empty() {
@@ -50,9 +55,11 @@ fn convert(py: Python<'_>, source: PySource, force_one_of: bool) -> PyResult<Con
             )));
         };
         let content = file.read().map_err(|error| SourceError::new_err(named(&error)))?;
-        toolvane_spec::convert_among(&content, &file.neighbours(), Options { force_one_of })
-            .map(|document| serialise(document, content.len()))
-            .map_err(|error| SpecError::new_err(named(&error)))
+        let neighbours = file.neighbours();
+        let document =
+            toolvane_spec::convert_among(&content, &neighbours, Options { force_one_of })
+                .map_err(|error| SpecError::new_err(named(&error)))?;
+        Ok((serialise(document, content.len()), file.pulled_in(&neighbours.into_references())))
     })?
 }
 
@@ -116,9 +123,9 @@ struct Choices {
     overwrite: bool,
 }
 
-/// One file's source, output, error, distinct repair codes and notes.
+/// One file's source, output, error, distinct repair codes, the files that it pulled in, and notes.
 #[derive(IntoPyObject)]
-struct Report(PathBuf, Option<PathBuf>, Option<String>, Vec<&'static str>, Vec<u8>);
+struct Report(PathBuf, Option<PathBuf>, Option<String>, Vec<&'static str>, Vec<String>, Vec<u8>);
 
 #[pyclass(name = "Batch", module = "toolvane._core")]
 struct PyBatch(Option<Batch>);
@@ -176,12 +183,12 @@ fn convert_order(py: Python<'_>, order: PyBackedBytes, threads: isize) -> PyResu
 
 impl From<Conversion> for Report {
     fn from(Conversion { source, outcome }: Conversion) -> Self {
-        let (path, error, notes) = match outcome {
-            Ok(written) => (Some(written.path), None, written.notes),
-            Err(cause) => (None, Some(cause), Vec::new()),
+        let (path, error, files, notes) = match outcome {
+            Ok(written) => (Some(written.path), None, written.files, written.notes),
+            Err(cause) => (None, Some(cause), Vec::new(), Vec::new()),
         };
         let repairs = notes.iter().filter(|note| note.code.is_repair());
         let codes: BTreeSet<_> = repairs.map(|note| note.code.as_str()).collect();
-        Self(source, path, error, Vec::from_iter(codes), to_json(notes))
+        Self(source, path, error, Vec::from_iter(codes), files, to_json(notes))
     }
 }

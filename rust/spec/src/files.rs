@@ -25,6 +25,9 @@ pub enum Unread {
     /// It lies outside this folder, to which references are confined.
     #[error("it lies outside {0}; allow a wider folder with --root")]
     Outside(String),
+    /// Its name, or that of a folder on its way, starts with a dot. Such files hold secrets.
+    #[error("hidden files and folders are not read")]
+    Hidden,
     /// It is a URL, and fetching is off.
     #[error("allow fetching with --fetch")]
     Remote,
@@ -38,6 +41,7 @@ impl Unread {
     pub fn code(&self) -> Code {
         match self {
             Unread::Outside(_) => Code::OutsideRef,
+            Unread::Hidden => Code::HiddenRef,
             Unread::Remote => Code::RemoteRef,
             Unread::Failed(_) => Code::DanglingRef,
         }

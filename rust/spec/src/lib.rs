@@ -34,7 +34,7 @@ use files::{Alone, Files};
 use json::Object;
 
 /// Grows whenever the same source may give a different emended form.
-pub const EMENDER_VERSION: u32 = 2;
+pub const EMENDER_VERSION: u32 = 3;
 
 /// What precedes a schema's name in every reference of the emended form. The name is never escaped.
 pub const SCHEMA_PREFIX: &str = "#/components/schemas/";

@@ -40,6 +40,7 @@ codes! {
     DanglingRef       "dangling-ref"        REPAIR "dropped a reference that leads nowhere"
     RemoteRef         "remote-ref"          REPAIR "dropped a reference to a URL that was not fetched"
     OutsideRef        "outside-ref"         REPAIR "dropped a reference that leaves the folder"
+    HiddenRef         "hidden-ref"          REPAIR "dropped a reference to a hidden file or folder"
     RefCycle          "ref-cycle"           REPAIR "dropped a reference that leads back to itself"
     RefSiblingIgnored "ref-sibling-ignored" REPAIR "dropped a field that has no effect beside $ref"
     RefRebased        "ref-rebased"         REPAIR "read a reference from another root than the standard's"
@@ -63,6 +64,7 @@ codes! {
     SchemaHoisted     "schema-hoisted"      REMARK "copied a referenced schema into components"
     DefinitionsMoved  "definitions-moved"   REMARK "removed local definitions; those in use are now components"
     FieldCarried      "field-carried"       REMARK "moved a field that OpenAPI 3.1 lacks into an x-oai- extension"
+    InvalidValue      "invalid-value"       REMARK "the standard does not allow this value"
     AnyOfKept         "any-of-kept"         REMARK "kept anyOf"
     AllOfKept         "all-of-kept"         REMARK "kept allOf"
 }

@@ -70,7 +70,7 @@ def convert(
         document = tv.convert(given[0], force_one_of=force_one_of, root=root, fetch=fetch)
         if to != "3.1":
             older = document.downgrade(to)
-            document = tv.Document(older.json, document.notes + older.notes)
+            document = tv.Document(older.json, document.notes + older.notes, document.files)
         _print(document, format, json)
         return 0
     with progress_bar("Converting") as progress:
@@ -94,8 +94,12 @@ def convert(
 def _print(document: "tv.Document", format: str | None, json: bool) -> None:
     if json:
         # The document goes in as it is, so that its numbers keep their digits.
-        notes = orjson.dumps(document.notes).decode()
-        output.show_json_text(f'{{"document":{document.json.decode()},"notes":{notes}}}')
+        report = {
+            "document": orjson.Fragment(document.json),
+            "notes": document.notes,
+            "files": document.files,
+        }
+        output.show_json_text(orjson.dumps(report).decode())
         return
     if format == "yaml":
         # Control characters are escaped already.
@@ -107,7 +111,7 @@ def _print(document: "tv.Document", format: str | None, json: bool) -> None:
 
 def _report(results: Sequence["tv.Conversion"], json: bool) -> None:
     if json:
-        fields = "source", "output", "error", "notes"
+        fields = "source", "output", "error", "notes", "files"
         output.show_json([{name: getattr(each, name) for name in fields} for each in results])
         return
     failed = [result for result in results if result.error]

@@ -46,6 +46,8 @@ pub(super) struct Loaded {
     pub(super) skipped: Vec<Skipped>,
     /// The names of its tools that hold a `/`.
     pub(super) slashed: Vec<String>,
+    /// The other files that it was made from.
+    pub(super) files: Vec<String>,
 }
 
 /// Outcomes by the server id that their file was given.
@@ -102,7 +104,8 @@ impl Job {
             let names = api.entries.iter().map(|entry| &entry.card.name);
             let slashed = names.filter(|name| name.contains('/')).cloned().collect();
             let (tools, skipped) = (api.entries.len(), api.skipped);
-            loaded.push(Loaded { server, tools, repairs, skipped, slashed });
+            let files = file.pulled_in(&origin.references);
+            loaded.push(Loaded { server, tools, repairs, skipped, slashed, files });
         }
         Ok(Outcome::Loaded(loaded, origin.references))
     }

@@ -22,6 +22,8 @@ pub struct Report {
     pub repairs: BTreeMap<String, usize>,
     /// Files and operations that were left out.
     pub skipped: Vec<Skipped>,
+    /// For each spec that pulled in other files, their paths or URLs.
+    pub files: BTreeMap<String, Vec<String>>,
 }
 
 /// A file or an operation that was left out.
@@ -42,8 +44,15 @@ impl Report {
         for code in &loaded.repairs {
             *self.repairs.entry(code.clone()).or_default() += 1;
         }
+        self.list_files(file, loaded.files.clone());
         for operation in &loaded.skipped {
             self.skip(file, Some(operation.pointer.clone()), operation.reason.clone());
+        }
+    }
+
+    pub(super) fn list_files(&mut self, spec: &SourceFile, files: Vec<String>) {
+        if !files.is_empty() {
+            self.files.insert(spec.name(), files);
         }
     }
 

@@ -1,5 +1,7 @@
-//! The files that a spec refers to: confined to one folder, and fetched only when that is allowed.
+//! The files that a spec refers to: confined to what is not hidden in one folder, and fetched only
+//! when that is allowed.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::{fmt, fs};
@@ -72,12 +74,29 @@ impl SourceFile {
         references.iter().all(|reference| digest(&reference.address) == reference.digest)
     }
 
-    /// Whether the file that this one knows by `address` can be read and parsed.
+    /// Whether the file that this one knows by `address` can be read and parsed, or is hidden.
+    ///
+    /// A hidden file is not broken: a stored copy of it must be replaced, not kept.
     pub(crate) fn can_use(&self, address: &str) -> bool {
         use toolvane_spec::read::{decode, parse_part};
         let parses =
             |bytes: Vec<u8>| decode(&bytes).is_ok_and(|it| parse_part(address, &it).is_ok());
-        self.neighbours().get(address).is_ok_and(parses)
+        self.neighbours().get(address).map_or_else(|cause| cause == Unread::Hidden, parses)
+    }
+
+    /// The paths and URLs of those `references` that were read, in order and each once.
+    pub fn pulled_in(&self, references: &[Reference]) -> Vec<String> {
+        let name = |reference: &Reference| match reference.address() {
+            url if files::is_url(url) => without_credentials(url),
+            address => path_clean::clean(self.locate(address)).display().to_string(),
+        };
+        let read = references.iter().filter(|reference| reference.was_read());
+        read.map(name).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Its own path or URL, for a report.
+    pub(crate) fn name(&self) -> String {
+        self.url().map_or_else(|| self.path.display().to_string(), without_credentials)
     }
 
     /// The path or URL of the file that this one knows by `address`.
@@ -118,10 +137,16 @@ impl Neighbours<'_> {
         let root = if root.as_os_str().is_empty() { Path::new(".") } else { root };
         let outside = || Unread::Outside(format!("the folder {}", root.display()));
         let path = folder.join(address);
-        // Real paths are compared, so a symbolic link cannot lead out either.
+        // Asked first, since whether a hidden file exists is none of the spec's business.
+        if is_hidden(&location(&path), &location(root), Some(&location(&folder.join(".")))) {
+            return Err(Unread::Hidden);
+        }
+        let real_root = || fs::canonicalize(root).map_err(failed);
+        // Real paths are compared, so a symbolic link cannot lead out or to a hidden file either.
         match fs::canonicalize(&path) {
-            Ok(real) if !real.starts_with(fs::canonicalize(root).map_err(failed)?) => {
-                Err(outside())
+            Ok(real) if !real.starts_with(real_root()?) => Err(outside()),
+            Ok(real) if is_hidden(&real, &real_root()?, self.real_folder().as_deref()) => {
+                Err(Unread::Hidden)
             }
             Ok(real) if !real.is_file() => Err(Unread::Failed("it is not an ordinary file".into())),
             Ok(real) => read_within_limit(&real).map_err(failed),
@@ -130,6 +155,31 @@ impl Neighbours<'_> {
             Err(error) => Err(failed(error)),
         }
     }
+
+    /// The folder that the spec's own file really lies in, such as a mounted ConfigMap's `..data`.
+    fn real_folder(&self) -> Option<PathBuf> {
+        let own = self.file.content.is_none().then(|| fs::canonicalize(&self.file.path).ok())??;
+        own.parent().map(Path::to_owned)
+    }
+}
+
+/// Whether a name on the way from `root` down to `path` starts with a dot.
+///
+/// The user chose the spec, so its `own` folder is open to it even if that is hidden.
+fn is_hidden(path: &Path, root: &Path, own: Option<&Path>) -> bool {
+    let is_hidden_below = |folder: &Path| {
+        let mut steps = path.strip_prefix(folder).ok()?.iter();
+        Some(steps.any(|step| step.as_encoded_bytes().starts_with(b".")))
+    };
+    is_hidden_below(root) == Some(true) && own.and_then(is_hidden_below) != Some(false)
+}
+
+/// `url` without its user, password and query, any of which may be a key.
+fn without_credentials(url: &str) -> String {
+    let (scheme, rest) = url.split_once("://").unwrap_or_default();
+    let rest = rest.split('?').next().unwrap_or_default();
+    let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    format!("{scheme}://{}{path}", authority.rsplit('@').next().unwrap_or_default())
 }
 
 impl Files for Neighbours<'_> {

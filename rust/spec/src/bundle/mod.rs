@@ -14,7 +14,7 @@ use crate::files::{Files, Unread};
 use crate::grammar::{Holds, Kind};
 use crate::json::{Json, MAX_DEPTH, Object, Size, Text};
 use crate::walk::Path;
-use crate::{Code, Error, Note, Version};
+use crate::{Code, Error, Note, Version, object};
 use homes::Homes;
 use library::{Library, Place};
 
@@ -214,9 +214,20 @@ impl Bundler<'_> {
             Ok(place) => return self.paste(value, place, inner),
             Err(cause) => (cause.code(), cause.explain(written)),
         };
-        if is_noted && let Some(object) = value.as_object_mut() {
-            self.library.note(file, Note::new(code, at.pointer(), &detail));
-            object.remove("$ref");
+        if !is_noted && code != Code::HiddenRef {
+            return Ok(());
+        }
+        self.library.note(file, Note::new(code, at.pointer(), &detail));
+        match (role, at) {
+            // An empty requirement would allow anonymous access, while nothing meets this one.
+            (Role::Data { .. }, Path::Index(Path::Key(_, "security"), _)) => {
+                *value = object! { written => Vec::<Json>::new() }.into();
+            }
+            (Role::Data { .. }, Path::Key(_, "security")) => {
+                *value = vec![Json::from(object! { written => Vec::<Json>::new() })].into();
+            }
+            (Role::Data { .. }, Path::Key(_, "description" | "summary")) => *value = "".into(),
+            _ => _ = value.as_object_mut().map(|object| object.remove("$ref")),
         }
         Ok(())
     }

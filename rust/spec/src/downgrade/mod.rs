@@ -1,8 +1,10 @@
 //! From the emended form to OpenAPI 3.0 or Swagger 2.0.
 //!
 //! Nothing is lost silently: what the older version cannot say moves into an extension, with a
-//! note. A schema may come to accept more values, but never fewer.
+//! note. A schema may come to accept more values, but never fewer, and security requirements
+//! stay as they are.
 
+mod certificates;
 mod loose;
 mod schema;
 mod swagger;
@@ -29,12 +31,11 @@ pub enum Older {
 pub fn downgrade(mut root: Object, to: Older) -> Result<Document, Error> {
     let version = if to == Older::V3_0 { Version::V3_0 } else { Version::V2_0 };
     let mut site = Site { version, notes: Vec::new() };
-    let certificates = remove_certificates(&mut root, &mut site);
     if to == Older::V2_0 {
         swagger::drop_unused_components(&mut root, &mut site);
     }
     let loose = Loose::among(&root);
-    let mut downgrader = Downgrader { site, loose: &loose, certificates: &certificates };
+    let mut downgrader = Downgrader { site, loose: &loose };
     if let Edit::Replace(Json::Object(edited)) =
         downgrader.visit(Kind::Document, &root, &Path::Pointer(""))
     {
@@ -88,20 +89,12 @@ impl Site {
 struct Downgrader<'a> {
     site: Site,
     loose: &'a Loose,
-    /// The security schemes that were removed.
-    certificates: &'a Object,
 }
 
 impl Visitor for Downgrader<'_> {
     fn visit(&mut self, kind: Kind, node: &Object, at: &Path) -> Edit {
         let mut object = walk::children(self, kind, node, at).unwrap_or_else(|| node.clone());
         self.spell_out_booleans(kind, &mut object, at);
-        if matches!(kind, Kind::Document | Kind::Operation) && !self.certificates.is_empty() {
-            let requirements = object.get_mut("security").and_then(Json::as_array_mut);
-            for requirement in requirements.into_iter().flatten().filter_map(Json::as_object_mut) {
-                requirement.retain(|name, _| !self.certificates.contains(name));
-            }
-        }
         if matches!(kind, Kind::Document | Kind::Operation) {
             ["tags", "security"].iter().for_each(|list| remove_repeats(&mut object, list));
         }
@@ -115,6 +108,7 @@ impl Visitor for Downgrader<'_> {
             Kind::Parameter if object.string("in") == Some("path") => {
                 _ = object.insert("required", true)
             }
+            Kind::SecurityScheme => certificates::stand_in(&mut object, site, at),
             Kind::Components => site.park_all(kind, &mut object, Version::V3_0, at),
             Kind::Document => {
                 object.insert("openapi", "3.0.3");
@@ -184,25 +178,6 @@ fn remove_repeats(object: &mut Object, list: &str) {
             object.insert(list, distinct);
         }
     }
-}
-
-/// Takes out the security schemes of the type `mutualTLS`, which has no older counterpart.
-fn remove_certificates(root: &mut Object, site: &mut Site) -> Object {
-    let mut removed = Object::new();
-    if let Some(schemes) =
-        root.object_mut("components").and_then(|it| it.object_mut("securitySchemes"))
-    {
-        schemes.retain(|name, scheme| {
-            let stays = scheme.get("type").and_then(Json::as_str) != Some("mutualTLS");
-            if !stays {
-                let at = Path::Key(&Path::Pointer("/components/securitySchemes"), name);
-                site.note(Code::Approximated, &at, "client certificates are not mentioned");
-                removed.insert(name.clone(), scheme.clone());
-            }
-            stays
-        });
-    }
-    removed
 }
 
 #[cfg(test)]

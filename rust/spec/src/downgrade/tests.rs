@@ -54,6 +54,8 @@ fn operations_become_2_0() {
         ("{'responses':{},'requestBody':{'content':{'multipart/form-data':{'schema':{'required':['f'],'properties':{'f':{'type':'string','format':'binary'}}}}}}}",
          "{'responses':{},'consumes':['multipart/form-data'],'parameters':[{'name':'f','in':'formData','required':true,'type':'file'}]}", &[]),
         ("{'requestBody':{'content':{'a/b':{},'a/json':{'schema':{}}}},'responses':{'2XX':{'content':{'a/b':{'schema':{},'example':1}}}}}",
-         "{'consumes':['a/json'],'parameters':[{'name':'body','in':'body','schema':{}}],'produces':['a/b'],'responses':{'200':{'schema':{},'examples':{'a/b':1}}}}", &[Approximated; 2]),
+         "{'x-content':{'a/b':{}},'consumes':['a/json'],'parameters':[{'name':'body','in':'body','schema':{}}],'produces':['a/b'],'responses':{'200':{'schema':{},'examples':{'a/b':1}}}}", &[Approximated; 2]),
+        ("{'responses':{'200':{'content':{'a/b':{'schema':{'type':'string'}},'a/json':{'schema':{}}}}}}",
+         "{'produces':['a/b','a/json'],'responses':{'200':{'schema':{},'x-content':{'a/b':{'schema':{'type':'string'}}}}}}", &[Approximated]),
     ]);
 }

@@ -7,8 +7,10 @@ use foldhash::HashMap;
 
 use crate::Version;
 use crate::files::Unread;
+use crate::grammar::Kind;
 use crate::json::{Json, MAX_DEPTH, Object, Size, Text};
 use crate::refs::{self, Targets};
+use crate::validate::values;
 use crate::walk::Path;
 use crate::{Code, Error, Note, Options, upgrade};
 
@@ -125,6 +127,14 @@ impl Site<'_> {
             let bytes = pointer.len();
             self.findings.notes.push(Note::new(code, pointer, detail));
             bytes
+        });
+    }
+
+    /// Notes the values in `object` that the standard does not allow.
+    pub fn note_invalid(&mut self, kind: Kind, object: &Object) {
+        let Self { context, findings, at } = self;
+        values::fields(kind, object, context.version, at, &mut |at, detail| {
+            Site { context, findings, at }.note(Code::InvalidValue, &detail);
         });
     }
 

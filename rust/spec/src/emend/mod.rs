@@ -22,12 +22,13 @@ mod unions;
 mod visitor;
 
 use crate::bundle::{Bundle, WAITING};
-use crate::grammar::Kind;
+use crate::grammar::{Kind, Shape};
 use crate::json::{Json, Object};
 use crate::refs::{self, Targets};
 use crate::upgrade::{self, swagger};
+use crate::validate::values;
 use crate::walk::{Edit, Path, Visitor};
-use crate::{Document, Error, Options, Version, notes};
+use crate::{Code, Document, Error, Note, Options, Version, notes};
 use context::Context;
 use visitor::Emender;
 
@@ -42,6 +43,13 @@ pub(crate) fn emend(bundle: Bundle, version: Version, options: Options) -> Resul
 
     let (schemas, others): (Vec<_>, Vec<_>) = (0..context.targets.list.len())
         .partition(|&number| context.targets.list[number].kind == Kind::Schema);
+    // The walker enters only objects, so it never meets a component that is something else.
+    for target in schemas.iter().map(|&number| &context.targets.list[number]) {
+        let (shape, at) = (Shape::OrRef(Kind::Schema), &Path::Pointer(&target.pointer));
+        values::check(shape, &target.value, version, at, &mut |at, detail| {
+            notes.push(Note::new(Code::InvalidValue, at.pointer(), &detail));
+        });
+    }
     // Schemas that are caught in a cycle stay unsettled, so that nothing ever inlines them.
     let mut cyclic = schedule::settle(&mut context, schemas.clone(), &mut notes);
     for (number, value) in schedule::settle(&mut context, others, &mut notes) {

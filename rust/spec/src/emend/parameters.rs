@@ -57,7 +57,7 @@ mod tests {
             ("{'parameters':[{'name':'ETag','in':'header'}],'get':{'parameters':[{'name':'etag','in':'header'}]}}",
              "{'get':{'parameters':[{'name':'etag','in':'header'}]}}", &[]),
             ("{'parameters':[{'$ref':'#/a'}],'get':{'requestBody':{'$ref':'#/b'}},'put':7}",
-             "{'get':{'x-toolvane-unresolved':['#/b','#/a']},'put':7}", &[DanglingRef, DanglingRef]),
+             "{'get':{'x-toolvane-unresolved':['#/b','#/a']},'put':7}", &[DanglingRef, DanglingRef, InvalidValue]),
         ]);
     }
 }

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
-use crate::upgrade::{carry, swagger};
+use crate::upgrade::{self, carry, swagger};
 use crate::walk::{self, Edit, Path, Visitor};
 use crate::{Code, Note, Version};
 
@@ -28,6 +28,7 @@ impl<'a> Emender<'a> {
         let needs = Needs::of(source, self.context.version);
         let flags = self.findings.required_flags;
         if !needs.any() {
+            self.site(at).note_invalid(Kind::Schema, source);
             let mut edited = walk::children(self, Kind::Schema, source, at);
             if let Some(schema) = edited.as_mut().filter(|_| self.findings.required_flags > flags) {
                 slips::list_required(schema, source);
@@ -65,6 +66,7 @@ impl<'a> Emender<'a> {
             discriminator::spell_out(&mut schema);
             discriminator::keep_implicit_names(&mut schema, source, site);
         }
+        site.note_invalid(Kind::Schema, &schema);
         let nullable = needs.nullable && nullable::take(&mut schema, site);
         if needs.union {
             unions::emend(&mut schema, site);
@@ -150,11 +152,15 @@ impl Visitor for Emender<'_> {
         let mut edited = match kind {
             Kind::Schema => return self.schema(node, at),
             Kind::Discriminator => Some(discriminator::emend(node, &mut self.site(at))),
+            Kind::SecurityScheme if version < Version::V3_1 => upgrade::certificate(node),
             Kind::Parameter | Kind::Header if version == Version::V2_0 => {
                 self.simple(node, at).or_else(|| walk::children(self, kind, node, at))
             }
             _ => walk::children(self, kind, node, at),
         };
+        // Swagger's keywords have moved into a schema by now, and were checked there.
+        let is_lifted = version == Version::V2_0 && matches!(kind, Kind::Parameter | Kind::Header);
+        self.site(at).note_invalid(kind, edited.as_ref().filter(|_| is_lifted).unwrap_or(node));
         if kind.is_referable() && node.string("$ref").is_some() {
             edited = reference::inline(kind, edited.as_ref().unwrap_or(node), &mut self.site(at));
             if edited.is_none() {

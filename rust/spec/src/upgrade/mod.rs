@@ -14,6 +14,13 @@ use crate::{Version, object};
 pub(crate) const WEBHOOKS: &str = "x-toolvane-webhooks";
 pub(crate) const CALLBACKS: &str = "x-toolvane-callbacks";
 pub(crate) const COOKIES: &str = "x-toolvane-cookies";
+/// The extension in which a security scheme that is a stand-in keeps the one that it stands for.
+pub(crate) const ORIGINAL_SCHEME: &str = "x-scheme";
+
+/// The `mutualTLS` scheme for which a downgrade made `scheme` the stand-in.
+pub(crate) fn certificate(scheme: &Object) -> Option<Object> {
+    scheme.object(ORIGINAL_SCHEME).filter(|it| it.string("type") == Some("mutualTLS")).cloned()
+}
 
 /// Makes the root say that it is 3.1.
 pub(crate) fn declare(root: &mut Object, version: Version) {

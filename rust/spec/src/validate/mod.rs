@@ -14,6 +14,7 @@ mod spelling;
 mod structure;
 #[cfg(test)]
 mod tests;
+pub(crate) mod values;
 mod words;
 
 pub use problem::{Fault, Problem, Severity};

@@ -136,9 +136,10 @@ impl Checker<'_> {
         let is_reference = written.contains(['#', '/', '.']);
         let is_known = match is_reference.then(|| self.sources.resolve(self.file, at, written)) {
             Some(Ok(target)) => self.accept(target, Shape::OrRef(Kind::Schema)).is_ok(),
-            Some(Err(Broken::Unread(Unread::Remote | Unread::Outside(_)) | Broken::Unparsable)) => {
-                true
-            }
+            Some(Err(
+                Broken::Unread(Unread::Remote | Unread::Outside(_) | Unread::Hidden)
+                | Broken::Unparsable,
+            )) => true,
             _ => false,
         };
         if !is_known {

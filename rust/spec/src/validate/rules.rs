@@ -47,6 +47,23 @@ fn alternatives(kind: Kind) -> Option<(Version, Names)> {
     }
 }
 
+/// The `default`, if the `type` or `enum` beside it refuses it, and what was expected.
+pub(super) fn unfit_default(object: &Object) -> Option<(&Json, String)> {
+    // Generators write `default: null` for "no default".
+    let default = object.get("default").filter(|it| **it != Json::Null)?;
+    let choices = object.items("enum");
+    let expected = match object.get("type") {
+        Some(named) if !Types::declared(object).meets(Types::of(default)) => {
+            format!("a default of the type {named}")
+        }
+        _ if !choices.is_empty() && !choices.contains(default) => {
+            "a default that is in \"enum\"".into()
+        }
+        _ => return None,
+    };
+    Some((default, expected))
+}
+
 impl Checker<'_> {
     pub(super) fn rules(&mut self, kind: Kind, object: &Object, at: &Path) {
         for (versions, field, others) in exclusions(kind) {
@@ -141,19 +158,8 @@ impl Checker<'_> {
     }
 
     fn default(&mut self, object: &Object, at: &Path) {
-        // Generators write `default: null` for "no default".
-        let Some(default) = object.get("default").filter(|it| **it != Json::Null) else { return };
-        let choices = object.items("enum");
-        let expected = match object.get("type") {
-            Some(named) if !Types::declared(object).meets(Types::of(default)) => {
-                format!("a default of the type {named}")
-            }
-            _ if !choices.is_empty() && !choices.contains(default) => {
-                "a default that is in \"enum\"".into()
-            }
-            _ => return,
-        };
-        let names = choices.iter().filter_map(Json::as_str);
+        let Some((default, expected)) = unfit_default(object) else { return };
+        let names = object.items("enum").iter().filter_map(Json::as_str);
         let nearest = default.as_str().and_then(|name| self.speller.nearest(name, names));
         let problem = Problem::mismatch(Fault::InvalidDefault, &expected, words::value(default));
         self.report(&Path::Key(at, "default"), problem.suggesting(nearest));

@@ -15,7 +15,7 @@ impl Checker<'_> {
             return;
         }
         let mismatch = |code| Problem::mismatch(code, &words::shape(shape), words::value(value));
-        if !self.has_type(shape, value) {
+        if !has_type(shape, value, self.version) {
             return self.report(at, mismatch(Fault::WrongType));
         }
         match (shape, value) {
@@ -86,8 +86,8 @@ impl Checker<'_> {
     /// The alternative of `shape` that `value` is meant to have.
     pub(super) fn narrow(&self, shape: Shape, value: &Json) -> Shape {
         match shape {
-            Shape::Either(&first, _) if self.has_type(first, value) => first,
-            Shape::Either(_, &second) if self.has_type(second, value) => second,
+            Shape::Either(&first, _) if has_type(first, value, self.version) => first,
+            Shape::Either(_, &second) if has_type(second, value, self.version) => second,
             _ => shape,
         }
     }
@@ -100,20 +100,6 @@ impl Checker<'_> {
     /// What the field `key` means in `object`, given the version and the fields beside it.
     pub(super) fn field(&self, kind: Kind, object: &Object, key: &str) -> Option<&'static Field> {
         kind.meaning(object, key, self.version)
-    }
-
-    fn has_type(&self, shape: Shape, value: &Json) -> bool {
-        use Shape::*;
-        match (shape, value) {
-            (Any, _) | (Flag, Json::Bool(_)) => true,
-            (Text | Choice(_) | Spelt(_) | Release(_) | Address(_), Json::String(_)) => true,
-            (Number | Positive | Count | Release(_), Json::Number(_)) => true,
-            (List(_) | Set(_) | Filled(_), Json::Array(_)) => true,
-            (One(Kind::FileSchema), Json::Object(it)) => it.string("type") == Some("file"),
-            (One(_) | OrRef(_) | Map(_) | Single(_) | Keyed(..), Json::Object(_)) => true,
-            (OrRef(Kind::Schema), Json::Bool(_)) => self.version >= Version::V3_1,
-            _ => false,
-        }
     }
 
     fn object(&mut self, kind: Kind, object: &Object, at: &Path) {
@@ -226,6 +212,21 @@ impl Checker<'_> {
                 self.report(&Path::Index(at, index), problem);
             }
         }
+    }
+}
+
+/// Whether `value` is of the JSON type that `shape` calls for.
+pub(super) fn has_type(shape: Shape, value: &Json, version: Version) -> bool {
+    use Shape::*;
+    match (shape, value) {
+        (Any, _) | (Flag, Json::Bool(_)) => true,
+        (Text | Choice(_) | Spelt(_) | Release(_) | Address(_), Json::String(_)) => true,
+        (Number | Positive | Count | Release(_), Json::Number(_)) => true,
+        (List(_) | Set(_) | Filled(_), Json::Array(_)) => true,
+        (One(Kind::FileSchema), Json::Object(it)) => it.string("type") == Some("file"),
+        (One(_) | OrRef(_) | Map(_) | Single(_) | Keyed(..), Json::Object(_)) => true,
+        (OrRef(Kind::Schema), Json::Bool(_)) => version >= Version::V3_1,
+        _ => false,
     }
 }
 

@@ -19,6 +19,13 @@ fn preferred(content: &Object) -> Option<&(Text, Json)> {
         .min_by_key(|(name, media)| (media.get("schema").is_none(), !name.contains("json")))
 }
 
+/// Parks the media types for whose schemas there was no room.
+pub(super) fn keep_others(others: Object, holder: &mut Object) {
+    if !others.is_empty() {
+        holder.insert("x-content", others);
+    }
+}
+
 impl Reshaper<'_> {
     /// The parameters that make up a body, and the media types that they describe.
     pub(super) fn request_body(&mut self, mut body: Object, at: &Path) -> (Vec<Json>, Vec<Text>) {
@@ -32,7 +39,7 @@ impl Reshaper<'_> {
             self.site.note(
                 Code::Approximated,
                 at,
-                &format!("{name} is left out in favour of {chosen}"),
+                &format!("{name} is in x-content, in favour of {chosen}"),
             );
         }
         let consumes = content.iter().filter(is_alike).map(|(name, _)| name.clone()).collect();
@@ -111,16 +118,16 @@ impl Reshaper<'_> {
         response.remove("content");
         if let Some((chosen, media)) = preferred(&content) {
             let schema = media.get("schema");
-            for (name, _) in content
-                .iter()
-                .filter(|(_, it)| it.get("schema").is_some_and(|it| Some(it) != schema))
-            {
+            let mut others = content.clone();
+            others.retain(|_, it| it.get("schema").is_some_and(|it| Some(it) != schema));
+            for name in others.keys() {
                 self.site.note(
                     Code::Approximated,
                     at,
-                    &format!("{name} has the schema of {chosen}"),
+                    &format!("{name} has the schema of {chosen}, and its own in x-content"),
                 );
             }
+            keep_others(others, response);
             let is_file = schema.and_then(Json::as_object)
                 == Some(&object! { "type" => "string", "format" => "binary" });
             let schema =

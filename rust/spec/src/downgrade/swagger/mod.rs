@@ -134,7 +134,11 @@ impl Reshaper<'_> {
             if is_cookie { &mut cookies } else { &mut parameters }.push(parameter);
         }
         if let Some(Json::Object(body)) = operation.remove("requestBody") {
+            let mut others = body.object("content").cloned().unwrap_or_default();
             let (parts, consumes) = self.request_body(body, &Path::Key(at, "requestBody"));
+            let kept = foldhash::HashSet::from_iter(&consumes);
+            others.retain(|name, _| !kept.contains(name));
+            content::keep_others(others, operation);
             parameters.extend(parts);
             set_list(operation, "consumes", consumes);
         }

@@ -2,6 +2,7 @@
 
 use super::super::Site;
 use crate::json::Object;
+use crate::upgrade::ORIGINAL_SCHEME;
 use crate::upgrade::swagger::FLOWS;
 use crate::walk::Path;
 use crate::{Code, object};
@@ -34,7 +35,7 @@ pub(super) fn reshape(scheme: &mut Object, site: &mut Site, at: &Path) {
                 at,
                 &format!("an API key in the {header} header stands for x-scheme"),
             );
-            object! { "type" => "apiKey", "name" => header, "in" => "header", "x-scheme" => scheme.clone() }
+            object! { "type" => "apiKey", "name" => header, "in" => "header", ORIGINAL_SCHEME => scheme.clone() }
         }
     };
     reshaped.extend(

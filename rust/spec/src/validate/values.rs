@@ -1,0 +1,118 @@
+//! The values in one object that the standard does not allow, for the emender to note.
+//!
+//! Objects that the walker enters are left to their own turn, so the emender's one walk is enough.
+
+use foldhash::HashSet;
+
+use super::structure::has_type;
+use super::{rules, spelling, words};
+use crate::Version;
+use crate::grammar::{Kind, Shape};
+use crate::json::{Json, Object};
+use crate::walk::Path;
+
+/// Takes the place of an invalid value, and what is wrong with it.
+type Report<'a> = &'a mut dyn FnMut(&Path, String);
+
+/// Reports what neither 3.1 nor the source's `version` allows. A schema must be in 3.1's terms.
+pub(crate) fn fields(kind: Kind, object: &Object, version: Version, at: &Path, report: Report) {
+    for (key, value) in object {
+        if is_mended(kind, key, value) {
+            continue;
+        }
+        let at = &Path::Key(at, key);
+        let shape = |version| kind.meaning(object, key, version).map(|field| field.shape);
+        match shape(Version::V3_1) {
+            Some(shape) if kind == Kind::Schema => check(shape, value, version, at, report),
+            Some(shape) if fits(shape, value, version) => {}
+            emended => match (shape(version).or(emended), kind.entries()) {
+                (Some(shape), _) => check(shape, value, version, at, report),
+                _ if kind == Kind::SecurityRequirement => {
+                    check(Shape::List(&Shape::Text), value, version, at, report);
+                }
+                (_, Some((syntax, &shape))) if !key.starts_with("x-") => {
+                    if !spelling::obeys(key, syntax, version.max(Version::V3_0))
+                        && !spelling::obeys(key, syntax, version)
+                    {
+                        report(at, mismatch(words::syntax(syntax), &words::quote(key)));
+                    }
+                    check(shape, value, version, at, report);
+                }
+                _ => {}
+            },
+        }
+    }
+    if kind == Kind::Schema
+        && let Some((default, expected)) = rules::unfit_default(object)
+    {
+        report(&Path::Key(at, "default"), mismatch(&expected, &words::value(default)));
+    }
+}
+
+/// Whether a later step of emending makes this value valid.
+fn is_mended(kind: Kind, key: &str, value: &Json) -> bool {
+    match (kind, key) {
+        (Kind::Schema, "type") => true,
+        (Kind::Link, "parameters") => value.as_object().is_some(),
+        (Kind::Schema, "allOf") => value.as_array().is_some_and(<[_]>::is_empty),
+        (Kind::Info, "title") => value.as_number().is_some(),
+        _ => false,
+    }
+}
+
+fn fits(shape: Shape, value: &Json, version: Version) -> bool {
+    let mut fits = true;
+    check(shape, value, version, &Path::Pointer(""), &mut |_, _| fits = false);
+    fits
+}
+
+/// Reports each part of `value` that does not have its `shape`.
+pub(crate) fn check(shape: Shape, value: &Json, version: Version, at: &Path, report: Report) {
+    let is_allowed = match (shape, value) {
+        (Shape::Either(&first, &second), _) => {
+            fits(first, value, version) || fits(second, value, version)
+        }
+        _ if !has_type(shape, value, Version::V3_1) => false,
+        (Shape::One(kind), Json::Object(object)) if !kind.is_walked() => {
+            return fields(kind, object, version, at, report);
+        }
+        (Shape::Choice(names), Json::String(name)) => names.contains(&name.as_str()),
+        (Shape::Spelt(syntax), Json::String(text)) => spelling::obeys(text, syntax, version),
+        (Shape::Positive, Json::Number(number)) => number.to_f64() > 0.0,
+        (Shape::Count, Json::Number(number)) => number.is_integer() && number.to_f64() >= 0.0,
+        (Shape::List(&item) | Shape::Set(&item), Json::Array(items)) => {
+            let mut seen =
+                (matches!(shape, Shape::Set(_)) && items.len() > 1).then(HashSet::default);
+            for (index, value) in items.iter().enumerate() {
+                let at = &Path::Index(at, index);
+                check(item, value, version, at, report);
+                if seen.as_mut().is_some_and(|seen| !seen.insert(value)) {
+                    report(
+                        at,
+                        mismatch("each item once", &format!("{} again", words::value(value))),
+                    );
+                }
+            }
+            true
+        }
+        (Shape::Map(&entry), Json::Object(entries)) => {
+            for (key, value) in entries {
+                check(entry, value, version, &Path::Key(at, key), report);
+            }
+            true
+        }
+        (Shape::Filled(_), Json::Array(items)) if items.is_empty() => false,
+        (Shape::Single(_), Json::Object(entries)) if entries.len() != 1 => false,
+        (Shape::Filled(&inner) | Shape::Single(&inner) | Shape::Keyed(_, &inner), _) => {
+            return check(inner, value, version, at, report);
+        }
+        _ => true,
+    };
+    if !is_allowed {
+        report(at, mismatch(&words::shape(shape), &words::value(value)));
+    }
+}
+
+fn mismatch(expected: &str, found: &str) -> String {
+    format!("expected {expected}, found {found}")
+}
