@@ -61,7 +61,8 @@ def test_a_server_starts_on_first_use_restarts_and_is_stopped(catalog, executors
     assert isinstance(executor.call("talk/echo", {"txt": "a"}).error, tv.ArgumentsError)
     first = executor.call("talk/about.self").unwrap()
     assert first["protocol"] >= "2026-07-28"
-    assert first["env"]["API_TOKEN"] == "TOOLVANE_REDACTED"
+    assert first["env"]["API_TOKEN"] == TOKEN
+    assert executor.call("talk/about.self").body["env"]["API_TOKEN"] == "TOOLVANE_REDACTED"
     assert "OTHER_SECRET" not in first["env"]
     assert executor.call("talk/echo", {"text": "hello"}).body == "hello"
     assert executor.call("talk/fail", {"text": "no such row"}).text == "Error: no such row"
@@ -97,7 +98,7 @@ def test_streamable_http_in_both_generations(address, older, tmp_path, executors
     executor = executors(catalog, {"servers": {"web/talk": {"allow": "*", "timeout": 2}}})
     if older:
         assert "did not answer within 2 s" in executor.call("web/talk/hang").text
-    facts = executor.call("web/talk/about.self").unwrap()
+    facts = executor.call("web/talk/about.self").body
     assert (facts["key"], facts["protocol"] < "2026-07-28") == ("TOOLVANE_REDACTED", older)
 
     write_config(tmp_path / "mcp.json")

@@ -6,12 +6,14 @@ import threading
 import pytest
 
 import toolvane as tv
+from toolvane import exact_json
 
 HELLO = {
     "protocolVersion": "2025-11-25",
     "capabilities": {"tools": {}},
     "serverInfo": {"name": "scripted", "version": "1"},
 }
+LONG = "1.000000000000000001"
 DONE = {"content": [{"type": "text", "text": "done"}]}
 
 
@@ -26,7 +28,7 @@ def play(api, executors):
         match handler.command, message.get("method"):
             case "POST", "initialize":
                 step = HELLO
-            case "POST", "tools/call":
+            case "POST", "tools/call" | "tools/list":
                 step = steps.pop(0)
             case "POST", method:
                 step = 400 if method == "server/discover" else 202
@@ -43,16 +45,19 @@ def play(api, executors):
         handler.send_header("connection", "close")
         handler.end_headers()
         if isinstance(step, dict):
-            reply = {"jsonrpc": "2.0", "id": message["id"], "result": step}
-            handler.wfile.write(json.dumps(reply).replace("Infinity", "1e999").encode())
+            reply = {"jsonrpc": "2.0", "id": message["id"]}
+            reply |= step if "error" in step else {"result": step}
+            text = json.dumps(reply).replace("Infinity", "1e999").replace('"LONG"', LONG)
+            handler.wfile.write(text.encode())
 
-    def make(*given, stuck_at_the_end=False):
+    def make(*given, stuck_at_the_end=False, hints=None, **settings):
         steps.extend(given)
         if not stuck_at_the_end:
             free.set()
         api.script += [(200, answer, {})] * 50
-        app = tv.application([{"name": "pay", "inputSchema": {}}], server="bank")
-        return executors(app, {"servers": {"bank": {"allow": "*", "mcp": {"url": api.url}}}})
+        pay = {"name": "pay", "inputSchema": {}, "annotations": hints or {}}
+        settings |= {"allow": "*", "mcp": {"url": api.url}}
+        return executors(tv.application([pay], server="bank"), {"servers": {"bank": settings}})
 
     yield make
     free.set()
@@ -98,3 +103,139 @@ def test_a_refused_login_tells_its_status(play, api):
     api.reply(401)
     api.reply(401)
     assert "(HTTP 401 Unauthorized)" in play().call("pay").text
+
+
+def error(code, message="no"):
+    return {"error": {"code": code, "message": message}}
+
+
+@pytest.mark.parametrize(
+    ("step", "in_doubt"),
+    [
+        (None, True),
+        (504, True),
+        (202, True),
+        ({"content": "done"}, True),
+        (error(-32603), True),
+        (error(-32602, "Invalid structured content for tool pay"), True),
+        (error(-32602), False),
+        (error(-32601), False),
+        (401, False),
+        (429, False),
+    ],
+)
+def test_a_change_is_sent_once_and_any_doubt_is_told(play, api, step, in_doubt):
+    result = play(step, DONE, hints={"idempotentHint": True}, trust_hints=True).call("pay")
+    assert not result.ok
+    assert ("may have been carried out" in result.text) == in_doubt
+    assert sum(b"tools/call" in seen.body for seen in api.seen) == 1
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_a_read_is_free_of_doubt_only_if_its_hint_is_trusted(play, trusted):
+    result = play(None, hints={"readOnlyHint": True}, trust_hints=trusted).call("pay")
+    assert ("may have been carried out" in result.text) != trusted
+
+
+def blocks(*parts):
+    return [{"type": "text", "text": it} if isinstance(it, str) else it for it in parts]
+
+
+@pytest.mark.parametrize(
+    ("content", "structured", "also"),
+    [
+        (['{ "b": 2.0, "a": 1 }'], {"a": 1, "b": 2}, None),
+        (["hello"], {"result": "hello"}, None),
+        (["1", "two"], {"result": [1, "two"]}, None),
+        (["Fold four times."], {"file": "bread.md"}, "Fold four times."),
+        (['{"a": 1}', "One is missing."], {"a": 1}, "One is missing."),
+        (['{"a": true}'], {"a": 1}, '{"a": true}'),
+        ([f'{{"a": {LONG}}}'], {"a": 1.0}, f'{{"a": {LONG}}}'),
+        (
+            [{"type": "resource_link", "name": "latest", "uri": "ledger://latest"}],
+            {"a": 1},
+            "[resource_link: latest at ledger://latest]",
+        ),
+        (
+            ['{"a": 1}', {"type": "image", "data": "AAAA", "mimeType": "image/png"}],
+            {"a": 1},
+            "[binary content, not shown: image/png, 3 bytes]",
+        ),
+    ],
+)
+def test_only_text_that_repeats_the_structured_content_is_dropped(play, content, structured, also):
+    reply = {"content": blocks(*content), "structuredContent": structured}
+    result = play(reply).call("pay")
+    assert result.unwrap() == result.body == structured
+    assert result.notes == ((f"The tool also gave: {also}",) if also else ())
+    assert json.loads(result.raw) == reply
+
+
+def test_an_error_keeps_its_text_and_its_structured_content(play):
+    reply = {"content": blocks("Declined."), "structuredContent": {"code": 51}, "isError": True}
+    assert play(reply).call("pay").text == 'Error: Declined.\n[The tool also gave: {"code":51}]'
+
+
+def test_long_text_beside_structured_content_is_sized(play):
+    reply = {"content": blocks("a" * 5000), "structuredContent": {"a": 1}}
+    result = play(reply, max_chars=500).call("pay")
+    assert len(result.text) < 600
+    assert "more characters" in result.text
+    assert b"a" * 5000 in result.raw
+
+
+def test_decimals_keep_their_digits_over_http(play, api):
+    content = [{"type": "text", "text": f"Rate: {LONG}, sir", "annotations": {"priority": 0.5}}]
+    executor = play({"content": content, "structuredContent": {"rate": "LONG"}})
+    result = executor.call("pay", exact_json.loads(f'{{"amount": {LONG}}}'))
+    assert result.text == f'{{"rate":{LONG}}}\n[The tool also gave: Rate: {LONG}, sir]'
+    assert any(f'"amount":{LONG}}}'.encode() in seen.body for seen in api.seen)
+
+
+@pytest.fixture
+def listed(play, api, tmp_path):
+    def build(*pages):
+        play(*pages)
+        (config := tmp_path / "mcp.json").write_text(
+            json.dumps({"mcpServers": {"bank": {"url": api.url}}})
+        )
+        return tv.Catalog.build([config], tmp_path / "apis")
+
+    return build
+
+
+def page(name, cursor=None):
+    return {"tools": [{"name": name, "inputSchema": {"type": "object"}}], "nextCursor": cursor}
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        [page("a", ""), page("b")],
+        [page("a", ""), page("b", "")],
+        [page("a", "2"), page("b", ""), page("b", "")],
+        [page("a", "2"), page("b", ""), page("a", "2")],
+        [page("a", "2"), page("b", ""), error(-32602)],
+    ],
+)
+def test_an_empty_cursor_is_followed_once(listed, pages):
+    catalog = listed(*pages)
+    assert ([tool.name for tool in catalog], list(catalog.report.skipped)) == (["a", "b"], [])
+
+
+def test_any_other_cursor_that_repeats_is_reported(listed):
+    [skipped] = listed(page("a", "2"), page("b", "2")).report.skipped
+    assert "never ends" in skipped.reason
+
+
+def test_irregular_tools_cost_a_server_no_other(listed):
+    usable = [
+        {"name": "untyped", "inputSchema": {"anyOf": [{"type": "object"}]}},
+        {"name": "bare"},
+        {"name": "lists", "inputSchema": {}, "outputSchema": {"type": "array"}, "annotations": 1},
+    ]
+    useless = [None, {"name": 7}, {"name": "wordy", "inputSchema": "text"}]
+    catalog = listed({"tools": [*useless, *usable]})
+    assert [tool.name for tool in catalog] == ["untyped", "bare", "lists"]
+    assert len(catalog.report.skipped) == 3
+    assert "wordy" in catalog.report.skipped[2].reason

@@ -5,17 +5,19 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from toolvane import exact_json
 from toolvane.errors import ConfigError
 from toolvane.execution import untrusted
 from toolvane.execution.call import Call
 from toolvane.execution.config import ServerConfig
 from toolvane.execution.outcome import CAUTION, Outcome
 from toolvane.execution.result import describe_bytes
+from toolvane.execution.sizing import compact, shorten
 from toolvane.execution.sources import Sources
 from toolvane.mcp_servers.launch import Launch, launch_secrets, listed_launch, listed_secrets
 
 if TYPE_CHECKING:
-    from mcp.types import ContentBlock
+    from mcp.types import CallToolResult, ContentBlock
 
     from toolvane.mcp_servers.connection import Connection
 
@@ -63,19 +65,63 @@ class Mcp:
     async def run(self, call: Call, arguments: Any) -> Outcome:
         connection = self.connection(call.tool.server, call.server)
         call.mask.add(*connection.launch.secrets)
-        caution = "" if call.tool.read_only or call.tool.idempotent else CAUTION
+        caution = "" if call.tool.read_only and call.server.trust_hints else CAUTION
         reply = await call.waiter.io(
             connection.call(call.tool.name, arguments, call.server.timeout, caution)
         )
-        value = "\n".join(map(_text, reply.content))
-        # Servers repeat structured content as text, but not what is neither.
-        only_text = all(block.type == "text" for block in reply.content)
-        if reply.structured_content is not None and only_text and not (reply.is_error and value):
-            value = reply.structured_content
-        return Outcome(ok=not reply.is_error, value=call.mask.json(value))
+        return _outcome(call, reply)
 
     async def aclose(self) -> None:
         await asyncio.gather(*(connection.aclose() for connection in self._connections.values()))
+
+
+def _outcome(call: Call, reply: "CallToolResult") -> Outcome:
+    """The value is the structured content, or the text of an error. A note has the other."""
+    ok, structured = not reply.is_error, reply.structured_content
+    texts = [_text(block) for block in reply.content]
+    whole = reply.model_dump(mode="json", by_alias=True, include={"content"}, exclude_none=True)
+    if structured is None:
+        return Outcome(ok=ok, value="\n".join(texts), raw=exact_json.dumps(whole).encode())
+    raw = exact_json.dumps(whole | {"structuredContent": structured}).encode()
+    said = "\n".join(filter(None, _unrepeated(texts, structured)))
+    value, other = (structured, said) if ok or not any(texts) else ("\n".join(texts), structured)
+    if said and other:
+        most = call.server.max_chars
+        room = max(most - len(compact(value)), most // 2)
+        # Masked first, since a cut could leave half of a secret.
+        shown = shorten(call.mask.json(other), room)
+        call.notes.append(f"The tool also gave: {shown if ok else compact(shown)}")
+    return Outcome(ok=ok, value=value, raw=raw)
+
+
+def _unrepeated(texts: list[str], structured: Any) -> list[str]:
+    """The texts that are not just `structured` again."""
+    forms = [structured]
+    # SDKs wrap what is no object, as in {"result": [1, 2]}, and give a list one block an item.
+    if isinstance(structured, dict) and len(structured) == 1:
+        forms += structured.values()
+    items = forms[-1]
+    if isinstance(items, list) and len(items) == len(texts) and all(map(_spells, texts, items)):
+        return []
+    return [text for text in texts if not any(_spells(text, form) for form in forms)]
+
+
+def _spells(text: str, value: Any) -> bool:
+    try:
+        return text == value or _same(exact_json.loads(text), value)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _same(one: Any, other: Any) -> bool:
+    """Unlike `==`, it tells true from 1, and decimals apart that are one float."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(_same(one[key], other[key]) for key in one)
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_same, one, other))
+    if isinstance(one, exact_json.Exact) or isinstance(other, exact_json.Exact):
+        return repr(one) == repr(other)
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
 
 
 def _text(block: "ContentBlock") -> str:

@@ -1,0 +1,112 @@
+"""Carrying decimals through the MCP SDK, which reads and writes every one as a float.
+
+Inside the SDK, a number that a float would not keep travels as a string with a random prefix.
+Raw JSON is rewritten just before the SDK parses it, and just after the SDK has written it:
+
+    wire -> quote -> SDK -> unwrap -> Exact        Exact -> wrap -> SDK -> unquote -> wire
+"""
+
+import codecs
+import json
+import math
+import re
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any
+
+from toolvane import exact_json
+
+ENCODING = "toolvane_exact_utf_8"
+"""UTF-8 that quotes what it decodes and unquotes what it encodes.
+
+An encoding is the one way in which the SDK lets its user at the lines of a program's pipes.
+"""
+
+_PREFIX = f"number-{secrets.token_hex(16)}:"
+_QUOTED = re.compile(f'"{_PREFIX}([^"]*)"')
+_DECIMAL = re.compile(r"[0-9][.eE][-+0-9]")
+# No JSON string holds a line break, so any run of whole lines can be read by itself.
+_TOKEN = re.compile(
+    r'"(?:[^"\\\n]++|\\.)*+"?'
+    r"|(?<![^\s:,\[])(-?(?:0|[1-9][0-9]*+)(?=[.eE])(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?)"
+    r"(?![^\s,\]}])"
+    # These fields of an event stream are not JSON.
+    r"|^(?:id|event):.*",
+    re.MULTILINE,
+)
+
+
+def quote(lines: str) -> str:
+    """Whole lines of JSON or of an event stream, with such numbers as prefixed strings."""
+
+    def token(found: re.Match[str]) -> str:
+        # A number beyond the range of a float is left to the SDK.
+        with suppress(ValueError):
+            if found[1] and isinstance(exact_json.loads(found[1]), exact_json.Exact):
+                return f'"{_PREFIX}{found[1]}"'
+        return found[0]
+
+    return _TOKEN.sub(token, lines) if _DECIMAL.search(lines) else lines
+
+
+def unquote(text: str) -> str:
+    return _QUOTED.sub(r"\1", text)
+
+
+def wrap(value: Any) -> Any:
+    def text(it: Any) -> Any:
+        is_exact = isinstance(it, exact_json.Exact | Decimal)
+        return _PREFIX + exact_json.dumps(it) if is_exact else it
+
+    return _map(value, text)
+
+
+def unwrap(value: Any) -> Any:
+    """With its numbers back. What the SDK made of `1e999`, which JSON lacks, becomes its name."""
+
+    def number(it: Any) -> Any:
+        if isinstance(it, float) and not math.isfinite(it):
+            return json.dumps(it)
+        is_wrapped = isinstance(it, str) and it.startswith(_PREFIX)
+        return exact_json.loads(it.removeprefix(_PREFIX)) if is_wrapped else it
+
+    return _map(value, number)
+
+
+def _map(value: Any, leaf: Callable[[Any], Any]) -> Any:
+    if isinstance(value, dict):
+        return {key: _map(member, leaf) for key, member in value.items()}
+    if isinstance(value, list | tuple):
+        return [_map(item, leaf) for item in value]
+    return leaf(value)
+
+
+class Decoder(codecs.IncrementalDecoder):
+    """Gives whole lines, quoted, and holds back the rest."""
+
+    def __init__(self, errors: str = "strict") -> None:
+        super().__init__(errors)
+        self._pending = bytearray()
+
+    def decode(self, input: Any, final: bool = False) -> str:
+        start = len(self._pending)
+        self._pending += input
+        last_break = max(self._pending.rfind(end, start) for end in b"\r\n")
+        end = len(self._pending) if final else last_break + 1
+        lines = self._pending[:end].decode(errors=self.errors)
+        del self._pending[:end]
+        return quote(lines)
+
+
+def _encode(input: str, errors: str = "strict") -> tuple[bytes, int]:
+    return unquote(input).encode(errors=errors), len(input)
+
+
+def _decode(input: Any, errors: str = "strict") -> tuple[str, int]:
+    return Decoder(errors).decode(input, final=True), len(input)
+
+
+_CODEC = codecs.CodecInfo(_encode, _decode, incrementaldecoder=Decoder, name=ENCODING)
+codecs.register({ENCODING: _CODEC}.get)
