@@ -53,6 +53,19 @@ def test_steps_are_shown_and_each_change_is_asked_about(run, scripted, sales):
         assert shown in done.stderr
 
 
+def test_what_cannot_be_shown_whole_is_not_asked_about(run, scripted, sales):
+    many = SALE | {"variants": SALE["variants"] * 400}
+    hiding = SALE | {"title": "Cup\u200b\U000e0041"}
+    model = scripted(
+        Say(calls=[("createSale", {"body": many}), ("createSale", {"body": hiding})]), "No."
+    )
+    done = run(model, "--offer", "all", stdin="n\ny\n")
+    assert not sales
+    assert "smaller calls" in model.seen[1].results[0]
+    assert done.stderr.count("Allow shop/createSale") == 1
+    assert r'"title": "Cup\u200b\U000e0041"' in done.stderr
+
+
 @pytest.mark.parametrize("dialect", ["anthropic", "gemini"])
 def test_a_limit_exits_1_with_the_transcript(run, scripted, tmp_path, dialect):
     (tmp_path / "notes.md").write_text("Cups sell for one cent.")

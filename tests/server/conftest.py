@@ -80,6 +80,8 @@ def markup_spec():
 class Service(ThreadingHTTPServer):
     """Echoes each request, and keeps it. `/slow` answers once `release` is set."""
 
+    total = "12345678901234567.89"
+
     class Handler(BaseHTTPRequestHandler):
         def answer(self):
             body = self.rfile.read(int(self.headers.get("content-length", 0))).decode()
@@ -89,6 +91,7 @@ class Service(ThreadingHTTPServer):
                 self.server.waiting.release()
                 self.server.release.wait(60)
             reply = json.dumps(seen | {"key": self.headers["K"]}).encode()
+            reply = b'%s, "total": %s}' % (reply[:-1], self.server.total.encode())
             self.send_response(200)
             self.send_header("content-type", "application/json")
             self.send_header("content-length", len(reply))
@@ -197,7 +200,7 @@ def own_site(tmp_path, example_specs, running_service):
 
 @pytest.fixture(scope="session")
 def api(site):
-    with site.serve() as client:
+    with site.serve("--no-auth") as client:
         yield client
 
 

@@ -60,6 +60,7 @@ def test_calls_and_dry_runs(site, api, service):
     assert list(real.json()["body"]) == ["body", "key"]
     assert json.loads(real.json()["body"]["body"]) == call["arguments"]["body"]
     assert site.secret not in dry.text + real.text
+    assert real.json()["complete"] is True
 
 
 def test_specs_are_validated_converted_and_shown_as_tools(api):

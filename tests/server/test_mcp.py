@@ -11,6 +11,8 @@ from mcp import Client, StdioServerParameters
 from mcp.shared.exceptions import MCPError
 
 GENERATIONS = {"legacy": "2025-11-25", "auto": "2026-07-28"}
+YES = {"approve": True}
+LONG = "1.000000000000000001"
 ARCHIVE = {"id": "notes/v1/archiveNote", "arguments": {"body": {"title": "Old\u202e"}}}
 
 
@@ -29,11 +31,15 @@ async def text_of(client, name, *, fails=False, **arguments):
 @pytest.mark.parametrize("mode", GENERATIONS)
 @pytest.mark.parametrize("transport", ["stdio", "http"])
 def test_search_describe_call_and_approve(site, api, service, transport, mode):
-    questions, answers = [], ["decline", "cancel", "accept"]
+    questions = []
+    answers = [("decline", YES), ("cancel", None), ("accept", None), ("accept", {})]
+    answers += [("accept", {"approve": no}) for no in (False, "true", 1)] + [("accept", YES)]
 
     async def user(_context, params):
         questions.append(params.message)
-        return types.ElicitResult(action=answers.pop(0))
+        assert params.requested_schema["required"] == ["approve"]
+        action, content = answers.pop(0)
+        return types.ElicitResult(action=action, content=content)
 
     async def session():
         server = over_stdio(site) if transport == "stdio" else f"{api.url}/mcp"
@@ -62,7 +68,7 @@ def test_search_describe_call_and_approve(site, api, service, transport, mode):
             ]:
                 assert cause in await text_of(client, "call_tool", fails=True, **refused)
             assert not questions
-            for _ in range(2):
+            for _ in range(len(answers) - 1):
                 assert "not approve" in await text_of(client, "call_tool", fails=True, **ARCHIVE)
             assert len(service.requests) == 1
             await text_of(client, "call_tool", **ARCHIVE)
@@ -72,7 +78,7 @@ def test_search_describe_call_and_approve(site, api, service, transport, mode):
                 await client.call_tool("addNote", {})
 
     asyncio.run(session())
-    assert len(questions) == 3
+    assert len(questions) == 8
     assert f"POST http://127.0.0.1:{service.server_port}/archive" in questions[0]
     assert "Old\\u202e" in questions[0]
 
@@ -87,6 +93,31 @@ def test_a_client_that_cannot_ask_is_refused(api, service, mode):
     assert not service.requests
 
 
+def test_the_question_shows_every_argument_or_the_call_is_refused(api, service):
+    questions = []
+
+    async def user(_context, params):
+        questions.append(params.message)
+        return types.ElicitResult(action="accept", content=YES)
+
+    async def archive(fails=False, **body):
+        async with Client(f"{api.url}/mcp", elicitation_callback=user) as client:
+            call = ARCHIVE | {"arguments": {"body": body}}
+            return await text_of(client, "call_tool", fails=fails, **call)
+
+    readers = [f"desk-{n}@branch-office.example" for n in range(250)]
+    title = "\n```\n<!-- \ufe0f\U000e0041" + "a" * 100_000 + "the end"
+    asyncio.run(archive(title=title, readers=readers))
+    assert all(f'"{reader}"' in questions[0] for reader in readers)
+    assert r'"\n```\n<!-- \ufe0f\U000e0041aaa' in questions[0]
+    assert '" … 96,019 characters not shown … "' in questions[0]
+    assert 'the end"' in questions[0]
+    assert json.loads(service.requests[0]["body"])["title"] == title
+
+    assert "smaller calls" in asyncio.run(archive(fails=True, title="", readers=readers * 4))
+    assert len(questions) == len(service.requests) == 1
+
+
 def test_an_approval_counts_once_and_only_for_its_call(api, service):
     def call(arguments, ticket=None):
         meta = {
@@ -95,7 +126,8 @@ def test_an_approval_counts_once_and_only_for_its_call(api, service):
         }
         params = {"name": "call_tool", "arguments": arguments, "_meta": meta}
         if ticket:
-            params |= {"requestState": ticket, "inputResponses": {"approval": {"action": "accept"}}}
+            answer = {"action": "accept", "content": YES}
+            params |= {"requestState": ticket, "inputResponses": {"approval": answer}}
         headers = {
             "accept": "application/json, text/event-stream",
             "mcp-protocol-version": "2026-07-28",
@@ -148,7 +180,7 @@ def test_chosen_tools_are_listed_in_pages_and_follow_the_catalog(own_site, servi
                 await told.wait()
             assert await pages_of(new) == await pages_of(old) == [["only", "listNotes"]]
 
-    with own_site.serve("--tools", "gauges", "--tools", "notes/v1/list*") as api:
+    with own_site.serve("--no-auth", "--tools", "gauges", "--tools", "notes/v1/list*") as api:
         asyncio.run(session(f"{api.url}/mcp"))
 
 

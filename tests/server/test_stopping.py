@@ -39,7 +39,7 @@ def call_over(way, api):
 
 
 def test_calls_under_way_outlive_the_signal(site, service):
-    with site.serve() as api, ThreadPoolExecutor() as pool:
+    with site.serve("--no-auth") as api, ThreadPoolExecutor() as pool:
         calls = [pool.submit(call_over, way, api) for way in ("api", "legacy", "auto")]
         assert all(service.waiting.acquire(timeout=30) for _ in calls)
         stop(api, signal.SIGINT)
@@ -59,13 +59,13 @@ def test_neither_idle_clients_nor_those_that_connect_at_the_last_moment_delay_it
                     held.enter_context(connection)
                 assert api.process.wait(30) == 0
 
-    with site.serve() as api:
+    with site.serve("--no-auth") as api:
         asyncio.run(session(api))
     assert "timeout" not in "".join(api.log)
 
 
 def test_a_second_interrupt_ends_the_wait_without_a_traceback(site, service):
-    with site.serve() as api, ThreadPoolExecutor() as pool:
+    with site.serve("--no-auth") as api, ThreadPoolExecutor() as pool:
         plain = pool.submit(api.post, "/api/call", json=WAIT)
         calls = [pool.submit(call_over, way, api) for way in ("legacy", "auto")]
         assert all(service.waiting.acquire(timeout=30) for _ in range(3))

@@ -101,14 +101,14 @@ class CatalogApi:
         return {"total": total, "tools": [self._tool_row(tool) for tool in tools]}
 
     def _tool_row(self, tool: Tool) -> Json:
-        return card(tool) | {"permission": self._gateway.executor.permission(tool).verdict}
+        return card(tool) | {"permission": self._gateway.permission(tool).verdict}
 
     def _tool(self, id: str) -> Json:
         tool = self._gateway.catalog.tool(id)
         return self._tool_row(tool) | {
             "description": tool.description,
             "tags": tool.tags,
-            "reason": self._gateway.executor.permission(tool).reason,
+            "reason": self._gateway.permission(tool).reason,
             "input_schema": self._gateway.toolset([tool], budget=None).schema(tool),
             "output_schema": tool.output_schema,
         }
@@ -132,7 +132,8 @@ class CatalogApi:
             "ok": result.ok,
             "status": result.status,
             "headers": dict(result.headers),
-            "body": result.data if dry_run and result.ok else result.body,
+            "body": result.body,
+            "complete": result.complete,
             "notes": result.notes,
         }
 

@@ -1,7 +1,6 @@
 """Asking an MCP client's user whether a call may be made."""
 
 import hashlib
-import json
 import secrets
 import time
 from typing import Any
@@ -10,18 +9,25 @@ import mcp_types as types
 from mcp.server import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+from pydantic import ValidationError
 
+from toolvane import exact_json
 from toolvane.execution import Result
-from toolvane.execution.sizing import shorten
+from toolvane.execution.question import shown_arguments, visible
 from toolvane.server.gateway import Call
 
 SECONDS_TO_ANSWER = 900
 MAX_OPEN_QUESTIONS = 1024
-ARGUMENT_CHARACTERS = 4000
+URL_CHARACTERS = 2000
 
 _KEY = "approval"
-# A form without fields: accepting it is the approval.
-_FORM: dict[str, Any] = {"type": "object", "properties": {}}
+_FIELD = "approve"
+# Some clients accept a form without asking if it has no field, or if each field has a default.
+_FORM: dict[str, Any] = {
+    "type": "object",
+    "properties": {_FIELD: {"type": "boolean", "title": "Make this call"}},
+    "required": [_FIELD],
+}
 
 
 def can_ask(context: ServerRequestContext[Any]) -> bool:
@@ -32,16 +38,28 @@ def can_ask(context: ServerRequestContext[Any]) -> bool:
 
 
 def question(call: Call, dry_run: Result) -> str:
-    """What the user reads. Characters that could disguise it are spelt out."""
-    lines = [f"Allow this call to {call.id}?"]
+    """What the user reads.
+
+    Raises:
+        PolicyError: The arguments are too many to show.
+    """
+    lines = []
     if request := dry_run.request:
-        lines.append(f"{request.method} {request.url}"[:ARGUMENT_CHARACTERS])
+        # What a long URL loses is among the arguments.
+        url = request.url[:URL_CHARACTERS] + "…" * (len(request.url) > URL_CHARACTERS)
+        lines.append(visible(f"{request.method} {url}"))
     if call.arguments:
-        shown = shorten(dict(call.arguments), ARGUMENT_CHARACTERS)
-        lines += json.dumps(shown, indent=2, ensure_ascii=False).split("\n")
-    return "\n".join(
-        "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in lines
-    )
+        lines.append(shown_arguments(call.id, call.arguments))
+    # Where a client renders Markdown, the fence keeps a comment or a link from hiding text.
+    # Nothing can close it early, since no value starts a line without its quote.
+    fenced = ["```", *lines, "```"] if lines else []
+    return "\n".join([visible(f"Allow this call to {call.id}?"), *fenced])
+
+
+def _is_yes(answer: object) -> bool:
+    if not isinstance(answer, types.ElicitResult) or answer.action != "accept":
+        return False
+    return (answer.content or {}).get(_FIELD) is True
 
 
 class Approvals:
@@ -62,17 +80,17 @@ class Approvals:
         if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
             try:
                 reply = await context.session.elicit_form(message, _FORM, context.request_id)
-            except MCPError:
+            except (MCPError, ValidationError):
                 return False
-            return reply.action == "accept"
+            return _is_yes(reply)
 
         # An answer counts once, and only for the very call that the user was shown.
-        whole = json.dumps([message, call.arguments], sort_keys=True)
-        subject = hashlib.sha256(whole.encode()).digest()
+        whole = exact_json.dumps([message, call.arguments])
+        subject = hashlib.sha256(whole.encode(errors="surrogatepass")).digest()
         asked, deadline = self._open.pop(params.request_state or "", (b"", 0.0))
         answer = (params.input_responses or {}).get(_KEY)
         if asked == subject and time.monotonic() < deadline and answer is not None:
-            return isinstance(answer, types.ElicitResult) and answer.action == "accept"
+            return _is_yes(answer)
 
         if len(self._open) >= MAX_OPEN_QUESTIONS:
             del self._open[next(iter(self._open))]

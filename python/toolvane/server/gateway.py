@@ -10,12 +10,15 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, Literal, TypeVar, Unpack
 
 from toolvane.background import Background
-from toolvane.errors import ToolvaneError, UnknownToolError
+from toolvane.errors import PolicyError, ToolvaneError, UnknownToolError
 from toolvane.execution import Executor, Result
+from toolvane.execution.policy import Permission
+from toolvane.execution.result import failure
 from toolvane.retrieval import Catalog, Hit
 from toolvane.retrieval.runtime import cores
 from toolvane.retrieval.searching import SearchOptions
 from toolvane.schema import Tool, Toolset
+from toolvane.server.credentials import authority
 from toolvane.server.workers import Workers
 
 T = TypeVar("T")
@@ -33,6 +36,8 @@ class Found:
 
     hit: Hit
     verdict: Verdict
+    needs_token: bool = False
+    """Whether it is denied only because the server has no token."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,9 +50,14 @@ class Call:
 
 
 class Gateway:
-    """Plain methods block, so the event loop hands them to `workers`."""
+    """Plain methods block, so the event loop hands them to `workers`.
 
-    def __init__(self, catalog: Catalog, executor: Executor) -> None:
+    Args:
+        anonymous: Anybody may be calling, so no call may use credentials or a local program.
+    """
+
+    def __init__(self, catalog: Catalog, executor: Executor, *, anonymous: bool = False) -> None:
+        self._anonymous = anonymous
         self.catalog = catalog
         self.executor = executor
         self.workers = Workers(cores(), "toolvane-search")
@@ -62,9 +72,12 @@ class Gateway:
             logger.info("No server is configured, so tools can be found but not called.")
         for server in self.executor.servers:
             try:
-                self.catalog.tools(server)
+                tool = next(iter(self.catalog.tools(server)), None)
             except UnknownToolError as error:
                 logger.warning("a configured server cannot be called: %s", error)
+                continue
+            if tool is not None and (reason := self._lacks_token(tool)):
+                logger.warning("%s cannot be called: %s", server, reason)
 
     def close(self) -> None:
         """Cancel the calls under way, and the work that has not started."""
@@ -92,9 +105,15 @@ class Gateway:
         """Tools as a caller sees them: without the arguments that the config supplies."""
         return Toolset(tools, dialect, hide=self.executor.hide, **options)
 
+    def permission(self, tool: Tool) -> Permission:
+        """What would come of a client's call."""
+        permission = self.executor.permission(tool)
+        reason = permission.verdict != "deny" and self._lacks_token(tool)
+        return Permission("deny", reason) if reason else permission
+
     def needs_approval(self, call: Call) -> bool:
         try:
-            return self.executor.permission(call.id).verdict == "ask"
+            return self.permission(self.catalog.tool(call.id)).verdict == "ask"
         except UnknownToolError:
             # The call itself reports that, and is audited.
             return False
@@ -103,7 +122,13 @@ class Gateway:
         """Call under the policy. `approved` is the user's answer, if they were asked."""
         started = time.perf_counter()
         approve = None if approved is None else lambda _tool, _arguments: approved
-        result = await self._execute(call, fields=call.fields, approve=approve)
+        try:
+            if self._anonymous:
+                await self.workers.run(self._admit, call)
+        except ToolvaneError as error:
+            result = failure(error)
+        else:
+            result = await self._execute(call, fields=call.fields, approve=approve)
         outcome = "ok" if result.ok else "failed"
         self.calls[outcome] += 1
         detail = result.status or (result.error and type(result.error).__name__) or "done"
@@ -112,7 +137,27 @@ class Gateway:
         return result
 
     async def dry_run(self, call: Call) -> Result:
-        return await self._execute(call, dry_run=True)
+        result = await self._execute(call, dry_run=True)
+        try:
+            if self._anonymous and result.ok:
+                await self.workers.run(self._admit, call)
+        except PolicyError as error:
+            return replace(result, notes=(*result.notes, f"A real call would be refused: {error}."))
+        return result
+
+    def _admit(self, call: Call) -> None:
+        # An unknown id ends here too, or a commit could add its tool before the call is made.
+        if reason := self._lacks_token(self.catalog.tool(call.id)):
+            raise PolicyError(f"{call.id} was not called: {reason}")
+
+    def _lacks_token(self, tool: Tool) -> str | None:
+        if not self._anonymous or tool.server not in self.executor.servers:
+            return None
+        lent = authority(self.executor, tool)
+        return lent and (
+            f"it {lent}, and this server has no token to tell who is calling. Start it with one "
+            "in TOOLVANE_TOKEN, or with --no-auth to let every local user call"
+        )
 
     async def _execute(self, call: Call, **options: Any) -> Result:
         work = self.executor.acall(call.id, call.arguments, **options)
@@ -121,7 +166,11 @@ class Gateway:
     def _as_found(self, catalog: Catalog, hit: Hit) -> Found:
         if hit.server not in self.executor.servers:
             return Found(hit, "deny")
-        return Found(hit, self.executor.permission(catalog.tool(hit.id)).verdict)
+        tool = catalog.tool(hit.id)
+        verdict = self.executor.permission(tool).verdict
+        if verdict != "deny" and self._lacks_token(tool):
+            return Found(hit, "deny", needs_token=True)
+        return Found(hit, verdict)
 
     def _best_edition(self, catalog: Catalog, hit: Hit) -> Found:
         found = self._as_found(catalog, hit)
@@ -129,7 +178,8 @@ class Gateway:
         for id in hit.variants:
             if found.verdict == "deny" and id.startswith(configured):
                 other = self._as_found(catalog, _edition(hit, catalog.tool(id)))
-                found = found if other.verdict == "deny" else other
+                is_nearer = other.needs_token and not found.needs_token
+                found = other if other.verdict != "deny" or is_nearer else found
         return found
 
 

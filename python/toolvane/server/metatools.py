@@ -140,7 +140,7 @@ class MetaTools:
         tool = self._gateway.catalog.tool(id)
         if pointer not in ("", "/", "#"):
             return {"id": tool.id, "pointer": pointer, "schema": self._unfold(tool, pointer)}
-        permission = self._gateway.executor.permission(tool)
+        permission = self._gateway.permission(tool)
         result = {"id": tool.id, **_http(tool.method, tool.path)}
         result["callable"] = _CALLABLE[permission.verdict]
         if permission.verdict == "deny":
@@ -186,7 +186,9 @@ def _advice(found: list[Found]) -> dict[str, str]:
     notes = []
     if all(each.hit.confidence < CONFIDENT for each in found):
         notes.append("Probably no tool fits. Try other words, or name the service in `server`.")
-    if found and all(each.verdict == "deny" for each in found):
+    if any(each.needs_token for each in found):
+        notes.append("Some can be called only once the user starts this server with a token.")
+    elif found and all(each.verdict == "deny" for each in found):
         notes.append("None of these can be called until the user allows it in toolvane.toml.")
     return {"note": " ".join(notes)} if notes else {}
 

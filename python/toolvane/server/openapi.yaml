@@ -216,7 +216,8 @@ paths:
       operationId: callTool
       summary: Call a tool, or see the request that it would send
       description: >-
-        Nobody can be asked for approval here, so a call that needs it is refused with 403.
+        Nobody can be asked for approval here, so a call that needs it is refused with 403. So is one
+        that would use credentials or a local program, if the server has no token and no --no-auth.
       tags: [call]
       requestBody:
         required: true
@@ -238,12 +239,13 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [ok, status, headers, body, notes]
+                required: [ok, status, headers, body, complete, notes]
                 properties:
                   ok: {type: boolean}
                   status: {type: [integer, "null"], description: The service's own status if it replied.}
                   headers: {type: object, additionalProperties: {type: string}}
                   body: {description: "The reply, why there was none, or the request of a dry run."}
+                  complete: {type: boolean, description: False if a limit or a timeout cut the service's reply off.}
                   notes: {type: array, items: {type: string}}
         4XX: *refused
         "503": *busy

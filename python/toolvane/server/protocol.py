@@ -1,6 +1,7 @@
 """A menu as an MCP server, for clients of both protocol generations."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -11,8 +12,10 @@ from mcp.server.models import InitializationOptions
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 from mcp.shared.exceptions import MCPError
 
+from toolvane import exact_json
 from toolvane._core import __version__
 from toolvane.errors import ToolvaneError
+from toolvane.mcp_servers import digits
 from toolvane.server import approval
 from toolvane.server.gateway import Call, Gateway
 from toolvane.server.menu import Menu, NotOnMenuError, Reply
@@ -73,7 +76,7 @@ class McpServer(Server[None]):
     ) -> types.CallToolResult | types.InputRequiredResult:
         answer: Reply | Call | types.InputRequiredResult
         try:
-            arguments = params.arguments or {}
+            arguments = await _arguments(context, params)
             answer = await self._gateway.workers.run(self._menu.answer, params.name, arguments)
             if isinstance(answer, Call):
                 answer = await self._call(context, params, answer)
@@ -130,3 +133,16 @@ class McpServer(Server[None]):
                 await context.session.send_tool_list_changed()
         finally:
             unsubscribe()
+
+
+async def _arguments(context: Context, params: types.CallToolRequestParams) -> dict[str, Any]:
+    """With all the digits of their decimals, which the SDK reads as floats."""
+    # On stdio they were quoted before the SDK read them.
+    arguments: dict[str, Any] = digits.unwrap(params.arguments or {})
+    if context.request is not None and arguments:
+        try:
+            message = json.loads(await context.request.body(), parse_float=exact_json.loads)
+        except ValueError as error:
+            raise MCPError(types.INVALID_PARAMS, f"the arguments are not JSON: {error}") from None
+        arguments = message["params"]["arguments"]
+    return arguments

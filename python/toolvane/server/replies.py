@@ -29,7 +29,7 @@ def json_response(
     try:
         body = orjson.dumps(value)
     except orjson.JSONEncodeError:
-        # Integers beyond 64 bits, lone surrogates or deep nesting, which few values have.
+        # Long decimals, integers beyond 64 bits, lone surrogates or deep nesting: few have them.
         body = compact(value).encode(errors="backslashreplace")
     return Response(body, status, headers, "application/json")
 

@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from toolvane import exact_json
 from toolvane._core import __version__
 from toolvane.conversion import convert
 from toolvane.errors import ArgumentsError
@@ -93,7 +94,6 @@ async def _bytes(request: Request) -> bytes:
 
 async def _json(request: Request) -> Any:
     try:
-        # Not orjson, which turns integers beyond 64 bits into floats.
-        return json.loads(await _bytes(request))
+        return json.loads(await _bytes(request), parse_float=exact_json.loads)
     except (ValueError, RecursionError) as error:
         raise HTTPException(400, f"the body is not JSON: {error}") from None

@@ -10,6 +10,7 @@ import anyio
 from mcp.server.context import CallNext, HandlerResult
 from mcp.server.stdio import stdio_server
 
+from toolvane.mcp_servers import digits
 from toolvane.server.gateway import SECONDS_TO_FINISH
 from toolvane.server.protocol import Context, McpServer
 
@@ -62,7 +63,7 @@ class _Input(anyio.AsyncFile[str]):
 
     def _read(self) -> None:
         while self._wanted.acquire() and (line := self.wrapped.readline()):
-            self._deliver(line)
+            self._deliver(digits.quote(line))
         self._deliver("")
 
     def _deliver(self, line: str) -> None:

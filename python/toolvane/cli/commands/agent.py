@@ -1,7 +1,6 @@
 import os
 import sys
 from importlib import import_module
-from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -9,6 +8,7 @@ from cyclopts import Parameter
 from rich.text import Text
 
 import toolvane as tv
+from toolvane import exact_json
 from toolvane.cli import output
 from toolvane.cli.options import (
     DEFAULT_CATALOG,
@@ -121,9 +121,10 @@ def _client(dialect: str, base_url: str) -> Any:
 
 
 def _approve(tool: "tv.Tool", arguments: dict[str, Any]) -> bool:
-    shown = output.paragraphs(dumps(arguments, indent=2, ensure_ascii=False))
-    output.stderr.print(shown, soft_wrap=True)
-    question = output.text(f"Allow {tool.id} with these arguments? [y/N] ", "bold yellow")
+    from toolvane.execution.question import shown_arguments, visible
+
+    output.stderr.print(output.paragraphs(shown_arguments(tool.id, arguments)), soft_wrap=True)
+    question = output.text(f"Allow {visible(tool.id)} with these arguments? [y/N] ", "bold yellow")
     output.stderr.print(question, end="", soft_wrap=True)
     answer = sys.stdin.readline()
     if not (answer and sys.stdin.isatty()):
@@ -145,7 +146,7 @@ def _show(event: "Event") -> None:
             _line("search", "blue", _preview(f"{query} ({server})" if server else query))
             _line("found", "blue", ", ".join(tool.id for tool in tools) or "nothing")
         case Calling(tool, arguments):
-            _line("call", "cyan", f"{tool.id} {_preview(dumps(arguments, ensure_ascii=False))}")
+            _line("call", "cyan", f"{tool.id} {_preview(exact_json.dumps(arguments))}")
         case Called(_, _, result):
             label, colour = ("ok", "green") if result.ok else ("failed", "red")
             _line(label, colour, _preview(result.text))

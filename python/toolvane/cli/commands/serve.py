@@ -31,6 +31,7 @@ def serve(
     host: str = "127.0.0.1",
     allow_host: Annotated[list[str] | None, Parameter(metavar="NAME")] = None,
     max_requests: Count = 128,
+    no_auth: Flag = False,
 ) -> None:
     """Serve the catalog to MCP clients, and with --http to programs and browsers too.
 
@@ -53,18 +54,24 @@ def serve(
         A name by which clients reach the server, such as a proxy's. May be repeated.
     max_requests
         Answer 503 while this many requests are under way.
+    no_auth
+        With --http and no TOOLVANE_TOKEN, let every local user call with the configured
+        credentials and through MCP programs.
     """
     import asyncio
 
     from toolvane.server.gateway import Gateway
 
-    if not http and (port, host, allow_host) != (8765, "127.0.0.1", None):
-        raise tv.UsageError("--port, --host and --allow-host need --http")
+    if not http and (port, host, allow_host, no_auth) != (8765, "127.0.0.1", None, False):
+        raise tv.UsageError("--no-auth, --port, --host and --allow-host need --http")
     rules = _rules(host, allow_host or [], max_requests) if http else None
+    anonymous = rules is not None and rules.token is None and not no_auth
+    if no_auth and rules is not None and rules.token is not None:
+        output.warn("--no-auth does nothing while TOOLVANE_TOKEN is set: clients need the token")
     _log_to_stderr()
     opened = tv.Catalog.open(catalog)
     executor = tv.Executor(opened, config_or_default(config))
-    with executor, closing(Gateway(opened, executor)) as gateway:
+    with executor, closing(Gateway(opened, executor, anonymous=anonymous)) as gateway:
         gateway.check_config()
         if http or not tools:
             # The model loads while the MCP SDK, which takes as long, is imported.

@@ -1,0 +1,45 @@
+"""Which calls act with the authority of the user who started the server."""
+
+import re
+from urllib.parse import urlsplit
+
+from toolvane.errors import ToolvaneError
+from toolvane.execution import Executor
+from toolvane.masking import is_secret_name, secrets_in
+from toolvane.schema import Tool
+
+# Webhooks and hosted MCP servers take their key as a segment of the path.
+_KEY_IN_PATH = re.compile(r"/(?=[^/]*[0-9])[^/]{20}")
+
+
+def authority(executor: Executor, tool: Tool) -> str | None:
+    """What a call of a configured server's tool would lend to its caller, if anything."""
+    server = executor._config.servers[tool.server]
+    # Any header counts, since a key may go by any name.
+    if (
+        server.auth
+        or server.headers
+        or server.sign
+        or any(server.secrets())
+        or any(is_secret_name(step) for steps in server.fixed for step in steps[1:] or steps)
+        or any(secrets_in("", str(value)) for value in server.fixed.values())
+        or _may_hold_key(server.base_url or "")
+    ):
+        return "uses the configured credentials"
+    if tool.method is not None:
+        return None
+    try:
+        # The connection is kept, so a call goes to the very server that is judged here.
+        launch = executor._connections.mcp.connection(tool.server, server).launch
+    except ToolvaneError:
+        return "goes to an MCP server whose entry cannot be used (`toolvane doctor` says why)"
+    if launch.url is None:
+        return "runs a local MCP program"
+    if launch.secrets or launch.headers or _may_hold_key(launch.url):
+        return "uses the credentials of an MCP server"
+    return None
+
+
+def _may_hold_key(url: str) -> bool:
+    parts = urlsplit(url)
+    return bool(parts.query or "@" in parts.netloc or _KEY_IN_PATH.search(parts.path))
