@@ -10,6 +10,8 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+LONG = "1.000000000000000001"
+"""In a call's arguments, the string "LONG" is sent as this number."""
 TOKENS_IN, TOKENS_CACHED, TOKENS_OUT = 100, 40, 10
 
 
@@ -41,8 +43,12 @@ def call(name, /, **arguments):
     return Say(calls=[(name, arguments)])
 
 
+def as_json(value):
+    return json.dumps(value).replace('"LONG"', LONG)
+
+
 def as_text(arguments):
-    return arguments if isinstance(arguments, str) else json.dumps(arguments)
+    return arguments if isinstance(arguments, str) else as_json(arguments)
 
 
 class Chat:
@@ -275,7 +281,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "application/json")
         self.send_header("retry-after-ms", "1")
         self.end_headers()
-        self.wfile.write(json.dumps(reply).encode())
+        self.wfile.write(as_json(reply).encode())
 
     def log_message(self, *_):
         pass

@@ -123,3 +123,45 @@ def test_allowing_ones_functions_allows_no_server_of_the_same_id(tmp_path):
     for source in (tv.application(listed), tv.Catalog.build([listed], tmp_path / "apis")):
         with pytest.raises(tv.UsageError, match="server called 'python'"):
             tv.Toolbox([source, greet], "openai")
+
+
+CALLS = {
+    "openai": {"id": "c", "type": "function", "function": {"name": "shout", "arguments": "{}"}},
+    "openai-responses": {"type": "function_call", "call_id": "c", "name": "shout"},
+    "anthropic": {"type": "tool_use", "id": "c", "name": "shout", "input": {}},
+    "gemini": {"function_call": {"name": "shout", "args": {}}},
+    "langchain": {"type": "tool_call", "id": "c", "name": "shout", "args": {}},
+    "vercel": {"type": "tool-call", "toolCallId": "c", "toolName": "shout"},
+    "bedrock": {"toolUse": {"toolUseId": "c", "name": "shout", "input": {}}},
+    "mcp": {"name": "shout", "arguments": {"text": "a"}},
+    "custom": {"type": "custom_tool_call", "call_id": "c", "name": "shout", "input": "a"},
+    "message": {"type": "message", "content": [{"type": "tool_use", "name": "shout"}]},
+    "chat message": {"role": "assistant", "tool_calls": [{"function": {"name": "shout"}}]},
+}
+
+
+def test_a_call_in_another_shape_is_never_taken_for_the_end(dialect):
+    box = tv.Toolbox(shout, dialect)
+    for shape in CALLS.keys() - {dialect}:
+        with pytest.raises(tv.UsageError, match="another shape"):
+            box.respond_all([CALLS[dialect], CALLS[shape]])
+        with pytest.raises(tv.UsageError, match="another shape"):
+            asyncio.run(box.arespond_all([CALLS[shape]]))
+    with pytest.raises(tv.UsageError, match="expected a list"):
+        box.respond_all(CALLS[dialect])
+
+
+@pytest.mark.parametrize(
+    ("dialect", "part"),
+    [
+        ("anthropic", {"type": "server_tool_use", "name": "web_search", "input": {}}),
+        ("anthropic", {"type": "web_search_tool_result", "tool_use_id": "c", "content": []}),
+        ("anthropic", {"type": "a_later_kind_of_thought", "text": "hm"}),
+        ("openai-responses", {"type": "mcp_call", "name": "roll", "arguments": "{}"}),
+        ("openai-responses", {"type": "message", "content": [{"type": "output_text"}]}),
+        ("gemini", {"text": "hm", "thought": True, "function_call": None}),
+        ("gemini", {"executableCode": {"code": "1"}}),
+    ],
+)
+def test_what_needs_no_answer_is_passed_over(dialect, part):
+    assert tv.Toolbox(shout, dialect).respond_all([part]) == []

@@ -71,8 +71,9 @@ class Model:
         except ProviderError as error:
             raise self._failed(error) from None
         except (AttributeError, LookupError, TypeError, ValueError) as error:
+            given = reply.http_response.text if hasattr(reply, "http_response") else reply
             raise ProviderError(
-                f"{self._name} gave no reply in the {self.dialect} format: {reply!r:.600}"
+                f"{self._name} gave no reply in the {self.dialect} format: {given!r:.600}"
             ) from error
 
     def _failed(self, error: Exception) -> ProviderError:

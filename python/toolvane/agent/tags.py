@@ -7,6 +7,7 @@ import json
 import re
 from dataclasses import dataclass, field
 
+from toolvane import exact_json
 from toolvane.agent.turns import Call
 
 SEARCH_ID = "toolvane/search_tools"
@@ -131,7 +132,8 @@ def _function_call(reply: str, start: int) -> tuple[Call, int]:
     lead = _BEFORE_JSON.match(reply, start)
     assert lead is not None
     try:
-        value, length = json.JSONDecoder().raw_decode(reply[lead.end() :])
+        decoder = json.JSONDecoder(parse_float=exact_json.loads)
+        value, length = decoder.raw_decode(reply[lead.end() :])
     except (ValueError, RecursionError) as error:
         raise ValueError(f"the call is not valid JSON: {error}") from None
     if not (closing := _AFTER_JSON.match(reply, lead.end() + length)):

@@ -1,6 +1,6 @@
 """Tools for a loop of the caller's own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
 from toolvane.agent.dispatch import dispatch, retrieve
@@ -57,7 +57,11 @@ class Toolbox(Supplied):
         return (await Driver(self._steps(self._one(call))).afinish())[0]
 
     def respond_all(self, parts: Iterable[Any] | None) -> list[Message]:
-        """Answer all the calls of a reply. Its other parts, such as text, are passed over."""
+        """Answer all the calls of a reply. Its other parts, such as text, are passed over.
+
+        Raises:
+            UsageError: A part may be a call, but not in the dialect's shape. No call was run.
+        """
         return Driver(self._steps(self._calls(parts))).finish()
 
     async def arespond_all(self, parts: Iterable[Any] | None) -> list[Message]:
@@ -75,6 +79,8 @@ class Toolbox(Supplied):
 
     def _calls(self, parts: Iterable[Any] | None) -> list[Call]:
         try:
+            if isinstance(parts, Mapping | str) and parts:
+                raise TypeError(f"expected a list, not {parts!r:.200}")
             return self._provider.calls(list(parts or ()))
         except (KeyError, TypeError) as error:
             raise UsageError(f"not the parts of a reply of {self._dialect}: {error}") from error

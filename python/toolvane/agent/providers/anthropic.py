@@ -21,12 +21,15 @@ _STOPS: dict[Any, Stop] = {
 
 class Anthropic(Provider):
     package = "anthropic"
-    endpoint = "messages.create"
+    endpoint = "messages.with_raw_response.create"
 
     def call(self, part: Mapping[str, Any]) -> Call | None:
         if part.get("type") != "tool_use":
             return None
         return Call(part["name"], part.get("input"), part["id"])
+
+    def is_settled(self, part: Mapping[str, Any]) -> bool:
+        return part.get("type") in ("server_tool_use", "mcp_tool_use")
 
     def answers(self, answers: Sequence[Answer]) -> list[Message]:
         blocks = [

@@ -1,12 +1,22 @@
 """What the loop needs to know of a provider's API."""
 
+import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
+from toolvane import exact_json
 from toolvane.agent.events import Message
 from toolvane.agent.turns import Answer, Call, Turn
 from toolvane.text import encodable
+
+# What marks a tool call in the formats of providers and frameworks, as `spelling` gives it.
+_CALL_TYPE = re.compile("(call|calls|callchunk|use)$")
+_CALL_MEMBERS = frozenset(
+    {"function", "functioncall", "tool", "toolname", "toolcalls", "tooluse", "callid"}
+    | {"args", "arguments", "input"}
+)
 
 
 class Provider(ABC):
@@ -29,6 +39,10 @@ class Provider(ABC):
     def call(self, part: Mapping[str, Any]) -> Call | None:
         """The call that this part of a reply is, if it is one."""
 
+    def is_settled(self, part: Mapping[str, Any]) -> bool:
+        """Whether this part needs no answer, whatever it looks like: the provider ran it, say."""
+        return False
+
     @abstractmethod
     def answers(self, answers: Sequence[Answer]) -> list[Message]:
         """The messages that answer one turn's calls."""
@@ -48,12 +62,41 @@ class Provider(ABC):
         """
 
     def calls(self, parts: Sequence[Any]) -> list[Call]:
-        return [call for part in parts if (call := self.call(plain(part)))]
+        """Raises `TypeError` for a part that may be a call, since no calls means "done"."""
+        calls = []
+        for part in map(plain, parts):
+            if call := self.call(part):
+                calls.append(call)
+            elif not self.is_settled(part) and not _is_content(part):
+                raise TypeError(f"this may be a tool call in another shape: {dict(part)!r:.200}")
+        return calls
+
+
+def spelling(name: object) -> str:
+    """One form of `tool_call`, `toolCall` and `tool-call`."""
+    return re.sub("[-_]", "", str(name)).lower()
+
+
+def _is_content(part: Mapping[str, Any]) -> bool:
+    """Whether it is text, reasoning or the like. Providers keep adding such types."""
+    if not isinstance(kind := part.get("type"), str):
+        return False
+    if kind.endswith(("_result", "_output")):
+        return True
+    members = {spelling(key) for key, value in part.items() if value not in (None, [])}
+    if _CALL_TYPE.search(spelling(kind)) or members & _CALL_MEMBERS:
+        return False
+    # A whole message may hold calls.
+    inner = content if isinstance(content := part.get("content"), list) else []
+    return all(_is_content(each) for each in inner if isinstance(each, Mapping))
 
 
 def plain(value: Any) -> Mapping[str, Any]:
     """An SDK's object as the JSON that it was read from."""
-    if hasattr(value, "to_json_dict"):
+    if hasattr(value, "http_response"):
+        # The SDK's own parser would round the decimals in a call's arguments.
+        value = json.loads(value.http_response.content, parse_float=exact_json.loads)
+    elif hasattr(value, "to_json_dict"):
         value = value.to_json_dict()
     elif hasattr(value, "to_dict"):
         value = value.to_dict(mode="json", warnings=False)

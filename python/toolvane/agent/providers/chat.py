@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from toolvane import exact_json
 from toolvane.agent.events import Message, Usage
 from toolvane.agent.providers.base import Provider, count, present
 from toolvane.agent.turns import Answer, Call, Stop, Turn
@@ -15,7 +16,7 @@ _STOPS: dict[Any, Stop] = {"length": "truncated", "content_filter": "refused"}
 
 class Chat(Provider):
     package = "openai"
-    endpoint = "chat.completions.create"
+    endpoint = "chat.completions.with_raw_response.create"
 
     def call(self, part: Mapping[str, Any]) -> Call | None:
         if not isinstance(function := part.get("function"), Mapping):
@@ -59,7 +60,7 @@ def _with_id(part: Mapping[str, Any]) -> Message:
 def _repeatable(part: Message) -> Message:
     """Local servers parse the arguments of earlier calls, and refuse a request with broken ones."""
     arguments = part["function"].get("arguments")
-    text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    text = arguments if isinstance(arguments, str) else exact_json.dumps(arguments)
     try:
         is_object = isinstance(json.loads(text), dict)
     except (ValueError, RecursionError):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from toolvane.agent.events import Message, Usage
-from toolvane.agent.providers.base import Provider, count, present
+from toolvane.agent.providers.base import Provider, count, present, spelling
 from toolvane.agent.turns import Answer, Call, Stop, Turn
 
 # Each reason that is not here is one of many filters.
@@ -19,6 +19,13 @@ _STOPS: dict[Any, Stop | None] = {
     "UNEXPECTED_TOOL_CALL": "garbled",
     "TOO_MANY_TOOL_CALLS": "garbled",
 }
+
+# What a part holds in place of a function call. A `toolCall` is one that the provider runs.
+_OTHER_CONTENT = frozenset(
+    {"inlinedata", "filedata", "executablecode", "codeexecutionresult", "functionresponse"}
+    | {"toolcall", "toolresponse"}
+)
+_OTHER_MEMBERS = frozenset({"text", "thought", "thoughtsignature", "partmetadata"})
 
 
 class Gemini(Provider):
@@ -35,7 +42,14 @@ class Gemini(Provider):
         call = part.get("function_call") or part.get("functionCall") or part
         if "name" not in call or "type" in call:
             return None
+        # Without this, another format's call would be run without its arguments.
+        if not call.keys().isdisjoint(("arguments", "input", "parameters")):
+            return None
         return Call(call["name"], call.get("args"), call.get("id"))
+
+    def is_settled(self, part: Mapping[str, Any]) -> bool:
+        members = {spelling(key) for key, value in part.items() if value is not None}
+        return members <= _OTHER_MEMBERS or not members.isdisjoint(_OTHER_CONTENT)
 
     def answers(self, answers: Sequence[Answer]) -> list[Message]:
         responses = [

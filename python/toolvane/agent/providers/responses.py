@@ -18,6 +18,12 @@ class Responses(Provider):
             return None
         return Call(part["name"], part.get("arguments"), part["call_id"])
 
+    def is_settled(self, part: Mapping[str, Any]) -> bool:
+        # A call that the client must answer has a `call_id` to answer it by.
+        kind = str(part.get("type"))
+        is_hosted = kind.endswith("_call") and kind != "tool_call" and not part.get("call_id")
+        return is_hosted or part.get("execution") == "server"
+
     def answers(self, answers: Sequence[Answer]) -> list[Message]:
         return [
             {"type": "function_call_output", "call_id": it.call.id, "output": it.text}
