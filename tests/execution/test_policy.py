@@ -187,12 +187,15 @@ FORM = "application/x-www-form-urlencoded"
 def test_a_fixed_field_has_no_second_spelling(spec, notes, api, media_type, schema, body, fixed):
     offer = {"schema": schema, "encoding": {"exploded": {"explode": True}}}
     spec["paths"]["/notes"]["post"]["requestBody"] = {"content": {media_type: offer}}
+    taker = {"schema": {"properties": {"a": TEAM, **TEAM["properties"]}}}
+    spec["paths"]["/notes"]["put"] = {"requestBody": {"content": {FORM: taker}}}
     result = notes(fixed={"body": fixed}, allow="*").call("notes/addNote", {"body": body})
     assert "set by the config" in result.text
     assert not api.seen
 
 
-def test_an_exploded_object_cannot_set_a_fixed_query_parameter(notes, api):
+def test_an_exploded_object_cannot_set_a_fixed_query_parameter(spec, notes, api):
+    spec["paths"]["/open"]["get"]["parameters"] = [{"name": "team", "in": "query"}]
     executor = notes(fixed={"query": {"team": "red"}})
     assert not executor.call("notes/listNotes", {"query": {"filters": {"team": "blue"}}}).ok
     assert executor.call("notes/listNotes", {"query": {"filters": {"size": "big"}}}).ok
@@ -213,3 +216,75 @@ def test_a_variable_can_fix_a_number(spec, notes, api, monkeypatch):
 @pytest.mark.parametrize("pattern", ["*/list*", "Notes/listNotes"])
 def test_deny_takes_patterns_of_ids(notes, pattern):
     assert notes(deny=[pattern]).permission("notes/listNotes").verdict == "deny"
+
+
+def repos(*ids):
+    """A spec with a POST for each operationId."""
+    paths = {f"/{at}": {"post": {"operationId": id}} for at, id in enumerate(ids)}
+    return {"openapi": "3.1.0", "paths": paths}
+
+
+LONG_ID = "delete" + "Everything" * 7
+
+
+@pytest.mark.parametrize(
+    ("ids", "settings", "verdicts"),
+    [
+        (["repos/delete", "repos/edit"], {"allow": "repos*", "deny": "repos/delete"}, "deny allow"),
+        (["repos/delete", "repos/edit"], {"deny": "api/repos/del*"}, "deny ask"),
+        (["a/wipe", "a.wipe", "b"], {"allow": "*", "deny": "a_wipe"}, "deny deny allow"),
+        (["wipe", "wipe", "wipe_0123abcd"], {"allow": "*", "deny": "wipe"}, "deny deny allow"),
+        ([LONG_ID, "b"], {"deny": LONG_ID}, "deny ask"),
+        ([LONG_ID, "b"], {"allow": LONG_ID}, "allow ask"),
+        (["repos/edit", "repos.edit"], {"allow": "repos/edit"}, "allow ask"),
+        (["repos/edit", "repos.edit"], {"allow": "repos_edit"}, "ask ask"),
+        (["edit", "edit"], {"allow": "edit"}, "ask ask"),
+        (["repos/edit", "users/edit"], {"allow": "repos/*"}, "allow ask"),
+        (["addPet", "admin/addUser"], {"allow": "*/add*"}, "allow ask"),
+        (["edit"], {"allow": "*", "deny": "admin*"}, "allow"),
+    ],
+)
+def test_a_pattern_fits_the_operation_id_and_the_name_without_its_hash(
+    executors, ids, settings, verdicts
+):
+    app = tv.application(repos(*ids), server="api")
+    executor = executors(app, {"servers": {"api": settings}})
+    assert [executor.permission(tool).verdict for tool in app] == verdicts.split()
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"deny": ["clearNote"]}, "has clearNote, which matches no tool; did you mean clearNotes"),
+        (
+            {"fixed": {"path": {"owner_id": "acme"}}},
+            "no tool takes the argument fixed.path.owner_id",
+        ),
+        ({"fixed": {"query": {"owner": "acme"}}}, "no tool takes the argument fixed.query.owner"),
+    ],
+)
+def test_a_restriction_that_takes_no_hold_closes_the_server(notes, api, settings, cause):
+    executor = notes(allow="*", approve=lambda *_: True, **settings)
+    assert executor.permission("notes/listNotes").verdict == "deny"
+    assert cause in executor.call("notes/listNotes").text
+    assert cause in executor.call("notes/listNotes", dry_run=True).text
+    assert any(it.severity == "error" and cause in it.message for it in executor.diagnose())
+    assert not api.seen
+
+
+def test_policy_follows_a_rebuild_and_reads_the_tools_once_for_each(
+    tmp_path, executors, monkeypatch
+):
+    def build(*ids):
+        (tmp_path / "api.json").write_text(json.dumps(repos(*ids)))
+        return tv.Catalog.build([tmp_path / "api.json"], tmp_path / "apis")
+
+    scans, tools = [], tv.Catalog.tools
+    monkeypatch.setattr(tv.Catalog, "tools", lambda *given: scans.append(1) or tools(*given))
+    executor = executors(build("edit", "wipe"), {"servers": {"api": {"deny": ["wipe"]}}})
+    assert [executor.permission("api/edit").verdict for _ in range(3)] == ["ask"] * 3
+    assert len(scans) == 1
+    build("edit", "erase")
+    assert executor.permission("api/erase").verdict == "deny"
+    build("edit", "wipe")
+    assert executor.permission("api/edit").verdict == "ask"

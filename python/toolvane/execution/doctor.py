@@ -2,9 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal
 
@@ -12,11 +11,11 @@ import httpx2
 
 from toolvane import _core
 from toolvane.errors import ToolvaneError
-from toolvane.execution import fixed, untrusted
+from toolvane.execution import untrusted
 from toolvane.execution.config import Config, ServerConfig
 from toolvane.execution.credentials import schemes_of, token_url
 from toolvane.execution.mcp import Mcp
-from toolvane.execution.policy import matches, permission
+from toolvane.execution.policy import ServerPolicy, hint
 from toolvane.execution.sources import Sources
 from toolvane.schema import Tool
 
@@ -45,16 +44,19 @@ async def examine(config: Config, sources: Sources, mcp: Mcp) -> list[Finding]:
         unset = dict.fromkeys(secret.variable for secret in server.secrets() if secret.missing)
         found: list[_Found] = [("error", f"the environment variable {v} is not set") for v in unset]
         tools = list(sources.tools(id))
+        policy = ServerPolicy(id, server, lambda: tools)
         if id not in origins:
-            found.append(("error", f"there is no such server{_hint(id, origins)}"))
+            found.append(("error", f"there is no such server{hint(id, origins)}"))
         elif refusal := untrusted.refusal(server, is_mcp=False):
             found.append(("error", refusal))
         elif tools:
-            found += [*_names(server, tools), *_auth(server, tools[0]), *_address(server, tools)]
+            found += [("error", f"the server is closed: {cause}") for cause in policy.mistakes]
+            found += [("warning", message) for message in policy.idle_patterns()]
+            found += [*_segments(server, tools), *_auth(server, tools[0]), *_address(server, tools)]
             if tools[0].method is None and tools[0].function is None:
                 found += await _alive(id, server, tools, mcp)
         if all(severity != "error" for severity, _ in found):
-            verdicts: list[str] = [permission(tool, server).verdict for tool in tools]
+            verdicts: list[str] = [policy.permission(tool).verdict for tool in tools]
             allow, ask, deny = map(verdicts.count, ("allow", "ask", "deny"))
             found.append(("ok", f"{allow:,} allowed, {ask:,} on approval, {deny:,} denied"))
         return [Finding(severity=severity, server=id, message=text) for severity, text in found]
@@ -66,21 +68,7 @@ async def examine(config: Config, sources: Sources, mcp: Mcp) -> list[Finding]:
     return [finding for findings in each for finding in findings]
 
 
-def _hint(name: str, known: Iterable[str]) -> str:
-    known = list(known)
-    near = get_close_matches(name, known, 3) or [each for each in known if name in each][:3]
-    return f"; did you mean {' or '.join(near)}?" if near else ""
-
-
-def _names(server: ServerConfig, tools: list[Tool]) -> Iterator[_Found]:
-    for key, patterns in (("allow", server.allow), ("deny", server.deny)):
-        for pattern in patterns:
-            if not any(matches(tool, pattern, any_case=key == "deny") for tool in tools):
-                hint = _hint(pattern, (tool.name for tool in tools))
-                yield "warning", f"`{key}` has {pattern}, which matches no tool{hint}"
-    for steps, value in server.fixed.items():
-        if not any(fixed.places(tool, {steps: value}) for tool in tools):
-            yield "error", f"no tool takes the argument fixed.{'.'.join(steps)}"
+def _segments(server: ServerConfig, tools: list[Tool]) -> Iterator[_Found]:
     for name in server.multi_segment:
         if not any(name in (tool.path or "") for tool in tools):
             yield "warning", f"`multi_segment` has {name}, which is in no path"

@@ -22,7 +22,7 @@ from toolvane.execution.http import Http
 from toolvane.execution.markers import refuse_markers
 from toolvane.execution.mcp import Mcp
 from toolvane.execution.outcome import Outcome
-from toolvane.execution.policy import Permission, permission
+from toolvane.execution.policy import Permission, Policy
 from toolvane.execution.result import Result, failure, sized
 from toolvane.execution.sender import Sender
 from toolvane.execution.sources import Source, Sources
@@ -69,6 +69,7 @@ class Executor(Closing):
         if isinstance(config, untrusted.Untrusted):
             self._config = untrusted.restrict(self._config, config)
         self._audit_log = self._config.audit_log and folder / self._config.audit_log.expanduser()
+        self._policy = Policy(self._config, self._sources)
         self._approve = approve
         self._connections = _Connections(Sender(transport, resolver), Mcp(folder, self._sources))
         self._http = Http(self._connections.sender)
@@ -116,7 +117,7 @@ class Executor(Closing):
     def permission(self, tool: Tool | str) -> Permission:
         """What policy says about a tool, without calling it."""
         tool = self._sources.tool(tool) if isinstance(tool, str) else tool
-        return permission(tool, self._config.servers.get(tool.server))
+        return self._policy.permission(tool)
 
     @property
     def hide(self) -> Callable[[Parameter], bool]:

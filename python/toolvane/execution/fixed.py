@@ -1,12 +1,12 @@
 """Arguments that the config supplies and a model cannot change."""
 
-import json
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl
 
+from toolvane import exact_json
 from toolvane.errors import ArgumentsError
 from toolvane.problems import Problem, json_pointer
 from toolvane.schema import Request, Tool
@@ -59,7 +59,7 @@ def typed(tool: Tool, declared: Mapping[Steps, Any]) -> dict[Steps, Any]:
         if kind in ("integer", "number", "boolean") and isinstance(value, str):
             # Validation explains what does not parse.
             with suppress(ValueError):
-                found[steps] = json.loads(value)
+                found[steps] = exact_json.loads(value)
         elif kind == "string" and type(value) is int:
             found[steps] = str(value)
     return found

@@ -37,6 +37,10 @@ class Http:
         for name in arguments.get("path", ()):
             if name not in (call.tool.path or ""):
                 call.notes.append(f"path.{name} was not sent: the spec's path has no place for it.")
+        for pointer in request.left_out:
+            call.notes.append(
+                f"The filter {pointer} is empty, so it was left out: it had no effect."
+            )
         address = request.url.partition("?")[0]
         if "://" not in address or "{" in address:
             table = f'[servers."{call.tool.server}"]'

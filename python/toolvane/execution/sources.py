@@ -34,6 +34,10 @@ class Sources:
                 return found
         raise UnknownToolError("\n".join(dict.fromkeys(misses)))
 
+    def commits(self) -> list[object]:
+        """What each catalog holds now. The list is equal to an earlier one until a build."""
+        return [getattr(source, "_snapshot", None) for source in self.all]
+
     def origins(self) -> dict[str, str]:
         """Each server's id, and where a catalog says that it was read from."""
         found: dict[str, str] = {}

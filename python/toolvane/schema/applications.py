@@ -23,7 +23,7 @@ class Application:
     """
 
     def __init__(self, tools: Iterable[Tool], errors: Iterable[Skipped] = ()) -> None:
-        self.tools = list(tools)
+        self.tools = list(dict.fromkeys(tools))
         self.errors = list(errors)
         self._by_id: dict[str, Tool] = {}
         for tool in self.tools:
@@ -46,6 +46,12 @@ class Application:
         meant = by_name.get(name) or by_name.get(_core.nearest(name, list(by_name)) or "")
         advice = f"; did you mean {meant!r}?" if meant else ""
         raise UnknownToolError(f"no tool has the id {id!r}{advice}")
+
+    def __contains__(self, tool: object) -> bool:
+        """Whether it holds this tool, or one with this id."""
+        if isinstance(tool, Tool):
+            return self._by_id.get(tool.id) == tool
+        return isinstance(tool, str) and tool in self._by_id
 
     def __len__(self) -> int:
         return len(self.tools)

@@ -64,6 +64,12 @@ class Function:
                 named[parameter.name] = value
         return self._function(*positional, **named)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Function) and self._function == other._function
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
     def _model(self) -> Typed[BaseModel]:
         try:
             return self._model_of(self._parameters)

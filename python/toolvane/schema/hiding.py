@@ -1,7 +1,7 @@
 """Choosing the arguments that are kept from a model."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from toolvane.problems import json_pointer
@@ -25,7 +25,7 @@ class Parameter:
 
     tool: Tool
     path: Path
-    schema: dict[str, Any]
+    schema: dict[str, Any] = field(hash=False)
     required: bool
 
     @property

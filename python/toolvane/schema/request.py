@@ -1,7 +1,7 @@
 """An HTTP request as data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -12,6 +12,8 @@ class Request:
     """In upper case."""
     url: str
     """Already percent-encoded."""
-    headers: Mapping[str, str]
+    headers: Mapping[str, str] = field(hash=False)
     """By their names in lower case."""
     body: bytes | None
+    left_out: tuple[str, ...] = ()
+    """The JSON Pointers of the empty lists and objects that a read goes without."""

@@ -175,8 +175,21 @@ class Tool:
             SpecError: It is not an HTTP tool.
         """
         names = [multi_segment] if isinstance(multi_segment, str) else multi_segment
-        method, url, headers, body = _core.request(self._tool, arguments, base_url, names)
-        return Request(method=method, url=url, headers=dict(headers), body=body)
+        method, url, headers, body, left_out = _core.request(self._tool, arguments, base_url, names)
+        return Request(
+            method=method, url=url, headers=dict(headers), body=body, left_out=tuple(left_out)
+        )
+
+    def __eq__(self, other: object) -> bool:
+        """Equal tools have one id, and are described and called in the same way."""
+        if not isinstance(other, Tool):
+            return NotImplemented
+        return self is other or (
+            self._function == other._function and self._tool.is_same(other._tool)
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.id)
 
     def __deepcopy__(self, _memo: object) -> "Tool":
         """It never changes, and `dataclasses.asdict` would copy the one in an agent's event."""

@@ -1,8 +1,8 @@
 """Python types as JSON Schema, and JSON as values of those types, through pydantic."""
 
 import contextlib
+import functools
 import inspect
-import json
 import sys
 import threading
 from collections.abc import Iterator, Sequence
@@ -13,8 +13,10 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue
 from pydantic_core import core_schema
 
+from toolvane import exact_json
 from toolvane.errors import ArgumentsError
 from toolvane.problems import Problem, json_pointer
+from toolvane.schema import decimals
 
 T = TypeVar("T")
 
@@ -39,12 +41,18 @@ class Typed(Generic[T]):
 
     def load(self, value: object) -> T:
         """Raises `ArgumentsError` for what only the type's own validators can see."""
+        text = exact_json.dumps(decimals.as_text(value, lambda: self._marked_schema))
         try:
             # From text, so that a strict model takes a string for a date, as its schema says.
-            return self._adapter.validate_json(json.dumps(value))
+            return self._adapter.validate_json(text)
         except ValidationError as error:
             problems = [_problem(e["loc"], e["msg"], value) for e in error.errors()]
             raise ArgumentsError(problems) from error
+
+    @functools.cached_property
+    def _marked_schema(self) -> JsonSchemaValue:
+        with building():
+            return self._adapter.json_schema(schema_generator=_MarkingGenerator)
 
 
 @contextlib.contextmanager
@@ -111,6 +119,11 @@ class _Generator(GenerateJsonSchema):
         return schema
 
 
+class _MarkingGenerator(_Generator):
+    def decimal_schema(self, schema: core_schema.DecimalSchema) -> JsonSchemaValue:
+        return {"type": "number", decimals.MARK: True}
+
+
 def _problem(steps: Sequence[str | int], message: str, value: Any) -> Problem:
     pointer = ""
     for step in steps:
@@ -118,7 +131,7 @@ def _problem(steps: Sequence[str | int], message: str, value: Any) -> Problem:
         with contextlib.suppress(LookupError, TypeError):
             value = value[step]
             pointer += json_pointer([step])
-    found = json.dumps(value, ensure_ascii=False)[:_FOUND_CHARS]
+    found = exact_json.dumps(value)[:_FOUND_CHARS]
     expected = " ".join(message.removeprefix("Value error, ").split())
     return Problem(
         severity="error",

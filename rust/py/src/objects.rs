@@ -1,24 +1,28 @@
 //! JSON trees to Python objects and back, without a detour through text. Integers keep all their
-//! digits.
+//! digits, and so do the decimals in arguments.
 
 use foldhash::HashMap;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, PyTuple};
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyMapping, PyString, PyTuple, PyType};
 use toolvane_spec::json::{Json, Number, Object, Text};
 use toolvane_spec::pointer;
 use toolvane_tools::{ARGUMENT_DEPTH, Problem};
 
 use crate::errors;
 
+/// Up to this power of ten, a `Decimal` is written without an exponent.
+const PLAIN_EXPONENT: i64 = 100;
+
 /// A new `dict` that shares no container with any other.
 pub fn dict<'py>(py: Python<'py>, object: &Object) -> PyResult<Bound<'py, PyDict>> {
-    Builder { py, keys: HashMap::default() }.dict(object)
+    Builder { py, keys: HashMap::default(), exact: false }.dict(object)
 }
 
-/// Any value as a new Python object.
+/// Arguments as a new Python object. A decimal that a float would round is an `Exact`.
 pub fn value<'py>(py: Python<'py>, value: &Json) -> PyResult<Bound<'py, PyAny>> {
-    Builder { py, keys: HashMap::default() }.value(value)
+    Builder { py, keys: HashMap::default(), exact: true }.value(value)
 }
 
 /// Arguments as a tree. What JSON cannot hold raises an `ArgumentsError` that says where it is.
@@ -57,7 +61,8 @@ fn read(value: &Bound<'_, PyAny>, room: usize) -> Result<Json, Foreign> {
         Ok(flag.is_true().into())
     } else if let Ok(float) = value.cast::<PyFloat>() {
         let digits = format!("{:?}", float.value());
-        Number::parse(&digits).map(Json::Number).ok_or_else(|| foreign(&digits))
+        let number = own_digits(float).or_else(|| Number::parse(&digits));
+        number.map(Json::Number).ok_or_else(|| foreign(&digits))
     } else if value.is_instance_of::<PyInt>() {
         value.extract::<i64>().map(Json::from).or_else(|_| {
             let digits = value.py().get_type::<PyInt>().call_method1("__repr__", (value,));
@@ -76,15 +81,43 @@ fn read(value: &Bound<'_, PyAny>, room: usize) -> Result<Json, Foreign> {
             Ok((key.clone(), below(key, &value)?))
         });
         members.collect::<Result<_, _>>().map(Json::Object)
+    } else if let Some(digits) = decimal_digits(value).map_err(unreadable)? {
+        Number::parse(&digits).map(Json::Number).ok_or_else(|| foreign(&digits))
     } else {
         Err(foreign(&format!("a Python {}", value.get_type().name().map_err(unreadable)?)))
     }
+}
+
+/// The `repr` of a subclass of `float`, if it spells the value. NumPy's and an enum's do not.
+fn own_digits(float: &Bound<'_, PyFloat>) -> Option<Number> {
+    if float.is_exact_instance_of::<PyFloat>() {
+        return None;
+    }
+    let number = Number::parse(float.repr().ok()?.to_str().ok()?)?;
+    (number.to_f64() == float.value()).then_some(number)
+}
+
+/// The text of a `decimal.Decimal`, or `None` for any other value.
+fn decimal_digits(value: &Bound<'_, PyAny>) -> PyResult<Option<String>> {
+    static DECIMAL: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+    let decimal = DECIMAL.import(value.py(), "decimal", "Decimal")?;
+    if !value.is_instance(decimal)? {
+        return Ok(None);
+    }
+    // `str` writes 0.0000001 as 1E-7, which few servers take in a URL.
+    let is_modest = value.call_method0("adjusted")?.extract::<i64>()?.abs() <= PLAIN_EXPONENT;
+    decimal
+        .call_method1("__format__", (value, if is_modest { "f" } else { "E" }))?
+        .extract()
+        .map(Some)
 }
 
 struct Builder<'py, 'a> {
     py: Python<'py>,
     /// Schemas repeat a few keys, and Python hashes each string only once.
     keys: HashMap<&'a str, Bound<'py, PyString>>,
+    /// Off for schemas, which go to serializers that refuse a subclass of `float`.
+    exact: bool,
 }
 
 impl<'py, 'a> Builder<'py, 'a> {
@@ -98,6 +131,14 @@ impl<'py, 'a> Builder<'py, 'a> {
         Ok(dict)
     }
 
+    fn decimal(&self, number: &Number) -> PyResult<Bound<'py, PyAny>> {
+        let float = number.to_f64();
+        if !self.exact || Number::parse(&format!("{float:?}")).as_ref() == Some(number) {
+            return float.into_bound_py_any(self.py);
+        }
+        self.py.import("toolvane.exact_json")?.call_method1("Exact", (number.as_str(),))
+    }
+
     fn value(&mut self, value: &'a Json) -> PyResult<Bound<'py, PyAny>> {
         let py = self.py;
         match value {
@@ -105,7 +146,7 @@ impl<'py, 'a> Builder<'py, 'a> {
             Json::Bool(flag) => flag.into_bound_py_any(py),
             Json::String(text) => text.as_str().into_bound_py_any(py),
             Json::Number(number) => match number.as_str() {
-                digits if digits.contains(['.', 'e', 'E']) => number.to_f64().into_bound_py_any(py),
+                digits if digits.contains(['.', 'e', 'E']) => self.decimal(number),
                 digits => py.get_type::<PyInt>().call1((digits,)),
             },
             Json::Array(items) => {

@@ -7,9 +7,10 @@ use toolvane_tools::{Error, Request, RequestOptions};
 use crate::tool::PyTool;
 use crate::{errors, objects};
 
-type Parts = (String, String, Vec<(String, String)>, Option<Vec<u8>>);
+type Parts = (String, String, Vec<(String, String)>, Option<Vec<u8>>, Vec<String>);
 
-/// Validates the arguments, and returns the method, the URL, the headers and the body.
+/// Validates the arguments, and returns the method, the URL, the headers, the body and what is left
+/// out.
 #[pyfunction]
 fn request(
     py: Python<'_>,
@@ -24,8 +25,8 @@ fn request(
         problems if problems.is_empty() => tool.0.request(&arguments, options),
         problems => Err(Error::Arguments(problems)),
     });
-    let Request { method, url, headers, body } = planned.map_err(errors::tool)?;
-    Ok((method, url, headers, body))
+    let Request { method, url, headers, body, left_out } = planned.map_err(errors::tool)?;
+    Ok((method, url, headers, body, left_out))
 }
 
 /// The tool's `server`, its security `requirements`, and its API's security `schemes`.

@@ -34,6 +34,16 @@ impl PyTool {
     }
 
     #[getter]
+    fn operation_id(&self) -> Option<&str> {
+        self.0.card().operation_id.as_deref()
+    }
+
+    #[getter]
+    fn unhashed_names(&self) -> Vec<String> {
+        self.0.unhashed_names()
+    }
+
+    #[getter]
     fn method(&self) -> Option<&str> {
         self.0.card().method.as_deref()
     }
@@ -81,6 +91,14 @@ impl PyTool {
     #[getter]
     fn omitted(&self) -> Vec<(String, String, String)> {
         self.0.omitted().into_iter().map(|left| (left.group, left.name, left.reason)).collect()
+    }
+
+    fn reveals_secrets(&self, py: Python<'_>) -> PyResult<bool> {
+        py.detach(|| self.0.reveals_secrets()).map_err(errors::tool)
+    }
+
+    fn is_same(&self, py: Python<'_>, other: &PyTool) -> PyResult<bool> {
+        py.detach(|| self.0.is_same(&other.0)).map_err(errors::tool)
     }
 
     fn input_schema<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {

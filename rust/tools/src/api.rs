@@ -7,7 +7,7 @@ use toolvane_spec::{METHODS, MORE_OPERATIONS, pointer};
 
 use crate::http::{self, Operation};
 use crate::schema::Reach;
-use crate::{Entry, name};
+use crate::{Entry, name, visible};
 
 /// Fewer operations than this are not worth handing to another thread.
 const BATCH: usize = 512;
@@ -86,7 +86,7 @@ impl Api {
 impl About {
     fn of(root: &Object) -> About {
         let text = |key| match root.get("info").and_then(|info| info.get(key)) {
-            Some(Json::String(text)) => text.trim().to_owned(),
+            Some(Json::String(text)) => visible(text).trim().to_owned(),
             Some(Json::Number(number)) => number.as_str().to_owned(),
             _ => String::new(),
         };

@@ -3,13 +3,31 @@
 use serde::{Deserialize, Serialize};
 use toolvane_spec::json::Object;
 
+use crate::http::{self, Operation};
+use crate::invisible::{make_visible, visible_object};
+
 /// One tool, without what it shares with the rest of its API.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
     /// What lists and search results show.
     pub card: Card,
     /// The emended operation if the card has a method, and else a tool as MCP lists it.
     pub record: Object,
+}
+
+impl Entry {
+    /// The entry by today's rules, whichever release stored it: without invisible characters, and
+    /// with `read_only` worked out again. Tools and indexes are made only from these.
+    pub fn current(&self) -> Entry {
+        let (mut card, record) = (self.card.clone(), visible_object(&self.record));
+        let texts = [&mut card.name, &mut card.summary].into_iter().chain(&mut card.tags);
+        let texts = texts.chain(&mut card.operation_id).chain(&mut card.method);
+        texts.chain(&mut card.path).for_each(make_visible);
+        if card.method.is_some() {
+            card.read_only = http::is_read(&card, Operation(&record));
+        }
+        Entry { card, record }
+    }
 }
 
 /// The few facts about a tool that are read without opening its record.

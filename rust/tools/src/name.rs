@@ -6,6 +6,8 @@
 use foldhash::{HashMap, HashMapExt};
 use sha2::{Digest, Sha256};
 
+use crate::Card;
+
 const LONGEST: usize = 64;
 
 /// What a cut keeps of each end. The verb is often last.
@@ -38,6 +40,11 @@ impl Claim<'_> {
         stem
     }
 
+    fn is_named(&self, name: &str) -> bool {
+        let stem = self.stem();
+        stem == name || self.hashed(&stem) == name
+    }
+
     fn hashed(&self, stem: &str) -> String {
         let hash = Sha256::digest(format!("{} {}", self.method.to_ascii_lowercase(), self.path));
         let hash = u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]);
@@ -46,6 +53,31 @@ impl Claim<'_> {
             false => format!("{stem}_{hash:08x}"),
         }
     }
+}
+
+/// An operation's `operationId`, or nothing if it has none.
+pub(crate) fn given_id(card: &Card) -> &str {
+    // A card leaves out an id that is its name, so a name is the id unless the route made it.
+    match &card.operation_id {
+        Some(id) => id,
+        None if claim(card).is_some_and(|it| it.is_named(&card.name)) => "",
+        None => &card.name,
+    }
+}
+
+/// The name before it was given a hash: whole, and as it was cut. Empty if it has no hash.
+pub(crate) fn without_hash(card: &Card) -> Vec<String> {
+    let Some(claim) = claim(card) else { return Vec::new() };
+    let stem = claim.stem();
+    match card.name.rsplit_once('_') {
+        Some((cut, _)) if claim.hashed(&stem) == card.name => vec![stem, cut.to_owned()],
+        _ => Vec::new(),
+    }
+}
+
+fn claim(card: &Card) -> Option<Claim<'_>> {
+    let (method, path) = (card.method.as_deref()?, card.path.as_deref()?);
+    Some(Claim { id: card.operation_id.as_deref(), method, path })
 }
 
 /// A distinct name for each claim, or `None` for one whose very hash clashes.

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::visible;
+
 const SUMMARY_CHARS: usize = 200;
 
 /// How far into a text a summary is looked for, markup included.
@@ -31,6 +33,7 @@ pub(crate) fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
 
 /// The words of the first paragraph, without HTML tags, up to the one that `is_last` accepts.
 fn one_line(text: &str, is_last: fn(&str) -> bool) -> String {
+    let text = visible(text);
     let text = without_tags(&text[..text.floor_char_boundary(SEARCHED_BYTES)]);
     let mut line = String::with_capacity(text.len().min(SUMMARY_CHARS));
     let rows = text.lines().map(|row| row.trim_start_matches(['#', ' ']).trim());

@@ -7,8 +7,11 @@ use toolvane_spec::object;
 
 use crate::check::Checker;
 use crate::http::{self, Format, Operation};
+use crate::invisible::{VisibleSchemas, visible_object};
 use crate::schema::{Bundle, Direction};
-use crate::{Card, Dropped, Entry, Error, Omitted, Path, Problem, Schemas, dialect, listed};
+use crate::{
+    Card, Dropped, Entry, Error, Omitted, Path, Problem, Schemas, dialect, listed, name, secrets,
+};
 
 /// Something that a model can call. Its schemas are derived each time they are asked for.
 #[derive(Clone)]
@@ -39,6 +42,8 @@ pub struct Hints {
 impl Tool {
     /// Joins `entry` to the `context` and `schemas` of its [`Api`](crate::Api). Loads nothing.
     pub fn new(server: &str, entry: Entry, context: Object, schemas: Arc<dyn Schemas>) -> Tool {
+        let (entry, context) = (entry.current(), visible_object(&context));
+        let schemas: Arc<dyn Schemas> = Arc::new(VisibleSchemas(schemas));
         let named = |key| match entry.card.method {
             Some(_) => Arc::clone(&schemas),
             None => Arc::new(listed::definitions(entry.record.get(key))),
@@ -61,6 +66,28 @@ impl Tool {
     /// Its name, route, summary and tags.
     pub fn card(&self) -> &Card {
         &self.entry.card
+    }
+
+    /// Its name without the hash that a clash or its length gave it: whole, and as it was cut.
+    pub fn unhashed_names(&self) -> Vec<String> {
+        name::without_hash(self.card())
+    }
+
+    /// Whether its result seems to be a password, a key or another credential.
+    pub fn reveals_secrets(&self) -> Result<bool, Error> {
+        let replies: Vec<_> = match self.operation() {
+            Some(operation) => operation.replies().filter_map(|media| media.schema).collect(),
+            None => self.entry.record.get("outputSchema").into_iter().collect(),
+        };
+        Ok(secrets::are_named(&self.entry) || secrets::are_in(replies, &*self.output_schemas)?)
+    }
+
+    /// Whether `other` is the same in all that a caller can see.
+    pub fn is_same(&self, other: &Tool) -> Result<bool, Error> {
+        Ok((&self.server, &self.entry, &self.context)
+            == (&other.server, &other.entry, &other.context)
+            && self.input_schema()? == other.input_schema()?
+            && self.output_schema()? == other.output_schema()?)
     }
 
     /// What a model is told about it. An HTTP tool without any prose is described by its route.

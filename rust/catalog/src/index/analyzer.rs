@@ -115,7 +115,8 @@ impl<'a> Worker<'a> {
         if let Some(vector) = &about.vector {
             rows.vectors.reserve_tools(entries.len(), vector.len());
         }
-        for entry @ Entry { card, .. } in entries {
+        for entry in entries {
+            let entry @ Entry { card, .. } = &entry.current();
             self.read(entry, api);
             if let Some(vector) = &about.vector {
                 self.tally.vector.copy_from_slice(vector);

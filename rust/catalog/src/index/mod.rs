@@ -29,7 +29,7 @@ use crate::{Error, Result};
 
 /// Raised by any change to what an index or its graph holds for the same records, and by a new
 /// major version of usearch, which refuses the graphs of another.
-const VERSION: u64 = 3;
+const VERSION: u64 = 4;
 
 /// Equal for two indexes only if they were derived in the same way.
 fn fingerprint(table: &Table) -> [u64; 2] {

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use toolvane_tools::make_visible;
 
 use super::origin::Origin;
 use super::pack::Pack;
@@ -76,7 +77,11 @@ pub(crate) struct Records {
 
 impl Records {
     pub(crate) fn open(file: SectionFile) -> Result<Self> {
-        let servers: Vec<Stored> = file.json_section("servers")?;
+        let mut servers: Vec<Stored> = file.json_section("servers")?;
+        // Earlier releases stored a spec's invisible characters.
+        for Stored { server: Server { title, description, version, .. }, .. } in &mut servers {
+            [title, description, version].into_iter().for_each(make_visible);
+        }
         let mut first_rows = vec![0u32];
         for (slot, stored) in servers.iter().enumerate() {
             let end = first_rows[slot].checked_add(stored.server.tools);

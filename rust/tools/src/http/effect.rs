@@ -1,13 +1,16 @@
 //! What calling an operation does. Policy, retries, filters and MCP hints all rest on this.
 //!
-//! A read is a GET, HEAD or QUERY whose name, path and `Action` do not ask for a change. Taking a
-//! read for a change costs an approval, while the reverse may cost data, so doubt means change.
+//! A read is a GET, HEAD or QUERY whose name, path, summary and `Action` do not ask for a change.
+//! Taking a read for a change costs an approval, while the reverse may cost data, so doubt
+//! means change.
 
 use toolvane_spec::json::Json;
 
 use super::operation::{Operation, Parameter};
 use super::words::Sense::{self, *};
 use super::words::senses;
+use super::{chinese, summary};
+use crate::name::given_id;
 use crate::{Card, Hints};
 
 /// Parameters with which the caller can make a GET into any other method.
@@ -25,13 +28,16 @@ pub(crate) fn hints(card: &Card) -> Hints {
     }
 }
 
-pub(super) fn is_read(method: &str, path: &str, id: &str, operation: Operation) -> bool {
-    if !matches!(method, "get" | "head" | "query") {
+pub(crate) fn is_read(card: &Card, operation: Operation) -> bool {
+    let (Some("get" | "head" | "query"), Some(path)) = (card.method.as_deref(), &card.path) else {
         return false;
-    }
+    };
+    let id = given_id(card);
     let name = intent(id);
     let (route, selectors) = path.split_once(['?', '#']).unwrap_or((path, ""));
     name != Intent::Change
+        && !summary::asks_for_change(&card.summary, name == Intent::Read)
+        && ![&card.summary, id, path].into_iter().any(chinese::asks_for_change)
         && !route_changes(route, name)
         && !selectors.split(['&', '?', '#']).any(selector_changes)
         && !operation.parameters().any(|parameter| parameter_changes(parameter, name))
@@ -169,6 +175,12 @@ mod tests {
     use toolvane_spec::json::{Object, parse};
 
     use super::*;
+
+    fn is_read(method: &str, path: &str, id: &str, operation: Operation) -> bool {
+        let (method, path) = (Some(method.to_owned()), Some(path.to_owned()));
+        let card = Card { operation_id: Some(id.to_owned()), method, path, ..Card::default() };
+        super::is_read(&card, operation)
+    }
 
     #[rustfmt::skip]
     const READS: &[(&str, &str)] = &[

@@ -1,5 +1,6 @@
 //! Tools that are HTTP operations.
 
+mod chinese;
 mod effect;
 mod input;
 mod media;
@@ -7,11 +8,12 @@ mod operation;
 mod output;
 mod parameters;
 mod record;
+mod summary;
 mod supplied;
 mod template;
 mod words;
 
-pub(crate) use effect::{hints, is_selector};
+pub(crate) use effect::{hints, is_read, is_selector};
 pub(crate) use input::input_schema;
 pub(crate) use media::{Format, Media};
 pub(crate) use operation::{Operation, Parameter, members};
@@ -20,3 +22,4 @@ pub(crate) use record::entry;
 pub use supplied::Omitted;
 pub(crate) use supplied::omitted;
 pub(crate) use template::{Variable, variables};
+pub(crate) use words::words;

@@ -32,16 +32,17 @@ pub(crate) fn entry(
     let text = |key| record.string(key).unwrap_or_default();
     let id = text("operationId");
     let tags = record.items("tags").iter().filter_map(Json::as_str);
-    let card = Card {
+    let mut card = Card {
         operation_id: (!id.is_empty() && id != name).then(|| id.to_owned()),
         summary: prose::summary(text("summary"), text("description")),
         tags: tags.map(str::to_owned).collect(),
         deprecated: record.flag("deprecated"),
-        read_only: effect::is_read(&method, path, id, Operation(&record)),
+        read_only: false,
         path: Some(path.to_owned()),
         method: Some(method),
         name,
     };
+    card.read_only = effect::is_read(&card, Operation(&record));
     record.retain(|key, _| {
         !matches!(key.as_str(), "operationId" | "tags" | "deprecated" | "callbacks")
             && !is_sample(key)

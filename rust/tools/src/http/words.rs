@@ -26,25 +26,29 @@ pub(super) enum Sense {
 
 /// The sense of each word in `text`, which may be in camelCase, snake_case or plain prose.
 pub(super) fn senses(text: &str) -> Vec<Sense> {
+    words(text).iter().map(|word| sense(word)).collect()
+}
+
+/// The ASCII words of `text`, in lower case.
+pub(crate) fn words(text: &str) -> Vec<String> {
     let bytes = text.as_bytes();
     let is_lower = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_lowercase);
-    let mut senses = Vec::new();
+    let mut words = Vec::new();
     let mut word = String::new();
     for (at, byte) in bytes.iter().chain(b" ").enumerate() {
         let hump = byte.is_ascii_uppercase() && at > 0 && (is_lower(at - 1) || is_lower(at + 1));
         if !word.is_empty() && (hump || !byte.is_ascii_alphabetic()) {
-            senses.push(sense(&word));
-            word.clear();
+            words.push(std::mem::take(&mut word));
         }
         if byte.is_ascii_alphabetic() {
             word.push(byte.to_ascii_lowercase().into());
         }
     }
-    senses
+    words
 }
 
 #[rustfmt::skip]
-fn sense(word: &str) -> Sense {
+pub(super) fn sense(word: &str) -> Sense {
     match word {
         "get" => Sense::Get,
         "browse" | "can" | "check" | "count" | "decode" | "describe" | "download" | "estimate"
@@ -78,7 +82,23 @@ fn sense(word: &str) -> Sense {
             Sense::Qualifier
         }
         "and" | "or" | "then" => Sense::Conjunction,
+        // Pinyin, in which many Chinese APIs spell their paths.
+        "chakan" | "chaxun" | "huoqu" | "liebiao" | "sousuo" => Sense::Read,
+        "baocun" | "chongzhi" | "chuangjian" | "fasong" | "gengxin" | "qingkong" | "quxiao"
+        | "shanchu" | "tianjia" | "tijiao" | "xinzeng" | "xiugai" | "zhuxiao" => Sense::Command,
+        _ if is_run_together(word) => Sense::MostlyVerb,
         _ if word.ends_with('s') && !word.ends_with("ss") => Sense::Plural,
         _ => Sense::Other,
     }
+}
+
+/// Whether `word` is a verb and its object, as `sendsms` is and `senders` or `deleteditems` is not.
+fn is_run_together(word: &str) -> bool {
+    let verbs = ["cancel", "create", "delete", "remove", "reset", "revoke", "send", "update"];
+    let endings =
+        ["able", "at", "d", "ed", "er", "grid", "in", "lab", "lat", "led", "meta", "r", "s"];
+    verbs.iter().filter_map(|verb| word.strip_prefix(verb)).any(|object| {
+        let is_ending = endings.iter().any(|ending| object.starts_with(ending));
+        object == "sms" || object.len() >= 3 && !is_ending && sense(object) != Sense::Report
+    })
 }

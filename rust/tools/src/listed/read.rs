@@ -7,6 +7,7 @@ use toolvane_spec::read::decode;
 
 use super::record::INPUT_KEYS;
 use crate::Skipped;
+use crate::invisible::visible_object;
 
 /// A tool as it was saved, and where.
 pub(super) struct Listed {
@@ -71,7 +72,7 @@ impl Reader {
                     self.recognised |= object.contains("name")
                         && INPUT_KEYS.iter().any(|key| object.object(key).is_some())
                         || object.contains("name") && object.contains("server_description");
-                    self.tools.push(Listed { pointer, tool: object });
+                    self.tools.push(Listed { pointer, tool: visible_object(&object) });
                 }
             }
             other => {
@@ -91,6 +92,7 @@ impl Reader {
         self.recognised |= tools.iter().all(|tool| tool.get("name").is_some());
         let first = self.tools.len();
         self.items(tools, &format!("{pointer}/tools"));
+        let result = visible_object(result);
         for key in ["server", "server_description"] {
             let Some(value) = result.get(key) else { continue };
             for listed in self.tools[first..].iter_mut().filter(|it| !it.tool.contains(key)) {

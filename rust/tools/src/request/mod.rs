@@ -4,6 +4,7 @@
 //! or part than the one that it was given for. Nothing here reads a file or checks a schema.
 
 mod body;
+mod empty;
 mod escape;
 mod file;
 mod headers;
@@ -33,6 +34,8 @@ pub struct Request {
     pub headers: Vec<(String, String)>,
     /// The encoded body, if one was given.
     pub body: Option<Vec<u8>>,
+    /// The pointers of the empty lists and objects that it has no way to spell.
+    pub left_out: Vec<String>,
 }
 
 /// What the caller knows better than the spec.
@@ -71,6 +74,7 @@ impl<'a> Call<'a> {
         for parameter in self.operation.parameters().filter(|parameter| parameter.place == place) {
             if let Some(value) = self.value(parameter)
                 && (*value != Json::Null || parameter.fields.flag("required"))
+                && !empty::is_left_out(parameter, value)
                 && seen.insert(parameter.name)
             {
                 given.push((parameter, value));
@@ -100,6 +104,7 @@ impl Tool {
         let (base, base_query) = base.split_once('?').unwrap_or((&base, ""));
         let mut url = base.trim_end_matches('/').to_owned();
         url += &path::expand(call, template.route, options.multi_segment)?;
+        let left_out = empty::check(call, card)?;
         let query = query::build(call, &template, base_query)?;
         if !query.is_empty() {
             url = format!("{url}?{query}");
@@ -109,7 +114,7 @@ impl Tool {
         let headers =
             headers::build(call, &template, body.as_ref().map(|b| b.media_type.as_str()))?;
         let body = body.map(|body| body.bytes);
-        Ok(Request { method: method.to_ascii_uppercase(), url, headers, body })
+        Ok(Request { method: method.to_ascii_uppercase(), url, headers, body, left_out })
     }
 
     /// The spec's `server`, the security `requirements` of which a call must meet one, the API's

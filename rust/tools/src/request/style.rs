@@ -49,6 +49,11 @@ impl<'a> Style<'a> {
         self.explode && self.name != "deepObject" && self.content.is_none()
     }
 
+    /// Whether a list or an object inside the value is written as pairs, not as JSON text.
+    pub fn nests(self) -> bool {
+        self.name == "deepObject" || self.spreads()
+    }
+
     /// The value in a path or a header.
     pub fn text(self, name: &str, value: &Json) -> String {
         let separator = match self.name {

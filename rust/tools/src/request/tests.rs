@@ -90,7 +90,7 @@ fn paths_and_queries_take_the_liberties_of_real_specs() {
         ("/s?v=2&q={c}",     "query", "",                                 "null",        "/s?v=2"),
         ("/s?c=1",           "query", "",                                 "2",           "/s?c=2"),
         ("/s{?c,d}",         "query", "",                                 "2",           "/s?c=2"),
-        ("/",                "query", "",                                 "[]",          "/"),
+        ("/",                "query", json,                               "[]",          "/?c=%5B%5D"),
         ("/",                "query", r#""required":true"#,               "null",        "/?c="),
         ("/",                "query", "",                                 r#"[{"a":1}]"#, "/?c%5B0%5D%5Ba%5D=1"),
         ("/",                "query", r#""allowReserved":true"#,     r#""a/b:%2F%&#+""#, "/?c=a/b:%2F%25%26%23%2B"),
