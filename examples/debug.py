@@ -17,7 +17,7 @@ HERE = Path(__file__).resolve().parent
 
 
 def approve(tool: tv.Tool, arguments: dict) -> bool:
-    return input(f"Allow {tool.id} {json.dumps(arguments)}? [y/N] ") == "y"
+    return input(f"Allow {tool.id} {arguments!a}? [y/N] ") == "y"
 
 
 client, model, protocol = connect()

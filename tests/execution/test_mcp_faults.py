@@ -231,11 +231,12 @@ def test_any_other_cursor_that_repeats_is_reported(listed):
 def test_irregular_tools_cost_a_server_no_other(listed):
     usable = [
         {"name": "untyped", "inputSchema": {"anyOf": [{"type": "object"}]}},
-        {"name": "bare"},
+        {"name": "bare", "description": "Cut \U0001f600 in \ud83d"},
         {"name": "lists", "inputSchema": {}, "outputSchema": {"type": "array"}, "annotations": 1},
     ]
     useless = [None, {"name": 7}, {"name": "wordy", "inputSchema": "text"}]
     catalog = listed({"tools": [*useless, *usable]})
     assert [tool.name for tool in catalog] == ["untyped", "bare", "lists"]
+    assert catalog.tool("bank/bare").description == "Cut \U0001f600 in ?"
     assert len(catalog.report.skipped) == 3
     assert "wordy" in catalog.report.skipped[2].reason

@@ -27,6 +27,7 @@ An encoding is the one way in which the SDK lets its user at the lines of a prog
 _PREFIX = f"number-{secrets.token_hex(16)}:"
 _QUOTED = re.compile(f'"{_PREFIX}([^"]*)"')
 _DECIMAL = re.compile(r"[0-9][.eE][-+0-9]")
+_ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
 # No JSON string holds a line break, so any run of whole lines can be read by itself.
 _TOKEN = re.compile(
     r'"(?:[^"\\\n]++|\\.)*+"?'
@@ -97,7 +98,12 @@ class Decoder(codecs.IncrementalDecoder):
         end = len(self._pending) if final else last_break + 1
         lines = self._pending[:end].decode(errors=self.errors)
         del self._pending[:end]
-        return quote(lines)
+        return quote(_without_half_characters(lines) if '"inputSchema"' in lines else lines)
+
+
+def _without_half_characters(lines: str) -> str:
+    """The SDK refuses a whole list of tools if one description was cut inside a surrogate pair."""
+    return _ESCAPE.sub(lambda found: "?" if found[1] else found[0], lines)
 
 
 def _encode(input: str, errors: str = "strict") -> tuple[bytes, int]:
