@@ -35,5 +35,6 @@ def test_they_are_indexed_found_and_called(services, cli, tmp_path):
         assert isinstance(executor.call("files/move_file", move).error, tv.PolicyError)
 
     noon = {"source_timezone": "UTC", "time": "12:00", "target_timezone": "Asia/Tokyo"}
+    cli("trust")
     converted = cli("call", "time/convert_time", "--args", json.dumps(noon)).json()
     assert converted["target"]["datetime"].endswith("T21:00:00+09:00")

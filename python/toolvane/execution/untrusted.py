@@ -42,9 +42,10 @@ def restrict(config: Config, source: Untrusted) -> Config:
     )
 
     def restricted(server: ServerConfig) -> UntrustedServer:
-        allowed = _HARMLESS if any(server.secrets()) else _HARMLESS | _HARMLESS_WITHOUT_SECRETS
+        has_secrets = any(server.secrets())
+        allowed = _HARMLESS if has_secrets else _HARMLESS | _HARMLESS_WITHOUT_SECRETS
         kept = {key: getattr(server, key) for key in server.model_fields_set & allowed}
-        closed = wants_more or len(kept) < len(server.model_fields_set)
+        closed = wants_more or has_secrets or len(kept) < len(server.model_fields_set)
         return UntrustedServer.model_construct(**kept, refusal=refusal, closed=closed)
 
     return Config.model_construct(servers={id: restricted(it) for id, it in config.servers.items()})
