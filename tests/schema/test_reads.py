@@ -77,6 +77,11 @@ def test_a_path_alone_can_ask_for_a_change(path, reads):
     assert get(path).tools[0].read_only == reads
 
 
+def test_a_read_may_say_what_it_accepts():
+    assert get(name="checkNumber", summary="Accepts a number and looks it up").tools[0].read_only
+    assert not get(name="invitation", summary="Accepts an invitation").tools[0].read_only
+
+
 def returning(**properties):
     media = {"application/json": {"schema": {"type": "object", "properties": properties}}}
     return {"responses": {"200": {"description": "OK", "content": media}}}

@@ -44,6 +44,8 @@ fn leads_with_change(words: &[String], named_read: bool) -> bool {
     match verb_sense(verb) {
         // "Run a report" only asks, and "Clean Air Act" is a name.
         _ if is_inquiry && matches!(plain_form(verb), "apply" | "execute" | "run") => false,
+        // "Accepts a phone number and says whether..." describes the input.
+        _ if verb == "accepts" && named_read => false,
         _ if verb == "clean" => has_object || next == "up",
         // Most of what is generated or verified on a GET is only computed.
         _ if matches!(plain_form(verb), "generate" | "verify") => false,
