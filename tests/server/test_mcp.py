@@ -118,6 +118,43 @@ def test_the_question_shows_every_argument_or_the_call_is_refused(api, service):
     assert len(questions) == len(service.requests) == 1
 
 
+@pytest.mark.parametrize("way", ["stdio", "handshake", "stateless", "api"])
+def test_decimals_keep_their_digits(site, api, service, way):
+    def text(message):
+        return json.dumps({"jsonrpc": "2.0", **message}).replace('"LONG"', LONG)
+
+    call = {"id": "notes/v1/addNote", "arguments": {"body": {"title": LONG, "rate": "LONG"}}}
+    params = {"name": "call_tool", "arguments": call}
+    request = {"id": 2, "method": "tools/call", "params": params}
+    client = {"name": "raw", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    opening = [{"id": 1, "method": "initialize", "params": hello}]
+    opening += [{"method": "notifications/initialized"}]
+    headers = {"accept": "application/json, text/event-stream", "content-type": "application/json"}
+    if way == "stdio":
+        lines = "".join(text(each) + "\n" for each in [*opening, request])
+        reply = subprocess.run(
+            site.command, env=site.env, input=lines, capture_output=True, text=True, check=True
+        ).stdout
+    elif way == "handshake":
+        for each in [*opening, request]:
+            response = api.post("/mcp", content=text(each), headers=headers)
+            headers["mcp-session-id"] = response.headers["mcp-session-id"]
+        reply = response.text
+    elif way == "stateless":
+        params["_meta"] = {
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            "io.modelcontextprotocol/clientCapabilities": {},
+        }
+        headers |= {"mcp-protocol-version": "2026-07-28", "mcp-method": "tools/call"}
+        headers |= {"mcp-name": "call_tool"}
+        reply = api.post("/mcp", content=text(request), headers=headers).text
+    else:
+        reply = api.post("/api/call", content=json.dumps(call).replace('"LONG"', LONG)).text
+    assert service.requests[0]["body"] == f'{{"title":"{LONG}","rate":{LONG}}}'
+    assert f":{service.total}" in reply
+
+
 def test_an_approval_counts_once_and_only_for_its_call(api, service):
     def call(arguments, ticket=None):
         meta = {
