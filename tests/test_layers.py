@@ -19,7 +19,7 @@ LAYERS = [
     {"conversion"},
     {"sources", "cluster"},
     {"download", "extras", "background"},
-    {"errors"},
+    {"errors", "http_logs"},
     {"problems", "openapi", "text", "masking", "exact_json", "state"},
     {"_core"},
 ]

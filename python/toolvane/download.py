@@ -1,21 +1,12 @@
 """Getting a spec from a URL."""
 
-import logging
-
 from toolvane._core import MAX_FILE_BYTES, redact_urls
 from toolvane.errors import SourceError
+from toolvane.http_logs import redact_http_logs
 from toolvane.text import encodable
 
 _TIMEOUT_SECONDS = 30
 _ACCEPT = "application/json, application/yaml, */*;q=0.5"
-
-
-class _Redaction(logging.Filter):
-    """The client logs each URL that it gets, with its key."""
-
-    def filter(self, record: logging.LogRecord) -> bool:
-        record.msg, record.args = redact_urls(encodable(record.getMessage())), ()
-        return True
 
 
 def download(url: str) -> bytes:
@@ -23,8 +14,7 @@ def download(url: str) -> bytes:
     import httpx2
 
     content = bytearray()
-    logger, redaction = logging.getLogger("httpx2"), _Redaction()
-    logger.addFilter(redaction)
+    redact_http_logs()
     try:
         with httpx2.stream(
             "GET", url, headers={"Accept": _ACCEPT}, timeout=_TIMEOUT_SECONDS, follow_redirects=True
@@ -45,6 +35,4 @@ def download(url: str) -> bytes:
         raise SourceError(
             "cannot fetch it with the proxy or the SSL_CERT_FILE that the environment names"
         ) from None
-    finally:
-        logger.removeFilter(redaction)
     return bytes(content)

@@ -36,6 +36,25 @@ def test_call_prints_the_body_or_the_whole_result(cli, configure, api):
     ).items()
 
 
+def test_a_pipe_gets_the_whole_body_or_a_failure(cli, configure, api):
+    rows = [{"id": n} for n in range(20_000)]
+    api.reply(body=rows)
+    assert cli("call", "notes/listNotes", env={"KEY": KEY}).json() == rows
+    configure("max_bytes = 1000")
+    api.reply(body=rows)
+    cut = cli("call", "notes/listNotes", "--json", env={"KEY": KEY})
+    assert (cut.code, json.loads(cut.stdout)["complete"]) == (1, False)
+
+
+def test_decimals_keep_their_digits_both_ways(cli, configure, api):
+    configure('allow = "*"')
+    api.reply(body=b"[12345678901234567.89]", content_type="application/json")
+    arguments = '{"body":{"amount":1.000000000000000001}}'
+    done = cli("call", "notes/addNote", "--args", arguments, env={"KEY": KEY})
+    assert api.seen[0].body == b'{"amount":1.000000000000000001}'
+    assert "12345678901234567.89" in done.stdout
+
+
 def test_a_change_is_refused_but_can_be_previewed(cli, configure, api):
     command = ["call", "notes/addNote", "--args", '{"body": {"title": "a"}}']
     refused, dry = cli(*command, env={"KEY": KEY}), cli(*command, "--dry-run", env={"KEY": KEY})

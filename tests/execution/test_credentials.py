@@ -350,7 +350,10 @@ VALUE = "a-value-0123456789"
         ({"auth": {"OAuth": {"client_id": {"env": "APP"}, "client_secret": KEY}}}, "APP", False),
     ],
 )
-def test_only_credentials_are_secrets(notes, api, monkeypatch, settings, variable, is_secret):
+def test_only_credentials_are_secrets(spec, notes, api, monkeypatch, settings, variable, is_secret):
+    add = spec["paths"]["/notes"]["post"]
+    add["parameters"].append({"name": "api_key", "in": "query", "schema": {"type": "string"}})
+    add["requestBody"] = {"content": {"application/json": {"schema": {"properties": {"db": {}}}}}}
     monkeypatch.setenv(variable, VALUE)
     api.reply(body={"said": VALUE})
     assert notes(**settings).call("notes/getOpen").body == {"said": MASK if is_secret else VALUE}

@@ -12,6 +12,7 @@ import httpx2
 from toolvane import _core
 from toolvane.errors import ToolvaneError
 from toolvane.execution import untrusted
+from toolvane.execution.auth.oauth import Password
 from toolvane.execution.config import Config, ServerConfig
 from toolvane.execution.credentials import schemes_of, token_url
 from toolvane.execution.mcp import Mcp
@@ -80,7 +81,7 @@ def _auth(server: ServerConfig, tool: Tool) -> Iterator[_Found]:
         if name not in schemes:
             listed = ", ".join(schemes) or "none, so use `headers`"
             yield "error", f"auth.{name} is not one of the spec's security schemes: {listed}"
-        elif auth.client_secret or auth.refresh_token:
+        elif auth.client_secret or auth.refresh_token or Password.fits(schemes[name], auth):
             try:
                 token_url(name, schemes[name], auth, server)
             except ToolvaneError as error:

@@ -52,6 +52,7 @@ class Result:
     """What a dry run would have sent."""
     error: ToolvaneError | None = field(default=None, repr=False)
     """Why it is not `ok`."""
+    _unshortened: "Result | None" = field(default=None, repr=False, compare=False)
 
     @property
     def text(self) -> str:
@@ -100,18 +101,11 @@ def sized(
     elif fields:
         body, absent = select(body, fields)
         notes += absent
-    if (short := shorten(body, room)) is not body:
-        advice = (
-            " Ask for fewer items or fields."
-            if outcome.ok and isinstance(body, list | dict)
-            else ""
-        )
-        notes.append(f"Shortened from {len(compact(body)):,} characters; … marks each cut.{advice}")
     result = Result(
         ok=outcome.ok,
         status=outcome.status,
         headers=httpx2.Headers(headers, encoding="utf-8"),
-        body=short,
+        body=body,
         data=outcome.value,
         raw=outcome.raw,
         complete=outcome.complete,
@@ -120,9 +114,26 @@ def sized(
     )
     if MASK in result.text and outcome.request is None:
         result = replace(result, notes=(*result.notes, _MASK_NOTE))
+    result = _shortened(result, room)
     if outcome.ok:
         return result
     return replace(result, error=CallError(result.text.removeprefix("Error: "), result.status))
+
+
+def unshortened(result: Result) -> Result:
+    """A successful result as it was before `max_chars` cut it: masked, but whole."""
+    return result._unshortened or result
+
+
+def _shortened(result: Result, room: int) -> Result:
+    body = result.body
+    if (short := shorten(body, room)) is body:
+        return result
+    note = f"Shortened from {len(compact(body)):,} characters; … marks each cut."
+    if result.ok and isinstance(body, list | dict):
+        note += " Ask for fewer items or fields."
+    whole = result if result.ok else None
+    return replace(result, body=short, notes=(*result.notes, note), _unshortened=whole)
 
 
 def _masked(outcome: Outcome, mask: Mask) -> Any:

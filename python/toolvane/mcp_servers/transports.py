@@ -17,6 +17,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.types import Implementation
 
 from toolvane._core import __version__
+from toolvane.http_logs import redact_http_logs
 from toolvane.mcp_servers import digits
 from toolvane.mcp_servers.launch import Launch
 
@@ -90,6 +91,7 @@ class Transport:
             )
 
     def _http(self) -> httpx2.AsyncClient:
+        redact_http_logs()
         return _HttpClient(
             headers=self._launch.headers,
             timeout=None,

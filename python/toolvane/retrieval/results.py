@@ -52,5 +52,5 @@ class BuildReport:
     """For each note code, how many specs needed that repair."""
     skipped: tuple[Skipped, ...]
     files: Mapping[str, Sequence[str]]
-    """For each loaded spec that pulled in other files, their paths or URLs."""
+    """For each spec that pulled in other files, their paths or URLs."""
     seconds: float

@@ -46,10 +46,15 @@ def call(
     fields
         Print only these fields of the reply, as in `items.title,total`.
     """
+    from toolvane.execution.result import unshortened
+
     arguments = _parse(sys.stdin.buffer.read() if args == "-" else args)
     wanted = [name.strip() for name in (fields or "").split(",") if name.strip()]
     with tv.Executor(tv.Catalog.open(catalog), config_or_default(config)) as executor:
         result = executor.call(id, arguments, fields=wanted, dry_run=dry_run)
+    if not output.stdout.is_terminal:
+        # A program that reads this would take a shortened list for the whole.
+        result = unshortened(result)
 
     if json and result.request is not None:
         output.show_json({"ok": True, **result.data, "notes": result.notes})

@@ -78,6 +78,9 @@ pub(super) fn reconcile(
         match outcomes.get(&file.server).ok_or_else(|| unanswered(file))? {
             Outcome::Unchanged => {
                 report.unchanged += earlier.len();
+                if let Some(origin) = stored.origin(file) {
+                    report.list_files(file, file.pulled_in(&origin.references));
+                }
                 earlier.into_iter().try_for_each(|server| claim(server, file))?;
             }
             Outcome::Unversioned(_) if parts.contains(file) && earlier.len() == 0 => {}
