@@ -40,7 +40,7 @@ def loads(text: str | bytes, *, partial: bool = False) -> Any:
     """
     content = text.encode() if isinstance(text, str) else text
     mode: Literal["off", "trailing-strings"] = "off"
-    if partial:
+    if partial and not _has_several_values(content):
         # A number that was cut in two would be a wrong number.
         content, mode = content.rstrip(b"0123456789.eE+-"), "trailing-strings"
     if not _BEYOND_FLOAT.search(content):
@@ -56,6 +56,15 @@ def dumps(value: Any, *, indent: bool = False) -> str:
         return orjson.dumps(value, _digits, options).decode()
     except TypeError:
         return orjson.dumps(_map_scalars(value, _prewritten), _digits, options).decode()
+
+
+def _has_several_values(content: bytes) -> bool:
+    """As JSON Lines has. In its partial mode, jiter would give the first and drop the others."""
+    try:
+        jiter.from_json(content)
+    except ValueError as error:
+        return str(error).startswith("trailing characters")
+    return False
 
 
 def _map_scalars(value: Any, convert: Callable[[Any], Any]) -> Any:

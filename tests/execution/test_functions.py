@@ -8,6 +8,7 @@ from datetime import date
 import pytest
 
 import toolvane as tv
+from toolvane import exact_json
 
 
 @dataclass
@@ -124,3 +125,14 @@ def test_an_async_function_that_would_wait_for_itself_is_told(spec, api, executo
 def test_a_tool_in_place_of_its_id_is_named(inn, desk):
     with pytest.raises(tv.UsageError, match="a tool's id"):
         desk().call(tv.application(inn).tools[0])
+
+
+def test_a_function_passes_on_the_digits_of_a_reply(executors):
+    reply = '{"amounts":[1.000000000000000001]}'
+
+    def balance() -> dict:
+        return exact_json.loads(reply)
+
+    source = tv.application([balance], server="bank")
+    executor = executors(source, {"servers": {"bank": {"allow": "*"}}})
+    assert executor.call("bank/balance").text == reply

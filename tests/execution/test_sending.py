@@ -3,6 +3,7 @@ import gc
 import gzip
 import threading
 import time
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
 
@@ -143,6 +144,22 @@ def test_a_compressed_body_without_its_end_is_incomplete(notes, api):
     api.reply(body=gzip.compress(EVENTS)[:-8], Content_Encoding="gzip", Content_Type="text/plain")
     result = notes().call("notes/listNotes")
     assert (result.raw, result.complete) == (EVENTS, False)
+
+
+@pytest.mark.parametrize("lost", [0, 4])
+def test_so_is_a_deflated_one(notes, api, lost):
+    packed = zlib.compress(EVENTS)
+    api.reply(body=packed[: len(packed) - lost], Content_Encoding="deflate")
+    result = notes().call("notes/listNotes")
+    assert (result.raw, result.complete) == (EVENTS, not lost)
+
+
+@pytest.mark.parametrize("media_type", [b"application/x-ndjson", b"application/json"])
+def test_a_stream_of_json_lines_keeps_them_all(notes, api, media_type):
+    lines = b'{"n": 1}\n{"n": 2}\n{"n": 3'
+    api.reply(body=partly(b"content-type: " + media_type + b"\r\ncontent-length: 99", lines))
+    result = notes(retries=0).call("notes/listNotes")
+    assert (result.data, result.body, result.complete) == (lines.decode(), lines.decode(), False)
 
 
 def test_a_body_of_several_megabytes_is_whole_by_default(notes, api):

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from toolvane.errors import ArgumentsError
+from toolvane.exact_json import Exact
 from toolvane.execution.call import Call
 from toolvane.execution.outcome import Outcome
 
@@ -40,7 +41,16 @@ def _success(value: Any) -> Outcome:
     if isinstance(value, bytes):
         return Outcome(ok=True, value=value, raw=value)
     plain = to_jsonable_python(value, fallback=str, bytes_mode="base64")
-    return Outcome(ok=True, value=plain)
+    return Outcome(ok=True, value=_with_digits(plain, value))
+
+
+def _with_digits(plain: Any, given: Any) -> Any:
+    """pydantic rounds a long decimal, as from an argument or another call's data, to a float."""
+    if isinstance(given, dict) and isinstance(plain, dict) and len(given) == len(plain):
+        return dict(zip(plain, map(_with_digits, plain.values(), given.values()), strict=True))
+    if isinstance(given, list | tuple) and isinstance(plain, list):
+        return list(map(_with_digits, plain, given))
+    return given if isinstance(given, Exact) else plain
 
 
 def _failure(error: BaseException) -> Outcome:

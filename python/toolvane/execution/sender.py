@@ -206,6 +206,8 @@ async def _read(errand: Errand, response: httpx2.Response, deadline: float) -> R
                     del content[cap:]
                     cut = f"The download was stopped after {cap:,} bytes"
                     break
+            else:
+                _check_deflate_ended(response)
     except TimeoutError:
         cut = (
             f"The reply was still open after {errand.limits.timeout:g} s: this is what had arrived"
@@ -214,6 +216,13 @@ async def _read(errand: Errand, response: httpx2.Response, deadline: float) -> R
         cut = f"The reply broke off after {len(content):,} bytes: {_cause(error)}"
         broken = isinstance(error, _RETRYABLE_ERRORS)
     return Reply(errand, response.status_code, response.headers, bytes(content), cut, broken)
+
+
+def _check_deflate_ended(response: httpx2.Response) -> None:
+    """httpx2 notices a gzip stream that lacks its end, but not a deflate one."""
+    inflater = getattr(getattr(response, "_decoder", None), "decompressor", None)
+    if response.num_bytes_downloaded and not getattr(inflater, "eof", True):
+        raise httpx2.DecodingError("Deflate data is incomplete")
 
 
 def _may_retry(errand: Errand, got: Reply | Exception) -> bool:
