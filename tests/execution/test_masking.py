@@ -101,6 +101,10 @@ def test_a_change_cannot_write_a_marker_back(notes, api, title):
         "API_KEYS",
         "SLACK_WEBHOOK_URL",
         "JSESSIONID",
+        "ENCRYPTIONKEY",
+        "WALLET_MNEMONIC",
+        "SEED_PHRASE",
+        "GITHUB_OAUTH",
         "数据库密码",
     ],
 )
@@ -124,6 +128,11 @@ def test_a_name_says_that_it_is_a_credential(name):
         "JIRA_PROJECT_KEY",
         "TOKENIZERS_PARALLELISM",
         "BYPASS_CACHE",
+        "KEY_COLUMN",
+        "TOKEN_ENCODING",
+        "MAX_OUTPUT_TOKEN",
+        "SSH_AUTH_SOCK",
+        "OAUTH_ISSUER",
         "Idempotency-Key",
     ],
 )
@@ -140,6 +149,16 @@ def test_a_name_only_resembles_one(name):
         ("Server=db;Password=hunter2;Pooling=true", ["hunter2"]),
         ('{"Authorization": "Bearer abc", "Version": "2"}', ["Bearer abc"]),
         ("ssh://git@host/repo", []),
+        ("postgres://app:p/ss#w?rd@db/shop", ["p/ss#w?rd"]),
+        ("postgres://db:5432/shop?user=ann@a.test", []),
+        ("app:hunter2@tcp(db:3306)/shop", ["hunter2"]),
+        ("jdbc:oracle:thin:app/hunter2@db:1521/shop", ["hunter2"]),
+        ("host=db password=hunter2 dbname=shop", ["hunter2"]),
+        ("--token=hunter2 --require other.js", ["hunter2"]),
+        ("Password=open sesame;Pooling=true", ["open sesame"]),
+        ("Authorization: Basic YTpiYw==", ["Basic YTpiYw=="]),
+        ("Bearer made-up-0b7e", ["Bearer made-up-0b7e"]),
+        ("Basic subscription", []),
     ],
 )
 def test_secrets_are_found_inside_a_setting(value, secrets):
@@ -149,3 +168,17 @@ def test_secrets_are_found_inside_a_setting(value, secrets):
 def test_a_url_is_shown_without_its_keys():
     url = f"https://ann:pw@a.test/x.json?v=2&token=abc&t={'a1' * 16}"
     assert without_secrets(url) == f"https://a.test/x.json?v=2&token={MASK}&t={MASK}"
+
+
+@pytest.mark.parametrize("name", ["API_KEYS", "GITHUB_TOKENS"])
+def test_each_of_a_list_of_keys_is_a_secret(name):
+    keys = ["a1" * 12, "b2" * 12]
+    assert set(keys) <= set(secrets_in(name, ", ".join(keys)))
+    assert secrets_in("MAX_TOKENS", "4096") == []
+
+
+@pytest.mark.parametrize("space", ["\t", "\n"])
+def test_a_short_secret_is_masked_after_any_white_space(notes, api, space):
+    api.reply(body=f"password:{space}admin".encode(), Content_Type="text/plain")
+    result = notes(auth={"Header": "admin"}).call("notes/listNotes")
+    assert result.body == f"password:{space}{MASK}"

@@ -149,7 +149,7 @@ def _anywhere(secrets: frozenset[str]) -> re.Pattern[str]:
 @lru_cache(maxsize=32)
 def _as_word(secrets: frozenset[str]) -> re.Pattern[str]:
     forms = "|".join(map(spellings.escaped, _longest_first(secrets)))
-    return re.compile(rf"(?:(?<![\w.-])|(?<=%3[ADad]))(?:{forms})(?![\w-]|\.\w)")
+    return re.compile(rf"(?:(?<![\w.-])|(?<=%3[ADad])|(?<=\\[nrt]))(?:{forms})(?![\w-]|\.\w)")
 
 
 def _longest_first(secrets: frozenset[str]) -> list[str]:

@@ -7,21 +7,36 @@ from toolvane.masking.mask import MASK
 from toolvane.masking.names import is_secret_name
 
 _LOGIN = re.compile(r"(?<=://)([^/?#\s:]*)(?::([^/?#\s]*))?@")
+# Logins that are no valid URL's: with `/`, `?` or `#` unescaped, and those of Go and Oracle.
+_DATABASE_LOGIN = re.compile(
+    r"(?<!http)(?<!https)://[^/?#\s:@]*:(?!\d+[/?#])([^\s@/?#]*[/?#][^\s@]*)@"
+    r"|^[\w.-]+:(\S+)@(?:tcp|unix)\(|^jdbc:oracle:\w+:\w+/(\S+)@"
+)
 _QUERY_PAIR = re.compile(r"(?<=[?&#])([^=&#?\s]*)=([^&#\s]*)")
 # As in a connection string, a header line, or headers given as JSON.
 _NAMED_PART = re.compile(
-    r"""(?<![\w-])([\w-]+)["']?\s*[:=]\s*(?=(?:"([^"]*)"|'([^']*)'|([^;&,\n]*)))"""
+    r"""(?<![\w-])([\w-]+)["']?\s*[:=]\s*(?=(?:"([^"]*)"|'([^']*)'|"""
+    # A value may hold spaces, but ends before the next `name=value` or `--option`.
+    r"((?:(?! (?:[\w-]+=[^=\s]|--?\w))[^;&,\n])*)))"
 )
 # Azure Functions and OpenWeather call their keys this.
 _KEYS_IN_QUERIES = ("code", "appid")
 _LOOKS_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w%+=~-]{20,}")
+_AUTHORIZATION = re.compile(r"(?i:bearer|basic|token) (?=.*[\d=_])[\w.~+/=-]{8,}")
+_SEVERAL = re.compile(r"(?:keys|tokens)$", re.IGNORECASE)
 # A user name this long, with no password, is a token.
 _SHORTEST_TOKEN = 16
 
 
 def secrets_in(name: str, value: str) -> list[str]:
     """The credentials that a setting holds. Empty for `MAX_TOKENS=4096` or a plain address."""
-    found = [value] if is_secret_name(name) else []
+    is_secret = is_secret_name(name)
+    found = [value] if is_secret or _AUTHORIZATION.fullmatch(value) else []
+    if _SEVERAL.search(name):
+        # Only its value tells `GITHUB_TOKENS` from `MAX_TOKENS`.
+        listed = re.split(r"""[\s,;"'\[\]]+""", value)
+        found += (it for it in listed if is_secret or _LOOKS_RANDOM.fullmatch(it))
+    found += ("".join(groups) for groups in _DATABASE_LOGIN.findall(value))
     for user, password in _LOGIN.findall(value):
         secret = password or (user if len(user) >= _SHORTEST_TOKEN else "")
         found += [secret, unquote(secret)]
