@@ -112,6 +112,9 @@ def test_passwords_reach_the_service_and_not_the_log(notes, api, log):
         {"body": {"phrase": "hush-" * 5}},
         {"body": {"phrase": "hush-" * 90}},
         {"body": {"phrase": ["hush-hush"]}},
+        {"body": [{"phrase": "hush-" * 90}]},
+        {"body": json.dumps({"phrase": "hush-" * 90})},
+        {"body": [{"phrase": "hush\thush"}]},
     ],
 )
 def test_nor_do_those_of_invalid_arguments(notes, log, arguments):

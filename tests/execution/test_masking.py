@@ -177,6 +177,11 @@ def test_each_of_a_list_of_keys_is_a_secret(name):
     assert secrets_in("MAX_TOKENS", "4096") == []
 
 
+def test_a_secret_with_white_space_is_masked_in_json_text():
+    secret = "open\tsesame\r\nnow"
+    assert Mask([secret]).text(json.dumps(secret)) == f'"{MASK}"'
+
+
 @pytest.mark.parametrize("space", ["\t", "\n"])
 def test_a_short_secret_is_masked_after_any_white_space(notes, api, space):
     api.reply(body=f"password:{space}admin".encode(), Content_Type="text/plain")

@@ -14,7 +14,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from toolvane import exact_json
-from toolvane.errors import OutputError
+from toolvane.errors import ArgumentsError, OutputError
 from toolvane.execution.passwords import hide_passwords
 from toolvane.execution.result import Result
 from toolvane.execution.sizing import shorten
@@ -54,8 +54,12 @@ class AuditEntry:
     def ended(self, result: Result | None) -> None:
         """Record the outcome, or that the call was interrupted, and close the log."""
         error = "interrupted" if result is None else result.error and str(result.error)
+        if result and isinstance(result.error, ArgumentsError) and self._passwords:
+            # Feedback quotes arguments, and no mask finds a password that it cut short.
+            faults = (f"{it.code} at {it.pointer or '/'}" for it in result.error.problems)
+            error = f"The arguments have problems: {', '.join(faults)}"
         if error:
-            # Feedback on arguments quotes them, and so do some servers.
+            # Some servers quote the arguments too.
             error = shorten(Mask(self._passwords).everywhere(error), _FIELD_CHARS)
         ok, status = (result.ok, result.status) if result else (False, None)
         with self._reporting():

@@ -8,6 +8,7 @@ from html.entities import html5
 
 # MIME and GitHub wrap base64 in lines, which JSON then escapes.
 _LINE_BREAK = r"(?:\r?\n|(?:\\{1,2}r)?\\{1,2}n)?"
+_WHITE_SPACE = {" ": [r"\+"], "\n": [r"\\{1,4}n"], "\r": [r"\\{1,4}r"], "\t": [r"\\{1,4}t"]}
 _URL_SAFE = {"+": "-", "/": "_"}
 
 
@@ -49,6 +50,6 @@ def _character(character: str) -> str:
         "".join(rf"\\{{1,4}}u{unit}" for unit in units),
         f"&#(?:0{{0,3}}{code}|x0{{0,3}}{code:x});",
         *(f"&{name}" for name in names),
-        *{" ": [r"\+"], "\n": [r"\\{1,4}n"]}.get(character, []),
+        *_WHITE_SPACE.get(character, []),
     ]
     return rf"(?:(?i:{'|'.join(forms)})|\\{{0,3}}{re.escape(character)})"
