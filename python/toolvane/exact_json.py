@@ -32,7 +32,7 @@ class Exact(float):
         return type(self), (self._digits,)
 
 
-def loads(text: str | bytes, *, partial: bool = False) -> Any:
+def loads(text: str | bytes, *, partial: bool = False, unique_keys: bool = False) -> Any:
     """Parse JSON. With `partial`, the text may be cut off, and is closed where it ends.
 
     Raises:
@@ -43,10 +43,15 @@ def loads(text: str | bytes, *, partial: bool = False) -> Any:
     if partial and not _has_several_values(content):
         # A number that was cut in two would be a wrong number.
         content, mode = content.rstrip(b"0123456789.eE+-"), "trailing-strings"
-    if not _BEYOND_FLOAT.search(content):
-        return jiter.from_json(content, allow_inf_nan=False, partial_mode=mode)
-    value = jiter.from_json(content, allow_inf_nan=False, partial_mode=mode, float_mode="decimal")
-    return _map_scalars(value, _as_float)
+    has_long = _BEYOND_FLOAT.search(content)
+    value = jiter.from_json(
+        content,
+        allow_inf_nan=False,
+        partial_mode=mode,
+        catch_duplicate_keys=unique_keys,
+        float_mode="decimal" if has_long else "float",
+    )
+    return _map_scalars(value, _as_float) if has_long else value
 
 
 def dumps(value: Any, *, indent: bool = False) -> str:

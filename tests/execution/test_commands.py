@@ -1,6 +1,9 @@
 """`toolvane call`, `toolvane doctor`, and the config file that they read."""
 
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -44,6 +47,28 @@ def test_a_pipe_gets_the_whole_body_or_a_failure(cli, configure, api):
     api.reply(body=rows)
     cut = cli("call", "notes/listNotes", "--json", env={"KEY": KEY})
     assert (cut.code, json.loads(cut.stdout)["complete"]) == (1, False)
+
+
+@pytest.mark.parametrize(
+    ("media_type", "content"),
+    [
+        ("image/png", b"\x89PNG\r\n\0\xff"),
+        ("text/csv", b"caf\xe9\r\n"),
+        ("text/csv", b"a\tb  \r\n"),
+        ("text/xml", b'<?xml version="1.0" encoding="ISO-8859-1"?><a>caf\xe9</a>'),
+    ],
+)
+def test_a_file_gets_the_bytes_that_came(configure, api, tmp_path, media_type, content):
+    api.reply(body=content, content_type=media_type)
+    command = [sys.executable, "-m", "toolvane", "call", "notes/listNotes"]
+    done = subprocess.run(command, cwd=tmp_path, env=os.environ | {"KEY": KEY}, capture_output=True)
+    assert (done.returncode, done.stdout) == (0, content)
+
+
+def test_a_repeated_key_is_not_dropped(cli, configure):
+    done = cli("call", "notes/listNotes", "--args", '{"query": {"state": "open", "state": "x"}}')
+    assert done.code == 2
+    assert "duplicate key" in done.stderr
 
 
 def test_decimals_keep_their_digits_both_ways(cli, configure, api):

@@ -69,3 +69,11 @@ def test_it_does_not_vanish_from_a_form(spec, notes, api, media_type, body, poin
     result = notes(allow="*").call("notes/addNote", {"body": body})
     assert [problem.pointer for problem in result.error.problems] == [pointer]
     assert not api.seen
+
+
+def test_a_deletion_whose_id_has_no_place_is_not_sent(spec, notes, api):
+    id = {"name": "id", "in": "path", "required": True, "schema": {"type": "string"}}
+    spec["paths"]["/notes"]["delete"] = {"operationId": "dropNote", "parameters": [id]}
+    result = notes(allow="*").call("notes/dropNote", {"path": {"id": "7"}})
+    assert "might delete all of /notes" in result.text
+    assert not api.seen

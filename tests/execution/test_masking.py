@@ -24,6 +24,8 @@ def test_a_short_password_leaves_ordinary_words_alone(notes, api):
     login = {"username": "operator", "password": "admin"}
     result = notes(auth={"Basic": login}).call("notes/listNotes")
     assert (result.body, result.notes) == (user, ())
+    api.reply(body=["signed in as operator:admin"])
+    assert notes(auth={"Basic": login}).call("notes/listNotes").body == [f"signed in as {MASK}"]
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,9 @@ def permission(app, **settings):
         *("Fetch a message and delete it", "Turn off lights", "Trigger a build", "De\u200blete it"),
         *(
             "删除员工",
+            "删员工",
+            "将员工移出部门",
+            "員工離職",
             "刪除員工",
             "根据ID删除员工",
             "批量修改状态",

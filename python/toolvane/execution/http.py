@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx2
 
-from toolvane.errors import CallError, ConfigError
+from toolvane.errors import CallError, ConfigError, SpecError
 from toolvane.execution import fixed
 from toolvane.execution.auth.tokens import Tokens
 from toolvane.execution.call import Call
@@ -35,7 +35,12 @@ class Http:
         if "://" not in request.url.partition("?")[0] and source().startswith(("http:", "https:")):
             request = replace(request, url=str(httpx2.URL(source()).join(request.url)))
         for name in arguments.get("path", ()):
-            if name not in (call.tool.path or ""):
+            if name not in (path := call.tool.path or ""):
+                if call.tool.method == "delete" and not path.rstrip("/").endswith("}"):
+                    raise SpecError(
+                        f"the spec's path has no place for path.{name}, and without it the call "
+                        f"might delete all of {path}"
+                    )
                 call.notes.append(f"path.{name} was not sent: the spec's path has no place for it.")
         for pointer in request.left_out:
             call.notes.append(

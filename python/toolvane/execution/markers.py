@@ -22,7 +22,10 @@ def refuse_markers(arguments: Any) -> None:
 
 def _objection(text: str) -> str | None:
     if holds_marker(text):
-        return "holds the marker of a masked secret, and would overwrite the real one: leave it out"
+        return (
+            "holds the marker of a masked secret, and would overwrite the real one: make a change "
+            "that leaves that part as it is, or tell the user"
+        )
     if CUT_MARKER.search(text):
         return "holds the marker of a shortened result, and would lose what was cut"
     return None

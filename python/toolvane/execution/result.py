@@ -52,6 +52,7 @@ class Result:
     """What a dry run would have sent."""
     error: ToolvaneError | None = field(default=None, repr=False)
     """Why it is not `ok`."""
+    _mask: Mask = field(default_factory=Mask, repr=False, compare=False)
     _unshortened: "Result | None" = field(default=None, repr=False, compare=False)
 
     @property
@@ -111,6 +112,7 @@ def sized(
         complete=outcome.complete,
         notes=tuple(map(mask.text, notes)),
         request=outcome.request,
+        _mask=mask,
     )
     if MASK in result.text and outcome.request is None:
         result = replace(result, notes=(*result.notes, _MASK_NOTE))
@@ -123,6 +125,16 @@ def sized(
 def unshortened(result: Result) -> Result:
     """A successful result as it was before `max_chars` cut it: masked, but whole."""
     return result._unshortened or result
+
+
+def as_file(result: Result) -> bytes | None:
+    """A binary or text reply in the bytes that it came in, but for any secret. None for JSON."""
+    if isinstance(result.data, bytes):
+        return result._mask.data(result.data)
+    body = unshortened(result).body
+    if not isinstance(body, str):
+        return None
+    return result.raw if result.status is not None and body == result.data else body.encode()
 
 
 def _shortened(result: Result, room: int) -> Result:

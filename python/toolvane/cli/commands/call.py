@@ -46,15 +46,16 @@ def call(
     fields
         Print only these fields of the reply, as in `items.title,total`.
     """
-    from toolvane.execution.result import unshortened
+    from toolvane.execution.result import as_file, unshortened
 
     arguments = _parse(sys.stdin.buffer.read() if args == "-" else args)
     wanted = [name.strip() for name in (fields or "").split(",") if name.strip()]
     with tv.Executor(tv.Catalog.open(catalog), config_or_default(config)) as executor:
         result = executor.call(id, arguments, fields=wanted, dry_run=dry_run)
+    content = None
     if not output.stdout.is_terminal:
         # A program that reads this would take a shortened list for the whole.
-        result = unshortened(result)
+        result, content = unshortened(result), as_file(result)
 
     if json and result.request is not None:
         output.show_json({"ok": True, **result.data, "notes": result.notes})
@@ -62,7 +63,7 @@ def call(
         reply = {"status": result.status, "headers": dict(result.headers), "body": result.body}
         _show_json({"ok": result.ok, "complete": result.complete, **reply, "notes": result.notes})
     elif result.error is None:
-        _show(result)
+        _show(result, content)
     if result.error is not None:
         output.error(str(result.error))
     elif not result.complete:
@@ -72,7 +73,7 @@ def call(
 
 def _parse(text: str | bytes) -> Any:
     try:
-        arguments = exact_json.loads(text)
+        arguments = exact_json.loads(text, unique_keys=True)
     except ValueError as error:
         raise tv.UsageError(f"--args is not JSON: {error}. {_EXAMPLE}") from None
     if not isinstance(arguments, dict):
@@ -80,12 +81,14 @@ def _parse(text: str | bytes) -> Any:
     return arguments
 
 
-def _show(result: "tv.Result") -> None:
+def _show(result: "tv.Result", content: bytes | None) -> None:
     if (request := result.request) is not None:
         output.show(output.text(f"{request.method} {request.url}", "bold"))
         output.show(*(output.text(f"{name}: {value}") for name, value in request.headers.items()))
         if request.body is not None:
             output.show("", output.paragraphs(result.data["body"]))
+    elif content is not None:
+        sys.stdout.buffer.write(content)
     elif isinstance(result.body, str):
         output.show(output.paragraphs(result.body))
     elif result.body is not None:

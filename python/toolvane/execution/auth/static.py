@@ -50,4 +50,5 @@ class Basic(Scheme):
             username, _, password = (await reveal(auth.value)).partition(":")
         login = basic(username, password)
         self.call.mask.add(login, username if is_key_as_username(username, password) else password)
+        self.call.mask.add(f"{username}:{password}" if password else "")
         return login

@@ -35,8 +35,8 @@ pub(super) fn check(call: Call, card: &Card) -> Result<Vec<String>> {
     find_in_form(call, &mut optional);
 
     let needed = "cannot be empty, since it is required and would not be sent";
-    let unfiltered = "cannot be empty, since the change would be made without it: give a value, \
-                      or leave it out if that is what you mean";
+    let unfiltered = "cannot be empty, since the change would be made without it, and so perhaps \
+                      to everything: give a value, or make no call if there is nothing to change";
     let refused = optional.iter().filter(|_| !card.read_only).map(|at| (at, unfiltered));
     let refused = required.iter().map(|at| (at, needed)).chain(refused);
     let problems: Vec<_> =
