@@ -13,7 +13,7 @@ from pathlib import Path
 import toolvane as tv
 from harness import corpus, synthetic
 from harness.process import TOOLVANE, machine, measure
-from toolvane.retrieval.minilm import request_embedder
+from toolvane.embedding.minilm import request_embedder
 
 LOOKUPS = Path(__file__).parent / "data/corpus.jsonl"
 K = 10

@@ -25,7 +25,7 @@ import toolvane as tv
 from harness import corpus
 from harness.process import TOOLVANE, machine
 from harness.scoring import corpus_lookups
-from toolvane.retrieval.minilm import REMEMBERED_REQUESTS
+from toolvane.embedding.minilm import REMEMBERED_REQUESTS
 
 PEERS = corpus.CACHE / "serve-peers"
 CLIENTS = 16

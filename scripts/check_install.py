@@ -62,7 +62,7 @@ def check_data(python: Path) -> None:
     """The fitted files arrive byte for byte, which a change of line endings would break."""
     installed = Path(run(python, "-c", "import toolvane; print(*toolvane.__path__)").strip())
     for name in DATA:
-        file = Path("retrieval/data", name)
+        file = Path("data", name)
         assert filecmp.cmp(installed / file, PACKAGE / file, shallow=False), f"{name} differs"
 
 

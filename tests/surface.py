@@ -118,7 +118,7 @@ def python():
                 yield f"{name} = toolvane.{name}"
             else:
                 yield from describe(name, getattr(module, name))
-    # tests/validation/test_types.py holds their fields to the standards.
+    # tests/conversion/validation/test_types.py holds their fields to the standards.
     for version in toolvane.openapi.__all__:
         yield f"\n## toolvane.openapi.{version}\n"
         types = vars(getattr(toolvane.openapi, version)).items()

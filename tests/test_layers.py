@@ -1,7 +1,8 @@
-"""Imports run one way, between the package's parts and between its modules."""
+"""Imports run one way: between the package's parts, between folders, and between modules."""
 
 import ast
 import graphlib
+from collections import defaultdict
 from pathlib import Path
 
 import toolvane as tv
@@ -15,10 +16,10 @@ LAYERS = [
     {"server", "agent"},
     {"execution", "knowledge"},
     {"retrieval"},
-    {"schema", "validation", "walking", "mcp_servers"},
+    {"schema", "embedding", "mcp_client"},
     {"conversion"},
-    {"sources", "cluster"},
-    {"download", "extras", "background"},
+    {"sources"},
+    {"extras", "background"},
     {"errors", "http_logs"},
     {"problems", "openapi", "text", "masking", "exact_json", "state"},
     {"_core"},
@@ -59,3 +60,17 @@ def test_a_part_imports_only_the_layers_below_it():
 
 def test_no_modules_import_each_other():
     graphlib.TopologicalSorter(GRAPH).prepare()
+
+
+def test_no_folders_import_each_other():
+    """A folder counts as one module, among the files and folders beside it."""
+    siblings = defaultdict(set)
+    for module, imported in GRAPH.items():
+        for other in imported:
+            ours, theirs = module.split("."), other.split(".")
+            for depth, (a, b) in enumerate(zip(ours, theirs, strict=False)):
+                if a != b and b:
+                    siblings[(*ours[:depth], a)].add((*theirs[:depth], b))
+                    break
+    assert ("execution", "http") in siblings["execution", "backends"]
+    graphlib.TopologicalSorter(siblings).prepare()

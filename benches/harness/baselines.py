@@ -11,7 +11,7 @@ import toolvane as tv
 from harness import corpus, trial
 from harness.scoring import DEPTH, Lookup
 from harness.vectors import teacher_vectors, words
-from toolvane.retrieval.table import token_table
+from toolvane.embedding.table import token_table
 
 VECTORS = corpus.CACHE / "lookups/tools.sqlite"
 # MiniLM reads this much of a tool, which takes ten minutes for the corpus on one core.

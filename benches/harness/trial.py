@@ -14,9 +14,9 @@ import toolvane as tv
 from harness import corpus
 from harness.scoring import MODES
 from harness.vectors import open_cache
+from toolvane.embedding.embedder import Checked
+from toolvane.embedding.minilm import MiniLM, request_embedder
 from toolvane.retrieval import searching
-from toolvane.retrieval.embedding import Checked
-from toolvane.retrieval.minilm import MiniLM, request_embedder
 
 VECTORS = corpus.CACHE / "lookups/texts.sqlite"
 FILES = (searching.WEIGHTS_FILE.name, searching.INTERPRETER_FILE.name)

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from rich.progress import track
 
-from toolvane.retrieval.minilm import MODEL_FILE, REPOSITORY, MiniLM
-from toolvane.retrieval.runtime import hub_file
+from toolvane.embedding.minilm import MODEL_FILE, REPOSITORY, MiniLM
+from toolvane.embedding.runtime import hub_file
 
 PIECES_PER_BATCH = 256
 WORDS_PER_TEXT = 60

@@ -134,7 +134,7 @@ struct Sample {
 impl Sample {
     fn build() -> Self {
         let (root, progress) = (Path::new(ROOT), Progress::default());
-        let data = root.join("python/toolvane/retrieval/data");
+        let data = root.join("python/toolvane/data");
         let table = Arc::new(Table::open(&data).unwrap());
         let folder = root.join("fuzz/target/catalog");
         _ = fs::remove_dir_all(&folder);

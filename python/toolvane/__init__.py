@@ -23,20 +23,20 @@ _HOMES = {
     "ConfigError": "errors",
     "Conversion": "conversion",
     "Document": "conversion",
-    "Embedder": "retrieval.embedding",
+    "Embedder": "embedding.embedder",
     "Executor": "execution",
     "Explanation": "retrieval",
     "Finding": "execution",
     "Hit": "retrieval",
-    "Inline": "sources",
+    "Inline": "sources.source",
     "Knowledge": "knowledge",
     "LimitError": "errors",
     "ModelError": "errors",
-    "Node": "walking",
+    "Node": "conversion.walking",
     "Note": "conversion",
-    "OnnxEmbedder": "retrieval.onnx_embedder",
-    "OpenAIEmbedder": "retrieval.openai_embedder",
-    "OperationNode": "walking",
+    "OnnxEmbedder": "embedding.onnx_embedder",
+    "OpenAIEmbedder": "embedding.openai_embedder",
+    "OperationNode": "conversion.walking",
     "OutputError": "errors",
     "Parameter": "schema",
     "Passage": "knowledge",
@@ -60,17 +60,17 @@ _HOMES = {
     "ToolvaneError": "errors",
     "UnknownToolError": "errors",
     "UsageError": "errors",
-    "Validation": "validation",
+    "Validation": "conversion.validation",
     "__version__": "_core",
     "application": "schema",
     "convert": "conversion",
     "convert_all": "conversion",
     "parameters": "schema",
     "rag": "knowledge",
-    "validate": "validation",
-    "validate_all": "validation",
-    "walk_operations": "walking",
-    "walk_schemas": "walking",
+    "validate": "conversion.validation",
+    "validate_all": "conversion.validation",
+    "walk_operations": "conversion.walking",
+    "walk_schemas": "conversion.walking",
 }
 
 if TYPE_CHECKING:
@@ -83,6 +83,16 @@ if TYPE_CHECKING:
     from toolvane.conversion import Note as Note
     from toolvane.conversion import convert as convert
     from toolvane.conversion import convert_all as convert_all
+    from toolvane.conversion.validation import Validation as Validation
+    from toolvane.conversion.validation import validate as validate
+    from toolvane.conversion.validation import validate_all as validate_all
+    from toolvane.conversion.walking import Node as Node
+    from toolvane.conversion.walking import OperationNode as OperationNode
+    from toolvane.conversion.walking import walk_operations as walk_operations
+    from toolvane.conversion.walking import walk_schemas as walk_schemas
+    from toolvane.embedding.embedder import Embedder as Embedder
+    from toolvane.embedding.onnx_embedder import OnnxEmbedder as OnnxEmbedder
+    from toolvane.embedding.openai_embedder import OpenAIEmbedder as OpenAIEmbedder
     from toolvane.errors import ArgumentsError as ArgumentsError
     from toolvane.errors import CallError as CallError
     from toolvane.errors import CatalogError as CatalogError
@@ -114,9 +124,6 @@ if TYPE_CHECKING:
     from toolvane.retrieval import Hit as Hit
     from toolvane.retrieval import Server as Server
     from toolvane.retrieval import ServerHit as ServerHit
-    from toolvane.retrieval.embedding import Embedder as Embedder
-    from toolvane.retrieval.onnx_embedder import OnnxEmbedder as OnnxEmbedder
-    from toolvane.retrieval.openai_embedder import OpenAIEmbedder as OpenAIEmbedder
     from toolvane.retrieval.searching import SearchOptions as SearchOptions
     from toolvane.schema import Application as Application
     from toolvane.schema import Parameter as Parameter
@@ -126,14 +133,7 @@ if TYPE_CHECKING:
     from toolvane.schema import Toolset as Toolset
     from toolvane.schema import application as application
     from toolvane.schema import parameters as parameters
-    from toolvane.sources import Inline as Inline
-    from toolvane.validation import Validation as Validation
-    from toolvane.validation import validate as validate
-    from toolvane.validation import validate_all as validate_all
-    from toolvane.walking import Node as Node
-    from toolvane.walking import OperationNode as OperationNode
-    from toolvane.walking import walk_operations as walk_operations
-    from toolvane.walking import walk_schemas as walk_schemas
+    from toolvane.sources.source import Inline as Inline
 else:
     # Hidden from type checkers, which would otherwise accept any misspelt name.
     __all__ = sorted(_HOMES)

@@ -8,9 +8,9 @@ from typing import Any, Self, final
 import numpy as np
 from numpy.typing import NDArray
 
+from toolvane.embedding.embedder import Checked
 from toolvane.problems import Problem
-from toolvane.retrieval.embedding import Checked
-from toolvane.sources import Prepared
+from toolvane.sources.source import Prepared
 
 __version__: str
 MAX_FILE_BYTES: int

@@ -12,7 +12,7 @@ import pytest
 
 import toolvane as tv
 
-SERVER = Path(__file__).parents[1] / "execution/paging_server.py"
+SERVER = Path(__file__).parents[1] / "execution/backends/paging_server.py"
 KEY = "k3y-0123456789"
 ENV = {"KEY": KEY}
 

@@ -12,7 +12,7 @@ from harness import trial
 from harness.ranking import interpreter, scorer
 from harness.ranking.study import Studies, Tools, study, tools_of
 from harness.scoring import Lookup, key
-from toolvane.retrieval.minilm import request_embedder
+from toolvane.embedding.minilm import request_embedder
 
 ALL = 100
 

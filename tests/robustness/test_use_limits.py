@@ -20,9 +20,9 @@ from starlette.routing import Route
 
 import toolvane as tv
 from robustness.caps import ADDRESS_BYTES, ENVIRONMENT, PAGE, assert_names, assert_says, cap
-from toolvane.mcp_servers import connection
-from toolvane.server import guard
-from toolvane.server.playground import Playground
+from toolvane.mcp_client import connection
+from toolvane.server.http import guard
+from toolvane.server.http.playground import Playground
 
 MEBIBYTE = b" " * (1 << 20)
 

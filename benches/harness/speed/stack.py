@@ -22,8 +22,8 @@ from usearch.index import Index
 from harness.baselines import DESCRIPTION_CHARACTERS, KEYWORD_SHARE, Row
 from harness.scoring import DEPTH
 from harness.vectors import words
-from toolvane.retrieval.minilm import MODEL_FILE, REPOSITORY
-from toolvane.retrieval.runtime import hub_file
+from toolvane.embedding.minilm import MODEL_FILE, REPOSITORY
+from toolvane.embedding.runtime import hub_file
 
 METHODS = {"get", "put", "post", "delete", "options", "head", "patch", "trace"}
 # What MiniLM reads of a tool and of a request, with [CLS] and [SEP]. Its time grows in proportion.

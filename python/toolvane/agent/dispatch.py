@@ -11,7 +11,7 @@ from toolvane.agent.offer import DESCRIBE, SEARCH, Offer
 from toolvane.agent.supply import Supply
 from toolvane.agent.turns import Answer, Call
 from toolvane.errors import ArgumentsError, LimitError, UnknownToolError, UsageError
-from toolvane.execution.sizing import compact
+from toolvane.execution.results.sizing import compact
 from toolvane.retrieval import Hit
 from toolvane.schema import Tool
 

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from toolvane.agent.supply import Supply
 from toolvane.errors import LimitError, UnknownToolError
-from toolvane.execution.sizing import compact
+from toolvane.execution.results.sizing import compact
 from toolvane.schema import Tool, Toolset, application
 from toolvane.schema.budget import DEFAULT_BUDGET
 

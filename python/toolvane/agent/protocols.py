@@ -10,7 +10,7 @@ from toolvane.agent.model import Model
 from toolvane.agent.offer import DESCRIBE, SEARCH, Offer
 from toolvane.agent.supply import Supply
 from toolvane.agent.turns import Answer, Turn
-from toolvane.execution.sizing import compact
+from toolvane.execution.results.sizing import compact
 from toolvane.schema import Tool
 
 

@@ -136,7 +136,7 @@ def config_or_default(given: Path | None) -> os.PathLike[str] | None:
     if not DEFAULT_CONFIG.exists():
         return None
     from toolvane.cli import trust
-    from toolvane.execution.untrusted import Untrusted
+    from toolvane.execution.policy.untrusted import Untrusted
 
     path = trust.location(DEFAULT_CONFIG)
     if trust.is_trusted(path):

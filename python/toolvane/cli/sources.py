@@ -6,7 +6,7 @@ from pathlib import Path
 
 from toolvane._core import MAX_FILE_BYTES
 from toolvane.errors import UsageError
-from toolvane.sources import Inline
+from toolvane.sources.source import Inline
 
 
 def with_stdin(sources: Sequence[str | Path]) -> list[str | Inline]:

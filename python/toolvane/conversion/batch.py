@@ -7,10 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from toolvane import _core, cluster
+from toolvane import _core
 from toolvane.conversion.document import Note, parse_notes
 from toolvane.errors import UsageError
-from toolvane.sources import Inline, StrPath, at_least_one, prepare
+from toolvane.sources import cluster
+from toolvane.sources.source import Inline, StrPath, at_least_one, prepare
 
 
 @dataclass(frozen=True)

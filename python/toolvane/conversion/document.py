@@ -12,7 +12,7 @@ import orjson
 
 from toolvane import _core
 from toolvane.errors import SourceError, SpecError
-from toolvane.sources import Inline, StrPath, is_url, prepare
+from toolvane.sources.source import Inline, StrPath, is_url, prepare
 
 Source: TypeAlias = "StrPath | Inline | bytes | Mapping[str, Any] | Document"
 

@@ -2,7 +2,7 @@
 
 from toolvane.execution.doctor import Finding
 from toolvane.execution.executor import Executor
-from toolvane.execution.policy import Permission
-from toolvane.execution.result import Result
+from toolvane.execution.policy.permissions import Permission
+from toolvane.execution.results.result import Result
 
 __all__ = ["Executor", "Finding", "Permission", "Result"]

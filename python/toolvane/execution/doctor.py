@@ -11,12 +11,12 @@ import httpx2
 
 from toolvane import _core
 from toolvane.errors import ToolvaneError
-from toolvane.execution import untrusted
+from toolvane.execution.auth.credentials import schemes_of, token_url
 from toolvane.execution.auth.oauth import Password
+from toolvane.execution.backends.mcp import Mcp
 from toolvane.execution.config import Config, ServerConfig
-from toolvane.execution.credentials import schemes_of, token_url
-from toolvane.execution.mcp import Mcp
-from toolvane.execution.policy import ServerPolicy, hint
+from toolvane.execution.policy import untrusted
+from toolvane.execution.policy.permissions import ServerPolicy, hint
 from toolvane.execution.sources import Sources
 from toolvane.schema import Tool
 

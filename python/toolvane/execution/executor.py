@@ -11,20 +11,21 @@ import httpx2
 
 from toolvane.background import Background
 from toolvane.errors import ArgumentsError, OutputError, PolicyError, ToolvaneError, UsageError
-from toolvane.execution import doctor, fixed, untrusted
-from toolvane.execution.addresses import Resolver, resolve
-from toolvane.execution.audit import AuditEntry
+from toolvane.execution import doctor
+from toolvane.execution.audit.log import AuditEntry
+from toolvane.execution.backends.functions import run_function
+from toolvane.execution.backends.http import Http
+from toolvane.execution.backends.mcp import Mcp
 from toolvane.execution.call import Call
 from toolvane.execution.closing import Closing
 from toolvane.execution.config import ConfigSource, Secret, ServerConfig, load
-from toolvane.execution.functions import run_function
-from toolvane.execution.http import Http
-from toolvane.execution.markers import refuse_markers
-from toolvane.execution.mcp import Mcp
-from toolvane.execution.outcome import Outcome
-from toolvane.execution.policy import Permission, Policy
-from toolvane.execution.result import Result, failure, sized
-from toolvane.execution.sender import Sender
+from toolvane.execution.http.sender import Sender
+from toolvane.execution.http.ssrf import Resolver, resolve
+from toolvane.execution.policy import fixed, untrusted
+from toolvane.execution.policy.markers import refuse_markers
+from toolvane.execution.policy.permissions import Permission, Policy
+from toolvane.execution.results.outcome import Outcome
+from toolvane.execution.results.result import Result, failure, sized
 from toolvane.execution.sources import Source, Sources
 from toolvane.execution.waiting import Blocking, Suspending, Waiter
 from toolvane.masking import Mask

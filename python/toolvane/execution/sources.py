@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from toolvane.errors import UnknownToolError, UsageError
-from toolvane.mcp_servers.launch import ORIGIN_PREFIX, Listed
+from toolvane.mcp_client.launch import ORIGIN_PREFIX, Listed
 from toolvane.schema import Tool
 
 

@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Self
 
 from toolvane import _core
+from toolvane.embedding.choice import Choice
+from toolvane.embedding.embedder import Checked, Embedder
 from toolvane.errors import ModelError, UsageError
 from toolvane.knowledge import storage
 from toolvane.knowledge.passages import Passage, Texts, cut
 from toolvane.knowledge.storage import Records
 from toolvane.knowledge.vectors import agree, default_embedder, embed_all
-from toolvane.retrieval.choice import Choice
-from toolvane.retrieval.embedding import Checked, Embedder
 from toolvane.retrieval.searching import MAX_REQUEST_CHARACTERS
-from toolvane.sources import StrPath
+from toolvane.sources.source import StrPath
 from toolvane.text import encodable
 
 # The share of BM25 in a score. The cosine has the rest.

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from toolvane.embedding.embedder import Checked, Embed
+from toolvane.embedding.minilm import REPOSITORY, MiniLM, request_embedder
+from toolvane.embedding.runtime import map_on_cores
+from toolvane.embedding.table import token_table
 from toolvane.errors import ModelError
-from toolvane.retrieval.embedding import Checked, Embed
-from toolvane.retrieval.minilm import REPOSITORY, MiniLM, request_embedder
-from toolvane.retrieval.runtime import map_on_cores
-from toolvane.retrieval.table import token_table
 
 Vectors = NDArray[np.float32]
 

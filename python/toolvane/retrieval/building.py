@@ -6,10 +6,11 @@ from typing import Any
 
 import orjson
 
-from toolvane import _core, cluster
-from toolvane.retrieval.choice import Choice
-from toolvane.retrieval.table import token_table
-from toolvane.sources import Prepared, StrPath
+from toolvane import _core
+from toolvane.embedding.choice import Choice
+from toolvane.embedding.table import token_table
+from toolvane.sources import cluster
+from toolvane.sources.source import Prepared, StrPath
 
 Progress = Callable[[int, int], None]
 

@@ -13,19 +13,19 @@ import orjson
 
 from toolvane import _core
 from toolvane.conversion.document import Note, parse_notes
+from toolvane.embedding.choice import Choice
+from toolvane.embedding.table import token_table
 from toolvane.errors import UnknownToolError
 from toolvane.problems import Skipped
 from toolvane.retrieval import building
-from toolvane.retrieval.choice import Choice
 from toolvane.retrieval.commits import Commit, Follower
 from toolvane.retrieval.results import BuildReport, CatalogInfo, Server
 from toolvane.retrieval.searching import Searching
-from toolvane.retrieval.table import token_table
 from toolvane.schema import Tool
-from toolvane.sources import Inline, StrPath, at_least_one, is_url, prepare
+from toolvane.sources.source import Inline, StrPath, at_least_one, is_url, prepare
 
 if TYPE_CHECKING:
-    from toolvane.retrieval.embedding import Checked, Embedder
+    from toolvane.embedding.embedder import Checked, Embedder
 
 logger = logging.getLogger("toolvane")
 
@@ -93,7 +93,7 @@ class Catalog(Searching):
             CatalogError: `path` holds something else, or cannot be written.
         """
         # Opening and searching have no use for the event loop that this imports.
-        from toolvane.mcp_servers import listing
+        from toolvane.mcp_client import listing
 
         start = time.perf_counter()
         given: list[StrPath | Inline] = at_least_one(sources, "file or folder of specs")

@@ -14,11 +14,11 @@ from toolvane.retrieval.commits import Commit
 from toolvane.retrieval.hits import Explanation, Hit, ServerHit
 
 if TYPE_CHECKING:
-    from toolvane.retrieval.embedding import Checked
+    from toolvane.embedding.embedder import Checked
 
 Strategy = Literal["soft", "mcp-zero"]
 
-WEIGHTS_FILE = Path(__file__).with_name("data") / "ranking.json"
+WEIGHTS_FILE = Path(__file__).parents[1] / "data" / "ranking.json"
 INTERPRETER_FILE = WEIGHTS_FILE.with_name("interpreter.bin")
 MAX_REQUEST_CHARACTERS = 4096
 MAX_HINT_CHARACTERS = 512

@@ -10,7 +10,7 @@ from toolvane.conversion.document import Document, bytes_or_path
 from toolvane.errors import UnknownToolError, UsageError
 from toolvane.problems import Skipped
 from toolvane.schema.tool import Tool
-from toolvane.sources import Prepared, StrPath, prepare
+from toolvane.sources.source import Prepared, StrPath, prepare
 from toolvane.text import encodable
 
 

@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, Literal, TypeVar, Unpack
 
 from toolvane.background import Background
+from toolvane.embedding.runtime import cores
 from toolvane.errors import PolicyError, ToolvaneError, UnknownToolError
 from toolvane.execution import Executor, Result
-from toolvane.execution.policy import Permission
-from toolvane.execution.result import failure
+from toolvane.execution.policy.permissions import Permission
+from toolvane.execution.results.result import failure
 from toolvane.retrieval import Catalog, Hit
-from toolvane.retrieval.runtime import cores
 from toolvane.retrieval.searching import SearchOptions
 from toolvane.schema import Tool, Toolset
 from toolvane.server.credentials import authority

@@ -23,7 +23,7 @@ const ROWS: usize = 125_000;
 
 fn main() {
     let source = std::fs::read(Path::new(ROOT).join(SPEC)).expect("`make corpus` installs it");
-    let table = Table::open(&Path::new(ROOT).join("python/toolvane/retrieval/data")).unwrap();
+    let table = Table::open(&Path::new(ROOT).join("python/toolvane/data")).unwrap();
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
     let mut criterion = Criterion::default()
         .sample_size(20)

@@ -121,7 +121,7 @@ def _client(dialect: str, base_url: str) -> Any:
 
 
 def _approve(tool: "tv.Tool", arguments: dict[str, Any]) -> bool:
-    from toolvane.execution.question import shown_arguments, visible
+    from toolvane.execution.policy.approval import shown_arguments, visible
 
     output.stderr.print(output.paragraphs(shown_arguments(tool.id, arguments)), soft_wrap=True)
     question = output.text(f"Allow {visible(tool.id)} with these arguments? [y/N] ", "bold yellow")

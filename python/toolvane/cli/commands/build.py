@@ -19,7 +19,7 @@ from toolvane.cli.options import (
 from toolvane.cli.output import count
 from toolvane.cli.progress import progress_bar
 from toolvane.cli.sources import with_stdin
-from toolvane.sources import Inline
+from toolvane.sources.source import Inline
 
 _UNTRUSTED = (
     "this MCP config lies among other sources, so its servers were not started; "
@@ -93,7 +93,7 @@ def build(
 def _is_untrusted_config(source: str | Inline) -> bool:
     """A shell pattern may have matched it. `NAME=PATH` names no file, so it passes."""
     from toolvane.cli.trust import is_trusted
-    from toolvane.mcp_servers.launch import read_entries
+    from toolvane.mcp_client.launch import read_entries
 
     try:
         is_config = isinstance(source, str) and bool(read_entries(Path(source)))

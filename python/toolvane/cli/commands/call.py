@@ -46,7 +46,7 @@ def call(
     fields
         Print only these fields of the reply, as in `items.title,total`.
     """
-    from toolvane.execution.result import as_file, unshortened
+    from toolvane.execution.results.result import as_file, unshortened
 
     arguments = _parse(sys.stdin.buffer.read() if args == "-" else args)
     wanted = [name.strip() for name in (fields or "").split(",") if name.strip()]

@@ -18,7 +18,7 @@ from toolvane.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from toolvane.server.guard import Rules
+    from toolvane.server.http.guard import Rules
 
 
 def serve(
@@ -77,12 +77,12 @@ def serve(
             # The model loads while the MCP SDK, which takes as long, is imported.
             gateway.workers.submit(gateway.warm_up)
 
-        from toolvane.server.direct import DirectTools
-        from toolvane.server.metatools import MetaTools
+        from toolvane.server.mcp.direct import DirectTools
+        from toolvane.server.mcp.metatools import MetaTools
 
         menu = DirectTools(gateway, tools) if tools else MetaTools(gateway)
 
-        from toolvane.server.protocol import McpServer
+        from toolvane.server.mcp.protocol import McpServer
 
         mcp = McpServer(gateway, menu)
         # What starting made will stay, so no later collection need look at it.
@@ -90,19 +90,19 @@ def serve(
         # Unlike a short command, a server makes garbage, which should not pile up.
         gc.set_threshold(50_000)
         if rules is None:
-            from toolvane.server import stdio
+            from toolvane.server.mcp import stdio
 
             output.remark(f"Serving {output.count(len(opened), 'tool')} over MCP on stdio.")
             asyncio.run(stdio.serve(mcp))
         else:
-            from toolvane.server import web
+            from toolvane.server.http import web
 
             with web.listen(host, port) as listener:
                 asyncio.run(web.serve(gateway, mcp, rules, listener))
 
 
 def _rules(host: str, names: list[str], max_requests: int) -> "Rules":
-    from toolvane.server.guard import LOCAL_NAMES, Rules
+    from toolvane.server.http.guard import LOCAL_NAMES, Rules
 
     token = os.environ.get("TOOLVANE_TOKEN", "").strip() or None
     if token is None and host.lower() not in LOCAL_NAMES:

@@ -8,7 +8,7 @@ from toolvane.cli import output, reports, tables
 from toolvane.cli.options import Budget, Dialect, Fetch, Json, Root, Source, Strict, check_dialect
 from toolvane.cli.sources import with_stdin
 from toolvane.schema.budget import DEFAULT_BUDGET
-from toolvane.sources import Inline
+from toolvane.sources.source import Inline
 
 
 def tools(

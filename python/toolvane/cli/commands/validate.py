@@ -40,7 +40,7 @@ def validate(
     strict
         Fail on warnings too, such as an undeclared path parameter.
     """
-    from toolvane.validation import excerpts
+    from toolvane.conversion.validation import excerpts
 
     given = with_stdin(sources)
     with progress_bar("Validating") as progress:

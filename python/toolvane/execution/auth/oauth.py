@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import httpx2
 
 from toolvane.errors import ConfigError
-from toolvane.execution.addresses import origin
 from toolvane.execution.auth.scheme import Definition, Scheme
 from toolvane.execution.auth.tokens import Grant
 from toolvane.execution.config import Auth, ServerConfig
+from toolvane.execution.http.ssrf import origin
 from toolvane.masking import MASK, without_secrets
 
 

@@ -15,11 +15,11 @@ from urllib.parse import parse_qsl, quote_plus, urlencode
 import httpx2
 
 from toolvane.errors import CallError, ConfigError
-from toolvane.execution.addresses import origin
 from toolvane.execution.auth import store
 from toolvane.execution.auth.store import AccessToken, Login, LoginFile
 from toolvane.execution.call import Call
-from toolvane.execution.sender import Errand, Reply, Sender
+from toolvane.execution.http.sender import Errand, Reply, Sender
+from toolvane.execution.http.ssrf import origin
 from toolvane.masking import without_secrets
 from toolvane.schema import Request
 from toolvane.text import decode

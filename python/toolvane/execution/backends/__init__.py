@@ -1,0 +1,1 @@
+"""How each kind of tool is run: HTTP operations, MCP tools and Python functions."""

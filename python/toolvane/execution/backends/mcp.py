@@ -1,0 +1,136 @@
+"""The back end for the tools of MCP servers."""
+
+import asyncio
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from toolvane import exact_json
+from toolvane.errors import ConfigError
+from toolvane.execution.call import Call
+from toolvane.execution.config import ServerConfig
+from toolvane.execution.policy import untrusted
+from toolvane.execution.results.outcome import CAUTION, Outcome
+from toolvane.execution.results.result import describe_bytes
+from toolvane.execution.results.sizing import compact, shorten
+from toolvane.execution.sources import Sources
+from toolvane.mcp_client.launch import Launch, launch_secrets, listed_launch, listed_secrets
+
+if TYPE_CHECKING:
+    from mcp.types import CallToolResult, ContentBlock
+
+    from toolvane.mcp_client.connection import Connection
+
+
+class Mcp:
+    def __init__(self, folder: Path, sources: Sources) -> None:
+        self._sources = sources
+        self._folder = folder
+        self._connections: dict[str, Connection] = {}
+
+    def secrets(self, servers: Mapping[str, ServerConfig]) -> Iterator[str]:
+        """The secrets of the MCP servers among these, whether or not they have been started."""
+        unset = []
+        for id, server in servers.items():
+            if server.mcp is not None:
+                yield from launch_secrets(server.mcp)
+            elif not untrusted.refusal(server, is_mcp=True):
+                unset.append(id)
+        for id, listed in self._sources.listed(unset).items():
+            yield from listed_secrets(id, listed)
+        # Their entries may have changed since.
+        for connection in list(self._connections.values()):
+            yield from connection.launch.secrets
+
+    def connection(self, id: str, server: ServerConfig) -> "Connection":
+        """The server's one connection."""
+        if refusal := untrusted.refusal(server, is_mcp=True):
+            raise ConfigError(refusal)
+        if id not in self._connections:
+            # The SDK takes longer to import than a whole HTTP call.
+            from toolvane.mcp_client.connection import Connection
+
+            if server.mcp is not None:
+                launch = Launch.parse(server.mcp, self._folder)
+            elif listed := self._sources.listed([id]).get(id):
+                launch = listed_launch(id, listed)
+            else:
+                raise ConfigError(
+                    f"the tools of {id} come from a saved list, which does not say how to reach "
+                    f'them: set `mcp.command` or `mcp.url` under [servers."{id}"]'
+                )
+            self._connections.setdefault(id, Connection(id, launch))
+        return self._connections[id]
+
+    async def run(self, call: Call, arguments: Any) -> Outcome:
+        connection = self.connection(call.tool.server, call.server)
+        call.mask.add(*connection.launch.secrets)
+        caution = "" if call.tool.read_only and call.server.trust_hints else CAUTION
+        reply = await call.waiter.io(
+            connection.call(call.tool.name, arguments, call.server.timeout, caution)
+        )
+        return _outcome(call, reply)
+
+    async def aclose(self) -> None:
+        await asyncio.gather(*(connection.aclose() for connection in self._connections.values()))
+
+
+def _outcome(call: Call, reply: "CallToolResult") -> Outcome:
+    """The value is the structured content, or the text of an error. A note has the other."""
+    ok, structured = not reply.is_error, reply.structured_content
+    texts = [_text(block) for block in reply.content]
+    whole = reply.model_dump(mode="json", by_alias=True, include={"content"}, exclude_none=True)
+    if structured is None:
+        return Outcome(ok=ok, value="\n".join(texts), raw=exact_json.dumps(whole).encode())
+    raw = exact_json.dumps(whole | {"structuredContent": structured}).encode()
+    said = "\n".join(filter(None, _unrepeated(texts, structured)))
+    value, other = (structured, said) if ok or not any(texts) else ("\n".join(texts), structured)
+    if said and other:
+        most = call.server.max_chars
+        room = max(most - len(compact(value)), most // 2)
+        # Masked first, since a cut could leave half of a secret.
+        shown = shorten(call.mask.json(other), room)
+        call.notes.append(f"The tool also gave: {shown if ok else compact(shown)}")
+    return Outcome(ok=ok, value=value, raw=raw)
+
+
+def _unrepeated(texts: list[str], structured: Any) -> list[str]:
+    """The texts that are not just `structured` again."""
+    forms = [structured]
+    # SDKs wrap what is no object, as in {"result": [1, 2]}, and give a list one block an item.
+    if isinstance(structured, dict) and len(structured) == 1:
+        forms += structured.values()
+    items = forms[-1]
+    if isinstance(items, list) and len(items) == len(texts) and all(map(_spells, texts, items)):
+        return []
+    return [text for text in texts if not any(_spells(text, form) for form in forms)]
+
+
+def _spells(text: str, value: Any) -> bool:
+    try:
+        return text == value or _same(exact_json.loads(text), value)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _same(one: Any, other: Any) -> bool:
+    """Unlike `==`, it tells true from 1, and decimals apart that are one float."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(_same(one[key], other[key]) for key in one)
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_same, one, other))
+    if isinstance(one, exact_json.Exact) or isinstance(other, exact_json.Exact):
+        return repr(one) == repr(other)
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
+
+
+def _text(block: "ContentBlock") -> str:
+    match block.model_dump(mode="json"):
+        case {"text": str(text)} | {"resource": {"text": str(text)}}:
+            return text
+        case {"data": str(data), "mime_type": kind} | {
+            "resource": {"blob": str(data), "mime_type": kind}
+        }:
+            return describe_bytes(kind, len(data.rstrip("=")) * 3 // 4)
+        case other:
+            return f"[{block.type}: {other.get('name')} at {other.get('uri')}]"

@@ -1,0 +1,1 @@
+"""Sending one HTTP request: the SSRF guard, connection pools, redirects and backoff."""

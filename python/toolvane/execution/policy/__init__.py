@@ -1,0 +1,1 @@
+"""Whether a call may be made, and with which arguments."""

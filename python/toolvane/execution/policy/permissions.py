@@ -1,0 +1,158 @@
+"""Whether a tool may be called. A restriction that cannot take hold closes its server."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Literal
+
+from toolvane.execution.config import Config, ServerConfig
+from toolvane.execution.policy import fixed, untrusted
+from toolvane.execution.sources import Sources
+from toolvane.schema import Tool
+
+
+@dataclass(frozen=True, slots=True)
+class Permission:
+    """What the config says about one tool."""
+
+    verdict: Literal["allow", "ask", "deny"]
+    """`ask` means that each call needs approval."""
+    reason: str
+
+
+class Policy:
+    """A config's verdicts on the tools of some sources, as those are now."""
+
+    def __init__(self, config: Config, sources: Sources) -> None:
+        self._config = config
+        self._sources = sources
+        self._servers: dict[str, tuple[list[object], ServerPolicy]] = {}
+
+    def permission(self, tool: Tool) -> Permission:
+        id = tool.server
+        server = self._config.servers.get(id)
+        if server is None:
+            reason = f"its server is not configured: the config has no {_table(id)}"
+            return Permission("deny", reason)
+        commits, kept, sources = self._sources.commits(), self._servers.get(id), self._sources
+        if kept is None or kept[0] != commits:
+            kept = self._servers[id] = commits, ServerPolicy(id, server, lambda: sources.tools(id))
+        return kept[1].permission(tool)
+
+
+class ServerPolicy:
+    """One server's rules. What they need to know of its other tools is worked out once."""
+
+    def __init__(self, id: str, server: ServerConfig, tools: Callable[[], Iterable[Tool]]) -> None:
+        self._table = _table(id)
+        self._server = server
+        self._tools = tools
+        self._meanings: dict[str, set[str]] = {}
+
+    def permission(self, tool: Tool) -> Permission:
+        server, table = self._server, self._table
+        is_mcp = tool.method is None and tool.function is None
+        if refusal := untrusted.refusal(server, is_mcp=is_mcp):
+            return Permission("deny", refusal)
+        if self.mistakes:
+            return Permission("deny", f"its server is closed: {'; '.join(self.mistakes)}")
+        if any(_denies(pattern, tool) for pattern in server.deny):
+            return Permission("deny", f"`deny` under {table} lists it")
+        if any(self._allows(pattern, tool) for pattern in server.allow):
+            return Permission("allow", f"`allow` under {table} lists it")
+        # We judge an HTTP operation ourselves. Of any other tool there is only its author's word.
+        if not (tool.read_only and (tool.method is not None or server.trust_hints)):
+            risk = "it may change things"
+        elif tool._tool.reveals_secrets():
+            risk = "it may hand out secrets"
+        else:
+            return Permission("allow", "it only reads")
+        reason = f"{risk}, and `allow` under {table} does not list it"
+        if near := next((it for it in server.allow if _rank(it, tool) is not None), None):
+            reason += f": {near} fits other tools too, so write {tool.name}"
+        return Permission("ask", reason)
+
+    @cached_property
+    def mistakes(self) -> list[str]:
+        """The restrictions that restrict nothing. While there is one, every tool is denied."""
+        found = []
+        for pattern in self._server.deny:
+            if not _has_wildcard(pattern) and not any(_denies(pattern, t) for t in self._tools()):
+                found.append(f"`deny` under {self._table} {self._unmatched(pattern)}")
+        for steps, value in self._server.fixed.items():
+            if not any(fixed.places(tool, {steps: value}) for tool in self._tools()):
+                place = f"fixed.{'.'.join(steps)}"
+                found.append(f"no tool takes the argument {place} under {self._table}")
+        return found
+
+    def idle_patterns(self) -> Iterator[str]:
+        """What to say of each pattern that has no effect and does not close the server."""
+        for pattern in self._server.allow:
+            if all(_rank(pattern, tool) is None for tool in self._tools()):
+                yield f"`allow` {self._unmatched(pattern)}"
+            elif not any(self._allows(pattern, tool) for tool in self._tools()):
+                yield f"`allow` has {pattern}, which fits several tools and so allows none"
+        for pattern in filter(_has_wildcard, self._server.deny):
+            if not any(_denies(pattern, tool) for tool in self._tools()):
+                yield f"`deny` {self._unmatched(pattern)}"
+
+    def _unmatched(self, pattern: str) -> str:
+        names = (tool.name for tool in self._tools())
+        return f"has {pattern}, which matches no tool{hint(pattern, names)}"
+
+    def _allows(self, pattern: str, tool: Tool) -> bool:
+        rank = _rank(pattern, tool)
+        if rank is None:
+            return False
+        if rank == 0 or (_has_wildcard(pattern) and "/" not in pattern):
+            return True
+        if pattern not in self._meanings:
+            self._meanings[pattern] = self._meaning(pattern)
+        return tool.name in self._meanings[pattern]
+
+    def _meaning(self, pattern: str) -> set[str]:
+        """The names of the tools that an `allow` pattern fits in its most literal reading.
+
+        A name was written with one tool in mind, so a newcomer that shares it gains nothing.
+        """
+        fitting: dict[int, set[str]] = {}
+        for tool in self._tools():
+            if (rank := _rank(pattern, tool)) is not None:
+                fitting.setdefault(rank, set()).add(tool.name)
+        names = fitting[min(fitting)] if fitting else set()
+        return names if len(names) == 1 or _has_wildcard(pattern) else set()
+
+
+def hint(name: str, known: Iterable[str]) -> str:
+    known = list(known)
+    near = get_close_matches(name, known, 3) or [each for each in known if name in each][:3]
+    return f"; did you mean {' or '.join(near)}?" if near else ""
+
+
+def _table(server: str) -> str:
+    return f'[servers."{server}"]'
+
+
+def _has_wildcard(pattern: str) -> bool:
+    return "*" in pattern or "?" in pattern or "]" in pattern.partition("[")[2]
+
+
+def _denies(pattern: str, tool: Tool) -> bool:
+    return _rank(pattern, tool, any_case=True) is not None
+
+
+def _rank(pattern: str, tool: Tool, *, any_case: bool = False) -> int | None:
+    """0 if `pattern` fits the name, 1 if the operationId, more if the name without its hash.
+
+    A pattern with a `/` may have the server's id in front.
+    """
+    fold = str.lower if any_case else str
+    pattern, core = fold(pattern), tool._tool
+    for rank, name in enumerate([tool.name, core.operation_id, *core.unhashed_names]):
+        if name is not None:
+            spellings = [name, f"{tool.server}/{name}"] if "/" in pattern else [name]
+            if any(it == pattern or fnmatchcase(it, pattern) for it in map(fold, spellings)):
+                return rank
+    return None

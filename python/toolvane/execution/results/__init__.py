@@ -1,0 +1,1 @@
+"""What comes back: decoded for a program, and masked and sized for a model."""

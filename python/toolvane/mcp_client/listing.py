@@ -1,0 +1,99 @@
+"""An `mcpServers` config among the sources of a build becomes its servers' tool lists.
+
+Only a file that is itself one of the sources is run. One that lies in a folder of specs may have
+come with them from a stranger.
+"""
+
+import asyncio
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from toolvane.background import Background
+from toolvane.errors import ToolvaneError
+from toolvane.mcp_client.launch import ORIGIN_PREFIX, Launch, entry_hash, read_entries
+from toolvane.sources.source import Inline, StrPath, is_url
+
+# `npx` and `uvx` may have to download a server first.
+_START_SECONDS = 120
+_AT_ONCE = 8
+
+
+@dataclass
+class Expansion:
+    sources: list[StrPath | Inline] = field(default_factory=list)
+    failures: list[dict[str, Any]] = field(default_factory=list)
+    """The servers that gave no list, as a build reports what it skipped."""
+    listed: dict[str, list[str]] = field(default_factory=dict)
+    """For each config's origin, the ids of all its servers."""
+    hashes: dict[str, str] = field(default_factory=dict)
+    """For each server that gave a list, the hash of its entry."""
+
+    def fail(self, path: Path, reason: str) -> None:
+        self.failures.append({"source": str(path), "pointer": None, "reason": reason})
+
+
+def expand(sources: Iterable[StrPath | Inline]) -> Expansion:
+    expansion = Expansion()
+    for source in sources:
+        if isinstance(source, Inline) or is_url(source):
+            expansion.sources.append(source)
+            continue
+        prefix, path = _split(os.fspath(source))
+        try:
+            entries = read_entries(path)
+        except ToolvaneError as error:
+            expansion.fail(path, str(error))
+            continue
+        if entries is None:
+            expansion.sources.append(source)
+            continue
+        origin = ORIGIN_PREFIX + str(path.resolve())
+        entries = {prefix + name: entry for name, entry in entries.items()}
+        expansion.listed.setdefault(origin, []).extend(entries)
+        background = Background()
+        try:
+            answers = background.run(_list_all(entries, path.resolve().parent))
+        finally:
+            background.close()
+        for id, answer in zip(entries, answers, strict=True):
+            if isinstance(answer, bytes):
+                expansion.sources.append(Inline(id, origin, answer))
+                expansion.hashes[id] = entry_hash(entries[id], path.resolve())
+            else:
+                expansion.fail(path, answer)
+    return expansion
+
+
+def _split(source: str) -> tuple[str, Path]:
+    """Read `NAME=PATH` as a prefix of ids and a path."""
+    name, equals, path = source.partition("=")
+    if not equals or os.path.lexists(source):
+        return "", Path(source)
+    return f"{name.strip('/')}/".lstrip("/"), Path(path)
+
+
+async def _list_all(entries: dict[str, Any], folder: Path) -> list[bytes | str]:
+    # The SDK is slow to import, and most builds have no use for it.
+    from toolvane.mcp_client.connection import Connection
+
+    turns = asyncio.Semaphore(_AT_ONCE)
+
+    async def one(id: str, entry: Any) -> bytes | str:
+        try:
+            connection = Connection(id, Launch.parse(entry, folder))
+        except ToolvaneError as error:
+            return f"the MCP server {id} could not be started: {error}"
+        async with turns:
+            try:
+                about, tools = await connection.listing(_START_SECONDS)
+            except ToolvaneError as error:
+                return str(error)
+            finally:
+                await connection.aclose()
+        return json.dumps({"server_description": about, "tools": tools}).encode()
+
+    return await asyncio.gather(*(one(id, entry) for id, entry in entries.items()))

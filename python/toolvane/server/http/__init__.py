@@ -1,0 +1,1 @@
+"""The HTTP server: the JSON API, its guards and its metrics."""

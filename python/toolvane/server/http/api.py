@@ -1,0 +1,153 @@
+"""The JSON API's operations on the catalog. `openapi.yaml` describes them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from toolvane._core import __version__
+from toolvane.errors import UnknownToolError
+from toolvane.retrieval import Catalog, Hit, Server
+from toolvane.schema import DIALECTS, Tool
+from toolvane.server.gateway import Call, Found, Gateway, PerCommit
+from toolvane.server.http.replies import status_of
+from toolvane.server.http.routing import Handler
+
+PAGE_SIZE = 50
+NOTES_PER_CODE = 20
+
+Json = dict[str, Any]
+
+
+class CatalogApi:
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
+        self._servers = PerCommit(gateway.catalog, self._list_servers)
+
+    def handlers(self) -> dict[str, Handler]:
+        blocking = {
+            "getCatalog": self._catalog,
+            "searchTools": self._search,
+            "searchToolsInBatch": self._search_batch,
+            "listServers": self._find_servers,
+            "getServer": self._server,
+            "listTools": self._tools,
+            "getTool": self._tool,
+            "getDefinition": self._definition,
+        }
+        run: Handler = self._gateway.workers.run
+        return {id: partial(run, work) for id, work in blocking.items()} | {"callTool": self._call}
+
+    def _catalog(self) -> Json:
+        info = self._gateway.catalog.info()
+        return {
+            "version": __version__,
+            "tools": info.tools,
+            "servers": info.servers,
+            "configured": self._gateway.executor.servers,
+            "dialects": DIALECTS,
+        }
+
+    def _search(self, q: str, server: str | None = None, **options: Any) -> Json:
+        [found] = self._gateway.find([(q, server)], **options)
+        return _hits(found)
+
+    def _search_batch(self, requests: list[Json], k: int = 5, **options: Any) -> Json:
+        pairs = [(request["q"], request.get("server")) for request in requests]
+        results = self._gateway.find(pairs, k=int(k), **options)
+        return {"results": [_hits(found) for found in results]}
+
+    def _list_servers(self, catalog: Catalog) -> dict[str, Json]:
+        """The configured ones first."""
+        rows = [self._server_row(server) for server in catalog.servers()]
+        return {row["id"]: row for row in sorted(rows, key=lambda row: not row["configured"])}
+
+    def _server_row(self, server: Server) -> Json:
+        # Not its source, which is a path of this machine or a URL that may hold a key.
+        fields = ("id", "title", "description", "version", "tools")
+        row = {field: getattr(server, field) for field in fields}
+        return row | {"configured": server.id in self._gateway.executor.servers}
+
+    def _find_servers(self, q: str = "", offset: int = 0, limit: int = PAGE_SIZE) -> Json:
+        words = q.casefold().split()
+        rows = [
+            row
+            for row in self._servers.get().values()
+            if all(word in f"{row['id']} {row['title']}".casefold() for word in words)
+        ]
+        return {"total": len(rows), "servers": rows[offset : offset + limit]}
+
+    def _known_server(self, id: str) -> Json:
+        if (row := self._servers.get().get(id)) is None:
+            raise UnknownToolError(f"no server has the id {id!r}")
+        return row
+
+    def _server(self, id: str) -> Json:
+        row = self._known_server(id)
+        seen: Counter[str] = Counter()
+        notes = []
+        # A large spec repeats one repair tens of thousands of times.
+        for note in self._gateway.catalog.notes(id):
+            seen[note.code] += 1
+            if seen[note.code] <= NOTES_PER_CODE:
+                notes.append(asdict(note))
+        return row | {"notes": notes, "note_counts": dict(seen.most_common())}
+
+    def _tools(self, server: str, offset: int = 0, limit: int = PAGE_SIZE) -> Json:
+        total = self._known_server(server)["tools"]
+        tools = islice(self._gateway.catalog.tools(server), min(offset, total), offset + limit)
+        return {"total": total, "tools": [self._tool_row(tool) for tool in tools]}
+
+    def _tool_row(self, tool: Tool) -> Json:
+        return card(tool) | {"permission": self._gateway.permission(tool).verdict}
+
+    def _tool(self, id: str) -> Json:
+        tool = self._gateway.catalog.tool(id)
+        return self._tool_row(tool) | {
+            "description": tool.description,
+            "tags": tool.tags,
+            "reason": self._gateway.permission(tool).reason,
+            "input_schema": self._gateway.toolset([tool], budget=None).schema(tool),
+            "output_schema": tool.output_schema,
+        }
+
+    def _definition(self, id: str, dialect: str, **options: Any) -> Json:
+        tool = self._gateway.catalog.tool(id)
+        return self._gateway.toolset([tool], dialect, **options).definitions[0]
+
+    async def _call(
+        self,
+        id: str,
+        arguments: Json | None = None,
+        fields: Sequence[str] = (),
+        dry_run: bool = False,
+    ) -> Json:
+        call = Call(id, arguments or {}, fields)
+        result = await (self._gateway.dry_run if dry_run else self._gateway.call)(call)
+        if result.error is not None and status_of(result.error):
+            raise result.error
+        return {
+            "ok": result.ok,
+            "status": result.status,
+            "headers": dict(result.headers),
+            "body": result.body,
+            "complete": result.complete,
+            "notes": result.notes,
+        }
+
+
+def card(tool: Tool) -> Json:
+    """A tool as a row of a list."""
+    fields = ("id", "server", "name", "method", "path", "summary", "read_only", "deprecated")
+    return {field: getattr(tool, field) for field in fields}
+
+
+def _hits(found: list[Found]) -> Json:
+    return {"hits": [_fields(each.hit) | {"permission": each.verdict} for each in found]}
+
+
+def _fields(hit: Hit) -> Json:
+    # Not `asdict`, whose deep copy costs more than writing the whole reply.
+    return {name: getattr(hit, name) for name in hit.__dataclass_fields__}

@@ -1,0 +1,158 @@
+"""What every HTTP request must pass: Host, Origin, token, size and load."""
+
+import asyncio
+import hmac
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from toolvane.server.http.replies import refuse
+
+LOCAL_NAMES = frozenset({"127.0.0.1", "localhost", "::1"})
+MAX_BODY_BYTES = 4 << 20
+MAX_SPEC_BYTES = 16 << 20
+BODY_SECONDS = 30.0
+
+_HARDENING = {
+    "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'; require-trusted-types-for 'script'",
+    "cross-origin-resource-policy": "same-origin",
+    "referrer-policy": "same-origin",
+    "x-content-type-options": "nosniff",
+}
+_HEADERS = Headers(_HARDENING).raw
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rules:
+    """Who is served, and how many at once."""
+
+    address: str
+    """What the server listens on, which may be a name."""
+    hosts: frozenset[str]
+    """The names by which the server may be reached, beside the local ones and its address."""
+    token: str | None
+    max_requests: int
+
+
+class Guard:
+    """ASGI middleware."""
+
+    def __init__(self, app: ASGIApp, rules: Rules) -> None:
+        self._app = app
+        self._rules = rules
+        self.running = 0
+        """How many requests are being worked on."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        async def send_hardened(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message.get("headers", ()), *_HEADERS]
+            await send(message)
+
+        headers, path = Headers(scope=scope), scope["path"]
+        limit = MAX_SPEC_BYTES if path.startswith("/api/spec/") else MAX_BODY_BYTES
+        counted = _is_work(scope["method"], path, headers)
+        try:
+            self._check_names(headers, scope["server"][0])
+            if not _is_public(path):
+                self._check_token(headers)
+            _check_size(int(headers.get("content-length", 0)), limit)
+            if counted and self.running >= self._rules.max_requests:
+                message = f"the server is busy with {self.running} requests: try again shortly"
+                raise HTTPException(503, message, {"retry-after": "1"})
+        except HTTPException as error:
+            response = await refuse(Request(scope), error)
+            return await response(scope, receive, send_hardened)
+
+        self.running += counted
+        try:
+            await self._app(scope, _bounded(receive, limit), send_hardened)
+        finally:
+            self.running -= counted
+
+    def _check_names(self, headers: Headers, address: str) -> None:
+        """Keep out other sites' pages, and those that point a name of theirs at this address."""
+        names = LOCAL_NAMES | self._rules.hosts | {self._rules.address, address}
+        host = _only(headers.getlist("host"))
+        name, port = _name_and_port(f"//{host}")
+        if name not in names:
+            message = f"the Host {host[:100]!r} is not a name of this server: see --allow-host"
+            raise HTTPException(421, message)
+        if "origin" in headers:
+            origin = _only(headers.getlist("origin"))
+            origin_name, origin_port = _name_and_port(origin)
+            # A proxy in front has a port of its own. Any other port is another program's.
+            if origin_name not in self._rules.hosts and (
+                origin_name not in names or origin_port != port
+            ):
+                raise HTTPException(403, f"the Origin {origin[:100]!r} may not use this server")
+
+    def _check_token(self, headers: Headers) -> None:
+        if self._rules.token is None:
+            return
+        scheme, _, given = headers.get("authorization", "").partition(" ")
+        expected = self._rules.token.encode()
+        if scheme.lower() != "bearer" or not hmac.compare_digest(given.strip().encode(), expected):
+            message = "the token is missing or wrong: send `Authorization: Bearer TOKEN`"
+            raise HTTPException(401, message, {"www-authenticate": "Bearer"})
+
+
+def _is_public(path: str) -> bool:
+    """These tell nothing of the catalog, and a browser or a probe cannot give them a token."""
+    return path in ("/", "/healthz", "/openapi.json") or path.startswith("/page/")
+
+
+def _is_work(method: str, path: str, headers: Headers) -> bool:
+    """Monitoring must answer under load, and streams that only wait are limited by the SDK."""
+    if path == "/mcp":
+        return method == "POST" and headers.get("mcp-method") != "subscriptions/listen"
+    return path.startswith("/api/")
+
+
+def _only(values: Iterable[str]) -> str:
+    """A repeated header becomes a list, which is nobody's name."""
+    return ", ".join(values)
+
+
+def _name_and_port(url: str) -> tuple[str | None, int | None]:
+    try:
+        parts = urlsplit(url)
+        return (None, None) if parts.path or "@" in url else (parts.hostname, parts.port)
+    except ValueError:
+        return None, None
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise HTTPException(413, f"the body is larger than this route's {limit >> 20} MiB")
+
+
+def _bounded(receive: Receive, limit: int) -> Receive:
+    """Refuse a body that outgrows `limit` without having declared it, or that never ends."""
+    size = 0
+    deadline: float | None = asyncio.get_running_loop().time() + BODY_SECONDS
+
+    async def bounded() -> Message:
+        nonlocal size, deadline
+        try:
+            async with asyncio.timeout_at(deadline):
+                message = await receive()
+        except TimeoutError:
+            raise HTTPException(408, f"the body took over {BODY_SECONDS:g} s to arrive") from None
+        size += len(message.get("body", b""))
+        _check_size(size, limit)
+        if not message.get("more_body"):
+            deadline = None
+        return message
+
+    return bounded

@@ -1,0 +1,50 @@
+"""JSON replies, and the one form in which the HTTP server says no."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import orjson
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from toolvane import errors
+from toolvane.execution.results.sizing import compact
+
+# The first that fits counts. Any other error of ours is the server's fault.
+_STATUSES: tuple[tuple[type[Exception], int], ...] = (
+    (errors.UnknownToolError, 404),
+    (errors.PolicyError, 403),
+    (errors.ArgumentsError, 422),
+    (errors.SpecError, 422),
+    (errors.LimitError, 422),
+    (errors.UsageError, 400),
+)
+
+
+def json_response(
+    value: Any, status: int = 200, headers: Mapping[str, str] | None = None
+) -> Response:
+    try:
+        body = orjson.dumps(value)
+    except orjson.JSONEncodeError:
+        # Long decimals, integers beyond 64 bits, lone surrogates or deep nesting: few have them.
+        body = compact(value).encode(errors="backslashreplace")
+    return Response(body, status, headers, "application/json")
+
+
+def status_of(error: Exception) -> int | None:
+    """The status for an error that is the client's doing."""
+    return next((status for kind, status in _STATUSES if isinstance(error, kind)), None)
+
+
+async def refuse(_request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status, message, headers = error.status_code, error.detail, error.headers
+    else:
+        status, message, headers = status_of(error) or 500, str(error), None
+    body: dict[str, Any] = {"message": message}
+    if isinstance(error, errors.ArgumentsError):
+        body["problems"] = [asdict(problem) for problem in error.problems]
+    return json_response({"error": body}, status, headers)

@@ -1,0 +1,114 @@
+"""Running an HTTP server that, told to stop, first finishes its work."""
+
+import asyncio
+import logging
+import signal
+import socket
+import time
+from collections.abc import Callable
+
+import uvicorn
+from sse_starlette.sse import AppStatus
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from toolvane.server.gateway import SECONDS_TO_FINISH
+from toolvane.server.http.replies import refuse
+
+POLL_SECONDS = 0.05
+
+logger = logging.getLogger("toolvane.server")
+
+
+class Server(uvicorn.Server):
+    """Waits for work, but not for streams that only listen. A second SIGINT ends the wait.
+
+    Args:
+        working: How many requests are being worked on.
+        on_start: Called once connections are accepted.
+        on_stop: Called once they no longer are.
+    """
+
+    def __init__(
+        self,
+        app: ASGIApp,
+        *,
+        working: Callable[[], int],
+        on_start: Callable[[], None],
+        on_stop: Callable[[], None],
+    ) -> None:
+        config = uvicorn.Config(
+            _cancellable(app),
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            proxy_headers=False,
+            # Left to choose, it takes httptools if installed, which reads headers of any size.
+            http="h11",
+            ws="none",
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=SECONDS_TO_FINISH,
+        )
+        super().__init__(config)
+        self._working, self._on_start, self._on_stop = working, on_start, on_stop
+
+    async def serve(self, sockets: list[socket.socket] | None = None) -> None:
+        # It would cut every event stream at the signal, even one that is to carry a call's result.
+        AppStatus.enable_automatic_graceful_drain = False
+        # uvicorn raises a signal again once it has dealt with it, which would skip our clean-up.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: setattr(self, "should_exit", True))
+        await super().serve(sockets)
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._on_start()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        for server in self.servers:
+            server.close()
+        self._on_stop()
+        await self._finish_work()
+        if left := self._working():
+            logger.warning("stopping without an answer to %d of the requests", left)
+        for task in self.server_state.tasks:
+            task.cancel()
+        self.force_exit = False
+        await super().shutdown(sockets)
+
+    async def _finish_work(self) -> None:
+        deadline = time.monotonic() + SECONDS_TO_FINISH
+        while True:
+            # Each time, because a connection accepted at the last moment is not listed at once.
+            for connection in list(self.server_state.connections):
+                connection.shutdown()
+            await asyncio.sleep(POLL_SECONDS)
+            if not self._working() or self.force_exit or time.monotonic() > deadline:
+                return
+
+
+def _cancellable(app: ASGIApp) -> ASGIApp:
+    """End a cancelled request's reply properly, where uvicorn would log a traceback."""
+
+    async def cancellable(scope: Scope, receive: Receive, send: Send) -> None:
+        last: Message | None = None
+
+        async def watch(message: Message) -> None:
+            nonlocal last
+            last = message
+            await send(message)
+
+        try:
+            await app(scope, receive, watch)
+        except asyncio.CancelledError:
+            if scope["type"] != "http":
+                raise
+            if last is None:
+                # No `Retry-After`: a call may have had its effect.
+                error = HTTPException(503, "the server stopped before it had an answer")
+                await (await refuse(Request(scope), error))(scope, receive, send)
+            elif last["type"] == "http.response.start" or last.get("more_body"):
+                await send({"type": "http.response.body"})
+
+    return cancellable

@@ -1,0 +1,100 @@
+"""The HTTP server: MCP, the JSON API and the web page on one port."""
+
+import logging
+import socket
+from pathlib import Path
+
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from toolvane.errors import ToolvaneError
+from toolvane.server.gateway import Gateway
+from toolvane.server.http.api import CatalogApi
+from toolvane.server.http.guard import MAX_BODY_BYTES, Guard, Rules
+from toolvane.server.http.metrics import Metrics
+from toolvane.server.http.playground import Playground
+from toolvane.server.http.replies import json_response, refuse
+from toolvane.server.http.routing import routes
+from toolvane.server.http.stopping import Server
+from toolvane.server.mcp.protocol import McpServer
+
+PAGE = Path(__file__).parents[1] / "page"
+
+# Not `mimetypes`, which on some systems calls JavaScript plain text. Browsers then refuse it.
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+    ".yaml": "text/yaml",
+}
+
+logger = logging.getLogger("toolvane.server")
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Take the port, or raise `OSError`."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    listener = socket.create_server((host, port), family=family, backlog=1024)
+    # Inherited by each connection. Without it, a reply's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+async def serve(gateway: Gateway, mcp: McpServer, rules: Rules, listener: socket.socket) -> None:
+    """Serve until SIGINT or SIGTERM, and then finish the requests under way."""
+
+    def announce() -> None:
+        host, port = listener.getsockname()[:2]
+        url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+        logger.info("serving %s tools at %s (MCP at /mcp)", f"{len(gateway.catalog):,}", url)
+
+    metrics = Metrics(gateway)
+    guard = Guard(_router(gateway, mcp, metrics, secured=rules.token is not None), rules)
+    server = Server(
+        metrics.middleware(guard),
+        working=lambda: guard.running,
+        on_start=announce,
+        on_stop=mcp.listeners.close,
+    )
+    await server.serve([listener])
+
+
+def _router(gateway: Gateway, mcp: McpServer, metrics: Metrics, *, secured: bool) -> Starlette:
+    # The guard checks Host and Origin for every route, so the SDK is given no settings for them.
+    sessions = StreamableHTTPSessionManager(mcp, max_request_body_size=MAX_BODY_BYTES)
+    handlers = CatalogApi(gateway).handlers() | Playground().handlers()
+    return Starlette(
+        routes=[
+            *routes(handlers, secured=secured),
+            Route("/mcp", StreamableHTTPASGIApp(sessions)),
+            Route("/healthz", _health),
+            Route("/metrics", metrics.endpoint),
+            _file("/", PAGE / "index.html"),
+            *(_file(f"/page/{f.name}", f) for f in PAGE.iterdir() if f.suffix in _MEDIA_TYPES),
+        ],
+        exception_handlers={HTTPException: refuse, ToolvaneError: refuse, 404: _no_route},
+        lifespan=lambda _app: sessions.run(),
+    )
+
+
+def _file(path: str, file: Path) -> Route:
+    content, media_type = file.read_bytes(), _MEDIA_TYPES[file.suffix]
+
+    async def endpoint(_request: Request) -> Response:
+        return Response(content, headers={"cache-control": "no-cache"}, media_type=media_type)
+
+    return Route(path, endpoint)
+
+
+async def _health(_request: Request) -> Response:
+    return json_response({"status": "ok"})
+
+
+async def _no_route(request: Request, _error: Exception) -> Response:
+    message = f"there is no route {request.scope['path'][:100]!r}: /openapi.json lists them"
+    return await refuse(request, HTTPException(404, message))

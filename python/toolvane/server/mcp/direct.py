@@ -1,0 +1,89 @@
+"""A few chosen tools of a catalog, offered as themselves."""
+
+import logging
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from itertools import islice
+from typing import Any
+
+from toolvane.errors import LimitError, UsageError
+from toolvane.retrieval import Catalog
+from toolvane.schema import Tool
+from toolvane.server.gateway import Call, Gateway, PerCommit
+from toolvane.server.mcp.menu import NotOnMenuError
+
+MAX_TOOLS = 2000
+
+logger = logging.getLogger("toolvane.server")
+
+
+@dataclass(frozen=True, slots=True)
+class _Listing:
+    definitions: list[dict[str, Any]]
+    ids: dict[str, str]
+    """By the names that the definitions give."""
+
+
+class DirectTools:
+    """The menu of the tools whose id, or whose server's id, fits one of `patterns`.
+
+    Raises:
+        UsageError: A pattern fits no tool, or together they fit more than `MAX_TOOLS`.
+    """
+
+    instructions: str | None = None
+    changes = True
+
+    def __init__(self, gateway: Gateway, patterns: Sequence[str]) -> None:
+        self._gateway = gateway
+        self._patterns = patterns
+        for pattern in patterns:
+            if next(_chosen(gateway.catalog, [pattern]), None) is None:
+                raise UsageError(f"{pattern!r} fits the id of no tool and of no server")
+        self._listing = PerCommit(gateway.catalog, self._list)
+        if len(self._tools(gateway.catalog)) > MAX_TOOLS:
+            raise UsageError(
+                f"more than {MAX_TOOLS:,} tools are too many to list: choose fewer, or choose "
+                "none and let the model search"
+            )
+
+    def definitions(self) -> list[dict[str, Any]]:
+        return self._listing.get().definitions
+
+    def answer(self, name: str, arguments: Mapping[str, Any]) -> Call:
+        if (id := self._listing.get().ids.get(name)) is None:
+            raise NotOnMenuError(f"there is no tool called {name!r}")
+        return Call(id, arguments)
+
+    def _tools(self, catalog: Catalog) -> list[Tool]:
+        return list(islice(_chosen(catalog, self._patterns), MAX_TOOLS + 1))
+
+    def _list(self, catalog: Catalog) -> _Listing:
+        tools = self._tools(catalog)
+        if len(tools) > MAX_TOOLS:
+            logger.warning("the catalog has grown: only %d of its tools are listed", MAX_TOOLS)
+            del tools[MAX_TOOLS:]
+        try:
+            toolset = self._gateway.toolset(tools)
+        except LimitError as error:
+            logger.warning("listing the tools unfolded, since %s", error)
+            toolset = self._gateway.toolset(tools, budget=None)
+        definitions = toolset.definitions
+        for definition in definitions:
+            # It would be a promise, which shortened replies and careless APIs do not keep.
+            definition.pop("outputSchema", None)
+        return _Listing(definitions, {name: tool.id for name, tool in toolset.tools.items()})
+
+
+def _chosen(catalog: Catalog, patterns: Sequence[str]) -> Iterator[Tool]:
+    # What comes before a wildcard rules out most servers without reading their tools.
+    starts = [re.split(r"[*?\[]", pattern)[0] for pattern in patterns]
+    for server in catalog.servers():
+        folder = f"{server.id}/"
+        if any(fnmatchcase(server.id, pattern) for pattern in patterns):
+            yield from catalog.tools(server.id)
+        elif any(folder.startswith(start) or start.startswith(folder) for start in starts):
+            tools = catalog.tools(server.id)
+            yield from (t for t in tools if any(fnmatchcase(t.id, p) for p in patterns))

@@ -1,0 +1,148 @@
+"""A menu as an MCP server, for clients of both protocol generations."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import mcp_types as types
+from mcp.server import NotificationOptions, Server, ServerRequestContext
+from mcp.server.models import InitializationOptions
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
+from mcp.shared.exceptions import MCPError
+
+from toolvane import exact_json
+from toolvane._core import __version__
+from toolvane.errors import ToolvaneError
+from toolvane.mcp_client import digits
+from toolvane.server.gateway import Call, Gateway
+from toolvane.server.mcp import approval
+from toolvane.server.mcp.menu import Menu, NotOnMenuError, Reply
+
+PAGE_SIZE = 50
+POLL_SECONDS = 1.0
+FIXED_LIST_TTL_MS = 3_600_000
+
+Context = ServerRequestContext[Any]
+
+
+class McpServer(Server[None]):
+    def __init__(self, gateway: Gateway, menu: Menu) -> None:
+        self._gateway = gateway
+        self._menu = menu
+        self._approvals = approval.Approvals()
+        self._bus = InMemorySubscriptionBus()
+        self.listeners = ListenHandler(self._bus)
+        super().__init__(
+            "toolvane",
+            version=__version__,
+            instructions=menu.instructions,
+            lifespan=self._lifespan,
+            # No tool of ours takes arguments from headers, so the SDK need not list them to see.
+            get_tool_input_schema=lambda _name: None,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+            on_subscriptions_listen=self.listeners if menu.changes else None,
+        )
+        if menu.changes:
+            self.add_notification_handler(
+                "notifications/initialized", types.NotificationParams, self._tell_of_changes
+            )
+
+    def create_initialization_options(self, *_: Any, **__: Any) -> InitializationOptions:
+        changes = NotificationOptions(tools_changed=self._menu.changes)
+        return super().create_initialization_options(changes)
+
+    async def _list_tools(
+        self, _context: Context, params: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        definitions = await self._gateway.workers.run(self._menu.definitions)
+        names = [definition["name"] for definition in definitions]
+        # A cursor names the next tool, so an update between two pages skips and repeats nothing.
+        cursor = params and params.cursor
+        if cursor and cursor not in names:
+            raise MCPError(types.INVALID_PARAMS, "unknown cursor: list the tools from the start")
+        start = names.index(cursor) if cursor else 0
+        end = start + PAGE_SIZE
+        return types.ListToolsResult(
+            tools=[types.Tool.model_validate(each) for each in definitions[start:end]],
+            next_cursor=names[end] if end < len(names) else None,
+            ttl_ms=0 if self._menu.changes else FIXED_LIST_TTL_MS,
+        )
+
+    async def _call_tool(
+        self, context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        answer: Reply | Call | types.InputRequiredResult
+        try:
+            arguments = await _arguments(context, params)
+            answer = await self._gateway.workers.run(self._menu.answer, params.name, arguments)
+            if isinstance(answer, Call):
+                answer = await self._call(context, params, answer)
+        except NotOnMenuError as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from None
+        except ToolvaneError as error:
+            answer = Reply(f"Error: {error}", failed=True)
+        if isinstance(answer, types.InputRequiredResult):
+            return answer
+        content = types.TextContent(text=answer.text)
+        return types.CallToolResult(content=[content], is_error=answer.failed)
+
+    async def _call(
+        self, context: Context, params: types.CallToolRequestParams, call: Call
+    ) -> Reply | types.InputRequiredResult:
+        gateway, approved = self._gateway, None
+        if approval.can_ask(context) and await gateway.workers.run(gateway.needs_approval, call):
+            # Nobody should be asked about a call that could not be made anyway.
+            dry_run = await gateway.dry_run(call)
+            if not dry_run.ok:
+                return Reply(dry_run.text, failed=True)
+            message = approval.question(call, dry_run)
+            answer = await self._approvals.ask(context, params, call, message)
+            if isinstance(answer, types.InputRequiredResult):
+                return answer
+            approved = answer
+        result = await gateway.call(call, approved=approved)
+        return Reply(result.text, failed=not result.ok)
+
+    @asynccontextmanager
+    async def _lifespan(self, _server: Server[None]) -> AsyncIterator[None]:
+        watching = asyncio.create_task(self._watch())
+        try:
+            yield
+        finally:
+            watching.cancel()
+
+    async def _watch(self) -> None:
+        known = await self._gateway.workers.run(self._menu.definitions)
+        while self._menu.changes:
+            await asyncio.sleep(POLL_SECONDS)
+            latest = await self._gateway.workers.run(self._menu.definitions)
+            if latest != known:
+                await self._bus.publish(ToolsListChanged())
+            known = latest
+
+    async def _tell_of_changes(self, context: Context, _params: types.NotificationParams) -> None:
+        """Clients of the older generation do not subscribe. This runs until they disconnect."""
+        changed = asyncio.Event()
+        unsubscribe = self._bus.subscribe(lambda _event: changed.set())
+        try:
+            while await changed.wait():
+                changed.clear()
+                await context.session.send_tool_list_changed()
+        finally:
+            unsubscribe()
+
+
+async def _arguments(context: Context, params: types.CallToolRequestParams) -> dict[str, Any]:
+    """With all the digits of their decimals, which the SDK reads as floats."""
+    # On stdio they were quoted before the SDK read them.
+    arguments: dict[str, Any] = digits.unwrap(params.arguments or {})
+    if context.request is not None and arguments:
+        try:
+            message = json.loads(await context.request.body(), parse_float=exact_json.loads)
+        except ValueError as error:
+            raise MCPError(types.INVALID_PARAMS, f"the arguments are not JSON: {error}") from None
+        arguments = message["params"]["arguments"]
+    return arguments

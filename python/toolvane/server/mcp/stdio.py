@@ -1,0 +1,84 @@
+"""MCP on standard input and output."""
+
+import asyncio
+import signal
+import threading
+import time
+from contextlib import suppress
+
+import anyio
+from mcp.server.context import CallNext, HandlerResult
+from mcp.server.stdio import stdio_server
+
+from toolvane.mcp_client import digits
+from toolvane.server.gateway import SECONDS_TO_FINISH
+from toolvane.server.mcp.protocol import Context, McpServer
+
+QUIET_SECONDS = 0.05
+
+
+class _Input(anyio.AsyncFile[str]):
+    """Standard input that ends at once on a signal, and otherwise after the last reply.
+
+    The SDK's own reader blocks in a thread that nothing can stop, so a signal would go unanswered
+    until the client's next line. And the SDK cancels every request at the end of input.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(open(0, encoding="utf-8-sig", errors="replace", closefd=False))  # noqa: SIM115
+        self._loop = asyncio.get_running_loop()
+        self._lines: asyncio.Queue[str] = asyncio.Queue()
+        self._wanted = threading.Semaphore(0)
+        self._working = 0
+        self._interrupted = False
+        threading.Thread(target=self._read, name="toolvane-stdin", daemon=True).start()
+
+    async def readline(self) -> str:
+        self._wanted.release()
+        if not (line := await self._lines.get()):
+            await self._finish_work()
+        return line
+
+    def interrupt(self) -> None:
+        self._interrupted = True
+        self._deliver("")
+
+    async def count(self, ctx: Context, call_next: CallNext) -> HandlerResult:
+        """MCP middleware."""
+        is_work = ctx.request_id is not None and ctx.method != "subscriptions/listen"
+        self._working += is_work
+        try:
+            return await call_next(ctx)
+        finally:
+            self._working -= is_work
+
+    async def _finish_work(self) -> None:
+        deadline = time.monotonic() + SECONDS_TO_FINISH
+        while not self._interrupted and time.monotonic() < deadline:
+            # Both ends of a pause, since a request is on its way in or out when it is not counted.
+            before = self._working
+            await asyncio.sleep(QUIET_SECONDS)
+            if not (before or self._working):
+                return
+
+    def _read(self) -> None:
+        while self._wanted.acquire() and (line := self.wrapped.readline()):
+            self._deliver(digits.quote(line))
+        self._deliver("")
+
+    def _deliver(self, line: str) -> None:
+        with suppress(RuntimeError):  # The loop is closed: nobody is reading any more.
+            self._loop.call_soon_threadsafe(self._lines.put_nowait, line)
+
+
+async def serve(server: McpServer) -> None:
+    """Serve until the client closes the pipe, or until SIGINT or SIGTERM."""
+    lines = _Input()
+    server.middleware.append(lines.count)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: lines.interrupt())
+    try:
+        async with stdio_server(lines) as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+    except* BrokenPipeError:
+        pass  # The client left without waiting for a reply.

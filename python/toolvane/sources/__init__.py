@@ -1,0 +1,1 @@
+"""Where specs come from: paths, downloads, and the cluster that reads them."""
