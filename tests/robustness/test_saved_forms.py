@@ -69,15 +69,16 @@ def planned_url(config):
         return executor.call("pets/listPets", {}, dry_run=True).request.url
 
 
-def test_a_config_from_windows_is_read(tmp_path):
-    (tmp_path / "config").write_bytes(FORMS["windows"](CONFIG))
+@pytest.mark.parametrize("form", ["windows", "powershell"])
+def test_a_config_from_windows_is_read(tmp_path, form):
+    (tmp_path / "config").write_bytes(FORMS[form](CONFIG))
     assert planned_url(tmp_path / "config") == "http://127.0.0.1:9/api/pets"
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (FORMS["powershell"](CONFIG), "not UTF-8"),
+        (f"# café\n{CONFIG}".encode("cp1252"), "not UTF-8"),
         (f"```toml\n{CONFIG}```".encode(), "remove the ``` lines"),
         (CONFIG.replace(" ", "\xa0").encode(), "line 2.*no-break space"),
     ],

@@ -113,9 +113,11 @@ def test_an_endless_reply_is_cut(capped, tmp_path):
         threading.Thread(target=service.handle_request, daemon=True).start()
         address = f"http://127.0.0.1:{service.server_port}"
         (tmp_path / "toolvane.toml").write_text(f'servers.tracker.base_url = "{address}"')
-        result = capped("call", "tracker/searchTickets", "--json").json()
+        done = capped("call", "tracker/searchTickets", "--json")
+    result = json.loads(done.stdout)
+    assert (done.code, result["complete"]) == (1, False)
     assert result["body"][0] == "ticket"
-    assert "stopped after 4,194,304 bytes" in result["notes"][0]
+    assert "stopped after 67,108,864 bytes" in result["notes"][0]
 
 
 @pytest.fixture

@@ -146,4 +146,6 @@ def config_or_default(given: Path | None) -> os.PathLike[str] | None:
         f"Using the config {path}, which may start no program and use no secret "
         "until you run `toolvane trust`"
     )
-    return Untrusted(path)
+    return Untrusted(
+        path, "read it, and then run `toolvane trust` in its folder or name it with --config"
+    )

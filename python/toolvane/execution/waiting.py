@@ -1,7 +1,8 @@
-"""The only difference between `call` and `acall`: how they wait.
+"""`call` and `acall` share one coroutine, and differ only in how they wait for I/O.
 
-A call is one coroutine, which awaits nothing but a `Waiter`. A blocking waiter never suspends it,
-so plain code can run it to its end in one step, even inside a notebook's running loop.
+The I/O runs on a background event loop, and the coroutine awaits nothing but a `Waiter`. The
+blocking waiter never suspends it, so synchronous code can run it to its end in one step, even
+inside a notebook's running loop.
 """
 
 import asyncio

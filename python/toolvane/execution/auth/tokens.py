@@ -18,7 +18,8 @@ from toolvane.errors import CallError, ConfigError
 from toolvane.execution.auth import store
 from toolvane.execution.auth.store import AccessToken, Login, LoginFile
 from toolvane.execution.call import Call
-from toolvane.execution.http.sender import Errand, Reply, Sender
+from toolvane.execution.http.exchange import Reply, SendContext
+from toolvane.execution.http.sender import Sender
 from toolvane.execution.http.ssrf import origin
 from toolvane.masking import without_secrets
 from toolvane.schema import Request
@@ -184,7 +185,7 @@ class Tokens:
         request = Request(
             method="POST", url=grant.url, headers=headers | kinds, body=urlencode(form).encode()
         )
-        errand = Errand(
+        context = SendContext(
             request,
             trusted=True,
             # A refresh token may be good for one use only.
@@ -194,7 +195,7 @@ class Tokens:
             follow_redirects=False,
         )
         try:
-            return await self._sender.send(errand)
+            return await self._sender.send(context)
         except CallError as error:
             raise CallError(f"no access token could be had: {error}") from None
 

@@ -12,7 +12,8 @@ from toolvane.execution.auth.credentials import Credentials
 from toolvane.execution.auth.tokens import Tokens
 from toolvane.execution.call import Call
 from toolvane.execution.config import Secret
-from toolvane.execution.http.sender import Errand, Reply, Sender
+from toolvane.execution.http.exchange import Reply, SendContext
+from toolvane.execution.http.sender import Sender
 from toolvane.execution.policy import fixed
 from toolvane.execution.results.decoding import decode
 from toolvane.execution.results.outcome import CAUTION, Outcome
@@ -63,12 +64,12 @@ class Http:
             body = shown.body and call.mask.data(shown.body)
             return Outcome(ok=True, request=replace(shown, url=url, headers=headers, body=body))
 
-        async def send(errand: Errand) -> Reply:
-            signed = await credentials.apply(errand.request)
-            return await call.waiter.io(self._sender.send(replace(errand, request=signed)))
+        async def send(context: SendContext) -> Reply:
+            signed = await credentials.apply(context.request)
+            return await call.waiter.io(self._sender.send(replace(context, request=signed)))
 
         is_change = not call.tool.read_only
-        errand = Errand(
+        context = SendContext(
             request,
             trusted=call.server.base_url is not None,
             repeatable=not is_change,
@@ -76,10 +77,10 @@ class Http:
             mask=call.mask,
             caution=CAUTION if is_change else "",
         )
-        reply = await send(errand)
+        reply = await send(context)
         # A 401 says that nothing came of the very request that it answers, so only that goes again.
-        if reply.status == 401 and not reply.errand.abroad and credentials.refused():
-            again = reply.errand if is_change and reply.errand.redirects else errand
+        if reply.status == 401 and not reply.context.cross_origin and credentials.refused():
+            again = reply.context if is_change and reply.context.redirects else context
             try:
                 reply = await send(again)
             except (CallError, ConfigError) as error:
@@ -118,7 +119,7 @@ def _in_doubt(reply: Reply) -> bool:
         return bool(reply.cut)
     # Many servers answer a change that they made with a 302, and a 5xx can come at any stage.
     unclear = reply.status in (301, 302, 408) or (reply.status >= 500 and reply.status != 501)
-    return unclear or reply.errand.redirects > 0
+    return unclear or reply.context.redirects > 0
 
 
 def _see_other(reply: Reply, call: Call) -> Outcome:

@@ -1,4 +1,7 @@
-"""Which addresses a stranger's spec or a redirect may send us to."""
+"""The SSRF guard: a host that only a spec or a redirect names must have public addresses.
+
+The connection goes to the very address that was checked, which defeats DNS rebinding.
+"""
 
 import asyncio
 import socket

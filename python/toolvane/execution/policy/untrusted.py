@@ -18,6 +18,8 @@ class Untrusted:
     """The path of such a config."""
 
     path: Path
+    advice: str
+    """How the user can come to trust it."""
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -36,10 +38,7 @@ def restrict(config: Config, source: Untrusted) -> Config:
     # Calls that should be logged are refused rather than made without a trace.
     wants_more = bool(config.model_fields_set - {"servers"})
     act = "write an audit log" if config.audit_log else "start a program or use a secret"
-    refusal = (
-        f"{source.path} is not trusted to {act}: read it, and then run `toolvane trust` in its "
-        "folder or name it with --config"
-    )
+    refusal = f"{source.path} is not trusted to {act}: {source.advice}"
 
     def restricted(server: ServerConfig) -> UntrustedServer:
         has_secrets = any(server.secrets())
