@@ -11,8 +11,8 @@ use std::sync::{Arc, LazyLock};
 
 use serde_json::{Value, json};
 use toolvane_catalog::embed::Table;
-use toolvane_catalog::sources::Source;
-use toolvane_catalog::{Build, Progress, Result, Snapshot};
+use toolvane_catalog::{Build, Result, Snapshot};
+use toolvane_ingest::{Progress, Source};
 use toolvane_tools::Dialect;
 use xxhash_rust::xxh3::xxh3_64;
 

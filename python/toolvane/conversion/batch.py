@@ -77,7 +77,7 @@ def convert_all(
     batch = _core.Batch(prepared, os.fspath(out), choices, bool(ray))
     if ray:
         with cluster.connect(ray, threads) as workers:
-            for reply in workers.map(_run_order, batch.orders(workers.shares), progress):
+            for reply in workers.map(_run_task, batch.tasks(workers.partitions), progress):
                 batch.accept(reply)
     results = batch.finish(threads, None if ray else progress)
     return [
@@ -86,5 +86,5 @@ def convert_all(
     ]
 
 
-def _run_order(order: bytes, threads: int) -> bytes:
-    return _core.convert_order(order, threads)
+def _run_task(task: bytes, threads: int) -> bytes:
+    return _core.run_convert_task(task, threads)

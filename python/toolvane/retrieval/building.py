@@ -42,11 +42,11 @@ def build(
         if chosen := embedder.to_build(run.recorded_embedder(), run.recorded_endpoint()):
             run.embed_with(chosen, chosen.endpoint)
         if workers:
-            for shard in workers.map(_run_order, run.orders(workers.shares), progress):
+            for shard in workers.map(_run_task, run.tasks(workers.partitions), progress):
                 run.accept(shard)
         report: dict[str, Any] = orjson.loads(run.finish(None if workers else progress))
     return report
 
 
-def _run_order(order: bytes, threads: int) -> tuple[bytes, tuple[bytes, bytes] | None]:
-    return _core.run_order(order, token_table(), threads)
+def _run_task(task: bytes, threads: int) -> tuple[bytes, tuple[bytes, bytes] | None]:
+    return _core.run_build_task(task, token_table(), threads)

@@ -1,4 +1,4 @@
-"""Running shares of a job as Ray tasks. Nothing else imports Ray."""
+"""Running the partitions of a job as Ray tasks. Nothing else imports Ray."""
 
 import logging
 import socket
@@ -13,8 +13,8 @@ from toolvane.extras import require
 Result = TypeVar("Result")
 
 RETRIES = 3
-# More shares than can run at once let a fast worker make up for a slow or lost one.
-SHARES_PER_SLOT = 2
+# More partitions than can run at once let a fast worker make up for a slow or lost one.
+PARTITIONS_PER_SLOT = 2
 KNOCK_SECONDS = 10
 
 
@@ -25,20 +25,20 @@ class Cluster:
         nodes = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
         self._ray = ray
         self.threads = threads or min(filter(None, nodes), default=1)
-        self.shares = SHARES_PER_SLOT * sum(cores // self.threads for cores in nodes)
-        if not self.shares:
+        self.partitions = PARTITIONS_PER_SLOT * sum(cores // self.threads for cores in nodes)
+        if not self.partitions:
             raise ClusterError(f"no node of the Ray cluster has {self.threads} CPUs")
 
     def map(
         self,
         work: Callable[[bytes, int], Result],
-        orders: Sequence[tuple[bytes, int]],
+        tasks: Sequence[tuple[bytes, int]],
         progress: Callable[[int, int], None] | None,
     ) -> Iterator[Result]:
-        """Yield `work(order, threads)` for each order and its source bytes, as they finish."""
+        """Yield `work(task, threads)` for each task and its source bytes, as they finish."""
         ray = self._ray
-        task = ray.remote(work).options(num_cpus=self.threads, max_retries=RETRIES)
-        running = {task.remote(order, self.threads): size for order, size in orders}
+        function = ray.remote(work).options(num_cpus=self.threads, max_retries=RETRIES)
+        running = {function.remote(task, self.threads): size for task, size in tasks}
         total = sum(running.values())
         try:
             while running:

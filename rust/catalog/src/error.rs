@@ -12,21 +12,10 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error("{}: {source}", path.display())]
     Io { path: PathBuf, source: io::Error },
-    #[error("{}: no such file or folder", .0.display())]
-    MissingSource(PathBuf),
-    #[error("{}: the folder holds no JSON or YAML file", .0.display())]
-    EmptySource(PathBuf),
+    #[error(transparent)]
+    Ingest(#[from] toolvane_ingest::Error),
     #[error("{}: no usable spec is left there, so nothing was changed", .0.display())]
     NoSpecLeft(PathBuf),
-    #[error(
-        "{} and {} would both have the server id {server:?}; name one of them with NAME=SOURCE, or \
-         join them if they list one server's tools",
-        first.display(),
-        second.display()
-    )]
-    SameServer { server: String, first: PathBuf, second: PathBuf },
-    #[error("cannot write {}: {reason}", path.display())]
-    Output { path: PathBuf, reason: String },
     #[error("there is no catalog at {}; make one with `toolvane build`, or name its folder with -c", .0.display())]
     NoCatalog(PathBuf),
     #[error("{} exists and is not a catalog; choose a new or empty folder", .0.display())]
@@ -45,8 +34,6 @@ pub enum Error {
         second.display()
     )]
     Conflict { server: String, first: PathBuf, second: PathBuf },
-    #[error("a worker cannot do its part: {0}")]
-    Worker(String),
     #[error("the vector graph failed: {0}")]
     Graph(String),
     #[error("the catalog has no tool {id:?}{}", did_you_mean(nearest))]
@@ -57,8 +44,6 @@ pub enum Error {
     BadRequest(String),
     #[error("{0}")]
     Embedder(Box<dyn std::error::Error + Send + Sync>),
-    #[error("interrupted")]
-    Interrupted,
 }
 
 impl Error {

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
-use toolvane_catalog::read_servers;
-use toolvane_catalog::sources::{Role, Source, discover, without_parts};
+use toolvane_ingest::{Role, Source, discover, load, without_parts};
 use toolvane_tools::{Api, Schemas, Skipped, Tool};
 
 use crate::errors::{self, SourceError, SpecError};
@@ -58,12 +57,12 @@ fn application(
     let mut source = Source::from(source);
     source.name = server.or(source.name);
     threads::run(py, None, None, move |_| {
-        let files = discover(std::slice::from_ref(&source)).map_err(errors::catalog)?;
+        let files = discover(std::slice::from_ref(&source)).map_err(errors::ingest)?;
         let mut results = Vec::with_capacity(files.len());
         for file in &files {
             let (label, is_alone) = (file.path.display().to_string(), file.path == source.path);
             let (servers, role) = match file.read() {
-                Ok(content) => read_servers(file, content),
+                Ok(content) => load::read(file, content),
                 Err(error) if is_alone => {
                     return Err(SourceError::new_err(format!("{label}: {error}")));
                 }

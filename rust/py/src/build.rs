@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use toolvane_catalog::{Build, IndexKind, Order, Shard};
+use toolvane_catalog::{Build, IndexKind, TaskOutput};
+use toolvane_ingest::task::Task;
 
 use crate::catalog::to_json;
 use crate::errors::{self, UsageError};
@@ -16,14 +17,14 @@ use crate::threads;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<PyBuild>()?;
-    module.add_function(wrap_pyfunction!(run_order, module)?)?;
+    module.add_function(wrap_pyfunction!(run_build_task, module)?)?;
     module.add_function(wrap_pyfunction!(merge, module)?)?;
     module.add_function(wrap_pyfunction!(remove, module)?)?;
     module.add_function(wrap_pyfunction!(verify, module)?)
 }
 
 /// A shard's outcomes, and its records and index.
-type ShardParts<B> = (B, Option<(B, B)>);
+type TaskOutputParts<B> = (B, Option<(B, B)>);
 
 #[pyclass(name = "Build", module = "toolvane._core")]
 struct PyBuild {
@@ -79,14 +80,14 @@ impl PyBuild {
         Ok(())
     }
 
-    fn orders(&self, py: Python<'_>, count: usize) -> PyResult<Vec<Order>> {
+    fn tasks(&self, py: Python<'_>, count: usize) -> PyResult<Vec<Task>> {
         let build = self.build.as_ref().ok_or_else(errors::ended)?;
-        Ok(py.detach(|| build.orders(count)))
+        Ok(py.detach(|| build.tasks(count)))
     }
 
-    fn accept(&mut self, py: Python<'_>, shard: ShardParts<PyBackedBytes>) -> PyResult<()> {
+    fn accept(&mut self, py: Python<'_>, shard: TaskOutputParts<PyBackedBytes>) -> PyResult<()> {
         let (build, (outcomes, segment)) = (self.build.as_mut().ok_or_else(errors::ended)?, shard);
-        py.detach(|| build.accept(&Shard { outcomes, segment })).map_err(errors::catalog)
+        py.detach(|| build.accept(&TaskOutput { outcomes, segment })).map_err(errors::catalog)
     }
 
     /// Returns the report.
@@ -110,14 +111,14 @@ fn index_kind(name: Option<&str>) -> PyResult<Option<IndexKind>> {
 }
 
 #[pyfunction]
-fn run_order(
+fn run_build_task(
     py: Python<'_>,
-    order: PyBackedBytes,
+    task: PyBackedBytes,
     table: &PyTable,
     threads: Option<isize>,
-) -> PyResult<ShardParts<Vec<u8>>> {
+) -> PyResult<TaskOutputParts<Vec<u8>>> {
     let table = Arc::clone(&table.0);
-    threads::run(py, threads, None, move |it| toolvane_catalog::run_order(&order, &table, it))?
+    threads::run(py, threads, None, move |it| toolvane_catalog::run_task(&task, &table, it))?
         .map(|shard| (shard.outcomes, shard.segment))
         .map_err(errors::catalog)
 }

@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use rayon::prelude::*;
-use toolvane_catalog::Order;
-use toolvane_catalog::batch::{self, Batch, Conversion, Recipe};
-use toolvane_catalog::sources::{self, Source};
+use toolvane_ingest::Source;
+use toolvane_ingest::convert::{Batch, Conversion, ConvertOptions};
+use toolvane_ingest::task::Task;
 use toolvane_spec::read::Syntax;
 use toolvane_spec::{Document, Older, Options, yaml};
 
@@ -22,7 +22,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(convert, module)?)?;
     module.add_function(wrap_pyfunction!(downgrade, module)?)?;
     module.add_function(wrap_pyfunction!(dump, module)?)?;
-    module.add_function(wrap_pyfunction!(convert_order, module)?)?;
+    module.add_function(wrap_pyfunction!(run_convert_task, module)?)?;
     module.add_class::<PyBatch>()
 }
 
@@ -48,18 +48,17 @@ fn convert(
             true => cause.to_string(),
             false => format!("{}: {cause}", source.path.display()),
         };
-        let files = sources::list(std::slice::from_ref(&source)).map_err(errors::catalog)?;
+        let files = toolvane_ingest::list(std::slice::from_ref(&source)).map_err(errors::ingest)?;
         let [file] = &files[..] else {
             return Err(UsageError::new_err(named(
                 &"these are several files: convert them into a folder",
             )));
         };
         let content = file.read().map_err(|error| SourceError::new_err(named(&error)))?;
-        let neighbours = file.neighbours();
-        let document =
-            toolvane_spec::convert_among(&content, &neighbours, Options { force_one_of })
-                .map_err(|error| SpecError::new_err(named(&error)))?;
-        Ok((serialise(document, content.len()), file.pulled_in(&neighbours.into_references())))
+        let loader = file.ref_loader();
+        let document = toolvane_spec::convert_among(&content, &loader, Options { force_one_of })
+            .map_err(|error| SpecError::new_err(named(&error)))?;
+        Ok((serialise(document, content.len()), file.pulled_in(&loader.into_references())))
     })?
 }
 
@@ -143,22 +142,26 @@ impl PyBatch {
     ) -> PyResult<Self> {
         let Choices { to, format, force_one_of, overwrite } = choices;
         let syntax = format.as_deref().map(syntax).transpose()?;
-        let recipe =
-            Recipe { options: Options { force_one_of }, older: older(&to)?, syntax, overwrite };
+        let recipe = ConvertOptions {
+            options: Options { force_one_of },
+            older: older(&to)?,
+            syntax,
+            overwrite,
+        };
         let sources = PySource::resolve(sources, absolute)?;
         let out = if absolute { std::path::absolute(out)? } else { out };
         let batch = threads::run(py, Some(1), None, move |_| Batch::begin(&sources, out, recipe))?;
-        Ok(Self(Some(batch.map_err(errors::catalog)?)))
+        Ok(Self(Some(batch.map_err(errors::ingest)?)))
     }
 
-    fn orders(&self, py: Python<'_>, count: usize) -> PyResult<Vec<Order>> {
+    fn tasks(&self, py: Python<'_>, count: usize) -> PyResult<Vec<Task>> {
         let batch = self.0.as_ref().ok_or_else(errors::ended)?;
-        Ok(py.detach(|| batch.orders(count)))
+        Ok(py.detach(|| batch.tasks(count)))
     }
 
     fn accept(&mut self, py: Python<'_>, reply: &[u8]) -> PyResult<()> {
         let batch = self.0.as_mut().ok_or_else(errors::ended)?;
-        py.detach(|| batch.accept(reply)).map_err(errors::catalog)
+        py.detach(|| batch.accept(reply)).map_err(errors::ingest)
     }
 
     fn finish(
@@ -171,14 +174,16 @@ impl PyBatch {
         threads::run(py, threads, progress.as_ref(), move |progress| {
             Ok(batch.finish(progress)?.into_par_iter().map(Report::from).collect())
         })?
-        .map_err(errors::catalog)
+        .map_err(errors::ingest)
     }
 }
 
 #[pyfunction]
-fn convert_order(py: Python<'_>, order: PyBackedBytes, threads: isize) -> PyResult<Vec<u8>> {
-    threads::run(py, Some(threads), None, move |progress| batch::run_order(&order, progress))?
-        .map_err(errors::catalog)
+fn run_convert_task(py: Python<'_>, task: PyBackedBytes, threads: isize) -> PyResult<Vec<u8>> {
+    threads::run(py, Some(threads), None, move |progress| {
+        toolvane_ingest::convert::run_task(&task, progress)
+    })?
+    .map_err(errors::ingest)
 }
 
 impl From<Conversion> for Report {

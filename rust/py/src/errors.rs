@@ -23,20 +23,29 @@ pub fn spec(error: toolvane_spec::Error) -> PyErr {
     SpecError::new_err(error.to_string())
 }
 
-/// The exception for a failure to find sources, to write results or to use a catalog.
+/// The exception for a failure to find sources or to write results.
+pub fn ingest(error: toolvane_ingest::Error) -> PyErr {
+    use toolvane_ingest::Error::*;
+    let message = error.to_string();
+    match error {
+        MissingSource(_) | EmptySource(_) | SameServer { .. } => SourceError::new_err(message),
+        Io { .. } => CatalogError::new_err(message),
+        Output { .. } => OutputError::new_err(message),
+        Worker(_) => ClusterError::new_err(message),
+        Interrupted => PyKeyboardInterrupt::new_err(()),
+    }
+}
+
+/// The exception for a failure to use a catalog.
 pub fn catalog(error: toolvane_catalog::Error) -> PyErr {
     use toolvane_catalog::Error::*;
     let message = error.to_string();
     match error {
-        MissingSource(_) | EmptySource(_) | NoSpecLeft(_) | SameServer { .. } => {
-            SourceError::new_err(message)
-        }
-        Output { .. } => OutputError::new_err(message),
+        Ingest(error) => ingest(error),
+        NoSpecLeft(_) => SourceError::new_err(message),
         UnknownTool { .. } | UnknownServer { .. } => UnknownToolError::new_err(message),
         BadRequest(_) => UsageError::new_err(message),
-        Worker(_) => ClusterError::new_err(message),
         Embedder(cause) => cause.downcast().map_or_else(|_| ModelError::new_err(message), |it| *it),
-        Interrupted => PyKeyboardInterrupt::new_err(()),
         _ => CatalogError::new_err(message),
     }
 }

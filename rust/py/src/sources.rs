@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use toolvane_catalog::sources::{Fetch, MAX_FILE_BYTES, Reach, Source};
+use toolvane_ingest::{Fetch, MAX_FILE_BYTES, RefScope, Source};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(redact_url, module)?)?;
@@ -50,7 +50,7 @@ impl PySource {
             let mut source = Source::from(source);
             if absolute && source.content.is_none() {
                 source.path = path::absolute(source.path)?;
-                source.reach.root = source.reach.root.map(path::absolute).transpose()?;
+                source.scope.root = source.scope.root.map(path::absolute).transpose()?;
             }
             Ok(source)
         };
@@ -60,12 +60,12 @@ impl PySource {
 
 impl From<PySource> for Source {
     fn from(PySource { place, root, fetch }: PySource) -> Self {
-        let reach = Reach { root, fetch: fetch.map(fetcher) };
+        let scope = RefScope { root, fetch: fetch.map(fetcher) };
         match place {
-            Place::Path(argument) => Self { reach, ..Self::parse(argument) },
+            Place::Path(argument) => Self { scope, ..Self::parse(argument) },
             Place::Inline { name, origin, content } => {
                 let name = Some(name).filter(|name| !name.is_empty());
-                Self { name, path: origin, content: Some((*content).into()), reach }
+                Self { name, path: origin, content: Some((*content).into()), scope }
             }
         }
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use toolvane_catalog::Progress;
+use toolvane_ingest::Progress;
 
 use crate::errors::UsageError;
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use toolvane_catalog::validation;
+use toolvane_ingest::validate::validate_all;
 use toolvane_spec::Version;
 
 use crate::catalog::to_json;
@@ -25,10 +25,10 @@ fn validate(
 ) -> PyResult<Vec<(PathBuf, Vec<u8>)>> {
     let sources = PySource::resolve(sources, false)?;
     threads::run(py, threads, progress.as_ref(), move |progress| {
-        let done = validation::validate_all(&sources, progress)?;
+        let done = validate_all(&sources, progress)?;
         Ok(done.into_iter().map(|each| (each.source, to_json(each.problems))).collect())
     })?
-    .map_err(errors::catalog)
+    .map_err(errors::ingest)
 }
 
 /// Returns the grammar of the version that `document` declares.

@@ -43,8 +43,8 @@ def ray_address(tmp_path_factory):
 
                 return run
 
-            _core.run_order = mortal(_core.run_order)
-            _core.convert_order = mortal(_core.convert_order)
+            _core.run_build_task = mortal(_core.run_build_task)
+            _core.run_convert_task = mortal(_core.run_convert_task)
 
         # Even with statistics off, Ray asks the clouds' metadata addresses where it runs, unless
         # a file in the home folder tells it.

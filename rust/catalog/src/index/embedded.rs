@@ -3,13 +3,15 @@
 //! They cost time or money and cannot be derived again, so they have a file of their own, which
 //! counts as records. Every segment of such a catalog has one.
 
+use toolvane_ingest::Progress;
+
 use super::passage;
 use super::space::SpaceRows;
 use crate::embed::Embedder;
-use crate::snapshot::Row;
+use crate::reader::snapshot::Row;
 use crate::store::records::Records;
 use crate::store::sections::{SectionFile, SectionWriter};
-use crate::{Error, Progress, Result, Snapshot};
+use crate::{Error, Result, Snapshot};
 
 /// How much of a tool or a server is read. Sentence models stop at about this length.
 const WORDS: usize = 150;

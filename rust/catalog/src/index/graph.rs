@@ -5,11 +5,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
 
 use rayon::prelude::*;
+use toolvane_ingest::Progress;
 use usearch::{IndexOptions, MetricKind, ScalarKind};
 
 use super::vectors::Vectors;
 use crate::store::sections::{SectionFile, SectionWriter};
-use crate::{Error, Progress, Result};
+use crate::{Error, Result};
 
 const CONNECTIVITY: usize = 16;
 const EXPANSION_ADD: usize = 96;

@@ -1,6 +1,6 @@
 //! Tools as prose, for a model that reads whole sentences.
 
-use crate::snapshot::Row;
+use crate::reader::snapshot::Row;
 use crate::{Result, Server, Snapshot, text};
 
 /// Bounds a text without spaces, as in Chinese.

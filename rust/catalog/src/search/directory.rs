@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::editions::{Edition, Verdicts};
 use super::glossary::Dictionary;
 use super::links::Names;
-use crate::snapshot::Slot;
+use crate::reader::snapshot::Slot;
 use crate::{Result, Snapshot};
 
 pub(super) struct Directory {

@@ -14,7 +14,7 @@ use super::view::View;
 use crate::Server;
 use crate::index::edition::{is_version, without_versions};
 use crate::index::id_key;
-use crate::snapshot::Row;
+use crate::reader::snapshot::Row;
 use crate::text::words;
 
 const LEAST_SHARED_TOOLS: usize = 10;

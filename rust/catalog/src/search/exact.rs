@@ -4,7 +4,7 @@ use super::query::Query;
 use super::view::View;
 use crate::Result;
 use crate::index::{Index, id_key, name_key};
-use crate::snapshot::Row;
+use crate::reader::snapshot::Row;
 
 /// The live rows that `query` spells exactly. A path may follow a method.
 pub(super) fn rows(view: &View<'_>, query: &Query<'_>) -> Result<Vec<Row>> {

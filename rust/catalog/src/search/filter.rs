@@ -6,7 +6,7 @@ use wildmatch::WildMatch;
 use super::directory::Listing;
 use super::view::View;
 use crate::index::postings::Label;
-use crate::snapshot::Row;
+use crate::reader::snapshot::Row;
 
 /// A tool must meet every condition that is given, and within one, any of its alternatives.
 #[derive(Default, Deserialize)]

@@ -10,7 +10,7 @@ use super::ranking::{Ranked, Ranking};
 use super::view::View;
 use super::{Options, features};
 use crate::Result;
-use crate::snapshot::Row;
+use crate::reader::snapshot::Row;
 
 /// Even the most doubtful step counts for this share of a certain one.
 const LEAST_SURE: f32 = 0.02;

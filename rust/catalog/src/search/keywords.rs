@@ -2,7 +2,7 @@
 
 use super::view::View;
 use crate::index::postings::{FULL_IMPACT, Impact, PostingList, rarity};
-use crate::snapshot::Row;
+use crate::reader::snapshot::Row;
 
 /// A term, looked up in every segment.
 pub(super) struct Term<'a> {

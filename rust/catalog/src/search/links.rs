@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::directory::domain;
 use super::phrase::Word;
 use super::view::View;
-use crate::snapshot::Row;
+use crate::reader::snapshot::Row;
 use crate::{Snapshot, text};
 
 /// More words than this in common with a server's name tell no more.

@@ -12,7 +12,7 @@ use super::query::{Query, QueryTerm, Role};
 use super::view::View;
 use crate::index::postings::Impact;
 use crate::index::vectors::Probe;
-use crate::snapshot::Row;
+use crate::reader::snapshot::Row;
 use crate::text::verbs::Verb;
 
 pub(super) struct Pair<'a> {

@@ -15,7 +15,7 @@ use super::view::View;
 use super::weights::{Evidence, Scorer};
 use super::{Options, Strategy, exact, servers};
 use crate::Result;
-use crate::snapshot::Row;
+use crate::reader::snapshot::Row;
 
 /// Rows fetched at first for each place on the shortlist. Editions of one API can use up dozens.
 const ROWS_PER_PLACE: usize = 8;

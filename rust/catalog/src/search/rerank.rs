@@ -12,7 +12,7 @@ use crate::Result;
 use crate::embed::Embedder;
 use crate::index::passage;
 use crate::index::vectors::Probe;
-use crate::snapshot::Row;
+use crate::reader::snapshot::Row;
 
 /// How many of a request's best tools are read, unless more hits are wanted.
 const POOL: usize = 12;

@@ -8,7 +8,7 @@ use super::keywords::highest;
 use super::phrase::Phrase;
 use super::query::Query;
 use super::view::View;
-use crate::snapshot::Row;
+use crate::reader::snapshot::Row;
 
 /// How many servers MCP-Zero keeps. More follow only while there are too few hits.
 const ROUTED_SERVERS: usize = 5;

@@ -9,7 +9,7 @@ use super::view::View;
 use crate::Result;
 use crate::index::graph::Graph;
 use crate::index::signs::Ballot;
-use crate::snapshot::Row;
+use crate::reader::snapshot::Row;
 
 /// Rows compared at a time: their cosines stay in the nearest cache.
 const SCAN_ROWS: usize = 64;

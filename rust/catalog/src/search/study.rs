@@ -6,7 +6,7 @@ use super::view::View;
 use super::{Options, Request, Searcher, features};
 use crate::Result;
 use crate::embed::Embedder;
-use crate::snapshot::Row;
+use crate::reader::snapshot::Row;
 
 /// What the second stage saw for some requests, each taken whole.
 #[derive(Default)]

@@ -7,7 +7,7 @@ use crate::index::Traits;
 use crate::index::keys::Keys;
 use crate::index::postings::Postings;
 use crate::index::space::Space;
-use crate::snapshot::Row;
+use crate::reader::snapshot::Row;
 use crate::{Result, Snapshot};
 
 pub(super) struct View<'a> {

@@ -5,8 +5,10 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
+use toolvane_ingest::Progress;
+
 use crate::error::AtPath;
-use crate::{Error, Progress, Result};
+use crate::{Error, Result};
 
 /// Made before anything else, so it also marks the folder of an unfinished first build as ours.
 pub(super) const FILE: &str = "toolvane.lock";

@@ -1,11 +1,9 @@
 //! What a server was made from: enough to tell, without parsing, that it is still current.
 
-use std::path::{Path, PathBuf};
-
 use serde::{Deserialize, Serialize};
+use toolvane_ingest::Reference;
 
 use super::redaction::{HIDDEN, redact_address, redact_strings};
-use crate::sources::Reference;
 
 /// A source file as it was when it was read.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -23,7 +21,7 @@ pub(crate) struct Origin {
 
 impl Origin {
     /// Whether one of its URLs has something that must not be stored.
-    pub(crate) fn holds_keys(&self) -> bool {
+    pub(crate) fn has_credentials(&self) -> bool {
         let mut addresses = self.references.iter().map(Reference::address).chain([&*self.source]);
         addresses.any(|it| it.contains(['?', '@']) && redact_address(it) != it)
     }
@@ -40,9 +38,4 @@ impl Origin {
     pub(crate) fn has_redacted_references(&self) -> bool {
         self.references.iter().any(|it| it.address().contains(HIDDEN))
     }
-}
-
-/// `path` as a catalog remembers it, whatever the working folder.
-pub(crate) fn location(path: &Path) -> PathBuf {
-    path_clean::clean(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
 }

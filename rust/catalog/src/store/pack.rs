@@ -1,7 +1,7 @@
 //! One server's records as lines of JSON in small zstd frames.
 //!
 //! The first frame is a directory of the rest. The lines after it are the tools (a card, a tab
-//! and a record), then the schemas, then the remarks. Showing one tool therefore reads a few
+//! and a record), then the schemas, then the diagnostics. Showing one tool therefore reads a few
 //! frames, however large its spec. A pack holds no outside offset, so it can be copied as it is.
 
 use std::borrow::Cow;
@@ -38,26 +38,26 @@ struct Directory {
 
 /// What was repaired in a server's spec, and what was left out.
 #[derive(Serialize, Deserialize)]
-struct Remarks<'a, N> {
+struct Diagnostics<'a, N> {
     notes: N,
     skipped: Cow<'a, [Skipped]>,
 }
 
 pub(crate) fn write(api: &Api, notes: &[Note]) -> Vec<u8> {
-    write_with(api, &Remarks { notes, skipped: Cow::from(&api.skipped) })
+    write_with(api, &Diagnostics { notes, skipped: Cow::from(&api.skipped) })
 }
 
 /// Like [`write`], for a server whose notes may quote a URL with a key.
 pub(crate) fn write_redacted(api: &Api, notes: &[Note]) -> Vec<u8> {
-    redacted(api, serde_json::json!(Remarks { notes, skipped: Cow::from(&api.skipped) }))
+    redacted(api, serde_json::json!(Diagnostics { notes, skipped: Cow::from(&api.skipped) }))
 }
 
-fn redacted(api: &Api, mut remarks: serde_json::Value) -> Vec<u8> {
-    redact_strings(&mut remarks, redact_urls);
-    write_with(api, &remarks)
+fn redacted(api: &Api, mut diagnostics: serde_json::Value) -> Vec<u8> {
+    redact_strings(&mut diagnostics, redact_urls);
+    write_with(api, &diagnostics)
 }
 
-fn write_with(api: &Api, remarks: &(impl Serialize + Sync)) -> Vec<u8> {
+fn write_with(api: &Api, diagnostics: &(impl Serialize + Sync)) -> Vec<u8> {
     let (tools, schemas) = (api.entries.len(), api.schemas.as_slice());
     let write_line = |line: usize, out: &mut Vec<u8>| {
         if let Some(entry) = api.entries.get(line) {
@@ -67,7 +67,7 @@ fn write_with(api: &Api, remarks: &(impl Serialize + Sync)) -> Vec<u8> {
         } else if let Some((_, schema)) = schemas.get(line - tools) {
             schema.write(out);
         } else {
-            append_json(remarks, out);
+            append_json(diagnostics, out);
         }
         out.push(b'\n');
     };
@@ -203,7 +203,7 @@ impl Pack {
 
     /// The notes as they were stored: a later version may no longer know their codes.
     pub(crate) fn notes(&self) -> Result<serde_json::Value> {
-        let read = |line: &[u8]| deserialize::<Remarks<'_, _>>(&self.file, line);
+        let read = |line: &[u8]| deserialize::<Diagnostics<'_, _>>(&self.file, line);
         Ok(self.with_line(self.tools + self.schemas.len(), read)?.notes)
     }
 

@@ -8,11 +8,13 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use toolvane_ingest::Progress;
+
 use super::lock::{self, IfLocked, Lock};
 use super::manifest::{self, Manifest};
 use super::sections::SectionWriter;
 use crate::error::AtPath;
-use crate::{Error, Progress, Result};
+use crate::{Error, Result};
 
 /// It exists all through a first build, which tells that from a catalog that lost its manifest.
 const DRAFT_MANIFEST: &str = "catalog.manifest.next";

@@ -1,0 +1,49 @@
+//! Building partitions of a catalog on other machines.
+
+use toolvane_ingest::Progress;
+use toolvane_ingest::task::{self, Task};
+
+use super::Build;
+use super::job::{Job, Outcome, Outcomes};
+use crate::Result;
+use crate::embed::Table;
+use crate::store::sections::SectionWriter;
+use crate::writer::segment_writer::SegmentFiles;
+
+/// What a worker sends back.
+pub struct TaskOutput<B> {
+    /// What became of each file.
+    pub outcomes: B,
+    /// The records and the index, unless no file had changed.
+    pub segment: Option<(B, B)>,
+}
+
+impl Build {
+    /// The files that other machines can read, in at least `count` partitions of about equal bytes.
+    pub fn tasks(&self, count: usize) -> Vec<Task> {
+        let jobs = self.jobs(self.files.iter().filter(|file| task::is_distributable(file)), count);
+        jobs.iter().map(|job| task::write(job, &job.files)).collect()
+    }
+
+    /// Takes in what [`run_task`] made of one of [`Self::tasks`].
+    pub fn accept(&mut self, shard: &TaskOutput<impl AsRef<[u8]>>) -> Result<()> {
+        if let Some((records, index)) = &shard.segment {
+            self.writer.adopt(records.as_ref(), index.as_ref())?;
+        }
+        let mut outcomes: Outcomes = task::decode(shard.outcomes.as_ref())?;
+        // The fault may be the worker's, such as a stale mount, so these are tried again here.
+        outcomes.retain(|_, outcome| !matches!(outcome, Outcome::Failed(_)));
+        self.outcomes.extend(outcomes);
+        Ok(())
+    }
+}
+
+/// Does one partition. It reads sources and writes nothing, so it can be repeated or lost at any point.
+pub fn run_task(task: &[u8], table: &Table, progress: &Progress) -> Result<TaskOutput<Vec<u8>>> {
+    let job: Job = task::read(task, |job: &Job| &job.files)?;
+    let out =
+        SegmentFiles { records: SectionWriter::in_memory(), index: SectionWriter::in_memory() };
+    let (outcomes, files) = job.run(out, table, progress)?;
+    let segment = files.map(|files| (files.records.bytes().to_vec(), files.index.bytes().to_vec()));
+    Ok(TaskOutput { outcomes: task::encode(&outcomes), segment })
+}

@@ -1,0 +1,131 @@
+//! One partition of a build: some files, made into one segment, here or on another machine.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use toolvane_ingest::schedule::map_files;
+use toolvane_ingest::{Progress, Reference, Role, SourceFile, absolute_path, load};
+use toolvane_spec::EMENDER_VERSION;
+use toolvane_tools::{Api, Skipped};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::corruption;
+use crate::Result;
+use crate::embed::Table;
+use crate::store::origin::Origin;
+use crate::store::records::Server;
+use crate::store::sections::{SectionFile, SectionWriter};
+use crate::writer::segment_writer::{SegmentFiles, SegmentWriter};
+
+/// How much of a server's description its entry in the table of servers repeats.
+const DESCRIPTION_BYTES: usize = 300;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Job {
+    pub(super) files: Vec<SourceFile>,
+    /// What the catalog has of those files, by the server id that each was given.
+    pub(super) stored: HashMap<String, Origin>,
+}
+
+/// What became of one file.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Outcome {
+    Unchanged,
+    Failed(String),
+    /// It failed, unless it turns out to be a part of another spec.
+    Unversioned(String),
+    Loaded(Vec<Loaded>, Vec<Reference>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Loaded {
+    pub(super) server: String,
+    pub(super) tools: usize,
+    pub(super) repairs: BTreeSet<String>,
+    pub(super) skipped: Vec<Skipped>,
+    /// The names of its tools that hold a `/`.
+    pub(super) slashed: Vec<String>,
+    /// The other files that it was made from.
+    pub(super) files: Vec<String>,
+}
+
+/// Outcomes by the server id that their file was given.
+pub(super) type Outcomes = HashMap<String, Outcome>;
+
+impl Job {
+    pub(super) fn run(
+        &self,
+        out: SegmentFiles<SectionWriter>,
+        table: &Table,
+        progress: &Progress,
+    ) -> Result<(Outcomes, Option<SegmentFiles<SectionFile>>)> {
+        SegmentWriter::write(out, table, |segment| {
+            let outcomes = map_files(&self.files, progress, |it| self.add(it, segment, progress))?;
+            Ok(self.files.iter().map(|file| file.server.clone()).zip(outcomes).collect())
+        })
+    }
+
+    fn add(
+        &self,
+        file: &SourceFile,
+        segment: &SegmentWriter<'_>,
+        progress: &Progress,
+    ) -> Result<Outcome> {
+        let content = match file.read() {
+            Ok(content) => content,
+            Err(error) => return Ok(Outcome::Failed(error.to_string())),
+        };
+        let digest = xxh3_64_with_seed(&content, EMENDER_VERSION.into());
+        let stored = self.stored.get(&file.server);
+        if stored.is_some_and(|it| it.digest == digest && file.references_unchanged(&it.references))
+        {
+            return Ok(Outcome::Unchanged);
+        }
+        if stored.is_some() && corruption::is_cut_short(&content) {
+            return Ok(Outcome::Failed("its last line is cut short".to_owned()));
+        }
+        let (servers, references) = match load::read(file, content) {
+            (Ok(servers), Role::Spec(references)) => (servers, references),
+            (Err(cause), Role::Unversioned) => return Ok(Outcome::Unversioned(cause)),
+            (servers, _) => return Ok(Outcome::Failed(servers.err().unwrap_or_default())),
+        };
+        if let Some(part) = stored.and_then(|it| corruption::broken_part(file, it, &references)) {
+            return Ok(Outcome::Failed(format!("it refers to {part}, which is missing or broken")));
+        }
+        let (source, name) = (source_of(file), file.server.clone());
+        let origin = Origin { source, name, digest, references, servers: servers.len() };
+
+        let mut loaded = Vec::with_capacity(servers.len());
+        for (server, api, notes) in servers {
+            progress.check()?;
+            segment.add(describe(&server, &api, &origin), &api, &notes)?;
+            let codes = notes.iter().map(|note| note.code).filter(|code| code.is_repair());
+            let repairs = BTreeSet::from_iter(codes).iter().map(ToString::to_string).collect();
+            let names = api.entries.iter().map(|entry| &entry.card.name);
+            let slashed = names.filter(|name| name.contains('/')).cloned().collect();
+            let (tools, skipped) = (api.entries.len(), api.skipped);
+            let files = file.pulled_in(&origin.references);
+            loaded.push(Loaded { server, tools, repairs, skipped, slashed, files });
+        }
+        Ok(Outcome::Loaded(loaded, origin.references))
+    }
+}
+
+/// Where a catalog says that the servers of `file` came from.
+pub(super) fn source_of(file: &SourceFile) -> String {
+    let path = if file.content.is_some() { file.path.clone() } else { absolute_path(&file.path) };
+    path.to_string_lossy().into_owned()
+}
+
+fn describe(id: &str, api: &Api, origin: &Origin) -> Server {
+    let description = &api.about.description;
+    Server {
+        id: id.to_owned(),
+        title: api.about.title.clone(),
+        description: description[..description.floor_char_boundary(DESCRIPTION_BYTES)].to_owned(),
+        version: api.about.version.clone(),
+        tools: api.entries.len() as u32,
+        origin: origin.clone(),
+    }
+}

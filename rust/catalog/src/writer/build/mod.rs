@@ -1,0 +1,140 @@
+//! Bringing a catalog up to date with its sources, in one commit.
+
+mod collisions;
+mod corruption;
+mod distributed;
+mod job;
+mod moves;
+mod reconcile;
+mod report;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use toolvane_ingest::schedule::balance;
+use toolvane_ingest::{Progress, Source, SourceFile, discover};
+
+pub use self::distributed::{TaskOutput, run_task};
+use self::job::{Job, Outcome, Outcomes};
+use self::reconcile::{Stored, reconcile};
+pub use self::report::{Report, Skipped};
+use crate::Result;
+use crate::embed::identity::Identity;
+use crate::embed::{Embedder, Table};
+use crate::store::manifest::IndexKind;
+use crate::writer::Writer;
+
+/// Source bytes that go into one segment, whose index is in memory until it is written.
+const SEGMENT_SOURCE_BYTES: u64 = 768 << 20;
+
+/// A build under way. It holds the catalog's lock, and dropping it changes nothing.
+pub struct Build {
+    writer: Writer,
+    /// Where servers that are no longer found count as vanished.
+    roots: Vec<Source>,
+    /// Servers that their origin has stopped listing.
+    unlisted: Vec<String>,
+    /// Servers that were listed live, each with the hash of its MCP entry.
+    launches: Vec<(String, String)>,
+    files: Vec<SourceFile>,
+    outcomes: Outcomes,
+    embedder: Option<Box<dyn Embedder + Send + Sync>>,
+}
+
+impl Build {
+    /// Finds the files of `sources`, and takes the catalog in `folder` or a new one.
+    pub fn begin(
+        sources: &[Source],
+        folder: &Path,
+        table: &Arc<Table>,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let files = discover(sources)?;
+        let roots = sources.to_vec();
+        let writer = Writer::begin(folder, table, progress)?;
+        let outcomes = Outcomes::default();
+        let (unlisted, launches) = (Vec::new(), Vec::new());
+        Ok(Self { writer, roots, unlisted, launches, files, outcomes, embedder: None })
+    }
+
+    /// The name of the embedder that the catalog has, unless that is the token table.
+    pub fn recorded_embedder(&self) -> Option<&str> {
+        self.writer.before.embedder()
+    }
+
+    /// The hash of that embedder's endpoint, if the catalog has one.
+    pub fn recorded_endpoint(&self) -> Option<&str> {
+        self.writer.before.endpoint()
+    }
+
+    /// Has `embedder` make the vectors. It must be the one that made the catalog's, if any.
+    ///
+    /// `endpoint` is a hash of the address that it sends texts to.
+    pub fn embed_with(
+        &mut self,
+        embedder: Box<dyn Embedder + Send + Sync>,
+        endpoint: Option<String>,
+    ) -> Result<()> {
+        let mut identity = Identity::of(&*embedder)?;
+        identity.endpoint = endpoint;
+        self.writer.expect_vectors_of(Some(&identity))?;
+        self.embedder = Some(embedder);
+        Ok(())
+    }
+
+    /// Of the servers that came from `origin`, counts all but the `listed` as vanished.
+    pub fn relist(&mut self, origin: &str, listed: &[String]) {
+        let stored = self.writer.before.servers().filter(|it| it.source() == origin);
+        self.unlisted.extend(stored.map(|it| it.id.clone()).filter(|id| !listed.contains(id)));
+    }
+
+    /// Stores the `hash` of the MCP entry that `server` was listed from, if its list can be read.
+    pub fn pin_launch(&mut self, server: String, hash: String) {
+        self.launches.push((server, hash));
+    }
+
+    /// Loads the files that no worker has, removes what has vanished, and commits.
+    ///
+    /// Unchanged files are skipped. Without an `index`, the catalog keeps its kind.
+    pub fn finish(mut self, index: Option<IndexKind>, progress: &Progress) -> Result<Report> {
+        let left = self.files.iter().filter(|file| !self.outcomes.contains_key(&file.server));
+        progress.expect(left.clone().map(|file| file.bytes).sum());
+        for job in self.jobs(left, 1) {
+            let out = self.writer.new_files()?;
+            let (outcomes, files) = job.run(out, &self.writer.before.table, progress)?;
+            self.outcomes.extend(outcomes);
+            if let Some(files) = files {
+                self.writer.push(&files);
+            }
+        }
+        let Self { writer, roots, unlisted, files, outcomes, .. } = &self;
+        let (report, dropped) =
+            reconcile(&writer.before, roots, unlisted, files, outcomes, progress)?;
+        dropped.iter().try_for_each(|server| self.writer.remove(server))?;
+        for (server, hash) in &self.launches {
+            if let Some(Outcome::Unchanged | Outcome::Loaded(..)) = self.outcomes.get(server) {
+                self.writer.pin_launch(server, hash);
+            }
+        }
+        self.writer.embed(self.embedder.as_deref().map(|it| it as _), progress)?;
+        self.writer.commit(index, progress)?;
+        Ok(report)
+    }
+
+    fn jobs<'a>(&self, files: impl Iterator<Item = &'a SourceFile>, least: usize) -> Vec<Job> {
+        let files: Vec<_> = files.cloned().collect();
+        let bytes: u64 = files.iter().map(|file| file.bytes).sum();
+        let count = least.max(bytes.div_ceil(SEGMENT_SOURCE_BYTES) as usize);
+        let stored = Stored::in_catalog(&self.writer.before);
+        let known = |file: &SourceFile| {
+            let mut origin = stored.origin(file)?.clone();
+            if file.scope.fetch.is_some() && origin.has_redacted_references() {
+                // It counts as changed, and is still guarded against broken parts.
+                origin.digest = !origin.digest;
+            }
+            Some((file.server.clone(), origin))
+        };
+        let job = |files: Vec<_>| Job { stored: files.iter().filter_map(known).collect(), files };
+        balance(files, count).into_iter().map(job).collect()
+    }
+}

@@ -1,0 +1,204 @@
+//! The files that a spec refers to: confined to what is not hidden in one folder, and fetched only
+//! when that is allowed.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::{fmt, fs};
+
+use serde::{Deserialize, Serialize};
+use toolvane_spec::files::{self, Alone, Files, Unread};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{SourceFile, absolute_path, read_within_limit};
+
+/// Gets the content at an http or https URL, or says why it cannot.
+pub type Fetch = Arc<dyn Fn(&str) -> Result<Vec<u8>, String> + Send + Sync>;
+
+/// How far the references of a spec may lead.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct RefScope {
+    /// The folder that they stay in. By default it is the one that was given, or the file's own.
+    pub root: Option<PathBuf>,
+    /// Without this, no URL is followed.
+    #[serde(skip)]
+    pub fetch: Option<Fetch>,
+}
+
+impl fmt::Debug for RefScope {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "RefScope({:?}, fetch: {})", self.root, self.fetch.is_some())
+    }
+}
+
+/// Another file that a spec asked for, and what it got.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Reference {
+    address: String,
+    /// A file that could not be read has none, and counts as changed once it can be.
+    pub(super) digest: Option<u64>,
+}
+
+impl Reference {
+    /// Whether the file could be read.
+    pub fn was_read(&self) -> bool {
+        self.digest.is_some()
+    }
+
+    /// Its URL, or its path from the folder of the spec.
+    pub fn address(&self) -> &str {
+        &self.address
+    }
+}
+
+/// The surroundings of one source file. They remember what was asked of them.
+pub struct RefLoader<'a> {
+    file: &'a SourceFile,
+    address: String,
+    asked: Mutex<Vec<Reference>>,
+}
+
+impl SourceFile {
+    /// What this file's references can reach.
+    pub fn ref_loader(&self) -> RefLoader<'_> {
+        let address = match (self.url(), &self.content) {
+            (Some(url), _) => url.to_owned(),
+            (None, Some(_)) => String::new(),
+            (None, None) => self.path.file_name().unwrap_or_default().to_string_lossy().into(),
+        };
+        RefLoader { file: self, address, asked: Mutex::default() }
+    }
+
+    /// Whether each of `references` would give today what it gave then.
+    pub fn references_unchanged(&self, references: &[Reference]) -> bool {
+        let loader = self.ref_loader();
+        let digest = |address| loader.get(address).ok().map(|content| xxh3_64(&content));
+        references.iter().all(|reference| digest(&reference.address) == reference.digest)
+    }
+
+    /// Whether the file that this one knows by `address` can be read and parsed, or is hidden.
+    ///
+    /// A hidden file is not broken: a stored copy of it must be replaced, not kept.
+    pub fn is_usable(&self, address: &str) -> bool {
+        use toolvane_spec::read::{decode, parse_part};
+        let parses =
+            |bytes: Vec<u8>| decode(&bytes).is_ok_and(|it| parse_part(address, &it).is_ok());
+        self.ref_loader().get(address).map_or_else(|cause| cause == Unread::Hidden, parses)
+    }
+
+    /// The paths and URLs of those `references` that were read, in order and each once.
+    pub fn pulled_in(&self, references: &[Reference]) -> Vec<String> {
+        let name = |reference: &Reference| match reference.address() {
+            url if files::is_url(url) => without_credentials(url),
+            address => path_clean::clean(self.locate(address)).display().to_string(),
+        };
+        let read = references.iter().filter(|reference| reference.was_read());
+        read.map(name).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Its own path or URL, for a report.
+    pub fn name(&self) -> String {
+        self.url().map_or_else(|| self.path.display().to_string(), without_credentials)
+    }
+
+    /// The path or URL of the file that this one knows by `address`.
+    pub fn locate(&self, address: &str) -> PathBuf {
+        match self.folder().filter(|_| !files::is_url(address)) {
+            Some(folder) => folder.join(address),
+            None => address.into(),
+        }
+    }
+
+    fn url(&self) -> Option<&str> {
+        self.path.to_str().filter(|path| self.content.is_some() && files::is_url(path))
+    }
+
+    /// Where relative references start.
+    fn folder(&self) -> Option<&Path> {
+        match self.content {
+            None => self.path.parent(),
+            Some(_) => self.scope.root.as_deref().filter(|_| self.url().is_none()),
+        }
+    }
+}
+
+impl RefLoader<'_> {
+    /// Every address that was asked for.
+    pub fn into_references(self) -> Vec<Reference> {
+        self.asked.into_inner().unwrap_or_default()
+    }
+
+    fn get(&self, address: &str) -> Result<Vec<u8>, Unread> {
+        let failed = |error: std::io::Error| Unread::Failed(error.to_string());
+        if files::is_url(address) {
+            let fetch = self.file.scope.fetch.as_ref().ok_or(Unread::Remote)?;
+            return fetch(address).map_err(Unread::Failed);
+        }
+        let Some(folder) = self.file.folder() else { return Alone.read(address) };
+        let root = self.file.scope.root.as_deref().unwrap_or(folder);
+        let root = if root.as_os_str().is_empty() { Path::new(".") } else { root };
+        let outside = || Unread::Outside(format!("the folder {}", root.display()));
+        let path = folder.join(address);
+        // Asked first, since whether a hidden file exists is none of the spec's business.
+        if is_hidden(
+            &absolute_path(&path),
+            &absolute_path(root),
+            Some(&absolute_path(&folder.join("."))),
+        ) {
+            return Err(Unread::Hidden);
+        }
+        let real_root = || fs::canonicalize(root).map_err(failed);
+        // Real paths are compared, so a symbolic link cannot lead out or to a hidden file either.
+        match fs::canonicalize(&path) {
+            Ok(real) if !real.starts_with(real_root()?) => Err(outside()),
+            Ok(real) if is_hidden(&real, &real_root()?, self.real_folder().as_deref()) => {
+                Err(Unread::Hidden)
+            }
+            Ok(real) if !real.is_file() => Err(Unread::Failed("it is not an ordinary file".into())),
+            Ok(real) => read_within_limit(&real).map_err(failed),
+            // Whether a file outside exists is none of the spec's business.
+            Err(_) if !absolute_path(&path).starts_with(absolute_path(root)) => Err(outside()),
+            Err(error) => Err(failed(error)),
+        }
+    }
+
+    /// The folder that the spec's own file really lies in, such as a mounted ConfigMap's `..data`.
+    fn real_folder(&self) -> Option<PathBuf> {
+        let own = self.file.content.is_none().then(|| fs::canonicalize(&self.file.path).ok())??;
+        own.parent().map(Path::to_owned)
+    }
+}
+
+/// Whether a name on the way from `root` down to `path` starts with a dot.
+///
+/// The user chose the spec, so its `own` folder is open to it even if that is hidden.
+fn is_hidden(path: &Path, root: &Path, own: Option<&Path>) -> bool {
+    let is_hidden_below = |folder: &Path| {
+        let mut steps = path.strip_prefix(folder).ok()?.iter();
+        Some(steps.any(|step| step.as_encoded_bytes().starts_with(b".")))
+    };
+    is_hidden_below(root) == Some(true) && own.and_then(is_hidden_below) != Some(false)
+}
+
+/// `url` without its user, password and query, any of which may be a key.
+fn without_credentials(url: &str) -> String {
+    let (scheme, rest) = url.split_once("://").unwrap_or_default();
+    let rest = rest.split('?').next().unwrap_or_default();
+    let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    format!("{scheme}://{}{path}", authority.rsplit('@').next().unwrap_or_default())
+}
+
+impl Files for RefLoader<'_> {
+    fn address(&self) -> &str {
+        &self.address
+    }
+
+    fn read(&self, address: &str) -> Result<Vec<u8>, Unread> {
+        let content = self.get(address);
+        let digest = content.as_deref().ok().map(xxh3_64);
+        if let Ok(mut asked) = self.asked.lock() {
+            asked.push(Reference { address: address.to_owned(), digest });
+        }
+        content
+    }
+}
