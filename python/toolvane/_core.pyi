@@ -55,6 +55,7 @@ class Tool:
     id: str
     server: str
     name: str
+    kind: str
     operation_id: str | None
     unhashed_names: list[str]
     method: str | None
@@ -67,6 +68,7 @@ class Tool:
     destructive: bool
     idempotent: bool
     omitted: list[tuple[str, str, str]]
+    def as_function(self) -> Tool: ...
     def reveals_secrets(self) -> bool: ...
     def is_same(self, other: Tool) -> bool: ...
     def input_schema(self) -> dict[str, Any]: ...

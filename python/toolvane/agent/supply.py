@@ -11,7 +11,8 @@ from toolvane.execution.executor import Approve
 from toolvane.execution.sources import Sources
 from toolvane.retrieval import Catalog, Hit
 from toolvane.retrieval.searching import SearchOptions
-from toolvane.schema import Application, Tool, application
+from toolvane.schema import Application, Tool, application, internals
+from toolvane.schema.internals import ToolKind
 
 Way = Literal["all", "retrieve", "on-demand"]
 
@@ -144,8 +145,10 @@ def _executor(tools: Any, options: ToolOptions) -> Executor:
         if config is None:
             # To hand over one's own function is to allow it, unless there is somebody to ask.
             rule = {"allow": [] if options.get("approve") else ["*"]}
-            own = {tool.server for tool in app.tools if tool.function}
-            foreign = Application(tool for tool in app if not tool.function)
+            own = {tool.server for tool in app.tools if internals.kind(tool) is ToolKind.FUNCTION}
+            foreign = Application(
+                tool for tool in app if internals.kind(tool) is not ToolKind.FUNCTION
+            )
             if shared := own & Sources([*sources, foreign]).origins().keys():
                 raise UsageError(
                     f"another source has a server called {min(shared)!r}, which would be allowed "

@@ -9,7 +9,6 @@ from typing import Literal
 
 import httpx2
 
-from toolvane import _core
 from toolvane.errors import ToolvaneError
 from toolvane.execution.auth.credentials import schemes_of, token_url
 from toolvane.execution.auth.oauth import Password
@@ -18,7 +17,8 @@ from toolvane.execution.config import Config, ServerConfig
 from toolvane.execution.policy import untrusted
 from toolvane.execution.policy.permissions import ServerPolicy, hint
 from toolvane.execution.sources import Sources
-from toolvane.schema import Tool
+from toolvane.schema import Tool, internals
+from toolvane.schema.internals import ToolKind
 
 Severity = Literal["error", "warning", "ok"]
 _Found = tuple[Severity, str]
@@ -54,7 +54,7 @@ async def examine(config: Config, sources: Sources, mcp: Mcp) -> list[Finding]:
             found += [("error", f"the server is closed: {cause}") for cause in policy.mistakes]
             found += [("warning", message) for message in policy.idle_patterns()]
             found += [*_segments(server, tools), *_auth(server, tools[0]), *_address(server, tools)]
-            if tools[0].method is None and tools[0].function is None:
+            if internals.kind(tools[0]) is ToolKind.MCP:
                 found += await _alive(id, server, tools, mcp)
         if all(severity != "error" for severity, _ in found):
             verdicts: list[str] = [policy.permission(tool).verdict for tool in tools]
@@ -93,7 +93,9 @@ def _auth(server: ServerConfig, tool: Tool) -> Iterator[_Found]:
 
 
 def _address(server: ServerConfig, tools: list[Tool]) -> Iterator[_Found]:
-    urls = (_core.access(tool._tool)["server"] for tool in tools if tool.method is not None)
+    urls = (
+        internals.access(tool).server for tool in tools if internals.kind(tool) is ToolKind.HTTP
+    )
     if server.base_url is None and any("://" not in url or "{" in url for url in urls):
         yield "warning", "the spec names no whole address for some tools: set `base_url`"
 

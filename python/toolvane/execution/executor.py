@@ -29,8 +29,9 @@ from toolvane.execution.results.result import Result, failure, sized
 from toolvane.execution.sources import Source, Sources
 from toolvane.execution.waiting import Blocking, Suspending, Waiter
 from toolvane.masking import Mask
-from toolvane.schema import Parameter, Request, Tool
+from toolvane.schema import Parameter, Request, Tool, internals
 from toolvane.schema.hiding import Places
+from toolvane.schema.internals import ToolKind
 
 Approve = Callable[[Tool, dict[str, Any]], bool | Awaitable[bool]]
 
@@ -190,10 +191,11 @@ class Executor(Closing):
             return self._sources.origin(tool.server)
 
         arguments = await _completed(call, given)
-        request = self._http.plan(call, arguments, source) if tool.method else None
+        kind = internals.kind(tool)
+        request = self._http.plan(call, arguments, source) if kind is ToolKind.HTTP else None
         if request is None and (problems := tool.validate(arguments)):
             raise ArgumentsError(problems)
-        changes = not (tool.read_only and (tool.method or call.server.trust_hints))
+        changes = not (tool.read_only and (kind is ToolKind.HTTP or call.server.trust_hints))
         if changes:
             refuse_markers(dict(given))
 
@@ -209,7 +211,7 @@ class Executor(Closing):
             return replace(outcome, value=_shown(outcome.request)) if outcome.request else outcome
         if call.dry_run:
             return Outcome(ok=True, value={"tool": tool.id, "arguments": call.mask.json(arguments)})
-        if tool.function is not None:
+        if kind is ToolKind.FUNCTION:
             return await run_function(call, arguments)
         return await self._connections.mcp.run(call, arguments)
 

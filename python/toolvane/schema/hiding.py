@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from toolvane.problems import json_pointer
+from toolvane.schema import internals
+from toolvane.schema.internals import ToolKind
 from toolvane.schema.tool import Tool
 
 Path = tuple[str, ...]
@@ -59,13 +61,13 @@ def hidden_paths(tools: Iterable[Tool], hide: Hide) -> list[list[Path]]:
 
 
 def _parameters(tool: Tool, path: Path) -> list[Parameter]:
-    found = tool._tool.parameters(path)
+    found = internals.parameters(tool, path)
     return [Parameter(tool, (*path, name), schema, required) for name, schema, required in found]
 
 
 def _level(parameter: Parameter) -> int:
     """1 for an argument. The groups of an HTTP tool are at 0."""
-    return len(parameter.path) - (parameter.tool.method is not None)
+    return len(parameter.path) - (internals.kind(parameter.tool) is ToolKind.HTTP)
 
 
 def _chosen(tool: Tool, path: Path, predicate: Predicate) -> Iterator[Path]:

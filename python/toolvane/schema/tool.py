@@ -23,7 +23,7 @@ class Tool:
     __slots__ = ("_function", "_tool")
 
     def __init__(self, tool: _core.Tool, function: _Call | None = None) -> None:
-        self._tool = tool
+        self._tool = tool if function is None else tool.as_function()
         self._function = function
 
     @property

@@ -5,6 +5,7 @@ from typing import Any
 
 from toolvane import _core
 from toolvane.errors import UnknownToolError, UsageError
+from toolvane.schema import internals
 from toolvane.schema.budget import DEFAULT_BUDGET, in_bytes
 from toolvane.schema.hiding import Hide, hidden_paths
 from toolvane.schema.tool import Tool
@@ -38,7 +39,7 @@ class Toolset:
         hide: Hide = None,
     ) -> None:
         self._tools = _distinct(tools)
-        cores = [tool._tool for tool in self._tools]
+        cores = [internals.core(tool) for tool in self._tools]
         hidden = hidden_paths(self._tools, hide)
         self._set = _core.Toolset(cores, hidden, dialect, strict, in_bytes(budget))
         self._by_name = {name: at for at, name in enumerate(self._set.names())}

@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 from toolvane.errors import ToolvaneError
 from toolvane.execution import Executor
 from toolvane.masking import is_secret_name, secrets_in
-from toolvane.schema import Tool
+from toolvane.schema import Tool, internals
+from toolvane.schema.internals import ToolKind
 
 # Webhooks and hosted MCP servers take their key as a segment of the path.
 _KEY_IN_PATH = re.compile(r"/(?=[^/]*[0-9])[^/]{20}")
@@ -26,7 +27,7 @@ def authority(executor: Executor, tool: Tool) -> str | None:
         or _may_hold_key(server.base_url or "")
     ):
         return "uses the configured credentials"
-    if tool.method is not None:
+    if internals.kind(tool) is ToolKind.HTTP:
         return None
     try:
         # The connection is kept, so a call goes to the very server that is judged here.

@@ -34,6 +34,11 @@ impl PyTool {
     }
 
     #[getter]
+    fn kind(&self) -> &'static str {
+        self.0.kind().as_str()
+    }
+
+    #[getter]
     fn operation_id(&self) -> Option<&str> {
         self.0.card().operation_id.as_deref()
     }
@@ -91,6 +96,10 @@ impl PyTool {
     #[getter]
     fn omitted(&self) -> Vec<(String, String, String)> {
         self.0.omitted().into_iter().map(|left| (left.group, left.name, left.reason)).collect()
+    }
+
+    fn as_function(&self) -> Self {
+        Self(self.0.as_function())
     }
 
     fn reveals_secrets(&self, py: Python<'_>) -> PyResult<bool> {

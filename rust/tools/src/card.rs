@@ -11,7 +11,7 @@ use crate::invisible::{make_visible, visible_object};
 pub struct Entry {
     /// What lists and search results show.
     pub card: Card,
-    /// The emended operation if the card has a method, and else a tool as MCP lists it.
+    /// The emended operation of an HTTP tool, or else the tool as MCP lists it.
     pub record: Object,
 }
 
@@ -23,10 +23,32 @@ impl Entry {
         let texts = [&mut card.name, &mut card.summary].into_iter().chain(&mut card.tags);
         let texts = texts.chain(&mut card.operation_id).chain(&mut card.method);
         texts.chain(&mut card.path).for_each(make_visible);
-        if card.method.is_some() {
+        if card.kind() == ToolKind::Http {
             card.read_only = http::is_read(&card, Operation(&record));
         }
         Entry { card, record }
+    }
+}
+
+/// How a tool is called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ToolKind {
+    /// An operation of an HTTP API.
+    Http,
+    /// A tool of an MCP server.
+    Mcp,
+    /// A function in the caller's process. It is described like an MCP tool, and is never stored.
+    Function,
+}
+
+impl ToolKind {
+    /// The name in lower case.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            ToolKind::Http => "http",
+            ToolKind::Mcp => "mcp",
+            ToolKind::Function => "function",
+        }
     }
 }
 
@@ -57,4 +79,11 @@ pub struct Card {
     /// Whether it is a read: a GET, HEAD or QUERY that does not ask for a change.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub read_only: bool,
+}
+
+impl Card {
+    /// The kind of a stored tool. The catalog format records it as the presence of a method.
+    pub fn kind(&self) -> ToolKind {
+        if self.method.is_some() { ToolKind::Http } else { ToolKind::Mcp }
+    }
 }

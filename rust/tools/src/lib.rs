@@ -21,7 +21,7 @@ mod secrets;
 mod tool;
 
 pub use api::{About, Api, Skipped};
-pub use card::{Card, Entry};
+pub use card::{Card, Entry, ToolKind};
 pub use check::{ARGUMENT_DEPTH, Dropped, Problem, nearest};
 pub use dialect::{Dialect, Parameter, Path, Toolset};
 pub use error::Error;

@@ -3,7 +3,7 @@
 use toolvane_spec::json::{Json, Object};
 
 use crate::http::Operation;
-use crate::{Entry, listed, schema};
+use crate::{Entry, ToolKind, listed, schema};
 
 /// The most parameters, body fields and response fields that are visited, each.
 const NAMES: usize = 40;
@@ -54,7 +54,8 @@ impl Entry {
 
         let operation = Operation(record);
         let own = ["inputSchema", "outputSchema"].map(|key| listed::definitions(record.get(key)));
-        let [inputs, outputs] = if card.method.is_some() { [schemas; 2] } else { own.each_ref() };
+        let [inputs, outputs] =
+            if card.kind() == ToolKind::Http { [schemas; 2] } else { own.each_ref() };
         let mut request = Reader::new(inputs, &mut visit, NOTES, VALUES);
         for parameter in operation.parameters().take(NAMES) {
             (request.visit)(Field::Parameters, parameter.name);

@@ -10,13 +10,15 @@ use crate::http::{self, Format, Operation};
 use crate::invisible::{VisibleSchemas, visible_object};
 use crate::schema::{Bundle, Direction};
 use crate::{
-    Card, Dropped, Entry, Error, Omitted, Path, Problem, Schemas, dialect, listed, name, secrets,
+    Card, Dropped, Entry, Error, Omitted, Path, Problem, Schemas, ToolKind, dialect, listed, name,
+    secrets,
 };
 
 /// Something that a model can call. Its schemas are derived each time they are asked for.
 #[derive(Clone)]
 pub struct Tool {
     server: String,
+    kind: ToolKind,
     entry: Entry,
     pub(crate) context: Object,
     /// The named schemas that its arguments may refer to.
@@ -44,13 +46,27 @@ impl Tool {
     pub fn new(server: &str, entry: Entry, context: Object, schemas: Arc<dyn Schemas>) -> Tool {
         let (entry, context) = (entry.current(), visible_object(&context));
         let schemas: Arc<dyn Schemas> = Arc::new(VisibleSchemas(schemas));
-        let named = |key| match entry.card.method {
-            Some(_) => Arc::clone(&schemas),
-            None => Arc::new(listed::definitions(entry.record.get(key))),
+        let kind = entry.card.kind();
+        let named = |key| match kind {
+            ToolKind::Http => Arc::clone(&schemas),
+            ToolKind::Mcp | ToolKind::Function => {
+                Arc::new(listed::definitions(entry.record.get(key)))
+            }
         };
         let (schemas, output_schemas) = (named("inputSchema"), named("outputSchema"));
         let (server, hidden, checker) = (server.to_owned(), Vec::new(), Arc::default());
-        Tool { server, entry, context, schemas, output_schemas, hidden, checker }
+        Tool { server, kind, entry, context, schemas, output_schemas, hidden, checker }
+    }
+
+    /// This MCP tool as the description of a function. An HTTP tool stays what it is.
+    pub fn as_function(&self) -> Tool {
+        let kind = if self.kind == ToolKind::Mcp { ToolKind::Function } else { self.kind };
+        Tool { kind, ..self.clone() }
+    }
+
+    /// How it is called.
+    pub fn kind(&self) -> ToolKind {
+        self.kind
     }
 
     /// `server/name`.
@@ -122,9 +138,9 @@ impl Tool {
     ///
     /// Those of a listed tool are its server's claims, which nothing has checked.
     pub fn hints(&self) -> Hints {
-        match self.operation() {
-            Some(_) => http::hints(self.card()),
-            None => listed::hints(&self.entry),
+        match self.kind {
+            ToolKind::Http => http::hints(self.card()),
+            ToolKind::Mcp | ToolKind::Function => listed::hints(&self.entry),
         }
     }
 
@@ -136,7 +152,7 @@ impl Tool {
             "destructiveHint" => hints.destructive,
             "idempotentHint" => hints.idempotent,
         };
-        let given = self.entry.record.object("annotations").filter(|_| self.operation().is_none());
+        let given = self.entry.record.object("annotations").filter(|_| self.kind != ToolKind::Http);
         annotations.extend(given.cloned().into_iter().flatten().filter(|(key, value)| {
             !key.ends_with("Hint") && *value != Json::Null || value.as_bool().is_some()
         }));
@@ -220,6 +236,6 @@ impl Tool {
     }
 
     pub(crate) fn operation(&self) -> Option<Operation<'_>> {
-        self.card().method.as_ref().map(|_| Operation(&self.entry.record))
+        (self.kind == ToolKind::Http).then_some(Operation(&self.entry.record))
     }
 }

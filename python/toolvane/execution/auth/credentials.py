@@ -5,7 +5,6 @@ from typing import Any
 
 import httpx2
 
-from toolvane import _core
 from toolvane.errors import ConfigError
 from toolvane.execution.auth import scheme_class
 from toolvane.execution.auth.oauth import token_url
@@ -14,7 +13,7 @@ from toolvane.execution.auth.tokens import Tokens
 from toolvane.execution.call import Call
 from toolvane.execution.config import Auth, Secret
 from toolvane.masking import MASK
-from toolvane.schema import Request, Tool
+from toolvane.schema import Request, Tool, internals
 
 __all__ = ["Credentials", "schemes_of", "token_url"]
 
@@ -24,7 +23,7 @@ _SHORTEST_SIGNATURE = 17
 
 def schemes_of(tool: Tool) -> dict[str, Definition]:
     """The API's security schemes, under their emended names and those that the spec gave them."""
-    schemes: dict[str, Definition] = _core.access(tool._tool)["schemes"]
+    schemes: dict[str, Definition] = internals.access(tool).schemes
     return {str(s.get("x-toolvane-name", name)): s for name, s in schemes.items()} | schemes
 
 
@@ -39,10 +38,10 @@ class Credentials:
         self._call = call
         self._tokens = tokens
         self._definitions = schemes_of(call.tool)
-        access = _core.access(call.tool._tool)
-        self._anonymous: bool = access["anonymous"]
+        access = internals.access(call.tool)
+        self._anonymous = access.anonymous
         # `{}` says only that credentials are optional.
-        self._alternatives: list[dict[str, Any]] = [n for n in access["requirements"] if n]
+        self._alternatives: list[dict[str, Any]] = [n for n in access.requirements if n]
         self._schemes: list[Scheme] = []
         if any(name in self._definitions for needs in self._alternatives for name in needs):
             self._schemes = self._listed()

@@ -9,7 +9,8 @@ from urllib.parse import parse_qsl
 from toolvane import exact_json
 from toolvane.errors import ArgumentsError
 from toolvane.problems import Problem, json_pointer
-from toolvane.schema import Request, Tool
+from toolvane.schema import Request, Tool, internals
+from toolvane.schema.internals import ToolKind
 
 Steps = tuple[str, ...]
 
@@ -20,7 +21,7 @@ def places(tool: Tool, fixed: Mapping[Steps, Any]) -> dict[Steps, Any]:
     for steps, value in fixed.items():
         spelt: Steps = ()
         for depth in range(1, len(steps) + 1):
-            names = [(*spelt, name) for name, _, _ in tool._tool.parameters(spelt)]
+            names = [(*spelt, name) for name, _, _ in internals.parameters(tool, spelt)]
             if not (spelt := next((n for n in names if covers([steps[:depth]], tool, n)), ())):
                 break
         else:
@@ -30,7 +31,7 @@ def places(tool: Tool, fixed: Mapping[Steps, Any]) -> dict[Steps, Any]:
 
 def covers(fixed: Collection[Steps], tool: Tool, steps: Steps) -> bool:
     """Whether `steps` is among the `fixed`. The case of a header's name does not count."""
-    if tool.method is not None and steps[0] == "header":
+    if internals.kind(tool) is ToolKind.HTTP and steps[0] == "header":
         return any(key[0] == "header" and _same(key[-1], steps[-1]) for key in fixed)
     return steps in fixed
 
@@ -54,7 +55,7 @@ def typed(tool: Tool, declared: Mapping[Steps, Any]) -> dict[Steps, Any]:
     """The values in the types that the tool takes, since a variable can only hold text."""
     found = dict(declared)
     for steps, value in declared.items():
-        schemas = {name: schema for name, schema, _ in tool._tool.parameters(steps[:-1])}
+        schemas = {name: schema for name, schema, _ in internals.parameters(tool, steps[:-1])}
         kind = schemas[steps[-1]].get("type")
         if kind in ("integer", "number", "boolean") and isinstance(value, str):
             # Validation explains what does not parse.

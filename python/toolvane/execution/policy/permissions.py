@@ -10,7 +10,8 @@ from typing import Literal
 from toolvane.execution.config import Config, ServerConfig
 from toolvane.execution.policy import fixed, untrusted
 from toolvane.execution.sources import Sources
-from toolvane.schema import Tool
+from toolvane.schema import Tool, internals
+from toolvane.schema.internals import ToolKind
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +54,8 @@ class ServerPolicy:
 
     def permission(self, tool: Tool) -> Permission:
         server, table = self._server, self._table
-        is_mcp = tool.method is None and tool.function is None
-        if refusal := untrusted.refusal(server, is_mcp=is_mcp):
+        kind = internals.kind(tool)
+        if refusal := untrusted.refusal(server, is_mcp=kind is ToolKind.MCP):
             return Permission("deny", refusal)
         if self.mistakes:
             return Permission("deny", f"its server is closed: {'; '.join(self.mistakes)}")
@@ -63,9 +64,9 @@ class ServerPolicy:
         if any(self._allows(pattern, tool) for pattern in server.allow):
             return Permission("allow", f"`allow` under {table} lists it")
         # We judge an HTTP operation ourselves. Of any other tool there is only its author's word.
-        if not (tool.read_only and (tool.method is not None or server.trust_hints)):
+        if not (tool.read_only and (kind is ToolKind.HTTP or server.trust_hints)):
             risk = "it may change things"
-        elif tool._tool.reveals_secrets():
+        elif internals.reveals_secrets(tool):
             risk = "it may hand out secrets"
         else:
             return Permission("allow", "it only reads")
@@ -149,8 +150,9 @@ def _rank(pattern: str, tool: Tool, *, any_case: bool = False) -> int | None:
     A pattern with a `/` may have the server's id in front.
     """
     fold = str.lower if any_case else str
-    pattern, core = fold(pattern), tool._tool
-    for rank, name in enumerate([tool.name, core.operation_id, *core.unhashed_names]):
+    pattern = fold(pattern)
+    names = [tool.name, internals.operation_id(tool), *internals.unhashed_names(tool)]
+    for rank, name in enumerate(names):
         if name is not None:
             spellings = [name, f"{tool.server}/{name}"] if "/" in pattern else [name]
             if any(it == pattern or fnmatchcase(it, pattern) for it in map(fold, spellings)):

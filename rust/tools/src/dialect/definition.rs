@@ -13,7 +13,7 @@ use super::envelope::{Contents, Envelope};
 use super::rules::{Grammar, Rules};
 use super::unfold::OUTPUT;
 use super::usage::{Usage, size, text_size};
-use crate::{Error, Tool, prose};
+use crate::{Error, Tool, ToolKind, prose};
 
 pub(super) struct Definition {
     pub json: Object,
@@ -38,7 +38,7 @@ impl Definition {
 
         let (root, mut source) = tool.open_input(false);
         let room = budget.saturating_sub(frame + text_size(&description).min(budget / 4));
-        let place = engine::Place { pointer: "", grouped: tool.card().method.is_some() };
+        let place = engine::Place { pointer: "", grouped: tool.kind() == ToolKind::Http };
         let input = engine::render(&root, &mut source, rules.grammar, room, place);
         source.close()?;
 

@@ -9,7 +9,7 @@ use toolvane_spec::{object, pointer};
 use super::engine::{self, Kind, Place, Shape};
 use super::rules::JSON_SCHEMA;
 use crate::schema::{Bundle, as_object, distinct, holds_schemas};
-use crate::{Error, Tool};
+use crate::{Error, Tool, ToolKind};
 
 /// What pointers into the output schema start with.
 pub(super) const OUTPUT: &str = "/(output)";
@@ -36,7 +36,7 @@ impl Tool {
         let part = found.or_else(|step| by_keywords(&root, path, &mut source).ok_or(step));
         let rendering = part.map(|part| {
             let place =
-                Place { pointer, grouped: pointer.is_empty() && self.card().method.is_some() };
+                Place { pointer, grouped: pointer.is_empty() && self.kind() == ToolKind::Http };
             engine::render(&opened(part, &mut source), &mut source, JSON_SCHEMA, budget, place)
         });
         source.close()?;

@@ -1,0 +1,64 @@
+"""What the other layers may know of a `Tool` beyond its public attributes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from toolvane import _core
+from toolvane.schema.tool import Tool
+
+
+class ToolKind(Enum):
+    """How a tool is called. The values are the names that Rust's `ToolKind` gives."""
+
+    HTTP = "http"
+    MCP = "mcp"
+    FUNCTION = "function"
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    """What the spec says about reaching an operation. All is empty for other kinds of tool."""
+
+    server: str
+    """The server's URL, which may be relative."""
+    requirements: list[dict[str, Any]]
+    """The security requirements, of which a call must meet one."""
+    schemes: dict[str, dict[str, Any]]
+    """The API's security schemes, by name."""
+    anonymous: bool
+    """Whether the operation says `security: []`."""
+
+
+def core(tool: Tool) -> _core.Tool:
+    """The Rust object, for passing to `_core`."""
+    return tool._tool
+
+
+def kind(tool: Tool) -> ToolKind:
+    return ToolKind(core(tool).kind)
+
+
+def access(tool: Tool) -> Access:
+    return Access(**_core.access(core(tool)))
+
+
+def operation_id(tool: Tool) -> str | None:
+    """The spec's `operationId`, if it differs from the tool's name."""
+    return core(tool).operation_id
+
+
+def unhashed_names(tool: Tool) -> list[str]:
+    """The name before a hash was added to it, whole and truncated. Empty if it has no hash."""
+    return core(tool).unhashed_names
+
+
+def reveals_secrets(tool: Tool) -> bool:
+    """Whether its result seems to be a password, a key or another credential."""
+    return core(tool).reveals_secrets()
+
+
+def parameters(tool: Tool, path: Sequence[str]) -> list[tuple[str, dict[str, Any], bool]]:
+    """The name, the schema and whether it is required, for each property at `path`."""
+    return core(tool).parameters(path)
