@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use criterion::{Criterion, Throughput};
 use toolvane_catalog::Scan;
-use toolvane_catalog::embed::Table;
+use toolvane_catalog::analysis::Table;
 use toolvane_spec::{Options, convert, json};
 use toolvane_tools::Api;
 

@@ -1,14 +1,12 @@
 //! Catalogs of tools on disk: building them from specs, and searching them.
 
-pub mod embed;
+pub mod analysis;
 mod error;
 mod index;
 mod once;
 mod reader;
-mod recall;
 pub mod search;
 mod store;
-mod text;
 mod writer;
 
 pub use error::{Error, Result};

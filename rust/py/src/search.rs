@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use toolvane_catalog::embed::Embedder;
-use toolvane_catalog::search::{Options, Request, Searcher, Study};
+use toolvane_catalog::analysis::Embedder;
+use toolvane_catalog::search::hooks::Study;
+use toolvane_catalog::search::{Options, Request, Searcher};
 use toolvane_catalog::{Error, Result};
 
 use crate::catalog::{PySnapshot, to_json};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
-use toolvane_catalog::embed::Table;
+use toolvane_catalog::analysis::Table;
 
 /// Word pieces and static vectors. Lone surrogates in a text count for nothing.
 #[pyclass(name = "Table", module = "toolvane._core", frozen)]

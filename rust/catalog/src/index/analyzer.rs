@@ -5,12 +5,14 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 use toolvane_tools::{Api, Card, Entry};
 
+use super::edition;
 use super::fields::{self, Part, SERVER_DESCRIPTION, SERVER_NAME, TOOL_FIELDS, Weights};
+use super::keys::{id_key, name_key};
 use super::lexicon::{FieldText, Lexicon};
 use super::postings::{Impact, Label, RowTerms, Vocabulary};
 use super::space::{Space, SpaceRows};
-use super::{Traits, edition, id_key, name_key};
-use crate::embed::{Table, floats};
+use super::traits::Traits;
+use crate::analysis::{Table, floats};
 use crate::store::sections::append_json;
 
 const TOOLS_PER_JOB: usize = 256;

@@ -3,7 +3,7 @@
 use toolvane_tools::Card;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::text::words;
+use crate::analysis::words;
 
 /// A hash of a tool's method, path and name, without versions or the names of path variables.
 pub(crate) fn tool_key(card: &Card) -> u64 {

@@ -3,6 +3,17 @@
 use crate::Result;
 use crate::store::sections::{SectionFile, SectionWriter};
 
+/// The key under which the `ids` column has the tool with this id.
+pub(crate) fn id_key(id: &str) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(id.as_bytes())
+}
+
+/// The key under which the `names` column has a tool's name and its `operationId`, which differ
+/// only in their punctuation.
+pub(crate) fn name_key(name: &str) -> u64 {
+    id_key(&name.replace(|c: char| !c.is_alphanumeric(), ""))
+}
+
 pub(super) fn write(file: &mut SectionWriter, name: &str, by_row: &[u64]) -> Result<()> {
     let mut sorted: Vec<_> = by_row.iter().copied().zip(0u32..).collect();
     sorted.sort_unstable();

@@ -6,7 +6,7 @@ use super::fields::{PASSAGE, impact};
 use super::postings::{Postings, RowTerms, Vocabulary, rarity};
 use super::vectors::{Probe, RowVectors};
 use crate::store::sections::{SectionFile, SectionWriter};
-use crate::{Error, Result, text};
+use crate::{Error, Result, analysis};
 
 /// What one ideograph counts for beside a pair of them.
 const LONE_IDEOGRAPH: f32 = 0.5;
@@ -24,7 +24,7 @@ impl PassageIndex {
         let (mut terms, mut vectors) = (RowTerms::default(), RowVectors::default());
         let mut numbers = HashMap::default();
         for (passage, vector) in passages {
-            let number = |word: &&str| text::term(word).map(|term| vocabulary.number(term));
+            let number = |word: &&str| analysis::term(word).map(|term| vocabulary.number(term));
             let mut held: Vec<u32> = words(passage)
                 .filter_map(|(word, _)| *numbers.entry(word).or_insert_with_key(number))
                 .collect();
@@ -76,8 +76,9 @@ impl PassageIndex {
     fn bm25(&self, request: &str) -> Result<Vec<f32>> {
         let postings = Postings::open(&self.postings)?;
         let mut scores = vec![0.0; self.vectors.view().len()];
-        let mut terms: Vec<_> =
-            words(request).filter_map(|(word, share)| Some((text::term(word)?, share))).collect();
+        let mut terms: Vec<_> = words(request)
+            .filter_map(|(word, share)| Some((analysis::term(word)?, share)))
+            .collect();
         terms.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         terms.dedup();
         for (term, share) in terms {
@@ -96,6 +97,6 @@ impl PassageIndex {
 /// Many Chinese words are one character long, and no pair of characters would find them.
 fn words(prose: &str) -> impl Iterator<Item = (&str, f32)> {
     let ideographs = prose.matches(|it| matches!(it, '\u{4E00}'..='\u{9FFF}'));
-    let words = text::words(prose).chain(text::compounds(prose));
+    let words = analysis::words(prose).chain(analysis::compounds(prose));
     words.map(|word| (word, 1.0)).chain(ideographs.map(|it| (it, LONE_IDEOGRAPH)))
 }

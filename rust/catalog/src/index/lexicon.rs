@@ -6,8 +6,8 @@ use foldhash::HashMap;
 use toolvane_spec::json::Text;
 
 use super::postings::{Label, Vocabulary};
-use crate::embed::Table;
-use crate::text;
+use crate::analysis;
+use crate::analysis::Table;
 
 /// Names and short descriptions recur from tool to tool, so those up to this length are kept whole.
 const LONGEST_PHRASE: usize = 128;
@@ -96,7 +96,7 @@ impl<'a> Lexicon<'a> {
             return field.extend(&self.phrase_text, phrase);
         }
         let start = field.end();
-        for spelling in text::words(text).take(room) {
+        for spelling in analysis::words(text).take(room) {
             let Word { term, pieces } = self.word(spelling);
             field.words += 1;
             field.terms.extend(term);
@@ -113,7 +113,7 @@ impl<'a> Lexicon<'a> {
 
     /// Adds the terms of the mixed-case names in `text`, taken whole.
     pub(super) fn read_compounds(&mut self, text: &str, field: &mut FieldText) {
-        field.terms.extend(text::compounds(text).filter_map(|name| self.word(name).term));
+        field.terms.extend(analysis::compounds(text).filter_map(|name| self.word(name).term));
     }
 
     /// The number of the label's term.
@@ -148,7 +148,7 @@ impl<'a> Lexicon<'a> {
         }
         let start = self.pieces.len() as u32;
         self.table.pieces(spelling, &mut self.pieces);
-        let term = text::term(spelling).map(|term| self.vocabulary.number(term));
+        let term = analysis::term(spelling).map(|term| self.vocabulary.number(term));
         let word = Word { term, pieces: start..self.pieces.len() as u32 };
         self.words.insert(spelling.into(), word.clone());
         word

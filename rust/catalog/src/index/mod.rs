@@ -2,28 +2,30 @@
 
 pub(crate) mod analyzer;
 pub(crate) mod edition;
-pub(crate) mod embedded;
 mod fields;
 pub(crate) mod graph;
 pub(crate) mod keys;
 pub(crate) mod knowledge;
 mod lexicon;
+mod offsets;
 pub(crate) mod passage;
 pub(crate) mod postings;
 #[cfg(feature = "benches")]
 pub(crate) mod scan;
 pub(crate) mod signs;
 pub(crate) mod space;
+pub(crate) mod traits;
 pub(crate) mod vectors;
 
-use bytemuck::{Pod, Zeroable};
 use toolvane_tools::Card;
 
 use self::analyzer::Rows;
 use self::keys::Keys;
+use self::offsets::offsets;
 use self::postings::{Postings, RowTerms, Vocabulary};
 use self::space::{Space, SpaceRows};
-use crate::embed::Table;
+use self::traits::Traits;
+use crate::analysis::Table;
 use crate::store::sections::{SectionFile, SectionWriter};
 use crate::{Error, Result};
 
@@ -34,27 +36,6 @@ const VERSION: u64 = 4;
 /// Equal for two indexes only if they were derived in the same way.
 fn fingerprint(table: &Table) -> [u64; 2] {
     [VERSION, table.fingerprint()]
-}
-
-/// The key under which [`Index::ids`] has the tool with this id.
-pub(crate) fn id_key(id: &str) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(id.as_bytes())
-}
-
-/// The key under which [`Index::names`] has a tool's name and its `operationId`, which differ
-/// only in their punctuation.
-pub(crate) fn name_key(name: &str) -> u64 {
-    id_key(&name.replace(|c: char| !c.is_alphanumeric(), ""))
-}
-
-/// What ranking needs of more rows than it reads the cards of.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Traits {
-    /// How many words its parameters and its body gave.
-    pub(crate) input_words: u8,
-    /// 1 or 0.
-    pub(crate) deprecated: u8,
 }
 
 /// Writes the index of `batches`, which are in the order of their records.
@@ -89,15 +70,6 @@ fn column<T: Copy>(batches: &[Rows], of: impl Fn(&Rows) -> &Vec<T>) -> Vec<T> {
     Vec::from_iter(batches.iter().map(|rows| &of(rows)[..])).concat()
 }
 
-/// Where each of some adjacent runs starts, and last where they all end.
-fn offsets(lengths: &[u32]) -> Vec<u64> {
-    let ends = lengths.iter().scan(0, |end, &length| {
-        *end += u64::from(length);
-        Some(*end)
-    });
-    std::iter::once(0).chain(ends).collect()
-}
-
 pub(crate) struct Index {
     pub(crate) file: SectionFile,
 }
@@ -128,12 +100,12 @@ impl Index {
         Keys::open(&self.file, "editions")
     }
 
-    /// Rows by [`name_key`].
+    /// Rows by [`keys::name_key`].
     pub(crate) fn names(&self) -> Result<Keys<'_>> {
         Keys::open(&self.file, "names")
     }
 
-    /// Rows by the [`id_key`] of their path.
+    /// Rows by the [`keys::id_key`] of their path.
     pub(crate) fn paths(&self) -> Result<Keys<'_>> {
         Keys::open(&self.file, "paths")
     }

@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
 
-use super::offsets;
+use super::offsets::offsets;
 use crate::Result;
 use crate::store::sections::{SectionFile, SectionWriter};
 
@@ -45,7 +45,7 @@ impl Label<'_> {
     pub(crate) fn term(&self) -> String {
         match self {
             Self::Method(method) => format!("method {}", method.to_ascii_lowercase()),
-            Self::Tag(tag) => format!("tag {}", crate::text::fold(tag)),
+            Self::Tag(tag) => format!("tag {}", crate::analysis::fold(tag)),
             Self::ReadOnly => "read only".to_owned(),
         }
     }

@@ -130,7 +130,7 @@ mod tests {
         let query = Probe::new(&noise(0));
         for (seed, share) in (1..).zip([-0.5, 0.0, 0.2, 0.5, 0.8]) {
             let mut vector = noise(seed);
-            crate::embed::floats::add(&mut vector, share, &noise(0));
+            crate::analysis::floats::add(&mut vector, share, &noise(0));
             let (row, mut guess) = (Probe::new(&vector), [f32::NAN]);
             Ballot::new(&query).guess(&Vec::from_iter(of(&row.bytes)), 0, &mut guess);
             assert!((guess[0] - row.cosine(&query)).abs() < 0.15, "{share}: {guess:?}");

@@ -9,7 +9,7 @@ use crate::store::sections::{SectionFile, SectionWriter};
 
 /// The vectors of some consecutive tools and servers.
 #[derive(Default)]
-pub(super) struct SpaceRows {
+pub(crate) struct SpaceRows {
     tools: RowVectors,
     abouts: RowVectors,
     centroids: RowVectors,
@@ -20,12 +20,12 @@ impl SpaceRows {
         self.tools.reserve(count, dimensions);
     }
 
-    pub(super) fn push_tool(&mut self, vector: &[f32]) {
+    pub(crate) fn push_tool(&mut self, vector: &[f32]) {
         self.tools.push_row(vector);
     }
 
     /// Adds the server whose own text has the vector `about`, and whose tools are all in `parts`.
-    pub(super) fn push_server<'a>(&mut self, about: &[f32], parts: impl Iterator<Item = &'a Self>) {
+    pub(crate) fn push_server<'a>(&mut self, about: &[f32], parts: impl Iterator<Item = &'a Self>) {
         let mut centroid = vec![0.0; about.len()];
         for tools in parts.map(|part| part.tools.view()) {
             (0..tools.len() as u32).for_each(|row| tools.add_to(row, &mut centroid));
@@ -34,7 +34,7 @@ impl SpaceRows {
         self.centroids.push_row(&centroid);
     }
 
-    pub(super) fn extend(&mut self, stored: Space<'_>) {
+    pub(crate) fn extend(&mut self, stored: Space<'_>) {
         self.tools.extend(stored.tools);
         self.abouts.extend(stored.abouts);
         self.centroids.extend(stored.centroids);
@@ -47,7 +47,7 @@ impl SpaceRows {
     }
 
     /// Writes the vectors of all `parts`, one after another.
-    pub(super) fn write<'a>(
+    pub(crate) fn write<'a>(
         parts: impl Iterator<Item = &'a Self> + Clone,
         file: &mut SectionWriter,
     ) -> Result<()> {

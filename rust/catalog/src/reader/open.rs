@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use toolvane_ingest::Progress;
 
-use crate::embed::Table;
+use crate::analysis::Table;
 use crate::reader::segment::IfOutdated;
 use crate::store::manifest::Manifest;
 use crate::{Error, Result, Snapshot};

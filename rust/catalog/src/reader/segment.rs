@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use toolvane_ingest::Progress;
 
-use crate::embed::Table;
+use crate::analysis::Table;
 use crate::index::analyzer::Analyzer;
 use crate::index::graph::Graph;
 use crate::index::postings::Vocabulary;

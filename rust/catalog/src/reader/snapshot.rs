@@ -7,10 +7,9 @@ use std::sync::{Arc, Mutex};
 use serde::Serialize;
 use toolvane_tools::{Card, Tool};
 
-use crate::embed::Table;
+use crate::analysis::Table;
 use crate::index::Index;
-use crate::index::id_key;
-use crate::index::keys::Keys;
+use crate::index::keys::{Keys, id_key};
 use crate::reader::segment::{IfOutdated, Segment};
 use crate::store::manifest::{IndexKind, Manifest};
 use crate::store::pack::Pack;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::sections::{SectionFile, to_json};
-use crate::embed::identity::Identity;
+use crate::analysis::identity::Identity;
 use crate::error::AtPath;
 use crate::{Error, Result};
 

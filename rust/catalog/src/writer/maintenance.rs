@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use toolvane_ingest::Progress;
 
-use crate::embed::Table;
+use crate::analysis::Table;
 use crate::store::lock::IfLocked;
 use crate::store::manifest::{FileId, Manifest};
 use crate::store::transaction::Transaction;

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use toolvane_ingest::Progress;
 use toolvane_tools::Api;
 
-use crate::embed::Table;
+use crate::analysis::Table;
 use crate::store::manifest::IndexKind;
 use crate::store::records::Records;
 use crate::store::sections::to_json;

@@ -2,6 +2,7 @@
 
 pub(crate) mod build;
 mod compaction;
+mod embedded;
 pub(crate) mod maintenance;
 pub(crate) mod merge;
 mod salvage;
@@ -16,9 +17,9 @@ use toolvane_ingest::Progress;
 
 use self::compaction::Size;
 use self::segment_writer::{SegmentFiles, SegmentWriter};
-use crate::embed::identity::Identity;
-use crate::embed::{Embedder, Table};
-use crate::index::{Index, embedded, graph};
+use crate::analysis::identity::Identity;
+use crate::analysis::{Embedder, Table};
+use crate::index::{Index, graph};
 use crate::reader::segment::{IfOutdated, Segment, reindex};
 use crate::store::lock::IfLocked;
 use crate::store::manifest::{FileId, IndexKind, SegmentEntry};

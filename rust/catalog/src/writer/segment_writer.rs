@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use toolvane_spec::Note;
 use toolvane_tools::Api;
 
-use crate::embed::Table;
+use crate::analysis::Table;
 use crate::index::analyzer::{Analyzer, Rows};
 use crate::index::postings::Vocabulary;
 use crate::reader::segment::Segment;

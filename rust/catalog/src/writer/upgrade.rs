@@ -6,7 +6,7 @@ use std::sync::Arc;
 use toolvane_ingest::Progress;
 
 use super::{Verification, Writer};
-use crate::embed::Table;
+use crate::analysis::Table;
 use crate::reader::open::latest;
 use crate::reader::segment::IfOutdated;
 use crate::store::lock::IfLocked;

@@ -6,7 +6,7 @@ use toolvane_ingest::task::{self, Task};
 use super::Build;
 use super::job::{Job, Outcome, Outcomes};
 use crate::Result;
-use crate::embed::Table;
+use crate::analysis::Table;
 use crate::store::sections::SectionWriter;
 use crate::writer::segment_writer::SegmentFiles;
 

@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::corruption;
 use crate::Result;
-use crate::embed::Table;
+use crate::analysis::Table;
 use crate::store::origin::Origin;
 use crate::store::records::Server;
 use crate::store::sections::{SectionFile, SectionWriter};

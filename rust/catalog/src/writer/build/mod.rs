@@ -19,8 +19,8 @@ use self::job::{Job, Outcome, Outcomes};
 use self::reconcile::{Stored, reconcile};
 pub use self::report::{Report, Skipped};
 use crate::Result;
-use crate::embed::identity::Identity;
-use crate::embed::{Embedder, Table};
+use crate::analysis::identity::Identity;
+use crate::analysis::{Embedder, Table};
 use crate::store::manifest::IndexKind;
 use crate::writer::Writer;
 

@@ -1,0 +1,15 @@
+//! Text analysis, shared by indexing and search: words, terms, WordPiece tokens and embeddings.
+
+mod embedder;
+pub(crate) mod floats;
+pub(crate) mod identity;
+mod static_embeddings;
+mod terms;
+pub(crate) mod verbs;
+mod wordpiece;
+mod words;
+
+pub use embedder::Embedder;
+pub use static_embeddings::Table;
+pub(crate) use terms::{fold, term};
+pub(crate) use words::{compounds, prose, words};

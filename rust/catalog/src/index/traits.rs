@@ -1,0 +1,13 @@
+//! A few fixed-size facts for each row.
+
+use bytemuck::{Pod, Zeroable};
+
+/// What ranking needs of more rows than it reads the cards of.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Traits {
+    /// How many words its parameters and its body gave.
+    pub(crate) input_words: u8,
+    /// 1 or 0.
+    pub(crate) deprecated: u8,
+}

@@ -1,0 +1,8 @@
+//! What search works out once for each commit: its servers, their names and their editions.
+
+mod domain;
+mod editions;
+pub(super) mod server_names;
+pub(super) mod server_table;
+mod variants;
+pub(super) mod view;

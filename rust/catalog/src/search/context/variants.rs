@@ -1,0 +1,90 @@
+//! Telling which tools are one operation in several editions of an API, and which is current.
+//!
+//! Sharing an operation is not enough: unrelated services all have `GET /health`. Their servers
+//! must also be of one family, with the same name but for its version, or share most of a
+//! sizeable API.
+
+use foldhash::HashSet;
+
+use super::server_table::Listing;
+use super::view::View;
+use crate::reader::snapshot::Row;
+
+const LEAST_SHARED_TOOLS: usize = 10;
+/// Of the smaller server's tools.
+const LEAST_SHARED_PERCENT: usize = 60;
+
+impl View<'_> {
+    /// Each of `rows` that is not a variant of an earlier one, with those of its variants that
+    /// no earlier one has.
+    pub(crate) fn distinct(
+        &self,
+        rows: impl Iterator<Item = Row>,
+    ) -> impl Iterator<Item = (Row, Vec<Row>)> {
+        let mut covered = HashSet::default();
+        rows.filter_map(move |row| {
+            let mut variants = covered.insert(row).then(|| self.variants(row))?;
+            variants.retain(|&variant| covered.insert(variant));
+            Some((row, variants))
+        })
+    }
+
+    /// The same operation as `row` on the other editions of its server.
+    pub(crate) fn variants(&self, row: Row) -> Vec<Row> {
+        let (key, server) =
+            (self.columns[row.segment].editions.by_row[row.row as usize], self.server_of(row));
+        let mut variants = Vec::new();
+        for (segment, columns) in self.columns.iter().enumerate() {
+            let rows = columns.editions.rows(key).iter().map(|&row| Row { segment, row });
+            variants.extend(rows.filter(|&other| {
+                self.directory.in_slot(self.snapshot.slot_of(other)).is_some_and(|other| {
+                    other.number != server.number
+                        && (server.edition.same_family(&other.edition)
+                            || self.overlap(server, other))
+                })
+            }));
+        }
+        variants
+    }
+
+    /// Whether two servers share most of a sizeable API.
+    fn overlap(&self, a: &Listing, b: &Listing) -> bool {
+        let smaller = a.rows.len().min(b.rows.len());
+        let needed = LEAST_SHARED_TOOLS.max((smaller * LEAST_SHARED_PERCENT).div_ceil(100));
+        smaller >= needed && self.shared_tools(a, b) >= needed
+    }
+
+    /// Whether `a` and `b` are one API at two times. Some providers give one title to many APIs.
+    pub(crate) fn same_api(&self, a: &Listing, b: &Listing) -> bool {
+        a.edition.same_family(&b.edition)
+            && (a.edition.id == b.edition.id
+                || self.shared_tools(a, b) * 3 >= a.rows.len().min(b.rows.len()))
+    }
+
+    /// Whether the catalog has a more current edition of `server`.
+    pub(crate) fn is_superseded(&self, server: &Listing) -> bool {
+        *self.directory.verdicts.superseded[server.number].get_or_init(|| {
+            self.directory.servers.iter().any(|other| {
+                other.edition.same_family(&server.edition)
+                    && other.edition.currency(&server.edition).is_gt()
+                    && self.same_api(server, other)
+            })
+        })
+    }
+
+    fn shared_tools(&self, a: &Listing, b: &Listing) -> usize {
+        let known = &self.directory.verdicts.shared;
+        let pair = (a.number.min(b.number), a.number.max(b.number));
+        if let Some(&shared) = known.read().expect("a lookup does not panic").get(&pair) {
+            return shared;
+        }
+        let mut keys = [a, b].map(|Listing { slot, rows, .. }| {
+            &self.columns[slot.segment].editions.by_row[rows.start as usize..rows.end as usize]
+        });
+        keys.sort_by_key(|keys| keys.len());
+        let mut unmatched: HashSet<_> = keys[0].iter().collect();
+        let shared = keys[1].iter().filter(|key| unmatched.remove(key)).count();
+        known.write().expect("a lookup does not panic").insert(pair, shared);
+        shared
+    }
+}

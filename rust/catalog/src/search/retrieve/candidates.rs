@@ -1,0 +1,61 @@
+//! Choosing the tools that go on to ranking: the shortlist, with one edition of each operation.
+
+use foldhash::HashSet;
+
+use super::filter::Allowed;
+use super::shortlist::{Shortlist, ShortlistWeights};
+use crate::Result;
+use crate::reader::snapshot::Row;
+use crate::search::context::view::View;
+use crate::search::query::prepared::Query;
+
+/// Rows fetched at first for each place on the shortlist. Editions of one API can use up dozens.
+const ROWS_PER_PLACE: usize = 8;
+
+/// Up to `most` of the first stage's best operations, each in one edition, and at least `least`
+/// if there are so many.
+pub(crate) fn candidates(
+    view: &View<'_>,
+    query: &Query<'_>,
+    allowed: &Allowed,
+    weights: &ShortlistWeights,
+    exact: &HashSet<Row>,
+    least: usize,
+    most: usize,
+) -> Result<Vec<Row>> {
+    let shortlist = Shortlist::new(view, query, allowed, weights);
+    let named = view.in_order(exact.iter().map(|&row| (shortlist.score(row), row)).collect());
+    let mut depth = most.saturating_mul(ROWS_PER_PLACE);
+    loop {
+        let (rows, is_all) = shortlist.best(depth)?;
+        let mut chosen = Vec::new();
+        for (leader, variants) in view.distinct(named.iter().copied().chain(rows)).take(most) {
+            let may_stand_in = |row: &Row| {
+                allowed.has(view, *row) && (exact.contains(row) || !exact.contains(&leader))
+            };
+            chosen.push(current(view, query, leader, variants.into_iter().filter(may_stand_in)));
+        }
+        if chosen.len() >= least || is_all {
+            return Ok(chosen);
+        }
+        depth = depth.saturating_mul(4);
+    }
+}
+
+/// The edition that stands for an operation: the one that is named, or else the most current.
+fn current(
+    view: &View<'_>,
+    query: &Query<'_>,
+    leader: Row,
+    variants: impl Iterator<Item = Row>,
+) -> Row {
+    let family = &view.server_of(leader).edition;
+    let relatives = variants.filter(|&row| view.server_of(row).edition.same_family(family));
+    let better = |a: &Row, b: &Row| {
+        (view.traits(*b).deprecated.cmp(&view.traits(*a).deprecated))
+            .then(query.prefer(view.server_of(*a), view.server_of(*b)))
+            .then((*a == leader).cmp(&(*b == leader)))
+            .then(view.place(*b).cmp(&view.place(*a)))
+    };
+    relatives.chain([leader]).max_by(better).unwrap_or(leader)
+}
