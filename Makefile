@@ -33,7 +33,7 @@ conda = micromamba $(if $(wildcard $(1)/conda),install,create) --yes --quiet \
 
 .PHONY: help compilers develop demo test test-rust test-python test-corpus lint lint-workflows
 .PHONY: check-wheel check-all licenses corpus services judges linters serve-peers
-.PHONY: bench bench-speed bench-kernels bench-scale fuzz table
+.PHONY: bench bench-speed bench-kernels bench-scale fuzz table ranking
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -44,8 +44,9 @@ compilers:
 	@$(call need,$(firstword $(CXX)),a C++ compiler such as g++ or clang++)
 
 # Compiling the dependencies takes minutes, so every target uses the release profile.
+# The wheel lacks `hooks`, a feature of the bindings alone, so only that crate is compiled twice.
 develop: compilers .venv/installed ## Build toolvane into .venv
-	$(BIN)/maturin develop --locked --release
+	$(BIN)/maturin develop --locked --release --features hooks
 
 demo: develop ## Index the example specs, search them and print a tool
 	$(BIN)/toolvane build examples/specs -c $(DEMO)
@@ -135,8 +136,11 @@ fuzz: compilers ## Run each fuzz target for two minutes
 			-max_total_time=$(FUZZ_SECONDS) -max_len=6000 -len_control=0 -timeout=20 -dict=fuzz/syntax.dict || exit; \
 	done
 
-table: develop corpus ## Fit the token table again; see docs/embedding.md first
-	PYTHONPATH=benches $(BIN)/python scripts/token_table
+table: develop corpus ## Fit the static embeddings again; see docs/embedding.md first
+	$(BIN)/python -m training.static_embeddings
+
+ranking: develop corpus ## Fit the query adapter and the ranking weights again (15 minutes)
+	$(BIN)/python -m training.ranking
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(call need,$(PYTHON),Python 3.11 or later)

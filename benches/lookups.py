@@ -8,6 +8,7 @@ import argparse
 import json
 import math
 import statistics
+import sys
 import time
 from collections.abc import Iterator, Sequence
 
@@ -15,9 +16,8 @@ from rich.console import Console
 from rich.table import Column, Table
 
 import toolvane as tv
-from harness import sets
+from harness import corpus, sets
 from harness.baselines import Baselines
-from harness.ranking import folds
 from harness.scoring import DEPTH, MODES, Lookup, Scores, score
 
 OURS = {
@@ -69,14 +69,18 @@ def run_baselines(every: Sequence[sets.LookupSet]) -> Iterator[tuple]:
 
 def run_ours(every: Sequence[sets.LookupSet]) -> Iterator[tuple]:
     """Cross-validated, and then as shipped on the lookups that no fit has seen."""
+    # Cross-validation trains models, and a script's path has only its own folder.
+    sys.path.append(str(corpus.ROOT))
+    from training.ranking import folds
+
     models = folds.load(every)
     for method, options in OURS.items():
         for each in every:
             yield method, each, folds.cross_validate(each, models, **options)
     for method, options in SHIPPED.items():
         for each in (it for it in every if it.name in MODES):
-            catalog, requests = tv.Catalog.open(each.catalog), [it.request for it in each.lookups]
-            yield method, each, catalog.search_many(requests, k=DEPTH, **options)
+            catalog, queries = tv.Catalog.open(each.catalog), [it.query for it in each.lookups]
+            yield method, each, catalog.search_many(queries, k=DEPTH, **options)
 
 
 def run_timed(catalog: tv.Catalog, lookups: Sequence[Lookup]) -> Iterator[tuple]:
@@ -96,11 +100,11 @@ def tabulate(quality: dict[str, dict[str, Scores]], times: dict) -> list[Table]:
         return Table("", *(Column(it, justify="right") for it in headings), title=title)
 
     on_corpus = [*MODES, *(f"more {mode}" for mode in MODES)]
-    corpus = table("Corpus: hit@1 / hit@5 / nDCG@10", *on_corpus)
+    by_mode = table("Corpus: hit@1 / hit@5 / nDCG@10", *on_corpus)
     public = table("Public sets: nDCG@10", *sets.PUBLIC, "mean", sets.NOISY)
     for method, scores in quality.items():
         cells = (" / ".join(f"{it:.1f}" for it in scores.get(name, ())) for name in on_corpus)
-        corpus.add_row(method, *cells)
+        by_mode.add_row(method, *cells)
         if sets.NOISY in scores:
             figures = [scores[name].ndcg_at_10 for name in sets.PUBLIC]
             figures += [statistics.fmean(figures), scores[sets.NOISY].ndcg_at_10]
@@ -108,7 +112,7 @@ def tabulate(quality: dict[str, dict[str, Scores]], times: dict) -> list[Table]:
     clock = table("Milliseconds a search", "median", "p99")
     for name, figures in times.items():
         clock.add_row(name, *(f"{it:.1f}" for it in figures))
-    return [corpus, public, clock]
+    return [by_mode, public, clock]
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Score Chinese requests over English specs, with the default set-up and a multilingual model.
+"""Score Chinese queries over English specs, with the default set-up and a multilingual model.
 
 Needs sentence-transformers, which toolvane itself does not. That model is slow, so the catalog has
 only the smallest right spec of each lookup, and lookups whose specs are all large are left out.
@@ -50,7 +50,7 @@ def main() -> None:
             cells = []
             for mode in ("raw", "chinese"):
                 lookups = [it for it in modes[mode] if it.relevant in kept]
-                results = catalog.search_many([it.request for it in lookups], k=DEPTH)
+                results = catalog.search_many([it.query for it in lookups], k=DEPTH)
                 cells.append(" / ".join(f"{it:.1f}" for it in score(lookups, results)))
             table.add_row(name, *cells)
     Console().print(table)

@@ -13,7 +13,9 @@ from pathlib import Path
 import toolvane as tv
 from harness import corpus, synthetic
 from harness.process import TOOLVANE, machine, measure
-from toolvane.embedding.minilm import request_embedder
+from toolvane._core import hooks
+from toolvane.embedding.minilm import query_embedder
+from toolvane.retrieval.catalog import current_commit
 
 LOOKUPS = Path(__file__).parent / "data/corpus.jsonl"
 K = 10
@@ -26,17 +28,17 @@ def main() -> None:
     arguments = parser.parse_args()
 
     lookups = [json.loads(line) for line in LOOKUPS.read_text(encoding="utf-8").splitlines()]
-    requests = [(it["query"], None) for it in lookups]
-    requests += [(it["tool_hint"], it["server_hint"]) for it in lookups]
+    queries = [(it["query"], None) for it in lookups]
+    queries += [(it["tool_hint"], it["server_hint"]) for it in lookups]
     corpus.fetch()
     registries = {"corpus": corpus.FOLDER, "synthetic": synthetic.registry(arguments.copies)}
     print(machine())
     with tempfile.TemporaryDirectory(dir=corpus.CACHE) as scratch:
         for name, sources in registries.items():
-            report(name, sources, Path(arguments.keep or scratch, name), requests)
+            report(name, sources, Path(arguments.keep or scratch, name), queries)
 
 
-def report(name: str, sources: Path, folder: Path, requests: list[tuple[str, str | None]]) -> None:
+def report(name: str, sources: Path, folder: Path, queries: list[tuple[str, str | None]]) -> None:
     # Reading everything once puts it in the page cache.
     source_bytes = sum(len(spec.read_bytes()) for spec in sources.rglob("*.json"))
     results = {}
@@ -51,26 +53,27 @@ def report(name: str, sources: Path, folder: Path, requests: list[tuple[str, str
                 f"{name}: {about.tools:,} tools ({texts:,} distinct summaries with their paths) "
                 f"in {about.segments} segments, from {source_bytes / 1e6:,.0f} MB"
             )
-        results[index], median, p99 = search(catalog, requests)
+        results[index], median, p99 = search(catalog, queries)
         print(
             f"  {index:5}  build {cost.wall_seconds:6.1f} s, {cost.cpu_seconds:6.1f} CPU s, peak "
             f"{cost.peak_megabytes:5,.0f} MB; {about.bytes / 1e6:5,.0f} MB on disk; "
             f"search {median:5.1f} ms, p99 {p99:5.1f} ms",
             flush=True,
         )
-    vectors = request_embedder()([f"{hint or ''} {text}".strip() for text, hint in requests])
-    recall = statistics.mean(catalog._snapshot.graph_recall(it.tolist(), K) for it in vectors)
+    vectors = query_embedder()([f"{hint or ''} {text}".strip() for text, hint in queries])
+    snapshot = current_commit(catalog).snapshot
+    recall = statistics.mean(hooks.graph_recall(snapshot, it.tolist(), K) for it in vectors)
     agreed = statistics.mean(len(a & b) / len(a) for a, b in zip(*results.values(), strict=True))
     print(f"  recall@{K} against the scan: {recall:.3f} by the graph, {agreed:.3f} of final hits")
 
 
 def search(
-    catalog: tv.Catalog, requests: list[tuple[str, str | None]]
+    catalog: tv.Catalog, queries: list[tuple[str, str | None]]
 ) -> tuple[list[set[str]], float, float]:
-    """The ids found for each request, and the median and p99 of their milliseconds."""
+    """The ids found for each query, and the median and p99 of their milliseconds."""
     catalog.search("warm up")
     found, times = [], []
-    for text, hint in requests:
+    for text, hint in queries:
         start = time.perf_counter()
         hits = catalog.search(text, server=hint, k=K)
         times.append((time.perf_counter() - start) * 1e3)

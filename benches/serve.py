@@ -25,7 +25,7 @@ import toolvane as tv
 from harness import corpus
 from harness.process import TOOLVANE, machine
 from harness.scoring import corpus_lookups
-from toolvane.embedding.minilm import REMEMBERED_REQUESTS
+from toolvane.embedding.minilm import CACHED_QUERIES
 
 PEERS = corpus.CACHE / "serve-peers"
 CLIENTS = 16
@@ -166,7 +166,7 @@ def load(catalog, scratch, seconds):
         {"q": each.text, "server": each.hint or ""} for each in itertools.chain(*LOOKUPS.values())
     ]
     # Each text is forgotten long before it comes round again, so the model reads every one.
-    assert len({query["q"] for query in queries}) > 2 * REMEMBERED_REQUESTS
+    assert len({query["q"] for query in queries}) > 2 * CACHED_QUERIES
     line = "GET /api/search?{} HTTP/1.1\r\nHost: localhost\r\n\r\n"
     requests = itertools.cycle(line.format(urlencode(query)).encode() for query in queries)
     statuses, times = Counter(), []

@@ -56,6 +56,8 @@ def check_files(python: Path) -> None:
     assert licences >= {"LICENSE", "NOTICE", "THIRD-PARTY-LICENSES"}, licences
     extensions = [name for name in installed if name.endswith((".so", ".pyd"))]
     assert {"toolvane/_core.abi3.so", "toolvane/_core.pyd"} & set(extensions), extensions
+    has_hooks = run(python, "-c", "from toolvane import _core; print(hasattr(_core, 'hooks'))")
+    assert has_hooks.strip() == "False", "the hooks for training and benchmarks were shipped"
 
 
 def check_data(python: Path) -> None:

@@ -8,10 +8,10 @@ import numpy as np
 import Stemmer
 
 import toolvane as tv
-from harness import corpus, trial
+from harness import corpus
 from harness.scoring import DEPTH, Lookup
-from harness.vectors import teacher_vectors, words
-from toolvane.embedding.table import token_table
+from harness.vectors import query_vectors, teacher_vectors, words
+from toolvane.embedding.static import static_embeddings
 
 VECTORS = corpus.CACHE / "lookups/tools.sqlite"
 # MiniLM reads this much of a tool, which takes ten minutes for the corpus on one core.
@@ -62,7 +62,7 @@ class Baselines:
         return self._index.get_scores(terms) if terms else np.zeros(len(self._rows))
 
     def _cosines(self, lookup: Lookup) -> np.ndarray:
-        return self._tools @ trial.embed([_joined(lookup)])[0]
+        return self._tools @ query_vectors([_joined(lookup)])[0]
 
     def _hybrid(self, lookup: Lookup) -> np.ndarray:
         keywords = self._keywords(lookup)
@@ -70,7 +70,7 @@ class Baselines:
         return KEYWORD_SHARE * keywords + (1 - KEYWORD_SHARE) * self._cosines(lookup)
 
     def _routed(self, lookup: Lookup) -> np.ndarray:
-        request, hint = trial.embed([lookup.text, lookup.hint or lookup.text])
+        request, hint = query_vectors([lookup.text, lookup.hint or lookup.text])
         # A lone server may have no description, and so a cosine of about zero.
         servers = (self._servers @ hint).clip(0.01)
         is_kept = np.isin(self._owner, np.argsort(-servers)[:ROUTED_SERVERS])
@@ -89,6 +89,6 @@ def _terms(texts: Sequence[str]) -> list[list[str]]:
 
 def _embed(texts: Sequence[str]) -> np.ndarray:
     starts = [" ".join(text.split()[:WORDS]) for text in texts]
-    pieces = {text: token_table().pieces(text)[:PIECES] for text in dict.fromkeys(starts)}
+    pieces = {text: static_embeddings().pieces(text)[:PIECES] for text in dict.fromkeys(starts)}
     row_of = {text: row for row, text in enumerate(pieces)}
     return teacher_vectors(pieces, VECTORS)[[row_of[text] for text in starts]]

@@ -46,7 +46,7 @@ class Lookup:
         return MODES[self.hint is not None]
 
     @property
-    def request(self) -> tuple[str, str | None]:
+    def query(self) -> tuple[str, str | None]:
         return self.text, self.hint
 
 

@@ -4,6 +4,7 @@ import re
 import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 
@@ -11,9 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from rich.progress import track
 
-from toolvane.embedding.minilm import MODEL_FILE, REPOSITORY, MiniLM
+from harness import corpus
+from toolvane.embedding.minilm import MODEL_FILE, REPOSITORY, MiniLM, query_embedder
 from toolvane.embedding.runtime import hub_file
 
+QUERY_CACHE = corpus.CACHE / "lookups/texts.sqlite"
 PIECES_PER_BATCH = 256
 WORDS_PER_TEXT = 60
 
@@ -28,9 +31,9 @@ def words(text: str) -> str:
     return " ".join(WORD.findall(plain.lower())[:WORDS_PER_TEXT])
 
 
-def teacher_vectors(pieces: Mapping[str, Sequence[int]], cache: Path) -> NDArray[np.float32]:
-    """Return a unit vector for each text, given with its word pieces. A stopped run resumes."""
-    with closing(open_cache(cache)) as database:
+def teacher_vectors(pieces: Mapping[str, Sequence[int]], file: Path) -> NDArray[np.float32]:
+    """Return a unit vector for each text, given with its token ids. A stopped run resumes."""
+    with closing(open_cache(file)) as database:
         known = dict(database.execute("SELECT text, vector FROM vectors"))
         if missing := {text: ids for text, ids in pieces.items() if text not in known}:
             model = MiniLM(hub_file(REPOSITORY, MODEL_FILE))
@@ -42,6 +45,27 @@ def teacher_vectors(pieces: Mapping[str, Sequence[int]], cache: Path) -> NDArray
                 known |= fresh
     stored = np.frombuffer(b"".join(known[text] for text in pieces), dtype="<f2")
     return stored.reshape(len(pieces), -1).astype(np.float32)
+
+
+def query_vectors(texts: Sequence[str]) -> NDArray[np.float32]:
+    """What `query_embedder` gives, to the bit, but worked out only once."""
+    database = _database()
+    find = "SELECT vector FROM vectors WHERE text = ?"
+    known = {text: row[0] for text in texts if (row := database.execute(find, [text]).fetchone())}
+    if missing := sorted(set(texts) - known.keys()):
+        # Static embeddings would stay in the cache, and pass for MiniLM's in later runs.
+        if not isinstance(model := query_embedder(), MiniLM):
+            raise SystemExit("this benchmark needs MiniLM: from the hub, or in TOOLVANE_MODEL")
+        fresh = dict(zip(missing, map(bytes, model(missing)), strict=True))
+        with database:
+            database.executemany("REPLACE INTO vectors VALUES (?, ?)", fresh.items())
+        known |= fresh
+    return np.stack([np.frombuffer(known[text], dtype=np.float32) for text in texts])
+
+
+@cache
+def _database() -> sqlite3.Connection:
+    return open_cache(QUERY_CACHE)
 
 
 def open_cache(file: Path) -> sqlite3.Connection:

@@ -3,6 +3,7 @@
 import pytest
 
 import toolvane as tv
+from toolvane.retrieval.hits import feature_descriptions
 
 
 def rows(outcome):
@@ -17,6 +18,15 @@ def test_search_prints_one_row_for_each_hit(cli, apis):
     assert best.endswith("payments/createRefund POST /charges/{chargeId}/refunds Refund a charge")
     assert len(others) == 2
     assert outcome.stderr.count("warning: ") == 1, "the missing model is mentioned once"
+
+
+def test_explain_says_what_each_shown_point_means(cli, apis):
+    shown = rows(cli("search", "refund a charge", "-c", apis, "-k", 2, "--explain"))
+    points = [row.removeprefix("points: ") for row in shown if row.startswith("points: ")]
+    names = {part.split()[0] for row in points for part in row.split(", ")}
+    legend = shown[shown.index("Points Meaning") + 2 :]
+    assert len(points) == 2
+    assert legend == [f"{name} {feature_descriptions()[name]}" for name in sorted(names)]
 
 
 def test_search_as_json_with_a_hint(cli, apis):

@@ -216,7 +216,7 @@ def test_an_onnx_model_comes_from_the_hub_or_a_folder(example_specs, folder, tmp
     from_hub = tv.OnnxEmbedder(minilm.REPOSITORY, file=minilm.MODEL_FILE)
     vectors = from_hub(texts)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    np.testing.assert_allclose(vectors, minilm.request_embedder()(texts), atol=1e-5)
+    np.testing.assert_allclose(vectors, minilm.query_embedder()(texts), atol=1e-5)
     assert from_hub(["long " * 2000]).shape == (1, 384)
 
     shutil.copy(minilm.hub_file(minilm.REPOSITORY, minilm.MODEL_FILE), tmp_path / "model.onnx")

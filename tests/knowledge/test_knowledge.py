@@ -44,9 +44,9 @@ def test_meaning_keywords_and_single_ideographs_all_count(facts):
 
 @pytest.mark.services
 def test_passages_are_embedded_whole_by_the_full_model():
-    from toolvane.embedding.minilm import MiniLM, request_embedder
+    from toolvane.embedding.minilm import MiniLM, query_embedder
 
-    model = request_embedder()
+    model = query_embedder()
     assert isinstance(model, MiniLM)
     [hit] = tv.Knowledge(FACTS["cats"]).search("a tired kitten", cosine=True)
     assert hit.score == pytest.approx(np.dot(*model([hit.text, "a tired kitten"])), abs=0.01)

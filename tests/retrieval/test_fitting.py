@@ -8,11 +8,11 @@ from scipy.optimize import approx_fprime
 from scipy.special import logsumexp
 
 import toolvane as tv
-from harness import trial
-from harness.ranking import interpreter, scorer
-from harness.ranking.study import Studies, Tools, study, tools_of
+from harness import vectors as cached
 from harness.scoring import Lookup, key
-from toolvane.embedding.minilm import request_embedder
+from toolvane.embedding.minilm import query_embedder
+from training.ranking import adapter, scorer, trial
+from training.ranking.study import Studies, Tools, study, tools_of
 
 ALL = 100
 
@@ -20,7 +20,7 @@ ALL = 100
 @pytest.fixture
 def folder(example_specs, tmp_path, monkeypatch):
     """A catalog whose trials keep no vectors on disk."""
-    monkeypatch.setattr(trial, "embed", request_embedder())
+    monkeypatch.setattr(trial, "query_vectors", query_embedder())
     tv.Catalog.build([example_specs], tmp_path / "apis")
     return tmp_path / "apis"
 
@@ -39,37 +39,42 @@ def test_a_study_holds_what_a_search_explains(folder):
     assert np.flatnonzero(seen.right).tolist() == [2]
 
 
-def test_the_interpreter_is_pulled_down_the_cross_entropy():
-    rng, rivals = np.random.default_rng(0), np.array([[0, 1, 2], [3, 4, 5]])
-    vectors, aims = rng.normal(size=(6, 4)) / 4, rng.normal(size=(2, 4)) / 4
+def test_the_adapters_gradient_is_that_of_the_cross_entropy():
+    rng, candidates = np.random.default_rng(0), np.array([[0, 1, 2], [3, 4, 5]])
+    vectors, queries = rng.normal(size=(6, 4)) / 4, rng.normal(size=(2, 4)) / 4
     is_right = np.array([[True, True, False], [True, False, False]])
 
-    def loss(aims):
-        # A target, its own wrong rivals, and the first and last of every row but for itself.
+    def loss(queries):
+        # A target, its own negatives, and the first and last of every row but for itself.
         competing = [[0, 2, 2, 3, 5], [3, 4, 5, 0, 2, 5]]
-        pairs = zip(competing, aims.reshape(2, 4), strict=True)
-        logits = [interpreter.SHARPNESS * vectors[rows] @ aim for rows, aim in pairs]
+        pairs = zip(competing, queries.reshape(2, 4), strict=True)
+        logits = [adapter.INVERSE_TEMPERATURE * vectors[rows] @ query for rows, query in pairs]
         return sum(logsumexp(it) - it[0] for it in logits)
 
-    pull = interpreter._pull(aims, rivals, is_right, Tools({}, np.arange(6), np.zeros(6)), vectors)
-    assert pull.ravel() == pytest.approx(approx_fprime(aims.ravel(), loss), abs=1e-4)
+    gradient = adapter._loss_gradient(
+        queries, candidates, is_right, Tools({}, np.arange(6), np.zeros(6)), vectors
+    )
+    assert gradient.ravel() == pytest.approx(approx_fprime(queries.ravel(), loss), abs=1e-4)
 
 
-def test_a_search_uses_what_the_interpreter_learnt(folder):
+def test_a_search_uses_what_the_adapter_learnt(folder):
     nicknames = ["walrus", "saxophone", "volcano", "pancake"]
     tools = list(tv.Catalog.open(folder))[::3]
     lookups = [lookup(text, tool) for text, tool in zip(nicknames, tools, strict=False)]
     plain = trial.Model(trial.Model.read().weights, b"")
     pairs = study(folder, plain, lookups, 1, ALL)
     vectors = trial.Trial(folder, plain).tool_vectors().reshape(-1, pairs.wholes.shape[1])
-    fitted = interpreter.fit(pairs[np.arange(200) % 4], tools_of(folder), vectors)
+    fitted = adapter.fit(pairs[np.arange(200) % 4], tools_of(folder), vectors)
     catalog = trial.Trial(folder, trial.Model(plain.weights, fitted))
     for each in lookups:
         hits = catalog.search(each.text, k=ALL, explain=True)
-        assert key(max(hits, key=lambda hit: hit.explanation.features["shift"])) in each.relevant
+        assert (
+            key(max(hits, key=lambda hit: hit.explanation.features["adapter_tool"]))
+            in each.relevant
+        )
 
 
-def test_the_second_stage_learns_an_interplay_but_no_fixed_weight():
+def test_the_second_stage_learns_an_interaction_but_no_fixed_weight():
     """The right tool has the highest `a` where `b` is set, and else the lowest."""
     rng, names, count = np.random.default_rng(0), ["bias", "a", "b", "deprecated"], 6000
     features = np.ones((count, 3, len(names)))
@@ -86,7 +91,7 @@ def test_the_second_stage_learns_an_interplay_but_no_fixed_weight():
     def weighted(weights):
         return features @ [weights.get(name, 0) for name in names]
 
-    units = fitted["interplay"]
+    units = fitted["hidden_layer"]
     scores = weighted(fitted["raw"]["plain"])
     scores += sum(unit["output"] * weighted(unit["weights"]).clip(0) for unit in units)
     assert np.mean(scores.argmax(axis=1) == answers) > 0.9
@@ -94,10 +99,10 @@ def test_the_second_stage_learns_an_interplay_but_no_fixed_weight():
     assert not any("deprecated" in unit["weights"] for unit in units)
 
 
-def test_the_tables_vectors_are_never_cached_as_minilms(tmp_path, monkeypatch):
-    monkeypatch.setattr(trial, "request_embedder", lambda: lambda texts: np.ones((1, 4), "f4"))
-    with closing(trial.open_cache(tmp_path / "texts.sqlite")) as database:
-        monkeypatch.setattr(trial, "_database", lambda: database)
+def test_static_embeddings_are_never_cached_as_minilms(tmp_path, monkeypatch):
+    monkeypatch.setattr(cached, "query_embedder", lambda: lambda texts: np.ones((1, 4), "f4"))
+    with closing(cached.open_cache(tmp_path / "texts.sqlite")) as database:
+        monkeypatch.setattr(cached, "_database", lambda: database)
         with pytest.raises(SystemExit, match="needs MiniLM"):
-            trial.embed(["refund a payment"])
+            cached.query_vectors(["refund a payment"])
         assert database.execute("SELECT * FROM vectors").fetchall() == []

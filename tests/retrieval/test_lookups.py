@@ -6,12 +6,14 @@ import pytest
 
 import toolvane as tv
 from harness import sets
-from harness.ranking import folds
 from harness.scoring import DATA, DEPTH, Lookup, corpus_lookups, score
+from training.ranking import datasets, folds
+
+FITTED_ON = [*(DATA / name for name in sets.FITTING_FILES), datasets.EVERYDAY_FILE]
 
 
 def scores(catalog, lookups, **options):
-    return score(lookups, catalog.search_many([it.request for it in lookups], k=DEPTH, **options))
+    return score(lookups, catalog.search_many([it.query for it in lookups], k=DEPTH, **options))
 
 
 @pytest.mark.parametrize(("mode", "at_1", "at_5"), [("hinted", 80, 94), ("raw", 58, 84)])
@@ -35,14 +37,13 @@ def test_no_scored_lookup_is_fitted_on():
     def requests(file):
         return {it.text.lower() for it in corpus_lookups(DATA / file)["raw"]}
 
-    for file in (*sets.FITTING_FILES, sets.EVERYDAY_FILE):
+    for file in FITTED_ON:
         assert requests("corpus.jsonl").isdisjoint(requests(file))
 
 
 def test_no_fold_learns_about_a_provider_that_it_is_scored_on():
     scored = sets.LookupSet("raw", DATA, DATA, corpus_lookups()["raw"])
-    files = (*sets.FITTING_FILES, sets.EVERYDAY_FILE)
-    others = [lookup for file in files for lookup in corpus_lookups(DATA / file)["raw"]]
+    others = [lookup for file in FITTED_ON for lookup in corpus_lookups(file)["raw"]]
     for fold in range(sets.FOLDS):
         learnt = {p for it in filter(folds.may_learn_from(scored, fold), others) for p in it.groups}
         assert learnt

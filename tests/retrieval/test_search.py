@@ -8,6 +8,7 @@ import bm25s
 import pytest
 
 import toolvane as tv
+from toolvane.retrieval.hits import feature_descriptions
 
 
 def operation(name, summary, **more):
@@ -216,6 +217,27 @@ def test_an_explanation_adds_up(examples, text):
         assert bool(hit.explanation.words) == (hit.explanation.keyword > 0)
 
 
+def test_all_that_an_explanation_names_is_described(examples):
+    named = set()
+    for options in ({}, {"rerank": True}, {"strategy": "mcp-zero"}):
+        for hit in examples.search("list issues, then refund a payment", explain=True, **options):
+            named |= {*hit.explanation.features, *hit.explanation.points}
+    descriptions = feature_descriptions()
+    assert named == set(descriptions)
+    assert len(set(descriptions.values())) == len(descriptions)
+
+
+def test_only_reranking_sets_its_features(examples):
+    def features(**options):
+        [hit] = examples.search("refund a payment", k=1, explain=True, **options)
+        return hit.explanation.features
+
+    plain, reranked = features(), features(rerank=True)
+    changed = {name for name in plain if plain[name] != reranked[name]}
+    assert changed == {name for name in plain if name.startswith("rerank_")}
+    assert not any(plain[name] for name in changed)
+
+
 def test_confidence_tells_when_nothing_fits(examples):
     for text, hint in [("refund a payment", None), ("get the forecast", "weather")]:
         assert examples.search(text, server=hint)[0].confidence > 0.5
@@ -268,7 +290,7 @@ def test_an_empty_catalog_finds_nothing(build):
         (lambda c: c.search("a", strategy="best"), "soft or mcp-zero"),
         (lambda c: c.search("a", k=1.5), "whole number"),
         (lambda c: c.search(None), "takes text"),
-        (lambda c: c.search_many("one request"), "list of requests"),
+        (lambda c: c.search_many("one request"), "list of queries"),
         (lambda c: c.search_many(["a", ""]), "empty"),
         (lambda c: c.search_many([("a", "hint", 3)]), "a pair"),
         (lambda c: c.search("a", tag=2024), "takes text, not int"),

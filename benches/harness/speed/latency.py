@@ -17,7 +17,7 @@ WARM_UP_LOOKUPS = 40
 
 
 def search(index: Any, mode: str) -> dict[str, float]:
-    """Each request is new to the index, and gets five hits."""
+    """Each query is new to the index, and gets five hits."""
     for lookup in corpus_lookups(DATA / "corpus-extra.jsonl")[mode][:WARM_UP_LOOKUPS]:
         index.search(lookup.text, server=lookup.hint, k=5)
     lookups, seconds, results = corpus_lookups()[mode], [], []

@@ -26,7 +26,7 @@ from toolvane.embedding.minilm import MODEL_FILE, REPOSITORY
 from toolvane.embedding.runtime import hub_file
 
 METHODS = {"get", "put", "post", "delete", "options", "head", "patch", "trace"}
-# What MiniLM reads of a tool and of a request, with [CLS] and [SEP]. Its time grows in proportion.
+# What MiniLM reads of a tool and of a query, with [CLS] and [SEP]. Its time grows in proportion.
 TOOL_PIECES, REQUEST_PIECES = 24, 128
 TITLE_WORDS = 5
 TEXTS_PER_BATCH = 16

@@ -1,4 +1,4 @@
-"""What an embedder is, and holding one to that."""
+"""The embedder protocol, and validation of what an embedder returns."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
@@ -15,32 +15,34 @@ class Embedder(Protocol):
     """Any function from a list of texts to an array with one row for each.
 
     It may also have a `name` for the catalog to record, and an `embed_requests` method if the
-    model treats requests differently from what they search.
+    model treats queries differently from what they search.
     """
 
     def __call__(self, texts: list[str], /) -> ArrayLike: ...
 
 
-class Checked(NamedTuple):
+class ValidatedEmbedder(NamedTuple):
     """An embedder whose functions give a unit vector (or zeros) for each text, or raise."""
 
     name: str
     texts: Embed
-    requests: Embed
+    queries: Embed
     endpoint: str | None = None
     """A hash of the address that gets the texts, if a service embeds them."""
 
 
-def checked(embedder: Embedder) -> Checked:
-    """Return `embedder` behind the checks."""
+def validated(embedder: Embedder) -> ValidatedEmbedder:
+    """Return `embedder` wrapped so that its output is validated and normalised."""
     name = str(
         getattr(embedder, "name", None)
         or getattr(embedder, "__name__", None)
         or type(embedder).__name__
     )
-    for_requests = getattr(embedder, "embed_requests", embedder)
+    for_queries = getattr(embedder, "embed_requests", embedder)
     endpoint = getattr(embedder, "_endpoint_hash", None)
-    return Checked(name, _checking(embedder, name), _checking(for_requests, name), endpoint)
+    return ValidatedEmbedder(
+        name, _validating(embedder, name), _validating(for_queries, name), endpoint
+    )
 
 
 def cause(error: BaseException) -> str:
@@ -48,7 +50,7 @@ def cause(error: BaseException) -> str:
     return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
 
 
-def _checking(embedder: Embedder, name: str) -> Embed:
+def _validating(embedder: Embedder, name: str) -> Embed:
     def embed(texts: Sequence[str]) -> NDArray[np.float32]:
         try:
             vectors = np.asarray(embedder(list(texts)), dtype=np.float64)

@@ -1,4 +1,4 @@
-"""Embedding requests with all-MiniLM-L6-v2, or with the token table when it cannot be had."""
+"""Embedding queries with all-MiniLM-L6-v2, or with the static embeddings if it is unavailable."""
 
 import logging
 import os
@@ -10,27 +10,27 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from toolvane.embedding.embedder import Checked, Embed, cause
+from toolvane.embedding.embedder import Embed, ValidatedEmbedder, cause
 from toolvane.embedding.runtime import Session, hub_file, map_on_cores, optimised_session
-from toolvane.embedding.table import token_table
+from toolvane.embedding.static import static_embeddings
 from toolvane.errors import ModelError
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 MODEL_FILE = "onnx/model_quantized.onnx"
 FOLDER_FILES = (MODEL_FILE, "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
-# A request is cut to whichever of these it reaches first.
+# A query is cut to whichever of these it reaches first.
 MAX_CHARACTERS = 4096
 MAX_PIECES = 128
 
 # A retry repeats a text soon, or not at all.
-REMEMBERED_REQUESTS = 128
+CACHED_QUERIES = 128
 # A searcher keeps the tools that it reranked, but only for one commit. These outlast it.
-REMEMBERED_TOOLS = 2048
+CACHED_TOOLS = 2048
 
 CLS, SEP = 101, 102
 
-# The right model agrees with the table on this text; any other would silently rank at random.
+# MiniLM agrees with the static embeddings on this text; any other model would rank at random.
 PROBE = "list the open issues of a repository"
 PROBE_MIN_COSINE = 0.75
 
@@ -38,12 +38,12 @@ logger = logging.getLogger("toolvane")
 _loading = threading.Lock()
 
 
-def request_embedder(model: str | os.PathLike[str] | None = None) -> Embed:
+def query_embedder(model: str | os.PathLike[str] | None = None) -> Embed:
     """Return a thread-safe function from texts to unit vectors, one a row.
 
     `model`, else `TOOLVANE_MODEL`, names a folder that holds MiniLM. Without either, it comes from
-    the hub's local cache, then from the hub. Failing that the token table stands in, with one
-    warning; it gives zeros for a text in which it knows no word.
+    the hub's local cache, then from the hub. Failing that, the static embeddings are used, with
+    one warning; they give zeros for a text in which they know no word.
 
     Raises:
         ModelError: The folder that was named does not hold the model.
@@ -53,10 +53,12 @@ def request_embedder(model: str | os.PathLike[str] | None = None) -> Embed:
         return _from_folder(Path(folder).expanduser().absolute()) if folder else _default()
 
 
-def search_embedder(model: str | os.PathLike[str] | None = None) -> Checked:
-    """Return `request_embedder` as a search takes it."""
-    embed = request_embedder(model)
-    return embed.remembering if isinstance(embed, MiniLM) else Checked(REPOSITORY, embed, embed)
+def search_embedder(model: str | os.PathLike[str] | None = None) -> ValidatedEmbedder:
+    """Return `query_embedder` as a search takes it."""
+    embed = query_embedder(model)
+    return (
+        embed.cached if isinstance(embed, MiniLM) else ValidatedEmbedder(REPOSITORY, embed, embed)
+    )
 
 
 class MiniLM:
@@ -64,19 +66,19 @@ class MiniLM:
 
     def __init__(self, model: Path | Session) -> None:
         self._session = model if isinstance(model, Session) else Session(model)
-        tools, requests = (
+        tools, queries = (
             partial(_each, embed=lru_cache(size)(self._embed))
-            for size in (REMEMBERED_TOOLS, REMEMBERED_REQUESTS)
+            for size in (CACHED_TOOLS, CACHED_QUERIES)
         )
-        self.remembering = Checked(REPOSITORY, tools, requests)
-        """The same, without embedding a recent text again."""
+        self.cached = ValidatedEmbedder(REPOSITORY, tools, queries)
+        """The same, with an LRU cache of recent texts."""
 
     def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
         # The model quantises a batch as a whole, so a text's vector would depend on its neighbours.
         return _each(texts, self._embed)
 
     def embed_pieces(self, batch: Sequence[Sequence[int]]) -> NDArray[np.float32]:
-        """Return unit vectors for lists of word pieces that are all equally long."""
+        """Return unit vectors for lists of WordPiece tokens that are all equally long."""
         ids = np.array([[CLS, *pieces, SEP] for pieces in batch], dtype=np.int64)
         inputs = {
             "input_ids": ids,
@@ -89,7 +91,7 @@ class MiniLM:
         return vectors
 
     def _embed(self, text: str) -> NDArray[np.float32]:
-        return self.embed_pieces([token_table().pieces(text)[:MAX_PIECES]]).ravel()
+        return self.embed_pieces([static_embeddings().pieces(text)[:MAX_PIECES]]).ravel()
 
 
 @cache
@@ -100,13 +102,13 @@ def _default() -> Embed:
         return MiniLM(optimised_session(file, f"{REPOSITORY}/{revision}"))
     except Exception as error:  # The hub, its HTTP client and onnxruntime share no base class.
         logger.warning(
-            "%s is not available (%s). Searching with the built-in token table, which is a "
+            "%s is not available (%s). Searching with the built-in static embeddings, which are a "
             "little less accurate. Set TOOLVANE_MODEL to a folder that holds the model to use it "
             "without the hub.",
             REPOSITORY,
             cause(error),
         )
-        return lambda texts: _each(texts, token_table().embed)
+        return lambda texts: _each(texts, static_embeddings().embed)
 
 
 @cache
@@ -121,11 +123,11 @@ def _from_folder(folder: Path) -> Embed:
         [probe] = model([PROBE])
     except Exception as error:  # onnxruntime's errors derive straight from Exception.
         raise ModelError(f"cannot run {file} as {REPOSITORY}: {cause(error)}") from error
-    if probe @ token_table().embed(PROBE) < PROBE_MIN_COSINE:
+    if probe @ static_embeddings().embed(PROBE) < PROBE_MIN_COSINE:
         raise ModelError(f"{file} is not {REPOSITORY}: its vectors do not match those of tools")
     return model
 
 
 def _each(texts: Sequence[str], embed: Callable[[str], NDArray[np.float32]]) -> NDArray[np.float32]:
     vectors = map_on_cores(embed, [text[:MAX_CHARACTERS] for text in texts])
-    return np.array(vectors, dtype=np.float32).reshape(len(texts), token_table().dimensions)
+    return np.array(vectors, dtype=np.float32).reshape(len(texts), static_embeddings().dimensions)

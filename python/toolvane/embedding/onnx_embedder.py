@@ -33,7 +33,7 @@ class OnnxEmbedder:
         model: A folder, or else a repository on the hub.
         file: The model's path in it. A folder may also have that file at its top.
         pooling: How the tokens' vectors become one, unless the model gives one itself.
-        request_prefix: Put before each request, such as `query: ` for E5.
+        request_prefix: Put before each query, such as `query: ` for E5.
         text_prefix: Put before each tool's text, such as `passage: `.
 
     Raises:
@@ -93,7 +93,7 @@ class OnnxEmbedder:
         return np.array(map_on_cores(self._embed, [self._text_prefix + text for text in texts]))
 
     def embed_requests(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """Return one row for each request."""
+        """Return one row for each query."""
         return np.array(map_on_cores(self._embed, [self._request_prefix + text for text in texts]))
 
     def _embed(self, text: str) -> NDArray[np.float32]:

@@ -23,8 +23,8 @@ MAX_REQUEST_BYTES = 300_000
 # A build that fails has to embed everything again, so it waits longer than the SDK would.
 RETRIES = 6
 # The SDK would keep a search waiting for ten minutes at each attempt.
-REQUEST_SECONDS = 30
-REQUEST_RETRIES = 2
+QUERY_TIMEOUT_SECONDS = 30
+QUERY_RETRIES = 2
 
 
 class OpenAIEmbedder:
@@ -82,8 +82,8 @@ class OpenAIEmbedder:
         return self._embed_all(self._client, texts)
 
     def embed_requests(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """Return one row for each request. Somebody is waiting, so it gives up sooner."""
-        client = self._client.with_options(timeout=REQUEST_SECONDS, max_retries=REQUEST_RETRIES)
+        """Return one row for each query. Somebody is waiting, so it gives up sooner."""
+        client = self._client.with_options(timeout=QUERY_TIMEOUT_SECONDS, max_retries=QUERY_RETRIES)
         return self._embed_all(client, texts)
 
     def _embed_all(self, client: "openai.OpenAI", texts: Sequence[str]) -> NDArray[np.float32]:

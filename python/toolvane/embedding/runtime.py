@@ -1,4 +1,4 @@
-"""Fetching ONNX models, and running them on as many threads as pays."""
+"""Fetching ONNX models, and running them with a suitable number of threads."""
 
 import os
 import platform
@@ -45,7 +45,7 @@ class Session:
     """A model in onnxruntime, which any number of threads may run.
 
     A second thread answers one short text sooner, but only by spinning, which takes a core from
-    other work. So only the main thread gets one: any other has company, as a server's workers do.
+    other work. So only the main thread gets one: others, such as a server's, run side by side.
     onnxruntime fixes the number when it loads a model, so each kind is loaded on its first use.
     """
 

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from toolvane.errors import UnknownToolError, UsageError
 from toolvane.mcp_client.launch import ORIGIN_PREFIX, Listed
+from toolvane.retrieval.catalog import Catalog, origins
 from toolvane.schema import Tool
 
 
@@ -53,13 +54,13 @@ class Sources:
 
     def listed(self, servers: Sequence[str]) -> dict[str, Listed]:
         """Those of `servers` that a catalog listed live, from an `mcpServers` file."""
-        origins: dict[str, tuple[str, str | None]] = {}
+        found: dict[str, tuple[str, str | None]] = {}
         for source in reversed(self.all) if servers else ():
-            if hasattr(source, "_origins"):
-                origins |= source._origins(servers)
+            if isinstance(source, Catalog):
+                found |= origins(source, servers)
         return {
             id: Listed(Path(origin.removeprefix(ORIGIN_PREFIX)), hash)
-            for id, (origin, hash) in origins.items()
+            for id, (origin, hash) in found.items()
             if origin.startswith(ORIGIN_PREFIX)
         }
 

@@ -7,21 +7,21 @@ from pathlib import Path
 from typing import Self
 
 from toolvane import _core
-from toolvane.embedding.choice import Choice
-from toolvane.embedding.embedder import Checked, Embedder
+from toolvane.embedding.embedder import Embedder, ValidatedEmbedder
+from toolvane.embedding.resolver import EmbedderResolver
 from toolvane.errors import ModelError, UsageError
 from toolvane.knowledge import storage
 from toolvane.knowledge.passages import Passage, Texts, cut
 from toolvane.knowledge.storage import Records
 from toolvane.knowledge.vectors import agree, default_embedder, embed_all
-from toolvane.retrieval.searching import MAX_REQUEST_CHARACTERS
+from toolvane.retrieval.searching import MAX_QUERY_CHARACTERS
 from toolvane.sources.source import StrPath
 from toolvane.text import encodable
 
 # The share of BM25 in a score. The cosine has the rest.
-_KEYWORDS = 0.3
+_BM25_WEIGHT = 0.3
 # MiniLM knows English only, and its cosines are mostly noise for other scripts.
-_KEYWORDS_BEYOND_LATIN = 0.95
+_BM25_WEIGHT_BEYOND_LATIN = 0.95
 _LAST_LATIN = "\u024f"
 
 logger = logging.getLogger("toolvane")
@@ -47,7 +47,7 @@ class Knowledge:
         if not isinstance(chunk_size, int) or chunk_size < 1:
             raise UsageError(f"chunk_size must be a number of characters, not {chunk_size!r}")
         passages = list(cut(texts, chunk_size))
-        chosen = Choice(embedder).to_build(None)
+        chosen = EmbedderResolver(embedder).for_indexing(None)
         embed = chosen or default_embedder()
         vectors = embed_all(embed.texts, [passage.text for passage in passages])
         records = Records(passages, vectors, chosen.name if chosen else None, embed.endpoint)
@@ -63,9 +63,9 @@ class Knowledge:
                 stands for another endpoint.
         """
         records = storage.load(Path(path))
-        choice, knowledge = Choice(embedder), cls.__new__(cls)
+        resolver, knowledge = EmbedderResolver(embedder), cls.__new__(cls)
         texts = [passage.text for passage in records.passages]
-        if choice.would_guess(records.embedder, records.endpoint):
+        if resolver.endpoint_is_unknown(records.embedder, records.endpoint):
             logger.warning(
                 "%s does not record which endpoint of %s embedded it, so it is searched with the "
                 "built-in embedder. Open it with that one as `embedder`, and save it again.",
@@ -78,7 +78,7 @@ class Knowledge:
             # Saving must not lose the vectors that were paid for.
             knowledge._stored = records
             return knowledge
-        chosen = choice.to_build(records.embedder, records.endpoint)
+        chosen = resolver.for_indexing(records.embedder, records.endpoint)
         if chosen is None and records.embedder is not None:
             raise ModelError(f"{path} was embedded by {records.embedder}: give it as `embedder`")
         embed = chosen or default_embedder()
@@ -104,12 +104,12 @@ class Knowledge:
             UsageError: `text` is empty, or `k` is below 1.
         """
         if not isinstance(text, str) or not text.strip():
-            raise UsageError("the request is empty or is not text: say what to look for")
+            raise UsageError("the query is empty or is not text: say what to look for")
         if not hasattr(k, "__index__") or k < 1:
             raise UsageError(f"k must be a whole number and at least 1, not {k!r}")
-        text = encodable(text.strip()[:MAX_REQUEST_CHARACTERS])
-        [vector] = self._embed.requests([text])
-        keywords = 0.0 if cosine else self._keyword_share(text)
+        text = encodable(text.strip()[:MAX_QUERY_CHARACTERS])
+        [vector] = self._embed.queries([text])
+        keywords = 0.0 if cosine else self._bm25_weight(text)
         best = self._index.search(text, vector.ravel(), keywords, min(k, len(self)))
         return [replace(self._records.passages[at], score=score) for at, score in best]
 
@@ -128,13 +128,13 @@ class Knowledge:
     def __repr__(self) -> str:
         return f"<Knowledge of {len(self):,} passages>"
 
-    def _adopt(self, records: Records, embed: Checked) -> None:
+    def _adopt(self, records: Records, embed: ValidatedEmbedder) -> None:
         self._records, self._stored, self._embed = records, records, embed
         self._index = _core.PassageIndex([it.text for it in records.passages], records.vectors)
 
-    def _keyword_share(self, text: str) -> float:
+    def _bm25_weight(self, text: str) -> float:
         letters = [character for character in text if character.isalpha()]
         if self._records.embedder is not None or not letters:
-            return _KEYWORDS
+            return _BM25_WEIGHT
         beyond_latin = sum(letter > _LAST_LATIN for letter in letters) / len(letters)
-        return _KEYWORDS + (_KEYWORDS_BEYOND_LATIN - _KEYWORDS) * beyond_latin
+        return _BM25_WEIGHT + (_BM25_WEIGHT_BEYOND_LATIN - _BM25_WEIGHT) * beyond_latin

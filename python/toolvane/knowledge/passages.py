@@ -1,4 +1,4 @@
-"""Cutting texts and files into passages."""
+"""Chunking texts and files into passages."""
 
 import logging
 import os
@@ -32,7 +32,7 @@ class Passage:
     line: int
     """Where it starts, from 1."""
     score: float = 0.0
-    """How well it fits a request. Higher is better."""
+    """How well it fits a query. Higher is better."""
 
 
 def cut(texts: Texts, size: int) -> Iterator[Passage]:

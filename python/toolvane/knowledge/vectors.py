@@ -1,37 +1,39 @@
-"""Embedding passages and the requests for them."""
+"""Embedding passages and the queries for them."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from toolvane.embedding.embedder import Checked, Embed
-from toolvane.embedding.minilm import REPOSITORY, MiniLM, request_embedder
+from toolvane.embedding.embedder import Embed, ValidatedEmbedder
+from toolvane.embedding.minilm import REPOSITORY, MiniLM, query_embedder
 from toolvane.embedding.runtime import map_on_cores
-from toolvane.embedding.table import token_table
+from toolvane.embedding.static import static_embeddings
 from toolvane.errors import ModelError
 
 Vectors = NDArray[np.float32]
 
-# All that MiniLM is made to read, less its two markers.
-_PIECES = 254
-_AT_ONCE = 256
+# All that MiniLM is made to read, less `[CLS]` and `[SEP]`.
+_MAX_TOKENS = 254
+_BATCH_SIZE = 256
 
 
-def default_embedder() -> Checked:
-    embed = request_embedder()
+def default_embedder() -> ValidatedEmbedder:
+    embed = query_embedder()
     if not isinstance(embed, MiniLM):
-        return Checked("the token table", embed, embed)
+        return ValidatedEmbedder("the static embeddings", embed, embed)
     model = embed
 
     def passage(text: str) -> Vectors:
-        return model.embed_pieces([token_table().pieces(text)[:_PIECES]])
+        return model.embed_pieces([static_embeddings().pieces(text)[:_MAX_TOKENS]])
 
-    return Checked(REPOSITORY, lambda texts: np.vstack(map_on_cores(passage, texts)), embed)
+    return ValidatedEmbedder(
+        REPOSITORY, lambda texts: np.vstack(map_on_cores(passage, texts)), embed
+    )
 
 
 def embed_all(embed: Embed, texts: Sequence[str]) -> Vectors:
-    batches = [embed(texts[at : at + _AT_ONCE]) for at in range(0, len(texts), _AT_ONCE)]
+    batches = [embed(texts[at : at + _BATCH_SIZE]) for at in range(0, len(texts), _BATCH_SIZE)]
     if len({batch.shape[1] for batch in batches}) > 1:
         raise ModelError("the embedder returned vectors of different lengths")
     return np.vstack(batches) if batches else np.empty((0, 0), dtype=np.float32)

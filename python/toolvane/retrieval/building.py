@@ -7,8 +7,8 @@ from typing import Any
 import orjson
 
 from toolvane import _core
-from toolvane.embedding.choice import Choice
-from toolvane.embedding.table import token_table
+from toolvane.embedding.resolver import EmbedderResolver
+from toolvane.embedding.static import static_embeddings
 from toolvane.sources import cluster
 from toolvane.sources.source import Prepared, StrPath
 
@@ -25,7 +25,7 @@ def build(
     threads: int | None,
     progress: Progress | None,
     ray: str | None,
-    embedder: Choice,
+    embedder: EmbedderResolver,
 ) -> dict[str, Any]:
     """Return the fields of the report.
 
@@ -33,13 +33,13 @@ def build(
     """
     with (
         cluster.connect(ray, threads) if ray else nullcontext() as workers,
-        closing(_core.Build(sources, path, token_table(), index, threads, bool(ray))) as run,
+        closing(_core.Build(sources, path, static_embeddings(), index, threads, bool(ray))) as run,
     ):
         for origin, servers in listed.items():
             run.relist(origin, servers)
         for server, hash in hashes.items():
             run.pin_launch(server, hash)
-        if chosen := embedder.to_build(run.recorded_embedder(), run.recorded_endpoint()):
+        if chosen := embedder.for_indexing(run.recorded_embedder(), run.recorded_endpoint()):
             run.embed_with(chosen, chosen.endpoint)
         if workers:
             for shard in workers.map(_run_task, run.tasks(workers.partitions), progress):
@@ -49,4 +49,4 @@ def build(
 
 
 def _run_task(task: bytes, threads: int) -> tuple[bytes, tuple[bytes, bytes] | None]:
-    return _core.run_build_task(task, token_table(), threads)
+    return _core.run_build_task(task, static_embeddings(), threads)

@@ -13,19 +13,19 @@ import orjson
 
 from toolvane import _core
 from toolvane.conversion.document import Note, parse_notes
-from toolvane.embedding.choice import Choice
-from toolvane.embedding.table import token_table
+from toolvane.embedding.resolver import EmbedderResolver
+from toolvane.embedding.static import static_embeddings
 from toolvane.errors import UnknownToolError
 from toolvane.problems import Skipped
 from toolvane.retrieval import building
-from toolvane.retrieval.commits import Commit, Follower
+from toolvane.retrieval.commits import Commit, CommitFollower
 from toolvane.retrieval.results import BuildReport, CatalogInfo, Server
 from toolvane.retrieval.searching import Searching
 from toolvane.schema import Tool
 from toolvane.sources.source import Inline, StrPath, at_least_one, is_url, prepare
 
 if TYPE_CHECKING:
-    from toolvane.embedding.embedder import Checked, Embedder
+    from toolvane.embedding.embedder import Embedder, ValidatedEmbedder
 
 logger = logging.getLogger("toolvane")
 
@@ -46,8 +46,10 @@ class Catalog(Searching):
     ) -> None:
         self._path = Path(path)
         self._folder = self._path.absolute()
-        self._latest = Follower(self._folder, _core.Snapshot(self._path, token_table())).latest
-        self._choice = Choice(embedder, model)
+        self._latest = CommitFollower(
+            self._folder, _core.Snapshot(self._path, static_embeddings())
+        ).latest
+        self._resolver = EmbedderResolver(embedder, model)
         self.report: BuildReport | None = None
         """What `build` did, if that is where this catalog came from."""
 
@@ -84,7 +86,7 @@ class Catalog(Searching):
             ray: The address of a Ray cluster to spread the files over. Its workers must see them
                 under the same paths. `threads` is then the number of cores for each task.
             model: As for `open`.
-            embedder: What embeds tools and requests in place of the token table and MiniLM: a
+            embedder: What embeds tools and queries in place of the static embeddings and MiniLM: a
                 function from texts to an array, or a name such as `onnx:REPOSITORY` or
                 `openai:MODEL`. The catalog records it, and refuses any other from then on.
 
@@ -97,7 +99,7 @@ class Catalog(Searching):
 
         start = time.perf_counter()
         given: list[StrPath | Inline] = at_least_one(sources, "file or folder of specs")
-        choice = Choice(embedder, model)
+        resolver = EmbedderResolver(embedder, model)
         live = listing.expand(given)
         prepared = [prepare(it, root=root, fetch=fetch, needs_name=True) for it in live.sources]
         report = building.build(
@@ -109,10 +111,10 @@ class Catalog(Searching):
             threads=threads,
             progress=progress,
             ray=ray,
-            embedder=choice,
+            embedder=resolver,
         )
         catalog = cls(path)
-        catalog._choice = choice
+        catalog._resolver = resolver
         for skipped in report["skipped"]:
             skipped["reason"] = _core.redact_urls(skipped["reason"])
         report["skipped"] += live.failures
@@ -159,7 +161,7 @@ class Catalog(Searching):
             CatalogError: Two of the catalogs have different content for one server.
         """
         folders: list[StrPath] = at_least_one(shards, "catalog to merge")
-        _core.merge(folders, path, token_table(), index, threads, progress)
+        _core.merge(folders, path, static_embeddings(), index, threads, progress)
         return cls(path)
 
     @staticmethod
@@ -172,7 +174,7 @@ class Catalog(Searching):
         Raises:
             CatalogError: There is no catalog there, or its manifest is damaged.
         """
-        return _core.verify(path, token_table(), repair)
+        return _core.verify(path, static_embeddings(), repair)
 
     def remove(self, *servers: str) -> None:
         """Remove servers and their tools, in one commit.
@@ -180,7 +182,7 @@ class Catalog(Searching):
         Raises:
             UnknownToolError: One of them is not there. Nothing is removed.
         """
-        _core.remove(self._folder, servers, token_table())
+        _core.remove(self._folder, servers, static_embeddings())
 
     def snapshot(self) -> Self:
         """Return a view that stays as the catalog is now, so that several calls agree."""
@@ -244,11 +246,11 @@ class Catalog(Searching):
         ids = [fields["id"] for fields in orjson.loads(snapshot.servers())]
         return (tool for id in ids for tool in _tools_of(snapshot, id))
 
-    def _search_parts(self) -> tuple[Commit, "Checked"]:
+    def _search_parts(self) -> tuple[Commit, "ValidatedEmbedder"]:
         commit = self._latest()
         recorded, endpoint = commit.snapshot.embedder(), commit.snapshot.endpoint()
-        if not self._choice.would_guess(recorded, endpoint):
-            return commit, self._choice.to_search(recorded, endpoint)
+        if not self._resolver.endpoint_is_unknown(recorded, endpoint):
+            return commit, self._resolver.for_queries(recorded, endpoint)
         if commit.local is None:
             logger.warning(
                 "%s does not record which endpoint of %s embedded it, so it is searched with the "
@@ -258,12 +260,18 @@ class Catalog(Searching):
                 recorded,
             )
             commit.local = Commit(commit.snapshot.without_embedder(self._folder))
-        return commit.local, self._choice.standalone()
+        return commit.local, self._resolver.given_or_default()
 
-    def _origins(self, servers: Iterable[str]) -> dict[str, tuple[str, str | None]]:
-        """For those of `servers` that it has, the source and the hash of the MCP entry."""
-        snapshot = self._snapshot
-        return {id: origin for id in servers if (origin := snapshot.origin(id))}
+
+def current_commit(catalog: Catalog) -> Commit:
+    """Return the commit that `catalog` reads now. It is the same object until the next commit."""
+    return catalog._latest()
+
+
+def origins(catalog: Catalog, servers: Iterable[str]) -> dict[str, tuple[str, str | None]]:
+    """Return the source and the hash of the MCP entry, for those of `servers` that it has."""
+    snapshot = catalog._snapshot
+    return {id: origin for id in servers if (origin := snapshot.origin(id))}
 
 
 def _server(fields: dict[str, Any]) -> Server:

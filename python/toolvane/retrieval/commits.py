@@ -18,28 +18,28 @@ class Commit:
     snapshot: _core.Snapshot
     searcher: _core.Searcher | None = None
     local: "Commit | None" = None
-    """The same with the token table's vectors, for when its embedder must not be used."""
+    """The same with the static embeddings' vectors, for when its embedder must not be used."""
 
 
-class Follower:
+class CommitFollower:
     """The latest commit in a folder that could be opened."""
 
     def __init__(self, folder: Path, snapshot: _core.Snapshot) -> None:
         self._folder = folder.absolute()
         self._commit = Commit(snapshot)
         self._reopening = threading.Lock()
-        self._complaint: str | None = None
+        self._last_warning: str | None = None
 
     def latest(self) -> Commit:
         with self._reopening:
             try:
                 successor = self._commit.snapshot.successor(self._folder)
             except CatalogError as error:
-                if str(error) != self._complaint:
+                if str(error) != self._last_warning:
                     logger.warning("still using the catalog as it was, since %s", error)
-                self._complaint = str(error)
+                self._last_warning = str(error)
             else:
-                self._complaint = None
+                self._last_warning = None
                 if successor is not None:
                     self._commit = Commit(successor)
             return self._commit

@@ -3,17 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from toolvane import _core
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Explanation:
-    """What a hit's score rests on. The names of features may change between releases."""
+    """How a hit's score came about. The names of features may change between releases."""
 
     words: tuple[str, ...]
-    """The request's words that the tool or its server has."""
+    """The query's words that the tool or its server has."""
     keyword: float
     """The tool's BM25F score."""
     vector: float
-    """The cosine of the tool's vector to the request's."""
+    """The cosine of the tool's vector to the query's."""
     features: Mapping[str, float]
     """The value of each feature."""
     points: Mapping[str, float]
@@ -30,7 +32,7 @@ class Hit:
     path: str | None
     summary: str
     score: float
-    """Higher is better. Scores of different requests are not comparable."""
+    """Higher is better. Scores of different queries are not comparable."""
     confidence: float
     """From 0 to 1, and comparable. If the first hit is below 0.5, probably no tool fits."""
     variants: tuple[str, ...]
@@ -52,3 +54,8 @@ class ServerHit:
     """Higher is better."""
     variants: tuple[str, ...]
     """The ids of the other editions of its API."""
+
+
+def feature_descriptions() -> dict[str, str]:
+    """Return a one-line description of each name in an explanation's `features` and `points`."""
+    return dict(_core.feature_descriptions())

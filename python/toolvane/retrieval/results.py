@@ -34,7 +34,7 @@ class CatalogInfo:
     bytes: int
     index: Literal["exact", "hnsw"]
     embedder: str | None
-    """The name of what made its vectors, unless the built-in token table did."""
+    """The name of what made its vectors, unless the built-in static embeddings did."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

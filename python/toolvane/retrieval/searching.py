@@ -14,16 +14,16 @@ from toolvane.retrieval.commits import Commit
 from toolvane.retrieval.hits import Explanation, Hit, ServerHit
 
 if TYPE_CHECKING:
-    from toolvane.embedding.embedder import Checked
+    from toolvane.embedding.embedder import ValidatedEmbedder
 
 Strategy = Literal["soft", "mcp-zero"]
 
 WEIGHTS_FILE = Path(__file__).parents[1] / "data" / "ranking.json"
-INTERPRETER_FILE = WEIGHTS_FILE.with_name("interpreter.bin")
-MAX_REQUEST_CHARACTERS = 4096
+ADAPTER_FILE = WEIGHTS_FILE.with_name("interpreter.bin")
+MAX_QUERY_CHARACTERS = 4096
 MAX_HINT_CHARACTERS = 512
 # Bounds a batch's memory, and how long Ctrl-C waits.
-REQUESTS_AT_ONCE = 128
+QUERIES_PER_BATCH = 128
 
 
 class SearchOptions(TypedDict, total=False):
@@ -31,7 +31,7 @@ class SearchOptions(TypedDict, total=False):
 
     Attributes:
         k: How many hits to return. By default 5.
-        rerank: Let MiniLM read the best tools. Slower until they are cached, and more accurate.
+        rerank: Embed the best tools with MiniLM. Slower until they are cached, and more accurate.
         explain: Give each hit an `explanation`.
         strategy: `soft` (the default) weighs all tools; `mcp-zero` only those of the best servers.
         servers: Only tools whose server's id matches a pattern, with `*` and `?` as wildcards.
@@ -58,7 +58,7 @@ class Searching:
     ) -> list[Hit]:
         """Return the `k` tools that best fit `text`, best first.
 
-        A tool's id, `operationId` or path finds that tool first. A request for several things
+        A tool's id, `operationId` or path finds that tool first. A query for several things
         finds tools for each. Only the first 4,096 characters are read.
 
         Args:
@@ -75,18 +75,18 @@ class Searching:
     def search_many(
         self, requests: Iterable[str | tuple[str, str | None]], **options: Unpack[SearchOptions]
     ) -> list[list[Hit]]:
-        """Return what `search` would for each request, using all cores.
+        """Return what `search` would for each query, using all cores.
 
         Args:
             requests: Each is a text, or a text and its server hint.
         """
         if isinstance(requests, str):
-            raise UsageError("search_many takes a list of requests; use search for one")
+            raise UsageError("search_many takes a list of queries; use search for one")
         snapshot, searcher, embedder = self._prepare_search()
         settings = _settings(len(snapshot), **options)
-        pending = iter([_request(request) for request in requests])
+        pending = iter([_query(query) for query in requests])
         found: list[list[Hit]] = []
-        while batch := list(itertools.islice(pending, REQUESTS_AT_ONCE)):
+        while batch := list(itertools.islice(pending, QUERIES_PER_BATCH)):
             results = orjson.loads(searcher.search(orjson.dumps(batch), settings, embedder))
             found += ([_hit(fields) for fields in hits] for hits in results)
         return found
@@ -101,14 +101,14 @@ class Searching:
         hits = searcher.search_servers(_text(text), _count(k, max(1, len(snapshot))), embedder)
         return [ServerHit(**_with_tuple(hit, "variants")) for hit in orjson.loads(hits)]
 
-    def _search_parts(self) -> tuple[Commit, "Checked"]:
-        """The commit to search, and the checked embedder of its requests."""
+    def _search_parts(self) -> tuple[Commit, "ValidatedEmbedder"]:
+        """The commit to search, and the embedder of its queries."""
         raise NotImplementedError
 
     def _ranking_weights(self) -> tuple[bytes, bytes]:
         return _shipped_weights()
 
-    def _prepare_search(self) -> tuple[_core.Snapshot, _core.Searcher, "Checked"]:
+    def _prepare_search(self) -> tuple[_core.Snapshot, _core.Searcher, "ValidatedEmbedder"]:
         commit, embedder = self._search_parts()
         if commit.searcher is None:
             commit.searcher = _core.Searcher(commit.snapshot, *self._ranking_weights())
@@ -117,7 +117,7 @@ class Searching:
 
 @cache
 def _shipped_weights() -> tuple[bytes, bytes]:
-    return WEIGHTS_FILE.read_bytes(), INTERPRETER_FILE.read_bytes()
+    return WEIGHTS_FILE.read_bytes(), ADAPTER_FILE.read_bytes()
 
 
 def _settings(
@@ -153,17 +153,17 @@ def _settings(
     )
 
 
-def _request(request: str | tuple[str, str | None]) -> dict[str, str | None]:
-    parts = request if isinstance(request, tuple | list) else (request, None)
+def _query(query: str | tuple[str, str | None]) -> dict[str, str | None]:
+    parts = query if isinstance(query, tuple | list) else (query, None)
     if len(parts) != 2:
-        raise UsageError("a request is a text, or a pair of a text and its server hint")
+        raise UsageError("a query is a text, or a pair of a text and its server hint")
     text, hint = parts
     return {"text": _text(text), "hint": _clean(hint or "", MAX_HINT_CHARACTERS) or None}
 
 
 def _text(text: str) -> str:
-    if not (cleaned := _clean(text, MAX_REQUEST_CHARACTERS)):
-        raise UsageError("the request is empty: say what the tool should do")
+    if not (cleaned := _clean(text, MAX_QUERY_CHARACTERS)):
+        raise UsageError("the query is empty: say what the tool should do")
     return cleaned
 
 
@@ -184,7 +184,7 @@ def _several(values: str | Iterable[str] | None) -> list[str] | None:
     if values is None:
         return None
     several = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    return [_clean(value, MAX_REQUEST_CHARACTERS) for value in several]
+    return [_clean(value, MAX_QUERY_CHARACTERS) for value in several]
 
 
 def _hit(fields: dict[str, Any]) -> Hit:

@@ -52,11 +52,11 @@ fn main() {
 
     let (mut scan, mut out) = (Scan::default(), vec![0.0; ROWS]);
     embed().iter().cycle().take(ROWS).for_each(|vector| scan.push(vector));
-    let request = table.embed("open an issue in a repository");
+    let query = table.embed("open an issue in a repository");
     let mut rows = criterion.benchmark_group("scan");
     rows.throughput(Throughput::Elements(ROWS as u64));
-    rows.bench_function("vectors", |it| it.iter(|| scan.cosines(&request, black_box(&mut out))));
-    rows.bench_function("signs", |it| it.iter(|| scan.guesses(&request, black_box(&mut out))));
+    rows.bench_function("int8", |it| it.iter(|| scan.cosines(&query, black_box(&mut out))));
+    rows.bench_function("binary", |it| it.iter(|| scan.estimates(&query, black_box(&mut out))));
     rows.finish();
     criterion.final_summary();
 }

@@ -72,10 +72,6 @@ impl PySnapshot {
         py.detach(|| to_json(self.0.servers().collect::<Vec<_>>()))
     }
 
-    fn graph_recall(&self, py: Python<'_>, vector: Vec<f32>, k: usize) -> PyResult<f64> {
-        py.detach(|| self.0.graph_recall(&vector, k)).map_err(errors::catalog)
-    }
-
     fn notes(&self, py: Python<'_>, server: &str) -> PyResult<Vec<u8>> {
         py.detach(|| self.0.notes(server).map(to_json)).map_err(errors::catalog)
     }

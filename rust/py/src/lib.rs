@@ -12,6 +12,8 @@ mod catalog;
 mod contents;
 mod convert;
 mod errors;
+#[cfg(feature = "hooks")]
+mod hooks;
 mod knowledge;
 mod objects;
 mod request;
@@ -44,5 +46,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     build::register(module)?;
     search::register(module)?;
     knowledge::register(module)?;
+    #[cfg(feature = "hooks")]
+    hooks::register(module)?;
     Ok(())
 }

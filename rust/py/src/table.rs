@@ -1,4 +1,4 @@
-//! The token table.
+//! The static embeddings.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyString;
 use toolvane_catalog::analysis::Table;
 
-/// Word pieces and static vectors. Lone surrogates in a text count for nothing.
+/// WordPiece tokens and static vectors. Lone surrogates in a text count for nothing.
 #[pyclass(name = "Table", module = "toolvane._core", frozen)]
 pub struct PyTable(pub Arc<Table>);
 
@@ -24,7 +24,7 @@ impl PyTable {
         self.0.dimensions()
     }
 
-    /// Returns the ids of the text's word pieces, without `[CLS]` and `[SEP]`.
+    /// Returns the ids of the text's WordPiece tokens, without `[CLS]` and `[SEP]`.
     fn pieces(&self, py: Python<'_>, text: &Bound<'_, PyString>) -> Vec<u16> {
         let (text, mut pieces) = (text.to_string_lossy(), Vec::new());
         py.detach(|| self.0.pieces(&text, &mut pieces));

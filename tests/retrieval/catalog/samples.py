@@ -14,7 +14,7 @@ import numpy as np
 
 import toolvane as tv
 from toolvane import Inline, _core
-from toolvane.embedding.table import token_table
+from toolvane.embedding.static import static_embeddings
 from toolvane.sources.source import prepare
 
 ROOT = Path(__file__).parents[3]
@@ -118,7 +118,9 @@ def store(kind, embedder):
         )
         catalog.remove("gone")
         # What the build of an `mcpServers` file stores, without a path of this machine.
-        with closing(_core.Build([prepare(files)], scratch, token_table(), None, 1, False)) as run:
+        with closing(
+            _core.Build([prepare(files)], scratch, static_embeddings(), None, 1, False)
+        ) as run:
             run.pin_launch("files", LAUNCH_HASH)
             run.finish(None)
         folder = ROOT / f"tests/data/catalogs/format-{catalog.info().format}-{kind}"

@@ -9,7 +9,7 @@ import pytest
 import toolvane as tv
 from retrieval.catalog.samples import EMBEDDERS, LAUNCH_HASH, hashed_words, holdings
 from toolvane import _core
-from toolvane.embedding.table import token_table
+from toolvane.embedding.static import static_embeddings
 
 STORED = Path(__file__).parents[2] / "data/catalogs"
 
@@ -55,7 +55,7 @@ def test_its_indexes_can_be_derived_again_without_embedding(stored, folder):
 
 def test_format_2_keeps_its_hashes(folder):
     snapshot = _core.Snapshot(
-        shutil.copytree(STORED / "format-2-embedder/catalog", folder), token_table()
+        shutil.copytree(STORED / "format-2-embedder/catalog", folder), static_embeddings()
     )
     assert snapshot.origin("files") == ("files.json", LAUNCH_HASH)
     assert snapshot.endpoint() == hashed_words._endpoint_hash

@@ -12,7 +12,7 @@ import pytest
 import toolvane as tv
 from retrieval.catalog.registry import contents, fresh_contents, write_spec, write_specs
 from toolvane import _core
-from toolvane.embedding.table import token_table
+from toolvane.embedding.static import static_embeddings
 from toolvane.sources.source import prepare
 
 
@@ -52,7 +52,9 @@ def test_a_reader_outlives_its_folder_and_takes_up_a_new_catalog_there(specs, fo
 
 
 def test_a_second_writer_waits_and_is_told_for_whom(specs, folder, caplog):
-    first = _core.Build([prepare(specs / "s00.json")], folder, token_table(), None, None, False)
+    first = _core.Build(
+        [prepare(specs / "s00.json")], folder, static_embeddings(), None, None, False
+    )
     with ThreadPoolExecutor(1) as pool, closing(first):
         second = pool.submit(tv.Catalog.build, [specs / "s01.json"], folder)
         while not (caplog.text or second.done()):

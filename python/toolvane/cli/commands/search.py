@@ -3,12 +3,14 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
+from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
 import toolvane as tv
 from toolvane.cli import output, tables
 from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, Count, Flag, Json
+from toolvane.retrieval.hits import feature_descriptions
 
 _DOUBTFUL = 0.5
 _POINTS_SHOWN = 6
@@ -51,7 +53,7 @@ def search(
     rerank
         Let MiniLM read the best tools. Slower, and a little more accurate.
     explain
-        Show what each score rests on.
+        Show the largest parts of each score, and what they mean.
     strategy
         Weigh all tools, or only those of the best servers.
     servers
@@ -100,6 +102,8 @@ def search(
         unlimited = output.stdout.options.update(width=output.width() + 1)
         fits = output.stdout.measure(wide, options=unlimited).maximum <= output.width()
         output.show(wide if fits and not explain else _stacked(hits))
+        if explain:
+            output.show(_legend(hits))
         if hits[0].confidence < _DOUBTFUL:
             output.remark("None of these is a close match. The catalog may have no tool for this.")
 
@@ -145,13 +149,26 @@ def _stacked(hits: Sequence["tv.Hit"]) -> Table:
 def _reasons(hit: "tv.Hit") -> list[Text]:
     if not (why := hit.explanation):
         return []
-    largest = sorted(why.points.items(), key=lambda part: -abs(part[1]))[:_POINTS_SHOWN]
     lines = [
         f"words: {', '.join(why.words) or 'none'}",
         f"keyword {why.keyword:.2f}, vector {why.vector:.2f}, confidence {hit.confidence:.2f}",
-        "points: " + ", ".join(f"{name} {points:+.1f}" for name, points in largest),
+        "points: " + ", ".join(f"{name} {points:+.1f}" for name, points in _largest(why)),
     ]
     return [output.text(line, "dim") for line in lines]
+
+
+def _largest(why: "tv.Explanation") -> list[tuple[str, float]]:
+    return sorted(why.points.items(), key=lambda part: -abs(part[1]))[:_POINTS_SHOWN]
+
+
+def _legend(hits: Sequence["tv.Hit"]) -> Padding:
+    """What the points that are shown mean."""
+    shown = {name for hit in hits if hit.explanation for name, _ in _largest(hit.explanation)}
+    descriptions = feature_descriptions()
+    table = tables.table(Column("Points", overflow="fold"), "Meaning")
+    for name in sorted(shown):
+        table.add_row(name, descriptions[name])
+    return Padding(table, (1, 0, 0, 0), expand=False)
 
 
 def _id(hit: "tv.Hit | tv.ServerHit") -> Text:

@@ -8,6 +8,6 @@ pub trait Embedder {
     /// One finite vector for each text, all of one length.
     fn embed(&self, texts: &[&str]) -> crate::Result<Vec<Vec<f32>>>;
 
-    /// The same for requests, which some models want marked as such.
-    fn embed_requests(&self, texts: &[&str]) -> crate::Result<Vec<Vec<f32>>>;
+    /// The same for queries, which some models want marked as such.
+    fn embed_queries(&self, texts: &[&str]) -> crate::Result<Vec<Vec<f32>>>;
 }

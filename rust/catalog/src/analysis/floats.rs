@@ -12,22 +12,22 @@ pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
     lanes.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
 }
 
-pub(crate) fn length(vector: &[f32]) -> f32 {
+pub(crate) fn norm(vector: &[f32]) -> f32 {
     dot(vector, vector).sqrt()
 }
 
-/// Adds `share` times `vector` to `sum`.
-pub(crate) fn add(sum: &mut [f32], share: f32, vector: &[f32]) {
+/// Adds `weight` times `vector` to `sum`.
+pub(crate) fn add_scaled(sum: &mut [f32], weight: f32, vector: &[f32]) {
     for (total, value) in sum.iter_mut().zip(vector) {
-        *total += share * value;
+        *total += weight * value;
     }
 }
 
 /// `vector` at length 1. Zeros stay.
-pub(crate) fn unit(mut vector: Vec<f32>) -> Vec<f32> {
-    let length = length(&vector);
-    if length > 0.0 {
-        vector.iter_mut().for_each(|value| *value /= length);
+pub(crate) fn normalize(mut vector: Vec<f32>) -> Vec<f32> {
+    let norm = norm(&vector);
+    if norm > 0.0 {
+        vector.iter_mut().for_each(|value| *value /= norm);
     }
     vector
 }

@@ -1,6 +1,9 @@
-//! The token table on disk, and sums of its rows.
+//! Static embeddings: a text's vector is the sum of one trained row for each WordPiece token.
 //!
-//! A table is a folder of two files. `vocabulary.txt` has one word piece a line. `table.bin` has,
+//! `training/static_embeddings` distils the rows from all-MiniLM-L6-v2, so these vectors can be
+//! compared with that model's at a thousandth of its cost.
+//!
+//! They are stored as two files. `vocabulary.txt` has one token a line. `table.bin` has,
 //! in little-endian order:
 //!
 //! | Bytes | Content |
@@ -15,14 +18,14 @@ use std::path::Path;
 
 use memmap2::Mmap;
 
-use super::floats::unit;
+use super::floats::normalize;
 use super::wordpiece::Vocabulary;
 
 const MAGIC: [u8; 8] = *b"TVTABLE1";
 /// A cache line. The header is one block long and a row a whole number of them.
 const BLOCK: usize = 64;
 
-/// A vector for each word piece, memory-mapped.
+/// A vector for each WordPiece token, memory-mapped.
 pub struct Table {
     vocabulary: Vocabulary,
     file: Mmap,
@@ -34,7 +37,8 @@ impl Table {
     /// Opens the table in `folder`. Rows are read from disk when first used.
     pub fn open(folder: &Path) -> io::Result<Self> {
         Self::read(folder).map_err(|error| {
-            let message = format!("cannot read the token table in {}: {error}", folder.display());
+            let message =
+                format!("cannot read the static embeddings in {}: {error}", folder.display());
             io::Error::new(error.kind(), message)
         })
     }
@@ -61,7 +65,7 @@ impl Table {
         self.fingerprint
     }
 
-    /// Appends the word pieces of `text` to `out`, without `[CLS]` and `[SEP]`.
+    /// Appends the WordPiece tokens of `text` to `out`, without `[CLS]` and `[SEP]`.
     pub fn pieces(&self, text: &str, out: &mut Vec<u16>) {
         self.vocabulary.split(text, out);
     }
@@ -83,10 +87,10 @@ impl Table {
 
     /// The unit vector of `text`, or zeros if none of its pieces carries meaning.
     pub fn embed(&self, text: &str) -> Vec<f32> {
-        unit(self.sum_of(text))
+        normalize(self.sum_of(text))
     }
 
-    /// The sum of the rows of the pieces of `text`. The more it says, the longer that is.
+    /// The sum of the rows of the pieces of `text`. Informative text has a larger norm.
     pub(crate) fn sum_of(&self, text: &str) -> Vec<f32> {
         let (mut pieces, mut vector) = (Vec::new(), vec![0.0; self.dimensions]);
         self.pieces(text, &mut pieces);

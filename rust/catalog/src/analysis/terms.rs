@@ -1,4 +1,4 @@
-//! The form under which a word is matched: no case, no accents, no English ending.
+//! From a word to its term: case and accent folding, stop words and English stemming.
 
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;

@@ -1,4 +1,4 @@
-//! What the common English verbs of requests and of tools' names ask for.
+//! What the common English verbs of queries and of tools' names ask for.
 
 /// A kind of action.
 #[derive(Clone, Copy, Debug, PartialEq)]

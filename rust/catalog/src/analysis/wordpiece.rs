@@ -1,6 +1,6 @@
-//! Uncased BERT tokenisation: text becomes the ids that MiniLM was trained on.
+//! WordPiece tokenization, as in uncased BERT: text becomes the ids that MiniLM was trained on.
 //!
-//! Marks such as `[SEP]` in the text are only text.
+//! Special tokens such as `[SEP]` in the text are treated as plain text.
 
 use foldhash::{HashMap, HashMapExt};
 use unicode_general_category::{GeneralCategory as Category, get_general_category as category};
@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 /// BERT takes any word with more characters than this for unknown.
 const LONGEST_WORD: usize = 100;
 
-/// Word pieces and their ids.
+/// WordPiece tokens and their ids.
 pub(super) struct Vocabulary {
     /// The pieces that can begin a word.
     heads: HashMap<Box<str>, u16>,
@@ -45,7 +45,7 @@ impl Vocabulary {
 
     /// Appends the ids of the pieces of `text`.
     pub(super) fn split(&self, text: &str, out: &mut Vec<u16>) {
-        // A build sends single words that are already normal.
+        // A build sends single words that are already normalised.
         if text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9')) {
             return self.split_word(text, out);
         }

@@ -7,7 +7,7 @@ const LONGEST_TAG: usize = 240;
 
 /// The words of `text` in their own case, with `camelCase` taken apart.
 ///
-/// Scripts that put no spaces between words give each pair of neighbouring characters.
+/// Scripts that put no spaces between words give character bigrams.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     Runs { text, at: 0 }.flat_map(parts).filter(|word| is_short(word))
 }

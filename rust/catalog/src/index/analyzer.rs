@@ -8,9 +8,9 @@ use toolvane_tools::{Api, Card, Entry};
 use super::edition;
 use super::fields::{self, Part, SERVER_DESCRIPTION, SERVER_NAME, TOOL_FIELDS, Weights};
 use super::keys::{id_key, name_key};
-use super::lexicon::{FieldText, Lexicon};
 use super::postings::{Impact, Label, RowTerms, Vocabulary};
 use super::space::{Space, SpaceRows};
+use super::token_cache::{FieldText, TokenCache};
 use super::traits::Traits;
 use crate::analysis::{Table, floats};
 use crate::store::sections::append_json;
@@ -32,7 +32,7 @@ pub(crate) struct Rows {
     pub(super) traits: Vec<Traits>,
     pub(super) terms: RowTerms,
     pub(super) vectors: SpaceRows,
-    pub(super) signs: Vec<u64>,
+    pub(super) binary_vectors: Vec<u64>,
 }
 
 /// Makes the rows of one segment, from any number of threads.
@@ -59,7 +59,7 @@ impl<'a> Analyzer<'a> {
             last.vectors.push_server(vector, rows.iter().map(|rows| &rows.vectors));
         }
         stored.into_iter().for_each(|stored| last.vectors.extend(stored));
-        last.signs = last.vectors.signs();
+        last.binary_vectors = last.vectors.binary_vectors();
         rows.push(last);
         rows
     }
@@ -74,7 +74,7 @@ impl<'a> Analyzer<'a> {
     }
 }
 
-/// What a server says of itself, which counts towards each of its tools.
+/// A server's name and description, which are indexed with each of its tools.
 struct About {
     fields: [(FieldText, Weights); 2],
     /// Absent when no vectors are to be computed.
@@ -82,30 +82,30 @@ struct About {
 }
 
 struct Worker<'a> {
-    lexicon: Lexicon<'a>,
+    tokens: TokenCache<'a>,
     fields: [FieldText; TOOL_FIELDS.len()],
-    tally: Tally<'a>,
+    accumulator: Accumulator<'a>,
 }
 
 impl<'a> Worker<'a> {
     fn new(table: &'a Table, vocabulary: &'a Vocabulary) -> Self {
-        let lexicon = Lexicon::new(table, vocabulary);
-        Self { lexicon, fields: Default::default(), tally: Tally::new(table) }
+        let tokens = TokenCache::new(table, vocabulary);
+        Self { tokens, fields: Default::default(), accumulator: Accumulator::new(table) }
     }
 
     fn about(&mut self, server: &str, api: &Api, embed: bool) -> About {
         let (mut name, mut description) = <(FieldText, FieldText)>::default();
-        self.lexicon.read(server, SERVER_NAME.most_words, &mut name);
-        self.lexicon.read(&api.about.title, SERVER_NAME.most_words, &mut name);
-        self.lexicon.read_compounds(&api.about.title, &mut name);
-        self.lexicon.read(&api.about.description, SERVER_DESCRIPTION.most_words, &mut description);
+        self.tokens.read(server, SERVER_NAME.max_words, &mut name);
+        self.tokens.read(&api.about.title, SERVER_NAME.max_words, &mut name);
+        self.tokens.read_compounds(&api.about.title, &mut name);
+        self.tokens.read(&api.about.description, SERVER_DESCRIPTION.max_words, &mut description);
         let fields = [(name, SERVER_NAME), (description, SERVER_DESCRIPTION)];
         let vector = embed.then(|| {
-            self.tally.vector.fill(0.0);
+            self.accumulator.vector.fill(0.0);
             for (at, (field, weights)) in fields.iter().enumerate() {
-                self.tally.add_vector(at, field, *weights);
+                self.accumulator.add_vector(at, field, *weights);
             }
-            self.tally.vector.clone()
+            self.accumulator.vector.clone()
         });
         About { fields, vector }
     }
@@ -121,24 +121,24 @@ impl<'a> Worker<'a> {
             let entry @ Entry { card, .. } = &entry.current();
             self.read(entry, api);
             if let Some(vector) = &about.vector {
-                self.tally.vector.copy_from_slice(vector);
+                self.accumulator.vector.copy_from_slice(vector);
                 for (at, field) in self.fields.iter().enumerate() {
-                    self.tally.add_vector(at, field, TOOL_FIELDS[at].1);
+                    self.accumulator.add_vector(at, field, TOOL_FIELDS[at].1);
                 }
-                rows.vectors.push_tool(&self.tally.vector);
+                rows.vectors.push_tool(&self.accumulator.vector);
             }
             for (field, weights) in &about.fields {
-                self.tally.add_terms(field, *weights);
+                self.accumulator.add_terms(field, *weights);
             }
             let mut input_words = 0;
             for (field, (_, weights)) in self.fields.iter().zip(TOOL_FIELDS) {
-                self.tally.add_terms(field, weights);
+                self.accumulator.add_terms(field, weights);
                 if let Part::Inputs = weights.part {
                     input_words += field.words;
                 }
             }
             let labels = self.labels(card).into_iter().map(|label| (label, Impact::default()));
-            rows.terms.push_row(self.tally.take_impacts().chain(labels));
+            rows.terms.push_row(self.accumulator.take_impacts().chain(labels));
             rows.traits.push(Traits {
                 input_words: input_words.try_into().unwrap_or(u8::MAX),
                 deprecated: card.deprecated.into(),
@@ -152,7 +152,7 @@ impl<'a> Worker<'a> {
             rows.names.push(name_key(card.operation_id.as_ref().unwrap_or(&card.name)));
             rows.paths.push(id_key(card.path.as_deref().unwrap_or_default()));
         }
-        rows.signs = rows.vectors.signs();
+        rows.binary_vectors = rows.vectors.binary_vectors();
         rows
     }
 
@@ -160,7 +160,7 @@ impl<'a> Worker<'a> {
         let labels = (card.tags.iter().map(|tag| Label::Tag(tag)))
             .chain(card.method.as_deref().map(Label::Method))
             .chain(card.read_only.then_some(Label::ReadOnly));
-        let mut numbers: Vec<_> = labels.map(|label| self.lexicon.label(&label)).collect();
+        let mut numbers: Vec<_> = labels.map(|label| self.tokens.label(&label)).collect();
         numbers.sort_unstable();
         numbers.dedup();
         numbers
@@ -170,18 +170,18 @@ impl<'a> Worker<'a> {
         self.fields.iter_mut().for_each(FieldText::clear);
         entry.visit_text(&api.schemas, |field, text| {
             if let Some(at) = TOOL_FIELDS.iter().position(|&(known, _)| known == field) {
-                self.lexicon.read(text, TOOL_FIELDS[at].1.most_words, &mut self.fields[at]);
+                self.tokens.read(text, TOOL_FIELDS[at].1.max_words, &mut self.fields[at]);
             }
         });
     }
 }
 
 /// Sums one tool's fields: its BM25F term frequencies, and its vector.
-struct Tally<'a> {
+struct Accumulator<'a> {
     table: &'a Table,
-    /// By term number and [`Part`], and zero for all but the terms in `met`.
+    /// By term number and [`Part`], and zero for all but the terms in `seen`.
     frequencies: Vec<[f32; 3]>,
-    met: Vec<u32>,
+    seen: Vec<u32>,
     vector: Vec<f32>,
     /// The latest sum of each field. Neighbouring tools often share a path, inputs or a response.
     sums: [FieldSum; TOOL_FIELDS.len()],
@@ -193,34 +193,34 @@ struct FieldSum {
     length: f32,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> Accumulator<'a> {
     fn new(table: &'a Table) -> Self {
         let vector = vec![0.0; table.dimensions()];
         let empty = |_| FieldSum { pieces: Vec::new(), vector: vector.clone(), length: 0.0 };
         let sums = std::array::from_fn(empty);
-        Self { table, frequencies: Vec::new(), met: Vec::new(), vector, sums }
+        Self { table, frequencies: Vec::new(), seen: Vec::new(), vector, sums }
     }
 
     fn add_terms(&mut self, field: &FieldText, weights: Weights) {
         let occurrence = weights.occurrence(field.terms.len());
-        let mut kept = self.met.len();
-        self.met.resize(kept + field.terms.len(), 0);
+        let mut kept = self.seen.len();
+        self.seen.resize(kept + field.terms.len(), 0);
         for &term in &field.terms {
             if self.frequencies.len() <= term as usize {
                 self.frequencies.resize(term as usize + 1, [0.0; 3]);
             }
             let frequency = &mut self.frequencies[term as usize];
-            // Whether a term is new cannot be predicted, so it is always written, and then kept.
-            self.met[kept] = term;
+            // Branchless, since the CPU cannot predict a new term: always write, and keep if new.
+            self.seen[kept] = term;
             kept += usize::from(frequency.iter().fold(0, |bits, it| bits | it.to_bits()) == 0);
             frequency[weights.part as usize] += occurrence;
         }
-        self.met.truncate(kept);
+        self.seen.truncate(kept);
     }
 
     fn take_impacts(&mut self) -> impl Iterator<Item = (u32, Impact)> {
         let mut take = |term| fields::impact(std::mem::take(&mut self.frequencies[term as usize]));
-        self.met.drain(..).map(move |term| (term, take(term)))
+        self.seen.drain(..).map(move |term| (term, take(term)))
     }
 
     fn add_vector(&mut self, at: usize, field: &FieldText, weights: Weights) {
@@ -231,10 +231,10 @@ impl<'a> Tally<'a> {
         if sum.pieces != field.pieces {
             sum.pieces.clone_from(&field.pieces);
             self.table.sum(&sum.pieces, &mut sum.vector);
-            sum.length = floats::length(&sum.vector);
+            sum.length = floats::norm(&sum.vector);
         }
         if sum.length > 0.0 {
-            floats::add(&mut self.vector, weights.vector / sum.length, &sum.vector);
+            floats::add_scaled(&mut self.vector, weights.vector / sum.length, &sum.vector);
         }
     }
 }

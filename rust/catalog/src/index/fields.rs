@@ -1,13 +1,13 @@
-//! The parts of a tool's text, and what each counts for in search.
+//! The fields of a tool's text, with their BM25F weights and their weights in its vector.
 
 use toolvane_tools::Field;
 
 use super::postings::{FULL_IMPACT, Impact};
 
 /// BM25's `k1`: the weighted frequency at which a term reaches half of its full impact.
-const SATURATION: f32 = 1.2;
+const K1: f32 = 1.2;
 /// BM25's `b`: how much a field's length counts against its terms.
-const LENGTH_PENALTY: f32 = 0.75;
+const B: f32 = 0.75;
 /// Inputs weigh little beside the other fields. Counted alone, they weigh this much more.
 const INPUTS_ALONE: f32 = 5.0;
 
@@ -22,25 +22,25 @@ pub(super) enum Part {
 #[derive(Clone, Copy)]
 pub(super) struct Weights {
     pub(super) part: Part,
-    /// What one occurrence of a term adds to its frequency, in a field of the usual length.
+    /// What one occurrence of a term adds to its frequency, in a field of average length.
     keyword: f32,
     /// The share of the field's unit vector in the tool's.
     pub(super) vector: f32,
     /// A fixed figure rather than the catalog's mean, so that a tool's impacts do not depend on
     /// the other tools and can be stored ready to add.
-    usual_terms: f32,
+    average_length: f32,
     /// Words after these are not read.
-    pub(super) most_words: usize,
+    pub(super) max_words: usize,
 }
 
 const fn weights(
     part: Part,
     keyword: f32,
     vector: f32,
-    usual_terms: f32,
-    most_words: usize,
+    average_length: f32,
+    max_words: usize,
 ) -> Weights {
-    Weights { part, keyword, vector, usual_terms, most_words }
+    Weights { part, keyword, vector, average_length, max_words }
 }
 
 pub(super) const SERVER_NAME: Weights = weights(Part::Rest, 2.0, 1.0, 7.0, 40);
@@ -63,14 +63,13 @@ pub(super) const TOOL_FIELDS: [(Field, Weights); 8] = [
 impl Weights {
     /// What one occurrence adds to a term's frequency when the field has this many `terms`.
     pub(super) fn occurrence(self, terms: usize) -> f32 {
-        self.keyword / (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * terms as f32 / self.usual_terms)
+        self.keyword / (1.0 - B + B * terms as f32 / self.average_length)
     }
 }
 
 /// A term's impacts, given its frequency in each [`Part`].
 pub(super) fn impact([purpose, inputs, rest]: [f32; 3]) -> Impact {
-    let saturate =
-        |frequency: f32| (frequency / (frequency + SATURATION) * FULL_IMPACT + 0.5) as u8;
+    let saturate = |frequency: f32| (frequency / (frequency + K1) * FULL_IMPACT + 0.5) as u8;
     Impact {
         all: saturate(purpose + inputs + rest),
         purpose: saturate(purpose),

@@ -3,12 +3,12 @@
 use foldhash::HashMap;
 
 use super::fields::{PASSAGE, impact};
-use super::postings::{Postings, RowTerms, Vocabulary, rarity};
-use super::vectors::{Probe, RowVectors};
+use super::postings::{Postings, RowTerms, Vocabulary, idf};
+use super::vectors::{QuantizedVector, RowVectors};
 use crate::store::sections::{SectionFile, SectionWriter};
 use crate::{Error, Result, analysis};
 
-/// What one ideograph counts for beside a pair of them.
+/// The weight of a single ideograph, relative to a bigram.
 const LONE_IDEOGRAPH: f32 = 0.5;
 
 /// Passages by their position among the texts that the index was made from.
@@ -25,12 +25,12 @@ impl PassageIndex {
         let mut numbers = HashMap::default();
         for (passage, vector) in passages {
             let number = |word: &&str| analysis::term(word).map(|term| vocabulary.number(term));
-            let mut held: Vec<u32> = words(passage)
+            let mut term_numbers: Vec<u32> = words(passage)
                 .filter_map(|(word, _)| *numbers.entry(word).or_insert_with_key(number))
                 .collect();
-            held.sort_unstable();
-            let occurrence = PASSAGE.occurrence(held.len());
-            let runs = held.chunk_by(u32::eq);
+            term_numbers.sort_unstable();
+            let occurrence = PASSAGE.occurrence(term_numbers.len());
+            let runs = term_numbers.chunk_by(u32::eq);
             terms.push_row(
                 runs.map(|run| (run[0], impact([run.len() as f32 * occurrence, 0., 0.]))),
             );
@@ -46,7 +46,7 @@ impl PassageIndex {
     /// A score is `keywords` × BM25 ÷ best BM25 + (1 − `keywords`) × cosine.
     pub fn search(
         &self,
-        request: &str,
+        query: &str,
         vector: &[f32],
         keywords: f32,
         k: usize,
@@ -54,12 +54,12 @@ impl PassageIndex {
         let vectors = self.vectors.view();
         if vectors.len() > 0 && vector.len() != vectors.dimensions() {
             let (given, stored) = (vector.len(), vectors.dimensions());
-            let reason = format!("the request has {given} dimensions and the passages {stored}");
+            let reason = format!("the query has {given} dimensions and the passages {stored}");
             return Err(Error::Embedder(reason.into()));
         }
         let mut cosines = vec![0.0; vectors.len()];
-        vectors.cosines(&Probe::new(vector), 0, &mut cosines);
-        let matches = self.bm25(request)?;
+        vectors.cosines(&QuantizedVector::new(vector), 0, &mut cosines);
+        let matches = self.bm25(query)?;
         let best = matches.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
         let score = |(bm25, cosine)| keywords * (bm25 / best) + (1.0 - keywords) * cosine;
         let scores = std::iter::zip(matches, cosines).map(|pair: (f32, f32)| score(pair));
@@ -73,17 +73,16 @@ impl PassageIndex {
         Ok(ranked)
     }
 
-    fn bm25(&self, request: &str) -> Result<Vec<f32>> {
+    fn bm25(&self, query: &str) -> Result<Vec<f32>> {
         let postings = Postings::open(&self.postings)?;
         let mut scores = vec![0.0; self.vectors.view().len()];
-        let mut terms: Vec<_> = words(request)
-            .filter_map(|(word, share)| Some((analysis::term(word)?, share)))
-            .collect();
+        let mut terms: Vec<_> =
+            words(query).filter_map(|(word, share)| Some((analysis::term(word)?, share))).collect();
         terms.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         terms.dedup();
         for (term, share) in terms {
             let list = postings.of(&term);
-            let weight = share * rarity(scores.len(), list.rows.len());
+            let weight = share * idf(scores.len(), list.rows.len());
             for (&row, impact) in list.rows.iter().zip(list.impacts) {
                 scores[row as usize] += weight * f32::from(impact.all);
             }
@@ -92,7 +91,7 @@ impl PassageIndex {
     }
 }
 
-/// The words of `prose`, each with its weight in a request.
+/// The words of `prose`, each with its weight in a query.
 ///
 /// Many Chinese words are one character long, and no pair of characters would find them.
 fn words(prose: &str) -> impl Iterator<Item = (&str, f32)> {

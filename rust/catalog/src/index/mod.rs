@@ -1,19 +1,20 @@
-//! What search needs of a segment, derived from its records: postings, vectors, cards and keys.
+//! One segment's index, derived from its records: postings, int8 and binary vectors, an HNSW graph,
+//! tool cards and lookup keys. Nothing here knows about snapshots or other segments.
 
 pub(crate) mod analyzer;
+pub(crate) mod binary;
 pub(crate) mod edition;
 mod fields;
 pub(crate) mod graph;
 pub(crate) mod keys;
 pub(crate) mod knowledge;
-mod lexicon;
 mod offsets;
 pub(crate) mod passage;
 pub(crate) mod postings;
 #[cfg(feature = "benches")]
 pub(crate) mod scan;
-pub(crate) mod signs;
 pub(crate) mod space;
+mod token_cache;
 pub(crate) mod traits;
 pub(crate) mod vectors;
 
@@ -57,7 +58,7 @@ pub(crate) fn write(
             keys::write(&mut file, "names", &column(batches, |rows| &rows.names))?;
             keys::write(&mut file, "paths", &column(batches, |rows| &rows.paths))?;
             file.section("traits", &column(batches, |rows| &rows.traits))?;
-            file.section("signs", &column(batches, |rows| &rows.signs))?;
+            file.section("signs", &column(batches, |rows| &rows.binary_vectors))?;
             SpaceRows::write(batches.iter().map(|rows| &rows.vectors), &mut file)
         },
     );
@@ -114,8 +115,8 @@ impl Index {
         self.file.section("traits")
     }
 
-    /// The [`signs`] of the tools' vectors.
-    pub(crate) fn signs(&self) -> Result<&[u64]> {
+    /// The tools' vectors after [`binary`] quantization.
+    pub(crate) fn binary_vectors(&self) -> Result<&[u64]> {
         self.file.section("signs")
     }
 

@@ -1,7 +1,7 @@
-//! For each term, the rows that hold it and how strongly.
+//! The inverted index: for each term, the rows that have it, each with a precomputed impact.
 //!
-//! An impact is the part of a BM25F score that depends on the tool alone. Only a term's rarity is
-//! left for the time of the search, where it is counted over all live rows of all segments.
+//! An impact is the part of a BM25F score that depends on the tool alone. Only the IDF is left
+//! for query time, when it is counted over the live rows of all segments.
 
 use std::ops::Range;
 use std::sync::Mutex;
@@ -13,16 +13,16 @@ use super::offsets::offsets;
 use crate::Result;
 use crate::store::sections::{SectionFile, SectionWriter};
 
-/// The impact of a term whose frequency has no bound.
+/// The limit of a term's impact as its frequency grows.
 pub(crate) const FULL_IMPACT: f32 = 255.0;
 
-/// The inverse document frequency of a term that `holders` of the `rows` have, in Lucene's form,
-/// which is never negative.
-pub(crate) fn rarity(rows: usize, holders: usize) -> f32 {
-    (((rows - holders) as f32 + 0.5) / (holders as f32 + 0.5)).ln_1p()
+/// The inverse document frequency (IDF) of a term that `doc_freq` of the `rows` have, in Lucene's
+/// form, which is never negative.
+pub(crate) fn idf(rows: usize, doc_freq: usize) -> f32 {
+    (((rows - doc_freq) as f32 + 0.5) / (doc_freq as f32 + 0.5)).ln_1p()
 }
 
-/// How strongly a row holds a term, up to [`FULL_IMPACT`].
+/// BM25F's saturated term frequency in one row, up to [`FULL_IMPACT`].
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Impact {
@@ -34,7 +34,7 @@ pub(crate) struct Impact {
     pub(crate) inputs: u8,
 }
 
-/// What a filter can ask of a row. It is listed like a term, but no word spells it.
+/// A value that a filter can match. It is indexed as a term with a space, which no word has.
 pub(crate) enum Label<'a> {
     Method(&'a str),
     Tag(&'a str),

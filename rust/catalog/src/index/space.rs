@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::signs;
+use super::binary;
 use super::vectors::{RowVectors, Vectors};
 use crate::Result;
 use crate::store::sections::{SectionFile, SectionWriter};
@@ -11,7 +11,7 @@ use crate::store::sections::{SectionFile, SectionWriter};
 #[derive(Default)]
 pub(crate) struct SpaceRows {
     tools: RowVectors,
-    abouts: RowVectors,
+    descriptions: RowVectors,
     centroids: RowVectors,
 }
 
@@ -30,20 +30,20 @@ impl SpaceRows {
         for tools in parts.map(|part| part.tools.view()) {
             (0..tools.len() as u32).for_each(|row| tools.add_to(row, &mut centroid));
         }
-        self.abouts.push_row(about);
+        self.descriptions.push_row(about);
         self.centroids.push_row(&centroid);
     }
 
     pub(crate) fn extend(&mut self, stored: Space<'_>) {
         self.tools.extend(stored.tools);
-        self.abouts.extend(stored.abouts);
+        self.descriptions.extend(stored.descriptions);
         self.centroids.extend(stored.centroids);
     }
 
-    /// The signs of all tools, row after row.
-    pub(super) fn signs(&self) -> Vec<u64> {
+    /// The binary-quantized vectors of all tools, row after row.
+    pub(super) fn binary_vectors(&self) -> Vec<u64> {
         let tools = self.tools.view();
-        (0..tools.len() as u32).flat_map(|row| signs::of(tools.row(row))).collect()
+        (0..tools.len() as u32).flat_map(|row| binary::quantize(tools.row(row))).collect()
     }
 
     /// Writes the vectors of all `parts`, one after another.
@@ -52,7 +52,7 @@ impl SpaceRows {
         file: &mut SectionWriter,
     ) -> Result<()> {
         RowVectors::write(parts.clone().map(|part| &part.tools), file, "vectors")?;
-        RowVectors::write(parts.clone().map(|part| &part.abouts), file, "abouts")?;
+        RowVectors::write(parts.clone().map(|part| &part.descriptions), file, "abouts")?;
         RowVectors::write(parts.map(|part| &part.centroids), file, "centroids")
     }
 }
@@ -61,8 +61,8 @@ impl SpaceRows {
 pub(crate) struct Space<'a> {
     /// By row.
     pub(crate) tools: Vectors<'a>,
-    /// By slot: what each server says of itself.
-    pub(crate) abouts: Vectors<'a>,
+    /// By slot: each server's name and description.
+    pub(crate) descriptions: Vectors<'a>,
     /// By slot: the mean of each server's tools.
     pub(crate) centroids: Vectors<'a>,
 }
@@ -71,7 +71,7 @@ impl<'a> Space<'a> {
     pub(crate) fn open(file: &'a SectionFile) -> Result<Self> {
         Ok(Self {
             tools: Vectors::open(file, "vectors")?,
-            abouts: Vectors::open(file, "abouts")?,
+            descriptions: Vectors::open(file, "abouts")?,
             centroids: Vectors::open(file, "centroids")?,
         })
     }
@@ -80,7 +80,7 @@ impl<'a> Space<'a> {
     pub(crate) fn of_server(self, slot: usize, rows: Range<u32>) -> Self {
         Self {
             tools: self.tools.slice(rows.start as usize..rows.end as usize),
-            abouts: self.abouts.slice(slot..slot + 1),
+            descriptions: self.descriptions.slice(slot..slot + 1),
             centroids: self.centroids.slice(slot..slot + 1),
         }
     }

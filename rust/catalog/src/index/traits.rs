@@ -2,11 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
-/// What ranking needs of more rows than it reads the cards of.
+/// What ranking needs to know about a row without parsing its card.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Traits {
-    /// How many words its parameters and its body gave.
+    /// How many words its parameters and its body have.
     pub(crate) input_words: u8,
     /// 1 or 0.
     pub(crate) deprecated: u8,

@@ -1,4 +1,4 @@
-//! Unit vectors stored as bytes with a scale, and their dot products.
+//! Scalar quantization: unit vectors as int8 values with one scale each, and their dot products.
 //!
 //! The products are summed as integers, so every processor gives the same scores.
 
@@ -8,14 +8,14 @@ use crate::Result;
 use crate::store::sections::{SectionFile, SectionWriter};
 
 /// Appends the direction of `vector` as bytes, and returns what scales them to unit length.
-fn quantise(vector: &[f32], out: &mut Vec<i8>) -> f32 {
+fn quantize(vector: &[f32], out: &mut Vec<i8>) -> f32 {
     // Without their sign, floats are ordered as their bits are, and integers vectorise.
     let largest =
         f32::from_bits(vector.iter().map(|value| value.abs().to_bits()).fold(0, u32::max));
-    let stretch = if largest > 0.0 { 127.0 / largest } else { 0.0 };
+    let factor = if largest > 0.0 { 127.0 / largest } else { 0.0 };
     let start = out.len();
     // Adding 1.5 × 2^23 leaves the nearest integer in the low bits, far faster than `round`.
-    out.extend(vector.iter().map(|value| (value * stretch + 12_582_912.0).to_bits() as i8));
+    out.extend(vector.iter().map(|value| (value * factor + 12_582_912.0).to_bits() as i8));
     let square: i32 = out[start..].iter().map(|&byte| i32::from(byte).pow(2)).sum();
     if square > 0 { (square as f32).sqrt().recip() } else { 0.0 }
 }
@@ -33,7 +33,7 @@ impl RowVectors {
     }
 
     pub(super) fn push_row(&mut self, vector: &[f32]) {
-        self.scales.push(quantise(vector, &mut self.bytes));
+        self.scales.push(quantize(vector, &mut self.bytes));
     }
 
     pub(super) fn extend(&mut self, stored: Vectors<'_>) {
@@ -56,18 +56,18 @@ impl RowVectors {
     }
 }
 
-/// A vector that is ready to be compared.
-pub(crate) struct Probe {
+/// One int8 vector, ready to be compared with many rows.
+pub(crate) struct QuantizedVector {
     pub(crate) bytes: Vec<i8>,
     /// The same values, in the width that the multiply-add instructions take.
     wide: Vec<i16>,
     pub(super) scale: f32,
 }
 
-impl Probe {
+impl QuantizedVector {
     pub(crate) fn new(vector: &[f32]) -> Self {
         let mut bytes = Vec::with_capacity(vector.len());
-        let scale = quantise(vector, &mut bytes);
+        let scale = quantize(vector, &mut bytes);
         Self::of(bytes, scale)
     }
 
@@ -118,10 +118,10 @@ impl<'a> Vectors<'a> {
         &self.bytes[row as usize * self.dimensions..][..self.dimensions]
     }
 
-    /// Brings `row` into the cache. A loop of these waits on many rows at once, as one of dot
-    /// products cannot.
+    /// Brings `row` into the CPU cache. A loop of these overlaps its cache misses, which a loop of
+    /// dot products does not.
     #[inline]
-    pub(crate) fn fetch(self, row: u32) {
+    pub(crate) fn prefetch(self, row: u32) {
         const CACHE_LINE: usize = 64;
         let firsts = self.row(row).iter().step_by(CACHE_LINE);
         std::hint::black_box((firsts.fold(0, |all, byte| all ^ byte), self.scales[row as usize]));
@@ -136,51 +136,51 @@ impl<'a> Vectors<'a> {
     }
 
     /// The vector in `row`, ready to be compared with others.
-    pub(crate) fn probe(self, row: u32) -> Probe {
-        Probe::of(self.row(row).to_vec(), self.scales[row as usize])
+    pub(crate) fn quantized(self, row: u32) -> QuantizedVector {
+        QuantizedVector::of(self.row(row).to_vec(), self.scales[row as usize])
     }
 
-    pub(crate) fn cosine(self, probe: &Probe, row: u32) -> f32 {
+    pub(crate) fn cosine(self, quantized: &QuantizedVector, row: u32) -> f32 {
         let mut cosine = [0.0];
-        self.cosines(probe, row, &mut cosine);
+        self.cosines(quantized, row, &mut cosine);
         cosine[0]
     }
 
-    /// Fills `out` with the cosines of `probe` to the rows from `first` on.
-    pub(crate) fn cosines(self, probe: &Probe, first: u32, out: &mut [f32]) {
+    /// Fills `out` with the cosines of `quantized` to the rows from `first` on.
+    pub(crate) fn cosines(self, quantized: &QuantizedVector, first: u32, out: &mut [f32]) {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") {
             // SAFETY: the processor has AVX2.
-            return unsafe { self.cosines_avx2(probe, first, out) };
+            return unsafe { self.cosines_avx2(quantized, first, out) };
         }
-        self.cosines_with(dot, probe, first, out);
+        self.cosines_with(dot, quantized, first, out);
     }
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2")]
-    fn cosines_avx2(self, probe: &Probe, first: u32, out: &mut [f32]) {
-        self.cosines_with(|row, probe| avx2::dot(row, probe), probe, first, out);
+    fn cosines_avx2(self, quantized: &QuantizedVector, first: u32, out: &mut [f32]) {
+        self.cosines_with(|row, quantized| avx2::dot(row, quantized), quantized, first, out);
     }
 
     #[inline(always)]
     fn cosines_with(
         self,
         dot: impl Fn(&[i8], &[i16]) -> i32,
-        probe: &Probe,
+        quantized: &QuantizedVector,
         first: u32,
         out: &mut [f32],
     ) {
         for (row, cosine) in (first..).zip(out) {
-            let scale = self.scales[row as usize] * probe.scale;
-            *cosine = dot(self.row(row), &probe.wide) as f32 * scale;
+            let scale = self.scales[row as usize] * quantized.scale;
+            *cosine = dot(self.row(row), &quantized.wide) as f32 * scale;
         }
     }
 }
 
 /// The compiler turns this into NEON or SSE2, which their processors always have.
 #[inline]
-fn dot(row: &[i8], probe: &[i16]) -> i32 {
-    row.iter().zip(probe).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum()
+fn dot(row: &[i8], quantized: &[i16]) -> i32 {
+    row.iter().zip(quantized).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum()
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -191,15 +191,15 @@ mod avx2 {
 
     #[inline]
     #[target_feature(enable = "avx2")]
-    pub(super) fn dot(row: &[i8], probe: &[i16]) -> i32 {
-        let ((row, row_rest), (probe, probe_rest)) =
-            (row.as_chunks::<16>(), probe.as_chunks::<16>());
+    pub(super) fn dot(row: &[i8], quantized: &[i16]) -> i32 {
+        let ((row, row_rest), (quantized, quantized_rest)) =
+            (row.as_chunks::<16>(), quantized.as_chunks::<16>());
         let mut sums = _mm256_setzero_si256();
-        for (&a, &b) in row.iter().zip(probe) {
+        for (&a, &b) in row.iter().zip(quantized) {
             let products = _mm256_madd_epi16(_mm256_cvtepi8_epi16(cast(a)), cast(b));
             sums = _mm256_add_epi32(sums, products);
         }
-        cast::<_, [i32; 8]>(sums).iter().sum::<i32>() + super::dot(row_rest, probe_rest)
+        cast::<_, [i32; 8]>(sums).iter().sum::<i32>() + super::dot(row_rest, quantized_rest)
     }
 }
 
@@ -223,11 +223,11 @@ mod tests {
             let rows = [wave(dimensions, 0.5), wave(dimensions, 1.3), vec![0.0; dimensions]];
             let mut stored = RowVectors::default();
             rows.iter().for_each(|row| stored.push_row(row));
-            let (vectors, probe) = (stored.view(), Probe::new(&query));
+            let (vectors, quantized) = (stored.view(), QuantizedVector::new(&query));
 
             let (mut chosen, mut portable) = ([f32::NAN; 3], [f32::NAN; 3]);
-            vectors.cosines(&probe, 0, &mut chosen);
-            vectors.cosines_with(dot, &probe, 0, &mut portable);
+            vectors.cosines(&quantized, 0, &mut chosen);
+            vectors.cosines_with(dot, &quantized, 0, &mut portable);
             assert_eq!(chosen, portable);
             for (row, found) in rows.iter().zip(chosen) {
                 assert!((found - cosine(row, &query)).abs() < 0.01, "{dimensions}: {found}");

@@ -19,7 +19,8 @@ mod rank;
 mod retrieve;
 mod searcher;
 
-pub use self::query::parse::Request;
+pub use self::query::parse::Query;
+pub use self::rank::features::feature_descriptions;
 pub use self::rank::hits::{Explanation, Hit};
 pub use self::rank::options::{Options, Strategy};
 pub use self::retrieve::filter::Filter;

@@ -4,15 +4,15 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
-use super::context::server_table::Directory;
+use super::context::server_table::ServerTable;
 use super::context::view::View;
 use super::query::embed::embed;
-use super::query::parse::{Phrase, Request};
+use super::query::parse::{ParsedQuery, Query};
 use super::rank::hits::{self, Hit};
 use super::rank::options::{Options, Strategy};
 use super::rank::ranker::Ranker;
 use super::rank::ranking::Ranking;
-use super::rank::rerank::ModelVectors;
+use super::rank::rerank::Reranker;
 use super::retrieve::filter::Allowed;
 use super::retrieve::servers::{self, ServerHit};
 use crate::analysis::Embedder;
@@ -23,38 +23,38 @@ use crate::{Error, Result, Snapshot, once};
 pub struct Searcher {
     snapshot: Arc<Snapshot>,
     ranker: Ranker,
-    directory: OnceLock<Directory>,
+    server_table: OnceLock<ServerTable>,
     embedder_agrees: OnceLock<()>,
-    model_vectors: ModelVectors,
+    reranker: Reranker,
 }
 
 impl Searcher {
     /// A searcher that scores with what `ranking.json` and `interpreter.bin` hold.
-    pub fn new(snapshot: Arc<Snapshot>, weights: &[u8], interpreter: &[u8]) -> Result<Self> {
+    pub fn new(snapshot: Arc<Snapshot>, weights: &[u8], adapter: &[u8]) -> Result<Self> {
         Ok(Self {
-            ranker: Ranker::new(weights, interpreter, snapshot.table.dimensions())?,
+            ranker: Ranker::new(weights, adapter, snapshot.table.dimensions())?,
             snapshot,
-            directory: OnceLock::new(),
+            server_table: OnceLock::new(),
             embedder_agrees: OnceLock::new(),
-            model_vectors: Default::default(),
+            reranker: Default::default(),
         })
     }
 
-    /// The best tools for each request, best first, with one hit for all editions of an operation.
+    /// The best tools for each query, best first, with one hit for all editions of an operation.
     ///
-    /// Several requests are spread over all cores. The embedder is called on this thread alone:
-    /// once for all requests, and once more to rerank.
+    /// Several queries are spread over all cores. The embedder is called on this thread alone:
+    /// once for all queries, and once more to rerank.
     pub fn search(
         &self,
-        requests: &[Request],
+        queries: &[Query],
         options: &Options,
         embedder: &dyn Embedder,
     ) -> Result<Vec<Vec<Hit>>> {
         let view = self.view(embedder)?;
         let allowed = options.filter.apply(&view);
-        let phrases = self.read(&view, requests, options.strategy == Strategy::Soft, embedder)?;
-        let rankings = self.rank(&view, &phrases, &allowed, options, embedder)?;
-        spread(&rankings, |rankings| hits::of(&view, rankings, &allowed, options))
+        let parts = self.parse(&view, queries, options.strategy == Strategy::Soft, embedder)?;
+        let rankings = self.rank(&view, &parts, &allowed, options, embedder)?;
+        par_map(&rankings, |rankings| hits::of(&view, rankings, &allowed, options))
     }
 
     /// The `k` servers that best fit `text`, best first, with one hit for all editions of an API.
@@ -65,40 +65,41 @@ impl Searcher {
         embedder: &dyn Embedder,
     ) -> Result<Vec<ServerHit>> {
         let view = self.view(embedder)?;
-        let mut phrase = Phrase::new(text, None);
-        embed([&mut phrase], embedder, &view)?;
-        Ok(servers::search(&view, &self.ranker.prepare(&view, &phrase), k))
+        let mut parsed = ParsedQuery::new(text, None);
+        embed([&mut parsed], embedder, &view)?;
+        Ok(servers::search(&view, &self.ranker.prepare(&view, &parsed), k))
     }
 
-    /// Each request's phrases, embedded: the whole, and then its steps if `split` is set.
-    pub(super) fn read(
+    /// Parses and embeds the parts of each query: the whole, and then its steps if `split` is set.
+    pub(super) fn parse(
         &self,
         view: &View<'_>,
-        requests: &[Request],
+        queries: &[Query],
         split: bool,
         embedder: &dyn Embedder,
-    ) -> Result<Vec<Vec<Phrase>>> {
-        let mut phrases: Vec<_> = requests.iter().map(|it| Phrase::with_steps(it, split)).collect();
-        embed(phrases.iter_mut().flatten(), embedder, view)?;
-        Ok(phrases)
+    ) -> Result<Vec<Vec<ParsedQuery>>> {
+        let mut parts: Vec<_> =
+            queries.iter().map(|it| ParsedQuery::with_steps(it, split)).collect();
+        embed(parts.iter_mut().flatten(), embedder, view)?;
+        Ok(parts)
     }
 
     pub(super) fn rank<'a>(
         &'a self,
         view: &View<'a>,
-        phrases: &'a [Vec<Phrase>],
+        parts: &'a [Vec<ParsedQuery>],
         allowed: &Allowed,
         options: &Options,
         embedder: &dyn Embedder,
     ) -> Result<Vec<Vec<Ranking<'a>>>> {
-        let mut rankings = spread(phrases, |phrases| {
-            phrases
+        let mut rankings = par_map(parts, |parts| {
+            parts
                 .iter()
-                .map(|phrase| Ranking::new(view, &self.ranker, phrase, allowed, options))
+                .map(|parsed| Ranking::new(view, &self.ranker, parsed, allowed, options))
                 .collect()
         })?;
-        if options.rerank && options.strategy == Strategy::Soft && view.has_table_vectors() {
-            self.model_vectors.rerank(view, &mut rankings, options.k, embedder)?;
+        if options.rerank && options.strategy == Strategy::Soft && view.has_static_vectors() {
+            self.reranker.rerank(view, &mut rankings, options.k, embedder)?;
         }
         Ok(rankings)
     }
@@ -108,13 +109,14 @@ impl Searcher {
             let check = || Identity::check(Some(ours), Some(&Identity::of(embedder)?));
             once::get_or_try(&self.embedder_agrees, check)?;
         }
-        let directory = once::get_or_try(&self.directory, || Directory::of(&self.snapshot))?;
-        View::new(&self.snapshot, directory)
+        let server_table =
+            once::get_or_try(&self.server_table, || ServerTable::of(&self.snapshot))?;
+        View::new(&self.snapshot, server_table)
     }
 }
 
 /// Maps `items` on a pool of its own: rayon's global one would hang a process that forks later.
-fn spread<'a, T: Sync, U: Send>(
+fn par_map<'a, T: Sync, U: Send>(
     items: &'a [T],
     work: impl Fn(&'a T) -> Result<U> + Sync + Send,
 ) -> Result<Vec<U>> {

@@ -20,12 +20,12 @@ pub(crate) struct Edition {
     pub(super) id: u64,
     /// With the domain, since equal titles below two domains are a coincidence.
     title: Option<u64>,
-    age: Age,
+    recency: Recency,
 }
 
 /// The greater is the more current.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Age {
+struct Recency {
     stable: bool,
     version: Vec<u64>,
     /// Where versions are equal, `api` is taken to be ahead of `api-3.8`.
@@ -48,7 +48,7 @@ impl Edition {
             id: id_key(&without_versions(id)),
             title: (!BLANK_TITLES.contains(&title.as_str()))
                 .then(|| id_key(&format!("{} {title}", domain(id).unwrap_or_default()))),
-            age: Age {
+            recency: Recency {
                 stable: ![id, version].iter().any(is_staged),
                 version: numbers(version),
                 unnumbered: id_version.is_empty(),
@@ -59,22 +59,24 @@ impl Edition {
 
     pub(crate) fn same_family(&self, other: &Self) -> bool {
         self.title.is_some() && self.title == other.title
-            || self.id == other.id && self.age.version != other.age.version
+            || self.id == other.id && self.recency.version != other.recency.version
     }
 
     /// Greater if this is the more current.
-    pub(crate) fn currency(&self, other: &Self) -> Ordering {
-        self.age.cmp(&other.age)
+    pub(crate) fn cmp_recency(&self, other: &Self) -> Ordering {
+        self.recency.cmp(&other.recency)
     }
 }
 
-/// What has been found out by comparing servers' tools, which is too slow to do in every search.
-pub(crate) struct Verdicts {
+/// The results of comparing servers' tools, which is too slow to do in every search.
+pub(crate) struct EditionCache {
+    /// How many tools each pair of servers has in common.
     pub(super) shared: RwLock<HashMap<(usize, usize), usize>>,
+    /// By server.
     pub(super) superseded: Vec<OnceLock<bool>>,
 }
 
-impl Verdicts {
+impl EditionCache {
     pub(crate) fn new(servers: usize) -> Self {
         let superseded = (0..servers).map(|_| OnceLock::new()).collect();
         Self { shared: RwLock::default(), superseded }

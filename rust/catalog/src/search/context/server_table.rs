@@ -1,36 +1,36 @@
-//! The live servers of a snapshot, numbered in order of id, and what search knows of each.
+//! The live servers of a snapshot, numbered in order of id, with statistics about each.
 
 use std::ops::Range;
 
 use foldhash::HashMap;
 
 use super::domain::domain;
-use super::editions::{Edition, Verdicts};
-use super::server_names::Names;
+use super::editions::{Edition, EditionCache};
+use super::server_names::ServerNames;
 use crate::reader::snapshot::Slot;
 use crate::{Result, Snapshot};
 
-pub(crate) struct Directory {
-    pub(crate) servers: Vec<Listing>,
+pub(crate) struct ServerTable {
+    pub(crate) servers: Vec<ServerStats>,
     pub(crate) providers: usize,
-    pub(crate) names: Names,
-    pub(crate) verdicts: Verdicts,
+    pub(crate) names: ServerNames,
+    pub(crate) edition_cache: EditionCache,
     /// By segment and slot. A removed server has no number.
     numbers: Vec<Vec<Option<usize>>>,
 }
 
-pub(crate) struct Listing {
+pub(crate) struct ServerStats {
     pub(crate) number: usize,
     pub(crate) slot: Slot,
     pub(crate) rows: Range<u32>,
     /// Servers below one domain share this number.
     pub(crate) provider: usize,
     pub(crate) edition: Edition,
-    /// The mean of its tools' input words.
+    /// The mean number of words in its tools' parameters and bodies.
     pub(crate) input_words: f32,
 }
 
-impl Directory {
+impl ServerTable {
     pub(crate) fn of(snapshot: &Snapshot) -> Result<Self> {
         let segments = &snapshot.segments;
         let mut numbers: Vec<_> =
@@ -44,7 +44,7 @@ impl Directory {
             let words: usize = traits.iter().map(|tool| usize::from(tool.input_words)).sum();
             let next = providers.len();
             numbers[slot.segment][slot.slot] = Some(number);
-            servers.push(Listing {
+            servers.push(ServerStats {
                 number,
                 slot,
                 provider: *providers
@@ -55,16 +55,16 @@ impl Directory {
                 rows,
             });
         }
-        let (names, verdicts) = (Names::of(snapshot), Verdicts::new(servers.len()));
-        Ok(Self { servers, providers: providers.len(), names, verdicts, numbers })
+        let (names, edition_cache) = (ServerNames::of(snapshot), EditionCache::new(servers.len()));
+        Ok(Self { servers, providers: providers.len(), names, edition_cache, numbers })
     }
 
     /// The servers in the order of their rows, in which memory is read fastest.
-    pub(crate) fn as_stored(&self) -> impl Iterator<Item = &Listing> {
+    pub(crate) fn as_stored(&self) -> impl Iterator<Item = &ServerStats> {
         self.numbers.iter().flatten().flatten().map(|&number| &self.servers[number])
     }
 
-    pub(crate) fn in_slot(&self, Slot { segment, slot }: Slot) -> Option<&Listing> {
+    pub(crate) fn in_slot(&self, Slot { segment, slot }: Slot) -> Option<&ServerStats> {
         self.numbers[segment][slot].map(|number| &self.servers[number])
     }
 }

@@ -6,13 +6,13 @@
 
 use foldhash::HashSet;
 
-use super::server_table::Listing;
+use super::server_table::ServerStats;
 use super::view::View;
 use crate::reader::snapshot::Row;
 
-const LEAST_SHARED_TOOLS: usize = 10;
+const MIN_SHARED_TOOLS: usize = 10;
 /// Of the smaller server's tools.
-const LEAST_SHARED_PERCENT: usize = 60;
+const MIN_SHARED_PERCENT: usize = 60;
 
 impl View<'_> {
     /// Each of `rows` that is not a variant of an earlier one, with those of its variants that
@@ -37,7 +37,7 @@ impl View<'_> {
         for (segment, columns) in self.columns.iter().enumerate() {
             let rows = columns.editions.rows(key).iter().map(|&row| Row { segment, row });
             variants.extend(rows.filter(|&other| {
-                self.directory.in_slot(self.snapshot.slot_of(other)).is_some_and(|other| {
+                self.server_table.in_slot(self.snapshot.slot_of(other)).is_some_and(|other| {
                     other.number != server.number
                         && (server.edition.same_family(&other.edition)
                             || self.overlap(server, other))
@@ -48,37 +48,37 @@ impl View<'_> {
     }
 
     /// Whether two servers share most of a sizeable API.
-    fn overlap(&self, a: &Listing, b: &Listing) -> bool {
+    fn overlap(&self, a: &ServerStats, b: &ServerStats) -> bool {
         let smaller = a.rows.len().min(b.rows.len());
-        let needed = LEAST_SHARED_TOOLS.max((smaller * LEAST_SHARED_PERCENT).div_ceil(100));
+        let needed = MIN_SHARED_TOOLS.max((smaller * MIN_SHARED_PERCENT).div_ceil(100));
         smaller >= needed && self.shared_tools(a, b) >= needed
     }
 
     /// Whether `a` and `b` are one API at two times. Some providers give one title to many APIs.
-    pub(crate) fn same_api(&self, a: &Listing, b: &Listing) -> bool {
+    pub(crate) fn same_api(&self, a: &ServerStats, b: &ServerStats) -> bool {
         a.edition.same_family(&b.edition)
             && (a.edition.id == b.edition.id
                 || self.shared_tools(a, b) * 3 >= a.rows.len().min(b.rows.len()))
     }
 
     /// Whether the catalog has a more current edition of `server`.
-    pub(crate) fn is_superseded(&self, server: &Listing) -> bool {
-        *self.directory.verdicts.superseded[server.number].get_or_init(|| {
-            self.directory.servers.iter().any(|other| {
+    pub(crate) fn is_superseded(&self, server: &ServerStats) -> bool {
+        *self.server_table.edition_cache.superseded[server.number].get_or_init(|| {
+            self.server_table.servers.iter().any(|other| {
                 other.edition.same_family(&server.edition)
-                    && other.edition.currency(&server.edition).is_gt()
+                    && other.edition.cmp_recency(&server.edition).is_gt()
                     && self.same_api(server, other)
             })
         })
     }
 
-    fn shared_tools(&self, a: &Listing, b: &Listing) -> usize {
-        let known = &self.directory.verdicts.shared;
+    fn shared_tools(&self, a: &ServerStats, b: &ServerStats) -> usize {
+        let known = &self.server_table.edition_cache.shared;
         let pair = (a.number.min(b.number), a.number.max(b.number));
         if let Some(&shared) = known.read().expect("a lookup does not panic").get(&pair) {
             return shared;
         }
-        let mut keys = [a, b].map(|Listing { slot, rows, .. }| {
+        let mut keys = [a, b].map(|ServerStats { slot, rows, .. }| {
             &self.columns[slot.segment].editions.by_row[rows.start as usize..rows.end as usize]
         });
         keys.sort_by_key(|keys| keys.len());

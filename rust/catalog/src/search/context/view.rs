@@ -1,6 +1,6 @@
 //! The parts of a snapshot that a search reads, opened once.
 
-use super::server_table::{Directory, Listing};
+use super::server_table::{ServerStats, ServerTable};
 use crate::index::keys::Keys;
 use crate::index::postings::Postings;
 use crate::index::space::Space;
@@ -10,7 +10,7 @@ use crate::{Result, Snapshot};
 
 pub(crate) struct View<'a> {
     pub(crate) snapshot: &'a Snapshot,
-    pub(crate) directory: &'a Directory,
+    pub(crate) server_table: &'a ServerTable,
     /// By segment.
     pub(crate) columns: Vec<Columns<'a>>,
     pub(crate) tools: usize,
@@ -24,7 +24,7 @@ pub(crate) struct Columns<'a> {
 }
 
 impl<'a> View<'a> {
-    pub(crate) fn new(snapshot: &'a Snapshot, directory: &'a Directory) -> Result<Self> {
+    pub(crate) fn new(snapshot: &'a Snapshot, server_table: &'a ServerTable) -> Result<Self> {
         let columns = snapshot.segments.iter().map(|segment| {
             Ok(Columns {
                 postings: segment.index.postings()?,
@@ -34,11 +34,11 @@ impl<'a> View<'a> {
             })
         });
         let columns = columns.collect::<Result<_>>()?;
-        Ok(Self { snapshot, directory, columns, tools: snapshot.tool_count() })
+        Ok(Self { snapshot, server_table, columns, tools: snapshot.tool_count() })
     }
 
-    /// Whether the stored vectors are the token table's, and so in MiniLM's space.
-    pub(crate) fn has_table_vectors(&self) -> bool {
+    /// Whether the stored vectors are static embeddings, and so in MiniLM's space.
+    pub(crate) fn has_static_vectors(&self) -> bool {
         self.snapshot.manifest.embedder.is_none()
     }
 
@@ -48,19 +48,19 @@ impl<'a> View<'a> {
     }
 
     /// The server of a live row.
-    pub(crate) fn server_of(&self, row: Row) -> &'a Listing {
-        self.directory.in_slot(self.snapshot.slot_of(row)).expect("the row is live")
+    pub(crate) fn server_of(&self, row: Row) -> &'a ServerStats {
+        self.server_table.in_slot(self.snapshot.slot_of(row)).expect("the row is live")
     }
 
     /// Orders live rows by server id, and then as their source lists them.
-    pub(crate) fn place(&self, row: Row) -> (usize, u32) {
+    pub(crate) fn tie_break_key(&self, row: Row) -> (usize, u32) {
         (self.server_of(row).number, row.row)
     }
 
     /// The rows, best first.
-    pub(crate) fn in_order(&self, mut scored: Vec<(f32, Row)>) -> Vec<Row> {
+    pub(crate) fn sort_by_score(&self, mut scored: Vec<(f32, Row)>) -> Vec<Row> {
         scored.sort_unstable_by(|a, b| {
-            b.0.total_cmp(&a.0).then_with(|| self.place(a.1).cmp(&self.place(b.1)))
+            b.0.total_cmp(&a.0).then_with(|| self.tie_break_key(a.1).cmp(&self.tie_break_key(b.1)))
         });
         scored.into_iter().map(|(_, row)| row).collect()
     }

@@ -1,6 +1,6 @@
-//! How much a catalog's graphs miss, for the benchmark that their settings are chosen by.
+//! The recall of a catalog's HNSW graphs, by which `benches/scale.py` judges their settings.
 
-use crate::index::vectors::Probe;
+use crate::index::vectors::QuantizedVector;
 use crate::{Result, Snapshot};
 
 impl Snapshot {
@@ -8,17 +8,17 @@ impl Snapshot {
     ///
     /// A tool exactly as near as the scan's last counts as found.
     pub fn graph_recall(&self, vector: &[f32], k: usize) -> Result<f64> {
-        let probe = Probe::new(vector);
+        let quantized = QuantizedVector::new(vector);
         let (mut scanned, mut found) = (Vec::new(), Vec::new());
         for segment in &self.segments {
             let vectors = segment.index.space()?.tools;
-            let cosine = |row| vectors.cosine(&probe, row);
+            let cosine = |row| vectors.cosine(&quantized, row);
             let live = segment.live_rows.iter().cloned().flatten();
             scanned.extend(live.clone().map(cosine));
             match &segment.graph {
                 Some(graph) => {
                     found.extend(
-                        graph.nearest(&probe.bytes, k, |it| segment.is_live(it))?.map(cosine),
+                        graph.nearest(&quantized.bytes, k, |it| segment.is_live(it))?.map(cosine),
                     );
                 }
                 None => found.extend(live.map(cosine)),

@@ -1,24 +1,24 @@
-//! BM25F: how rare terms are, and the scores of all rows for one request.
+//! BM25F: the IDF of a query's terms, and the scores of all rows, computed term at a time.
 
-use crate::index::postings::{FULL_IMPACT, Impact, PostingList, rarity};
+use crate::index::postings::{FULL_IMPACT, Impact, PostingList, idf};
 use crate::reader::snapshot::Row;
 use crate::search::context::view::View;
 
 /// A term, looked up in every segment.
 pub(crate) struct Term<'a> {
     pub(crate) term: String,
-    pub(crate) rarity: f32,
+    pub(crate) idf: f32,
     lists: Vec<PostingList<'a>>,
 }
 
 impl<'a> Term<'a> {
     pub(crate) fn new(view: &View<'a>, term: String) -> Self {
         let lists: Vec<_> = view.columns.iter().map(|columns| columns.postings.of(&term)).collect();
-        let live = view.snapshot.segments.iter().zip(&lists).flat_map(|(segment, list)| {
+        let doc_freqs = view.snapshot.segments.iter().zip(&lists).flat_map(|(segment, list)| {
             segment.live_rows.iter().map(|rows| list.within(rows).rows.len())
         });
-        let rarity = rarity(view.tools, live.sum());
-        Self { term, rarity, lists }
+        let idf = idf(view.tools, doc_freqs.sum());
+        Self { term, idf, lists }
     }
 
     pub(crate) fn impact(&self, row: Row) -> Impact {
@@ -26,15 +26,15 @@ impl<'a> Term<'a> {
     }
 }
 
-pub(crate) struct Keywords {
+pub(crate) struct Bm25Scores {
     /// By segment and row. A removed row scores zero.
     pub(crate) scores: Vec<Vec<f32>>,
     /// What scales the best score to 1.
     pub(crate) scale: f32,
 }
 
-impl Keywords {
-    /// Sums the terms, each at its share of a full weight.
+impl Bm25Scores {
+    /// Sums the scores of the terms, each with its boost.
     pub(crate) fn new<'t>(
         view: &View<'_>,
         terms: impl Iterator<Item = (&'t Term<'t>, f32)>,
@@ -42,8 +42,8 @@ impl Keywords {
         let segments = &view.snapshot.segments;
         let mut scores: Vec<_> =
             segments.iter().map(|s| vec![0.0; s.records.row_count()]).collect();
-        for (term, share) in terms {
-            let weight = share * term.rarity / FULL_IMPACT;
+        for (term, boost) in terms {
+            let weight = boost * term.idf / FULL_IMPACT;
             for ((segment, list), scores) in segments.iter().zip(&term.lists).zip(&mut scores) {
                 for list in segment.live_rows.iter().map(|rows| list.within(rows)) {
                     for (&row, impact) in list.rows.iter().zip(list.impacts) {

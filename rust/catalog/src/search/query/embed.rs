@@ -2,27 +2,27 @@
 
 use foldhash::HashMap;
 
-use super::parse::Phrase;
+use super::parse::ParsedQuery;
 use crate::analysis::{Embedder, floats};
 use crate::search::context::view::View;
 use crate::{Error, Result};
 
-/// Gives all passages their vectors, with one call of the embedder.
+/// Embeds the texts and hints of all the queries, with one call of the embedder.
 ///
-/// A hint is a few words in no order that matters, so the token table reads it as well as MiniLM.
+/// Word order does not matter in a hint, so the static embeddings do as well for it as MiniLM.
 pub(crate) fn embed<'a>(
-    phrases: impl IntoIterator<Item = &'a mut Phrase>,
+    parts: impl IntoIterator<Item = &'a mut ParsedQuery>,
     embedder: &dyn Embedder,
     view: &View<'_>,
 ) -> Result<()> {
-    let mut passages = Vec::new();
-    for Phrase { text, hint, .. } in phrases {
-        passages.push(text);
+    let mut inputs = Vec::new();
+    for ParsedQuery { text, hint, .. } in parts {
+        inputs.push(text);
         match hint {
-            Some(hint) if view.has_table_vectors() => {
+            Some(hint) if view.has_static_vectors() => {
                 hint.vector = view.snapshot.table.embed(&hint.text);
             }
-            _ => passages.extend(hint),
+            _ => inputs.extend(hint),
         }
     }
     let (mut texts, mut numbers) = (Vec::new(), HashMap::default());
@@ -32,16 +32,16 @@ pub(crate) fn embed<'a>(
             texts.len() - 1
         })
     };
-    let order: Vec<_> = passages.iter().map(|passage| number_of(passage.text.as_str())).collect();
-    let vectors = embedder.embed_requests(&texts)?;
+    let order: Vec<_> = inputs.iter().map(|input| number_of(input.text.as_str())).collect();
+    let vectors = embedder.embed_queries(&texts)?;
     drop(numbers);
-    let needed = view.columns.first().map(|columns| columns.space.abouts.dimensions());
-    for (passage, number) in passages.iter_mut().zip(order) {
+    let needed = view.columns.first().map(|columns| columns.space.descriptions.dimensions());
+    for (input, number) in inputs.iter_mut().zip(order) {
         let given = vectors[number].len();
         if let Some(needed) = needed.filter(|&needed| needed != given) {
             return Err(Error::dimensions(given, needed));
         }
-        passage.vector = floats::unit(vectors[number].clone());
+        input.vector = floats::normalize(vectors[number].clone());
     }
     Ok(())
 }

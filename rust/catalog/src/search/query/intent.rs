@@ -1,4 +1,4 @@
-//! What kind of action a request asks for, and what kind a tool performs.
+//! What kind of action a query asks for, and what kind a tool performs.
 
 use toolvane_tools::Card;
 
@@ -19,7 +19,7 @@ const QUESTIONS: &[&str] = &[
 ];
 
 /// The action of the first clause that starts with a verb or asks a question.
-pub(crate) fn of_request(text: &str) -> Option<Verb> {
+pub(crate) fn of_query(text: &str) -> Option<Verb> {
     let mut clauses = text.split([',', ';', ':', '.', '?', '!', '\n']);
     clauses.find_map(of_clause).or_else(|| text.ends_with('?').then_some(Verb::Get))
 }
@@ -67,7 +67,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_request_shows_its_action() {
+    fn a_query_shows_its_action() {
         for (text, expected) in [
             ("Could you please remove my post?", Some(Verb::Delete)),
             ("manually trigger a run", Some(Verb::Change)),
@@ -77,7 +77,7 @@ mod tests {
             ("weather in Oslo?", Some(Verb::Get)),
             ("invoice totals", None),
         ] {
-            assert_eq!(of_request(text), expected, "{text}");
+            assert_eq!(of_query(text), expected, "{text}");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A request or one step of it, read without looking at any catalog.
+//! Parsing a query, or one step of it, without looking at any catalog.
 
 use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
@@ -7,34 +7,34 @@ use super::{intent, steps};
 use crate::analysis;
 use crate::analysis::verbs::Verb;
 
-/// With fewer terms outside its values, a request is taken as it is.
-const LEAST_TERMS: usize = 2;
+/// With fewer terms outside its values, a query is taken as it is.
+const MIN_TERMS: usize = 2;
 /// How likely a capital marks a name at the start of a sentence.
 const OPENING_CAPITAL: f32 = 0.5;
 const QUOTES: [(char, char); 5] = [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('‘', '’')];
 
 /// What to search for.
 #[derive(Deserialize)]
-pub struct Request {
+pub struct Query {
     /// What the tool should do.
     pub text: String,
     /// Which service is meant, in any words.
     pub hint: Option<String>,
 }
 
-pub(crate) struct Phrase {
+pub(crate) struct ParsedQuery {
     /// As it was given.
     pub(crate) source: String,
     /// Without the values that would become arguments, such as ids and quoted text.
-    pub(crate) text: Passage,
-    pub(crate) hint: Option<Passage>,
+    pub(crate) text: QueryText,
+    pub(crate) hint: Option<QueryText>,
     pub(crate) values: Vec<Word>,
     pub(crate) verb: Option<Verb>,
-    /// For a step, the words of the whole request, which may name its server.
-    pub(crate) context: Vec<Word>,
+    /// For a step, the words of the whole query, which may name its server.
+    pub(crate) whole_query_words: Vec<Word>,
 }
 
-pub(crate) struct Passage {
+pub(crate) struct QueryText {
     pub(super) text: String,
     pub(crate) words: Vec<Word>,
     /// At length 1, once the query has been embedded.
@@ -44,19 +44,22 @@ pub(crate) struct Passage {
 #[derive(Clone)]
 pub(crate) struct Word {
     pub(crate) spelling: String,
-    /// How surely its capitals make it a name, from 0 to 1.
+    /// How likely it is a proper name, judging by its capitals, from 0 to 1.
     pub(crate) proper: f32,
 }
 
-impl Phrase {
-    /// The whole request, and then each of its steps if `split` is set.
-    pub(crate) fn with_steps(request: &Request, split: bool) -> Vec<Self> {
-        let hint = request.hint.as_deref();
-        let mut phrases = vec![Self::new(&request.text, hint)];
-        for step in if split { steps::split(&request.text) } else { Vec::new() } {
-            phrases.push(Self { context: phrases[0].text.words.clone(), ..Self::new(step, hint) });
+impl ParsedQuery {
+    /// The whole query, and then each of its steps if `split` is set.
+    pub(crate) fn with_steps(query: &Query, split: bool) -> Vec<Self> {
+        let hint = query.hint.as_deref();
+        let mut parts = vec![Self::new(&query.text, hint)];
+        for step in if split { steps::split(&query.text) } else { Vec::new() } {
+            parts.push(Self {
+                whole_query_words: parts[0].text.words.clone(),
+                ..Self::new(step, hint)
+            });
         }
-        phrases
+        parts
     }
 
     pub(crate) fn new(source: &str, hint: Option<&str>) -> Self {
@@ -64,49 +67,52 @@ impl Phrase {
         let plain = |text: &str| text.nfkc().collect::<String>().replace('<', "< ");
         let whole = plain(source);
         let (mut text, mut values) = without_values(&whole);
-        if analysis::words(&text).filter_map(analysis::term).count() < LEAST_TERMS {
+        if analysis::words(&text).filter_map(analysis::term).count() < MIN_TERMS {
             (text, values) = (whole, String::new());
         }
         Self {
             source: source.trim().to_owned(),
-            verb: intent::of_request(&text),
-            text: Passage::new(text, OPENING_CAPITAL),
-            hint: hint.map(|hint| Passage::new(plain(hint), 1.0)),
-            values: read(&values, 0.0),
-            context: Vec::new(),
+            verb: intent::of_query(&text),
+            text: QueryText::new(text, OPENING_CAPITAL),
+            hint: hint.map(|hint| QueryText::new(plain(hint), 1.0)),
+            values: split_words(&values, 0.0),
+            whole_query_words: Vec::new(),
         }
     }
 }
 
-impl Passage {
+impl QueryText {
     fn new(text: String, opening_capital: f32) -> Self {
-        Self { words: read(&text, opening_capital), text, vector: Vec::new() }
+        Self { words: split_words(&text, opening_capital), text, vector: Vec::new() }
     }
 }
 
-fn read(text: &str, opening_capital: f32) -> Vec<Word> {
-    // Where everything has capitals, or nothing in a hint, they single nothing out.
-    let shouts = !text.contains(char::is_lowercase) && text.split_whitespace().nth(2).is_some();
-    let mumbles = opening_capital == 1.0 && !text.contains(char::is_uppercase);
-    let (mut words, mut opens) = (Vec::new(), true);
+fn split_words(text: &str, opening_capital: f32) -> Vec<Word> {
+    // Capitals say nothing about names in text that is all capitals, or in a hint that has none.
+    let all_capitals =
+        !text.contains(char::is_lowercase) && text.split_whitespace().nth(2).is_some();
+    let lower_case_hint = opening_capital == 1.0 && !text.contains(char::is_uppercase);
+    let (mut words, mut starts_sentence) = (Vec::new(), true);
     for chunk in text.split_whitespace() {
         let capitals = chunk.chars().filter(|c| c.is_uppercase()).count();
         let proper = match capitals {
-            _ if shouts || mumbles => OPENING_CAPITAL,
+            _ if all_capitals || lower_case_hint => OPENING_CAPITAL,
             0 => 0.0,
-            1 if opens && opening_capital < 1.0 && intent::of_clause(chunk).is_some() => 0.0,
-            1 if opens => opening_capital,
+            1 if starts_sentence && opening_capital < 1.0 && intent::of_clause(chunk).is_some() => {
+                0.0
+            }
+            1 if starts_sentence => opening_capital,
             _ => 1.0,
         };
         words.extend(analysis::words(chunk).map(|word| Word { spelling: word.to_owned(), proper }));
-        opens = chunk.ends_with(['.', '?', '!', ':']);
+        starts_sentence = chunk.ends_with(['.', '?', '!', ':']);
     }
     words
 }
 
-/// The request without its literal values, and those values.
-fn without_values(request: &str) -> (String, String) {
-    let chunks: Vec<_> = request.split_whitespace().collect();
+/// The query without its literal values, and those values.
+fn without_values(query: &str) -> (String, String) {
+    let chunks: Vec<_> = query.split_whitespace().collect();
     let closes = |chunk: &&str, quote| {
         chunk.trim_end_matches([',', '.', '?', '!', ';', ':']).ends_with(quote)
     };
@@ -151,14 +157,14 @@ mod tests {
 
     #[test]
     fn values_are_left_out_unless_they_are_all_there_is() {
-        for (request, expected) in [
+        for (query, expected) in [
             ("Refund $49 of ch_3Nx82 to kim@example.com now", "Refund of to now"),
             ("Add \"Order new chairs\" to Ann's list", "Add to Ann's list"),
             ("copy /tmp/a.xlsx to S3 from https://a.example/b", "copy file to S3 from URL"),
             ("\"refund a charge\"", "\"refund a charge\""),
             ("say \"hello to everyone", "say \"hello to everyone"),
         ] {
-            assert_eq!(Phrase::new(request, None).text.text, expected);
+            assert_eq!(ParsedQuery::new(query, None).text.text, expected);
         }
     }
 }

@@ -1,23 +1,23 @@
-//! Taking a request for several things apart.
+//! Query decomposition: splitting a query for several things into steps.
 
 use super::intent;
 use crate::analysis;
 
-/// A request's further steps are searched only as part of the whole.
-const MOST_STEPS: usize = 8;
+/// A query's further steps are searched only as part of the whole.
+const MAX_STEPS: usize = 8;
 
-/// The steps of `request`, or none unless it has several.
+/// The steps of `query`, or none unless it has several.
 ///
 /// A step starts after a sentence, a comma, `and` or `then`, with a verb or a question. What does
 /// not start so belongs to the step before it.
-pub(crate) fn split(request: &str) -> Vec<&str> {
+pub(crate) fn split(query: &str) -> Vec<&str> {
     let starts_step = |at: usize, in_sequence: bool| {
-        let rest = &request[at..];
+        let rest = &query[at..];
         let clause = rest.split([',', ';', '\n']).next().unwrap_or_default();
         says_enough(clause) && (in_sequence || intent::of_clause(clause).is_some())
     };
     let (mut starts, mut at, mut previous) = (Vec::new(), 0, ".");
-    for chunk in request.split_inclusive(char::is_whitespace) {
+    for chunk in query.split_inclusive(char::is_whitespace) {
         let word = previous.trim_end();
         let in_sequence = word.eq_ignore_ascii_case("then") || word.ends_with(';');
         let after_break = word.eq_ignore_ascii_case("and")
@@ -33,12 +33,12 @@ pub(crate) fn split(request: &str) -> Vec<&str> {
         at += chunk.len();
     }
     // Before `then`, there was a step even if its verb is unknown.
-    if !starts.is_empty() && starts[0] > 0 && request[..starts[0]].trim_end().ends_with("then") {
+    if !starts.is_empty() && starts[0] > 0 && query[..starts[0]].trim_end().ends_with("then") {
         starts.insert(0, 0);
     }
-    let ends = starts.iter().skip(1).copied().chain([request.len()]);
-    let steps = starts.iter().zip(ends).map(|(&start, end)| trim(&request[start..end]));
-    let steps: Vec<_> = steps.filter(|step| says_enough(step)).take(MOST_STEPS).collect();
+    let ends = starts.iter().skip(1).copied().chain([query.len()]);
+    let steps = starts.iter().zip(ends).map(|(&start, end)| trim(&query[start..end]));
+    let steps: Vec<_> = steps.filter(|step| says_enough(step)).take(MAX_STEPS).collect();
     if steps.len() > 1 { steps } else { Vec::new() }
 }
 
@@ -62,7 +62,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn requests_split_where_a_new_action_starts() {
+    fn queries_split_where_a_new_action_starts() {
         let cases: &[(&str, &[&str])] = &[
             ("list issues and pull", &[]),
             ("get the profit and loss report", &[]),
@@ -73,8 +73,8 @@ mod tests {
             ("Find a hotel. What is the weather?", &["Find a hotel.", "What is the weather?"]),
             ("add a user\nlist all teams", &["add a user", "list all teams"]),
         ];
-        for (request, steps) in cases {
-            assert_eq!(split(request), *steps, "{request}");
+        for (query, steps) in cases {
+            assert_eq!(split(query), *steps, "{query}");
         }
     }
 }

@@ -1,36 +1,36 @@
-//! The directions in which a request points.
+//! The vectors of one query.
 
 use crate::analysis::floats;
-use crate::index::vectors::Probe;
+use crate::index::vectors::QuantizedVector;
 
-pub(crate) struct Aim {
-    /// The request with its hint.
-    pub(crate) whole: Probe,
-    /// The request without the service's name.
-    pub(crate) action: Probe,
-    /// The whole request as a spec would put it: that is, with its shift.
-    pub(crate) meant: Probe,
-    /// The direction of the interpreter's shift.
-    shift: Probe,
-    shift_length: f32,
+pub(crate) struct QueryVectors {
+    /// The query with its hint.
+    pub(crate) whole: QuantizedVector,
+    /// The query without the service's name.
+    pub(crate) action: QuantizedVector,
+    /// The whole query plus the query adapter's residual.
+    pub(crate) adapted: QuantizedVector,
+    /// The residual's direction.
+    residual: QuantizedVector,
+    residual_norm: f32,
 }
 
-impl Aim {
+impl QueryVectors {
     /// `whole` is a unit vector.
-    pub(crate) fn new(whole: Vec<f32>, action: &[f32], shift: &[f32]) -> Self {
-        let mut meant = whole.clone();
-        floats::add(&mut meant, 1.0, shift);
+    pub(crate) fn new(whole: Vec<f32>, action: &[f32], residual: &[f32]) -> Self {
+        let mut adapted = whole.clone();
+        floats::add_scaled(&mut adapted, 1.0, residual);
         Self {
-            whole: Probe::new(&whole),
-            action: Probe::new(action),
-            meant: Probe::new(&meant),
-            shift: Probe::new(shift),
-            shift_length: floats::length(shift),
+            whole: QuantizedVector::new(&whole),
+            action: QuantizedVector::new(action),
+            adapted: QuantizedVector::new(&adapted),
+            residual: QuantizedVector::new(residual),
+            residual_norm: floats::norm(residual),
         }
     }
 
-    /// How far the shift goes towards some vector, given a way to take that vector's cosines.
-    pub(crate) fn shift(&self, cosine: impl FnOnce(&Probe) -> f32) -> f32 {
-        if self.shift_length > 0.0 { self.shift_length * cosine(&self.shift) } else { 0.0 }
+    /// The residual's dot product with a unit vector, given a function that takes cosines to it.
+    pub(crate) fn residual(&self, cosine: impl FnOnce(&QuantizedVector) -> f32) -> f32 {
+        if self.residual_norm > 0.0 { self.residual_norm * cosine(&self.residual) } else { 0.0 }
     }
 }

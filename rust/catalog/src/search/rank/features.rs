@@ -1,158 +1,287 @@
-//! The second stage's features: small facts about one request and one tool.
+//! The ranking features: the name, the description and the value of each, for a query and a tool.
 
 use std::rc::Rc;
 
 use super::pair::Pair;
-use super::word_matcher::Gloss;
+use super::word_matcher::WordMatch;
 use crate::analysis::verbs::Verb;
 use crate::analysis::words;
 use crate::index::postings::FULL_IMPACT;
-use crate::index::vectors::Probe;
+use crate::index::vectors::QuantizedVector;
 use crate::search::query::prepared::Role;
-use crate::search::query::vectors::Aim;
+use crate::search::query::vectors::QueryVectors;
 
-type Feature = fn(&Pair<'_>) -> f32;
+struct Feature {
+    /// Its key in `ranking.json` and in an explanation.
+    name: &'static str,
+    /// One line for users, which `--explain` shows.
+    description: &'static str,
+    value: Value,
+}
 
-const FEATURES: [(&str, Feature); 60] = [
-    ("bias", |_| 1.0),
-    ("exact", |pair| pair.exact.into()),
-    // Words
-    ("keyword", keyword),
-    ("keyword_long", |pair| keyword(pair) * ((pair.query.terms.len() + 1) as f32 / 7.0).ln()),
-    ("purpose", purpose),
-    ("purpose_small", |pair| purpose(pair) * pair.view.smallness()),
-    ("inputs", inputs),
-    ("covered", |pair| pair.share(Role::Action, |at, _| pair.coverage(at))),
-    ("headline", |pair| pair.share(Role::Action, |at, _| pair.likeness(at))),
-    ("salient", |pair| pair.salient_share(|at| pair.coverage(at))),
-    ("salient_purpose", |pair| pair.salient_share(|at| f32::from(pair.impacts[at].purpose > 0))),
-    ("echo", |pair| pair.echo(&pair.summary).max(pair.echo(&pair.name))),
-    ("misnumbered", |pair| f32::from(pair.name.iter().any(|word| word.misnumbered))),
-    ("phrase", phrase),
-    ("unasked_summary", |pair| unasked(&pair.summary)),
-    ("unasked_name", |pair| unasked(&pair.name)),
-    ("unasked_path", |pair| unasked(&pair.path)),
-    ("resource", |pair| pair.resource().map_or(0.0, |word| word.asked)),
-    ("strangers", strangers),
+enum Value {
+    Always(fn(&Pair<'_>) -> f32),
+    /// Zero unless the search reranks.
+    Reranked(fn(&RerankPair<'_>) -> f32),
+}
+
+/// What reranking knows about a query and a tool.
+pub(crate) struct RerankPair<'a> {
+    pub(crate) query: &'a QueryVectors,
+    /// MiniLM's own vector for the tool.
+    pub(crate) tool: &'a QuantizedVector,
+    pub(crate) smallness: f32,
+}
+
+const fn feature(
+    name: &'static str,
+    value: fn(&Pair<'_>) -> f32,
+    description: &'static str,
+) -> Feature {
+    Feature { name, description, value: Value::Always(value) }
+}
+
+const fn rerank(
+    name: &'static str,
+    value: fn(&RerankPair<'_>) -> f32,
+    description: &'static str,
+) -> Feature {
+    Feature { name, description, value: Value::Reranked(value) }
+}
+
+/// The "action" is the query without the service's name and without literal values.
+#[rustfmt::skip]
+const FEATURES: [Feature; 60] = [
+    feature("bias", |_| 1.0,
+        "A constant that every tool gets"),
+    feature("exact_match", |pair| pair.exact.into(),
+        "The query is the tool's id, name or path"),
+    // Keywords
+    feature("bm25", bm25,
+        "Keyword score (BM25F), relative to the best tool's"),
+    feature("bm25_long_query", |pair| bm25(pair) * ((pair.query.terms.len() + 1) as f32 / 7.0).ln(),
+        "The keyword score, scaled by the query's length"),
+    feature("purpose_bm25", purpose_bm25,
+        "Keyword score in the summary, description, name, path and tags"),
+    feature("purpose_bm25_small_catalog", |pair| purpose_bm25(pair) * pair.view.smallness(),
+        "purpose_bm25, counted more in a small catalog"),
+    feature("input_bm25", input_bm25,
+        "Keyword score of words found mainly in the parameters or body"),
+    feature("word_coverage", |pair| pair.mean_by_idf(Role::Action, |at, _| pair.coverage(at)),
+        "Share of the query's words that the tool has, weighted by IDF"),
+    feature("headline_coverage", |pair| pair.mean_by_idf(Role::Action, |at, _| pair.similarity(at)),
+        "Share of the query's words matched in the summary, name or path"),
+    feature("content_word_coverage", |pair| pair.mean_by_norm(|at| pair.coverage(at)),
+        "Share of the query's most meaningful words that the tool has"),
+    feature("content_word_purpose",
+        |pair| pair.mean_by_norm(|at| f32::from(pair.impacts[at].purpose > 0)),
+        "Share of the query's most meaningful words in what the tool says it does"),
+    feature("summary_match", |pair| pair.line_match(&pair.summary).max(pair.line_match(&pair.name)),
+        "The summary or name says what the query does, and no more"),
+    feature("plural_mismatch", |pair| f32::from(pair.name.iter().any(|word| word.plural_mismatch)),
+        "A word is plural in the name and singular in the query, or the reverse"),
+    feature("bigram_match", bigram_match,
+        "Adjacent words of the query are adjacent in the summary or name"),
+    feature("extra_summary_words", |pair| extra_words(&pair.summary),
+        "The summary has words that the query lacks"),
+    feature("extra_name_words", |pair| extra_words(&pair.name),
+        "The tool's name has words that the query lacks"),
+    feature("extra_path_words", |pair| extra_words(&pair.path),
+        "The path has words that the query lacks"),
+    feature("resource_match", |pair| pair.resource().map_or(0.0, |word| word.best_match),
+        "The query has the last word of the path, or else of the name"),
+    feature("unmatched_entity", unmatched_entity,
+        "The query has a proper name that the tool and its server lack"),
     // Vectors
-    ("cosine", |pair| pair.cosine(&pair.query.aim.whole)),
-    ("action", |pair| pair.cosine(&pair.query.aim.action)),
-    ("action_small", |pair| pair.cosine(&pair.query.aim.action) * pair.view.smallness()),
-    ("distinct", distinct),
-    ("implied", |pair| pair.card_words().map(|word| word.implied).fold(0.0, f32::max)),
-    ("resource_implied", |pair| pair.resource().map_or(0.0, |word| word.implied)),
-    // The interpreter's shift
-    ("shift", |pair| pair.query.aim.shift(|shift| pair.cosine(shift))),
-    ("shift_server", |pair| pair.query.aim.shift(|shift| pair.centroid(shift))),
-    ("shift_summary", |pair| shift_of(&pair.summary)),
-    ("shift_name", |pair| shift_of(&pair.name)),
-    ("shift_word", |pair| pair.card_words().map(|word| word.shift).fold(0.0, f32::max)),
+    feature("query_similarity", |pair| pair.cosine(&pair.query.vectors.whole),
+        "How close the tool is in meaning to the query (cosine)"),
+    feature("action_similarity", |pair| pair.cosine(&pair.query.vectors.action),
+        "How close the tool is to the query without the service's name"),
+    feature("action_similarity_small_catalog",
+        |pair| pair.cosine(&pair.query.vectors.action) * pair.view.smallness(),
+        "action_similarity, counted more in a small catalog"),
+    feature("similarity_within_server", similarity_within_server,
+        "How close the query is to what sets the tool apart on its server"),
+    feature("best_word_similarity",
+        |pair| pair.card_words().map(|word| word.action_cosine).fold(0.0, f32::max),
+        "How close the best word of the summary, name or path is to the query"),
+    feature("resource_similarity", |pair| pair.resource().map_or(0.0, |word| word.action_cosine),
+        "How close the last word of the path or name is to the query"),
+    // The query adapter's residual
+    feature("adapter_tool", |pair| pair.query.vectors.residual(|residual| pair.cosine(residual)),
+        "The query, translated into API terms, points to this tool"),
+    feature("adapter_server",
+        |pair| pair.query.vectors.residual(|residual| pair.centroid(residual)),
+        "The query, translated into API terms, points to this server"),
+    feature("adapter_summary", |pair| residual_towards(&pair.summary),
+        "The query, translated into API terms, points to the summary"),
+    feature("adapter_name", |pair| residual_towards(&pair.name),
+        "The query, translated into API terms, points to the tool's name"),
+    feature("adapter_best_word",
+        |pair| pair.card_words().map(|word| word.residual).fold(0.0, f32::max),
+        "The query, translated into API terms, points to one of the tool's words"),
     // The server
-    ("size", |pair| (pair.server.rows.len() as f32).ln()),
-    ("about", |pair| pair.query.about(pair.view, pair.server)),
-    ("centroid", |pair| pair.query.centroid(pair.view, pair.server)),
-    ("service", |pair| pair.share(Role::Service, |_, impact| strength(impact.all))),
-    ("name", |pair| pair.link().name),
-    ("topic", |pair| pair.link().topic),
-    ("brand", |pair| pair.link().brand),
-    ("branded", |pair| pair.link().branded),
-    ("unnamed", |pair| (pair.link().unnamed.max(0.0) / 5.0).ln_1p()),
+    feature("server_size", |pair| (pair.server.rows.len() as f32).ln(),
+        "How many tools the server has"),
+    feature("server_description_similarity",
+        |pair| pair.query.description_cosine(pair.view, pair.server),
+        "How close the server's title and description are to the hint or query"),
+    feature("server_tools_similarity", |pair| pair.query.centroid(pair.view, pair.server),
+        "How close the server's tools are on average to the hint or query"),
+    feature("service_bm25",
+        |pair| pair.mean_by_idf(Role::Service, |_, impact| strength(impact.all)),
+        "Keyword score of the words that name the service"),
+    feature("server_name_match", |pair| pair.link().name,
+        "Capitalised words of the hint or query are in the server's name"),
+    feature("server_topic_match", |pair| pair.link().topic,
+        "Lower-case words of the hint or query are in the server's name"),
+    feature("provider_match", |pair| pair.link().provider,
+        "A distinctive word of the hint or query is in the provider's name"),
+    feature("provider_named", |pair| pair.link().provider_named,
+        "The hint or query has the provider's whole name"),
+    feature("extra_server_name_words", |pair| (pair.link().unmatched_idf.max(0.0) / 5.0).ln_1p(),
+        "The server's name has words that the hint or query lacks"),
     // The kind of action
-    ("reads", reads),
-    ("deletes", |pair| f32::from(pair.verb == Some(Verb::Delete) && !pair.asks(Verb::Delete))),
-    ("verb", |pair| f32::from(pair.verb.is_some_and(|verb| pair.asks(verb)))),
-    ("many", many),
-    ("finder", finder),
+    feature("read_write_match", read_write_match,
+        "Query and tool both read or both write; negative if they differ"),
+    feature("unrequested_delete",
+        |pair| f32::from(pair.verb == Some(Verb::Delete) && !pair.asks(Verb::Delete)),
+        "The tool deletes, and the query does not ask for that"),
+    feature("verb_match", |pair| f32::from(pair.verb.is_some_and(|verb| pair.asks(verb))),
+        "Query and tool have the same kind of verb, such as create or list"),
+    feature("one_or_many_match", one_or_many_match,
+        "Query and tool agree on one item or a list; negative if they differ"),
+    feature("entity_search", entity_search,
+        "The tool is a search that could look up a name in the query"),
     // The tool alone
-    ("rich", rich),
-    ("nested", |pair| (pair.route().matches('{').count() as f32).ln_1p()),
-    ("depth", |pair| (pair.path.len() as f32).ln_1p()),
-    ("wordy", |pair| (pair.summary.len() as f32).ln_1p()),
-    ("read_only", |pair| pair.card.read_only.into()),
-    ("posts", |pair| (pair.card.method.as_deref() == Some("post")).into()),
-    ("deprecated", |pair| pair.card.deprecated.into()),
-    ("superseded", |pair| pair.view.is_superseded(pair.server).into()),
-    // The situation, which is the same for all tools and so counts only in interplay
-    ("hinted", |pair| pair.query.phrase.hint.is_some().into()),
-    ("named", |pair| pair.query.named),
-    ("long", |pair| (pair.query.actions().len() as f32).ln_1p()),
-    ("small", |pair| pair.view.smallness()),
-    // Set by reranking, from the model's own vector for the tool
-    ("model_cosine", |_| 0.0),
-    ("model_action", |_| 0.0),
-    ("model_shift", |_| 0.0),
-    ("model_small", |_| 0.0),
+    feature("relative_input_count", relative_input_count,
+        "How many inputs the tool has, relative to the others on its server"),
+    feature("path_variable_count", |pair| (pair.route().matches('{').count() as f32).ln_1p(),
+        "How many variables the path has"),
+    feature("path_length", |pair| (pair.path.len() as f32).ln_1p(),
+        "How many words the path has"),
+    feature("summary_length", |pair| (pair.summary.len() as f32).ln_1p(),
+        "How many words the summary has"),
+    feature("read_only", |pair| pair.card.read_only.into(),
+        "The tool changes nothing"),
+    feature("post_method", |pair| (pair.card.method.as_deref() == Some("post")).into(),
+        "The tool's HTTP method is POST"),
+    feature("deprecated", |pair| pair.card.deprecated.into(),
+        "The tool is deprecated"),
+    feature("superseded", |pair| pair.view.is_superseded(pair.server).into(),
+        "The catalog has a newer edition of the tool's API"),
+    // These are the same for all tools, so they count only through the hidden layer.
+    feature("has_server_hint", |pair| pair.query.parsed.hint.is_some().into(),
+        "The search has a server hint"),
+    feature("names_a_service", |pair| pair.query.named,
+        "How clearly the hint or query names any server of the catalog"),
+    feature("query_length", |pair| (pair.query.actions().len() as f32).ln_1p(),
+        "How many words the query has"),
+    feature("small_catalog", |pair| pair.view.smallness(),
+        "How small the catalog is: 1 up to 100 tools, 0 from 100,000"),
+    // Reranking
+    rerank("rerank_query_similarity", |it| it.tool.cosine(&it.query.whole),
+        "query_similarity, with MiniLM's own vector for the tool"),
+    rerank("rerank_action_similarity", |it| it.tool.cosine(&it.query.action),
+        "action_similarity, with MiniLM's own vector for the tool"),
+    rerank("rerank_adapter", |it| it.query.residual(|residual| it.tool.cosine(residual)),
+        "adapter_tool, with MiniLM's own vector for the tool"),
+    rerank("rerank_action_small_catalog", |it| it.tool.cosine(&it.query.action) * it.smallness,
+        "rerank_action_similarity, counted more in a small catalog"),
+];
+
+// The parts of a score that belong to no single feature.
+pub(crate) const HIDDEN_LAYER: &str = "hidden_layer";
+pub(crate) const MULTI_STEP: &str = "multi_step";
+pub(crate) const MCP_ZERO: &str = "mcp_zero";
+const OTHER_PARTS: [(&str, &str); 3] = [
+    (HIDDEN_LAYER, "What the ranking model adds for combinations of features"),
+    (MULTI_STEP, "What the tool gains from the separate steps of a query"),
+    (MCP_ZERO, "The mcp-zero strategy's score, from the server's and the tool's similarity"),
 ];
 
 /// A value for each feature.
 pub(crate) type Features = [f32; FEATURES.len()];
 
-/// The names of the second stage's features.
 pub(crate) fn names() -> [&'static str; FEATURES.len()] {
-    FEATURES.map(|(name, _)| name)
+    FEATURES.map(|feature| feature.name)
+}
+
+/// The name and a one-line description of everything that an explanation can list.
+pub fn feature_descriptions() -> impl Iterator<Item = (&'static str, &'static str)> {
+    FEATURES.iter().map(|feature| (feature.name, feature.description)).chain(OTHER_PARTS)
 }
 
 pub(crate) fn of(pair: &Pair<'_>) -> Features {
-    FEATURES.map(|(_, feature)| feature(pair))
+    FEATURES.each_ref().map(|feature| match feature.value {
+        Value::Always(value) => value(pair),
+        Value::Reranked(_) => 0.0,
+    })
 }
 
-/// Sets the features that need the model's own `vector` for the tool.
-pub(crate) fn add_model(features: &mut Features, vector: &Probe, aim: &Aim) {
-    let [.., small, cosine, action, shift, action_small] = features;
-    (*cosine, *action) = (vector.cosine(&aim.whole), vector.cosine(&aim.action));
-    (*shift, *action_small) = (aim.shift(|shift| vector.cosine(shift)), *action * *small);
+/// Fills in the features that only reranking can compute.
+pub(crate) fn add_reranked(features: &mut Features, pair: &RerankPair<'_>) {
+    for (slot, feature) in features.iter_mut().zip(&FEATURES) {
+        if let Value::Reranked(value) = feature.value {
+            *slot = value(pair);
+        }
+    }
 }
 
+/// An impact, scaled to lie between 0 and 1.
 fn strength(impact: u8) -> f32 {
     f32::from(impact) / FULL_IMPACT
 }
 
-/// How far the shift goes towards the words' summed vector, taking them to be at right angles.
-fn shift_of(words: &[Rc<Gloss>]) -> f32 {
-    let length = words.iter().map(|word| word.salience.powi(2)).sum::<f32>().sqrt();
-    words.iter().map(|word| word.salience * word.shift).sum::<f32>() / length.max(f32::MIN_POSITIVE)
+/// The residual's dot product with the words' summed unit vector, taking the words as orthogonal.
+fn residual_towards(words: &[Rc<WordMatch>]) -> f32 {
+    let length = words.iter().map(|word| word.norm.powi(2)).sum::<f32>().sqrt();
+    words.iter().map(|word| word.norm * word.residual).sum::<f32>() / length.max(f32::MIN_POSITIVE)
 }
 
 /// BM25F, as a share of the best tool's.
-fn keyword(pair: &Pair<'_>) -> f32 {
+fn bm25(pair: &Pair<'_>) -> f32 {
     pair.query.keywords.score(pair.row) * pair.query.keywords.scale
 }
 
 /// BM25F of the action alone, over the fields that say what the tool does.
-fn purpose(pair: &Pair<'_>) -> f32 {
-    pair.share(Role::Action, |_, impact| strength(impact.purpose))
+fn purpose_bm25(pair: &Pair<'_>) -> f32 {
+    pair.mean_by_idf(Role::Action, |_, impact| strength(impact.purpose))
 }
 
 /// The words that only the tool's inputs account for.
-fn inputs(pair: &Pair<'_>) -> f32 {
-    pair.share(Role::Action, |_, it| strength(it.inputs) / (1.0 + 4.0 * strength(it.purpose)))
+fn input_bm25(pair: &Pair<'_>) -> f32 {
+    pair.mean_by_idf(Role::Action, |_, it| strength(it.inputs) / (1.0 + 4.0 * strength(it.purpose)))
 }
 
-/// How many neighbouring words of the request are neighbours on the card too.
-fn phrase(pair: &Pair<'_>) -> f32 {
+/// How many adjacent words of the query are also adjacent in the summary or the name.
+fn bigram_match(pair: &Pair<'_>) -> f32 {
     let neighbours = || [&pair.summary, &pair.name].into_iter().flat_map(|it| it.windows(2));
     let best = |at: usize| {
-        neighbours().map(|two| two[0].likeness[at - 1] * two[1].likeness[at]).fold(0.0, f32::max)
+        neighbours()
+            .map(|two| two[0].similarity[at - 1] * two[1].similarity[at])
+            .fold(0.0, f32::max)
     };
     (1..pair.query.actions().len()).map(best).sum::<f32>().ln_1p()
 }
 
-/// How much a field says that the request does not.
-fn unasked(words: &[Rc<Gloss>]) -> f32 {
-    (words.iter().map(|word| word.rarity * (1.0 - word.asked)).sum::<f32>() / 5.0).ln_1p()
+/// The summed IDF of a field's words that the query does not match, on a log scale.
+fn extra_words(words: &[Rc<WordMatch>]) -> f32 {
+    (words.iter().map(|word| word.idf * (1.0 - word.best_match)).sum::<f32>() / 5.0).ln_1p()
 }
 
-/// The names in the request that neither the tool nor its server knows.
-fn strangers(pair: &Pair<'_>) -> f32 {
+/// The highest relative IDF of a proper name in the query that the tool and its server lack.
+fn unmatched_entity(pair: &Pair<'_>) -> f32 {
     let unknown = pair.terms().filter(|(term, impact)| term.role != Role::Value && impact.all == 0);
-    let rarest = (pair.view.tools as f32).mul_add(2.0, 2.0).ln();
-    unknown.map(|(it, _)| it.word.proper * it.term.rarity / rarest).fold(0.0, f32::max)
+    let max_idf = (pair.view.tools as f32).mul_add(2.0, 2.0).ln();
+    unknown.map(|(it, _)| it.word.proper * it.term.idf / max_idf).fold(0.0, f32::max)
 }
 
-/// A thing that is known only by its name has to be searched for before other tools can take it.
+/// Whether the tool is a search and the query has an unknown name. "Play Yesterday" needs a search
+/// first, since the other tools take an id.
 ///
 /// In a large catalog, an unknown name is more likely that of a service.
-fn finder(pair: &Pair<'_>) -> f32 {
+fn entity_search(pair: &Pair<'_>) -> f32 {
     let searches = words(&pair.card.name).any(|word| word.eq_ignore_ascii_case("search"))
         && pair.view.traits(pair.row).input_words > 0;
     let has_name = pair.terms().any(|(term, impact)| {
@@ -161,50 +290,50 @@ fn finder(pair: &Pair<'_>) -> f32 {
     f32::from(searches && has_name) * pair.view.smallness()
 }
 
-/// The action against what sets the tool apart from the others on its server.
-fn distinct(pair: &Pair<'_>) -> f32 {
+/// The action's cosine to the tool's vector, with most of its server's centroid projected out.
+fn similarity_within_server(pair: &Pair<'_>) -> f32 {
     // Some of the centroid stays, or nothing would be left of a server's only tool.
     const REMOVED: f32 = 0.8;
     let slot = pair.server.slot;
-    let centroid = pair.view.columns[slot.segment].space.centroids.probe(slot.slot as u32);
+    let centroid = pair.view.columns[slot.segment].space.centroids.quantized(slot.slot as u32);
     let along = pair.cosine(&centroid);
     let length = (1.0 - REMOVED * (2.0 - REMOVED) * along * along).sqrt();
-    (pair.cosine(&pair.query.aim.action)
-        - REMOVED * along * centroid.cosine(&pair.query.aim.action))
+    (pair.cosine(&pair.query.vectors.action)
+        - REMOVED * along * centroid.cosine(&pair.query.vectors.action))
         / length
 }
 
-/// 1 if request and tool both read or both change, and -1 if they differ.
-fn reads(pair: &Pair<'_>) -> f32 {
+/// 1 if query and tool both read or both change, and -1 if they differ.
+fn read_write_match(pair: &Pair<'_>) -> f32 {
     let side = |verb: Option<Verb>| match verb {
         None | Some(Verb::Compute) => 0.0,
         Some(verb) if verb.reads() => 1.0,
         Some(_) => -1.0,
     };
-    side(pair.query.phrase.verb) * side(pair.verb)
+    side(pair.query.parsed.verb) * side(pair.verb)
 }
 
-/// 1 if request and tool are both about one thing or both about many, and -1 if they differ.
-fn many(pair: &Pair<'_>) -> f32 {
-    let phrase = pair.query.phrase;
+/// 1 if query and tool are both about one thing or both about many, and -1 if they differ.
+fn one_or_many_match(pair: &Pair<'_>) -> f32 {
+    let parsed = pair.query.parsed;
     let singles_out = |word: &str| matches!(word, "a" | "an" | "one" | "id" | "details" | "single");
     let is_single = || {
-        !phrase.values.is_empty() || phrase.text.words.iter().any(|it| singles_out(&it.spelling))
+        !parsed.values.is_empty() || parsed.text.words.iter().any(|it| singles_out(&it.spelling))
     };
-    let asked = match phrase.verb {
+    let wanted = match parsed.verb {
         Some(Verb::List) => 1.0,
         Some(Verb::Get) if is_single() => -1.0,
         _ => return 0.0,
     };
     match pair.verb {
-        Some(Verb::List) => asked,
-        Some(Verb::Get) if pair.route().trim_end_matches('/').ends_with('}') => -asked,
-        Some(Verb::Get) if pair.route().trim_end_matches('/').ends_with('s') => asked,
+        Some(Verb::List) => wanted,
+        Some(Verb::Get) if pair.route().trim_end_matches('/').ends_with('}') => -wanted,
+        Some(Verb::Get) if pair.route().trim_end_matches('/').ends_with('s') => wanted,
         _ => 0.0,
     }
 }
 
 /// A server's main tools tend to have more inputs than its others.
-fn rich(pair: &Pair<'_>) -> f32 {
+fn relative_input_count(pair: &Pair<'_>) -> f32 {
     f32::from(pair.view.traits(pair.row).input_words).ln_1p() - pair.server.input_words.ln_1p()
 }

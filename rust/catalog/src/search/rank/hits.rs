@@ -1,4 +1,4 @@
-//! From the rankings of a request and of its steps to its hits.
+//! From the rankings of a query and of its steps to its hits.
 
 use std::collections::BTreeMap;
 
@@ -13,8 +13,8 @@ use crate::reader::snapshot::Row;
 use crate::search::context::view::View;
 use crate::search::retrieve::filter::Allowed;
 
-/// Even the most doubtful step counts for this share of a certain one.
-const LEAST_SURE: f32 = 0.02;
+/// The floor under the confidence by which a step is weighted.
+const MIN_STEP_CONFIDENCE: f32 = 0.02;
 
 /// A tool that was found.
 #[derive(Debug, PartialEq, Serialize)]
@@ -39,14 +39,14 @@ pub struct Hit {
     pub explanation: Option<Explanation>,
 }
 
-/// What a hit's score rests on.
+/// How a hit's score came about.
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Explanation {
-    /// The request's words that the tool or its server has.
+    /// The query's words that the tool or its server has.
     pub words: Vec<String>,
     /// Its BM25F score.
     pub keyword: f32,
-    /// The cosine of its vector to the request's.
+    /// The cosine of its vector to the query's.
     pub vector: f32,
     /// The value of each feature.
     pub features: BTreeMap<&'static str, f32>,
@@ -54,7 +54,7 @@ pub struct Explanation {
     pub points: BTreeMap<&'static str, f32>,
 }
 
-/// A tool's score for the whole request, and the ranking that did most for it.
+/// A tool's score for the whole query, and the ranking that did most for it.
 struct Merged<'a> {
     score: f32,
     ranking: &'a Ranking<'a>,
@@ -68,7 +68,7 @@ pub(crate) fn of(
     options: &Options,
 ) -> Result<Vec<Hit>> {
     let merged = merge(view, rankings);
-    let rows = view.in_order(merged.iter().map(|(&row, it)| (it.score, row)).collect());
+    let rows = view.sort_by_score(merged.iter().map(|(&row, it)| (it.score, row)).collect());
     // Steps may each choose another edition of one operation.
     let mut groups: Vec<_> = view.distinct(rows.iter().copied()).take(options.k).collect();
     // Being editions is not transitive, so collapsing twice can leave too few.
@@ -96,17 +96,22 @@ pub(crate) fn of(
     hits.collect()
 }
 
-/// Sums each tool's odds against the best of each ranking, divided by its rank there, so that every
-/// step's best tool comes before any step's long tail.
+/// Fuses the rankings of a query and its steps, much as reciprocal rank fusion does.
+///
+/// In each ranking, a tool gets its odds relative to that ranking's best tool, divided by its rank.
+/// These are summed, so every step's best tool comes before any step's long tail.
 fn merge<'a>(view: &View<'_>, rankings: &'a [Ranking<'a>]) -> HashMap<Row, Merged<'a>> {
     let mut sums: HashMap<Row, (f64, Merged<'a>)> = HashMap::default();
     let top = |ranking: &Ranking<'_>| ranking.tools.first().map_or(0.0, |tool| tool.score);
     for (step, ranking) in rankings.iter().enumerate() {
         // Not every clause asks for something that the catalog has.
-        let sure = |best| ranking.confidence(view, best);
+        let confidence = |best| ranking.confidence(view, best);
         let weight = match step {
             0 => 1.0,
-            _ => ranking.weights.step * ranking.tools.first().map_or(0.0, sure).max(LEAST_SURE),
+            _ => {
+                ranking.weights.step
+                    * ranking.tools.first().map_or(0.0, confidence).max(MIN_STEP_CONFIDENCE)
+            }
         };
         for (rank, tool) in (1_u32..).zip(&ranking.tools) {
             let score = match rankings {
@@ -129,9 +134,9 @@ fn merge<'a>(view: &View<'_>, rankings: &'a [Ranking<'a>]) -> HashMap<Row, Merge
 fn explain(score: f32, ranking: &Ranking<'_>, tool: &Ranked) -> Explanation {
     let mut points = match ranking.scorer {
         Some(scorer) => scorer.points(&tool.features),
-        None => [("route", tool.score)].into(),
+        None => [(features::MCP_ZERO, tool.score)].into(),
     };
-    points.insert("steps", score - tool.score);
+    points.insert(features::MULTI_STEP, score - tool.score);
     points.retain(|_, points| points.abs() > 1e-6);
     Explanation {
         words: tool.words.clone(),

@@ -1,51 +1,54 @@
-//! Letting the model read the best tools itself, where the token table only imitates it.
+//! Reranking: the best tools are embedded with MiniLM, which the static embeddings approximate.
 
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 
-use super::features;
+use super::features::{self, RerankPair};
 use super::ranking::Ranking;
-use super::weights::Evidence;
+use super::weights::VectorSource;
 use crate::Result;
 use crate::analysis::Embedder;
 use crate::index::passage;
-use crate::index::vectors::Probe;
+use crate::index::vectors::QuantizedVector;
 use crate::reader::snapshot::Row;
 use crate::search::context::view::View;
 
-/// How many of a request's best tools are read, unless more hits are wanted.
+/// How many of a query's best tools are reranked, unless more hits are wanted.
 const POOL: usize = 12;
-/// The same for one step of a request.
+/// The same for one step of a query.
 const STEP_POOL: usize = 6;
-/// How much of a tool is read. Time grows with it.
+/// How many words of a tool are embedded. Time grows with it.
 const WORDS: usize = 40;
 /// The cache starts afresh at this size, which is about 12 MB.
-const MOST_CACHED: usize = 10_000;
+const MAX_CACHED: usize = 10_000;
 
-/// The model's vectors for the tools that it has read.
+/// A cache of MiniLM's vectors for the tools that have been reranked.
 #[derive(Default)]
-pub(crate) struct ModelVectors(Mutex<HashMap<Row, Arc<Probe>>>);
+pub(crate) struct Reranker(Mutex<HashMap<Row, Arc<QuantizedVector>>>);
 
-impl ModelVectors {
+impl Reranker {
     /// Cuts each ranking down to its best tools, and orders those again.
     pub(crate) fn rerank<'a>(
         &self,
         view: &View<'a>,
-        requests: &mut [Vec<Ranking<'a>>],
+        queries: &mut [Vec<Ranking<'a>>],
         k: usize,
         embedder: &dyn Embedder,
     ) -> Result<()> {
-        for (step, ranking) in requests.iter_mut().flat_map(|all| all.iter_mut().enumerate()) {
+        for (step, ranking) in queries.iter_mut().flat_map(|all| all.iter_mut().enumerate()) {
             ranking.tools.truncate(if step == 0 { POOL.max(k) } else { STEP_POOL });
         }
-        let rows = requests.iter().flatten().flat_map(|it| &it.tools).map(|tool| tool.row);
+        let rows = queries.iter().flatten().flat_map(|it| &it.tools).map(|tool| tool.row);
         let vectors = self.of(view, rows.collect(), embedder)?;
-        for ranking in requests.iter_mut().flatten() {
+        let smallness = view.smallness();
+        for ranking in queries.iter_mut().flatten() {
             for tool in &mut ranking.tools {
-                features::add_model(&mut tool.features, &vectors[&tool.row], &ranking.aim);
+                let pair =
+                    RerankPair { query: &ranking.vectors, tool: &vectors[&tool.row], smallness };
+                features::add_reranked(&mut tool.features, &pair);
             }
-            ranking.score(view, Evidence::Reranked);
+            ranking.score(view, VectorSource::Reranked);
         }
         Ok(())
     }
@@ -55,10 +58,10 @@ impl ModelVectors {
         view: &View<'_>,
         mut rows: Vec<Row>,
         embedder: &dyn Embedder,
-    ) -> Result<HashMap<Row, Arc<Probe>>> {
+    ) -> Result<HashMap<Row, Arc<QuantizedVector>>> {
         let cache = || self.0.lock().expect("the cache is not held while working");
-        // Neighbours share their compressed records.
-        rows.sort_unstable_by_key(|&row| view.place(row));
+        // Adjacent rows share a compressed frame, so they are read in order.
+        rows.sort_unstable_by_key(|&row| view.tie_break_key(row));
         rows.dedup();
         let mut found = HashMap::default();
         rows.retain(|&row| cache().get(&row).map(|it| found.insert(row, Arc::clone(it))).is_none());
@@ -70,13 +73,13 @@ impl ModelVectors {
         let texts = texts.collect::<Result<Vec<_>>>()?;
         let vectors = embedder.embed(&texts.iter().map(String::as_str).collect::<Vec<_>>())?;
         let mut cache = cache();
-        if cache.len() >= MOST_CACHED {
+        if cache.len() >= MAX_CACHED {
             cache.clear();
         }
         for (row, vector) in rows.into_iter().zip(vectors) {
-            let probe = Arc::new(Probe::new(&vector));
-            cache.insert(row, Arc::clone(&probe));
-            found.insert(row, probe);
+            let quantized = Arc::new(QuantizedVector::new(&vector));
+            cache.insert(row, Arc::clone(&quantized));
+            found.insert(row, quantized);
         }
         Ok(found)
     }

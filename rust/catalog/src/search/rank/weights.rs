@@ -1,4 +1,6 @@
-//! The numbers that `benches/fit.py` fits. They ship beside the token table.
+//! The ranking model: a linear part plus an MLP with one hidden layer, over the features.
+//!
+//! `training/ranking` fits the weights, which ship as `ranking.json`.
 
 use std::collections::BTreeMap;
 
@@ -9,67 +11,75 @@ use crate::analysis::floats::dot;
 use crate::search::context::view::View;
 use crate::search::retrieve::shortlist::ShortlistWeights;
 
-/// What everything counts for.
+/// The contents of `ranking.json`.
 #[derive(Deserialize)]
 pub(crate) struct Weights {
     pub(crate) shortlist: ShortlistWeights,
-    /// What a step's best tool counts for, beside the best one for the whole request.
+    /// The weight of a step's best tool, relative to the best one for the whole query.
     pub(crate) step: f32,
     raw: Models,
     hinted: Models,
-    /// A hidden layer over the features, for what counts only in some situations.
-    interplay: Vec<Unit>,
+    /// ReLU units over the features, for what matters only in combination.
+    hidden_layer: Vec<HiddenUnit>,
 }
 
-/// The second stage, for requests with a hint or for those without.
+/// The linear models for queries with a hint, or for those without.
 #[derive(Deserialize)]
 struct Models {
     plain: Linear,
     reranked: Linear,
-    foreign: Linear,
+    custom_embedder: Linear,
     confidence: Linear,
-    foreign_confidence: Linear,
+    custom_embedder_confidence: Linear,
 }
 
 #[derive(Deserialize)]
-struct Unit {
+struct HiddenUnit {
     weights: Linear,
     output: f32,
 }
 
-/// Whose vectors the features come from.
+/// Where the tool vectors behind the features come from.
 #[derive(Clone, Copy)]
-pub(crate) enum Evidence {
-    /// The token table's.
-    Table,
+pub(crate) enum VectorSource {
+    /// The static embeddings.
+    Static,
     /// Those, and MiniLM's own for the tool.
     Reranked,
-    /// Another embedder's. Their cosines may lie anywhere, which only a linear model forgives.
-    Foreign,
+    /// A user's embedder. Its cosines may lie outside the range that the hidden layer was trained
+    /// on, so only a linear model is used.
+    CustomEmbedder,
 }
 
-impl Evidence {
+impl VectorSource {
     /// What the features come from, before any reranking.
     pub(crate) fn of(view: &View<'_>) -> Self {
-        if view.has_table_vectors() { Self::Table } else { Self::Foreign }
+        if view.has_static_vectors() { Self::Static } else { Self::CustomEmbedder }
     }
 }
 
 impl Weights {
-    pub(crate) fn scorer(&self, hinted: bool, evidence: Evidence) -> Scorer<'_> {
-        let (models, interplay) = (self.models(hinted), self.interplay.as_slice());
-        match evidence {
-            Evidence::Table => Scorer { linear: &models.plain, interplay },
-            Evidence::Reranked => Scorer { linear: &models.reranked, interplay },
-            Evidence::Foreign => Scorer { linear: &models.foreign, interplay: &[] },
+    pub(crate) fn scorer(&self, hinted: bool, source: VectorSource) -> Scorer<'_> {
+        let (models, hidden_layer) = (self.models(hinted), self.hidden_layer.as_slice());
+        match source {
+            VectorSource::Static => Scorer { linear: &models.plain, hidden_layer },
+            VectorSource::Reranked => Scorer { linear: &models.reranked, hidden_layer },
+            VectorSource::CustomEmbedder => {
+                Scorer { linear: &models.custom_embedder, hidden_layer: &[] }
+            }
         }
     }
 
     /// How likely a tool with these features is what was asked for.
-    pub(crate) fn confidence(&self, hinted: bool, evidence: Evidence, features: &Features) -> f32 {
-        let Linear(weights) = match evidence {
-            Evidence::Table | Evidence::Reranked => &self.models(hinted).confidence,
-            Evidence::Foreign => &self.models(hinted).foreign_confidence,
+    pub(crate) fn confidence(
+        &self,
+        hinted: bool,
+        source: VectorSource,
+        features: &Features,
+    ) -> f32 {
+        let Linear(weights) = match source {
+            VectorSource::Static | VectorSource::Reranked => &self.models(hinted).confidence,
+            VectorSource::CustomEmbedder => &self.models(hinted).custom_embedder_confidence,
         };
         1.0 / (1.0 + (-dot(weights, features)).exp())
     }
@@ -83,23 +93,23 @@ impl Weights {
 #[derive(Clone, Copy)]
 pub(crate) struct Scorer<'a> {
     linear: &'a Linear,
-    interplay: &'a [Unit],
+    hidden_layer: &'a [HiddenUnit],
 }
 
 impl Scorer<'_> {
     pub(crate) fn score(self, features: &Features) -> f32 {
-        dot(&self.linear.0, features) + self.interplay(features)
+        dot(&self.linear.0, features) + self.hidden_layer(features)
     }
 
     /// The parts of [`Self::score`], by name.
     pub(crate) fn points(self, features: &Features) -> BTreeMap<&'static str, f32> {
         let parts = features.iter().zip(self.linear.0).map(|(value, weight)| value * weight);
         let named = features::names().into_iter().zip(parts);
-        named.chain([("interplay", self.interplay(features))]).collect()
+        named.chain([(features::HIDDEN_LAYER, self.hidden_layer(features))]).collect()
     }
 
-    fn interplay(self, features: &Features) -> f32 {
-        self.interplay
+    fn hidden_layer(self, features: &Features) -> f32 {
+        self.hidden_layer
             .iter()
             .map(|unit| unit.output * dot(&unit.weights.0, features).max(0.0))
             .sum()

@@ -7,35 +7,40 @@ use super::shortlist::{Shortlist, ShortlistWeights};
 use crate::Result;
 use crate::reader::snapshot::Row;
 use crate::search::context::view::View;
-use crate::search::query::prepared::Query;
+use crate::search::query::prepared::PreparedQuery;
 
 /// Rows fetched at first for each place on the shortlist. Editions of one API can use up dozens.
 const ROWS_PER_PLACE: usize = 8;
 
-/// Up to `most` of the first stage's best operations, each in one edition, and at least `least`
+/// Up to `max` of the shortlist's best operations, each in one edition, and at least `min`
 /// if there are so many.
 pub(crate) fn candidates(
     view: &View<'_>,
-    query: &Query<'_>,
+    query: &PreparedQuery<'_>,
     allowed: &Allowed,
     weights: &ShortlistWeights,
     exact: &HashSet<Row>,
-    least: usize,
-    most: usize,
+    min: usize,
+    max: usize,
 ) -> Result<Vec<Row>> {
     let shortlist = Shortlist::new(view, query, allowed, weights);
-    let named = view.in_order(exact.iter().map(|&row| (shortlist.score(row), row)).collect());
-    let mut depth = most.saturating_mul(ROWS_PER_PLACE);
+    let named = view.sort_by_score(exact.iter().map(|&row| (shortlist.score(row), row)).collect());
+    let mut depth = max.saturating_mul(ROWS_PER_PLACE);
     loop {
         let (rows, is_all) = shortlist.best(depth)?;
         let mut chosen = Vec::new();
-        for (leader, variants) in view.distinct(named.iter().copied().chain(rows)).take(most) {
+        for (leader, variants) in view.distinct(named.iter().copied().chain(rows)).take(max) {
             let may_stand_in = |row: &Row| {
                 allowed.has(view, *row) && (exact.contains(row) || !exact.contains(&leader))
             };
-            chosen.push(current(view, query, leader, variants.into_iter().filter(may_stand_in)));
+            chosen.push(preferred_edition(
+                view,
+                query,
+                leader,
+                variants.into_iter().filter(may_stand_in),
+            ));
         }
-        if chosen.len() >= least || is_all {
+        if chosen.len() >= min || is_all {
             return Ok(chosen);
         }
         depth = depth.saturating_mul(4);
@@ -43,9 +48,9 @@ pub(crate) fn candidates(
 }
 
 /// The edition that stands for an operation: the one that is named, or else the most current.
-fn current(
+fn preferred_edition(
     view: &View<'_>,
-    query: &Query<'_>,
+    query: &PreparedQuery<'_>,
     leader: Row,
     variants: impl Iterator<Item = Row>,
 ) -> Row {
@@ -55,7 +60,7 @@ fn current(
         (view.traits(*b).deprecated.cmp(&view.traits(*a).deprecated))
             .then(query.prefer(view.server_of(*a), view.server_of(*b)))
             .then((*a == leader).cmp(&(*b == leader)))
-            .then(view.place(*b).cmp(&view.place(*a)))
+            .then(view.tie_break_key(*b).cmp(&view.tie_break_key(*a)))
     };
     relatives.chain([leader]).max_by(better).unwrap_or(leader)
 }

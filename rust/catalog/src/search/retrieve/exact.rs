@@ -1,15 +1,15 @@
-//! The tools that a request names outright: by id, by name or `operationId`, or by path.
+//! The tools that a query names outright: by id, by name or `operationId`, or by path.
 
 use crate::Result;
 use crate::index::Index;
 use crate::index::keys::{id_key, name_key};
 use crate::reader::snapshot::Row;
 use crate::search::context::view::View;
-use crate::search::query::prepared::Query;
+use crate::search::query::prepared::PreparedQuery;
 
 /// The live rows that `query` spells exactly. A path may follow a method.
-pub(crate) fn rows(view: &View<'_>, query: &Query<'_>) -> Result<Vec<Row>> {
-    let (snapshot, text) = (view.snapshot, query.phrase.source.as_str());
+pub(crate) fn rows(view: &View<'_>, query: &PreparedQuery<'_>) -> Result<Vec<Row>> {
+    let (snapshot, text) = (view.snapshot, query.parsed.source.as_str());
     for row in snapshot.rows_with(Index::ids, id_key(text))? {
         if snapshot.id(row)? == text {
             return Ok(vec![row]);
@@ -17,7 +17,7 @@ pub(crate) fn rows(view: &View<'_>, query: &Query<'_>) -> Result<Vec<Row>> {
     }
     let mut found = Vec::new();
     // `search` is many tools' name, but beside a hint it is more likely just a word.
-    let is_word = query.phrase.hint.is_some() && text.chars().all(|c| c.is_lowercase() || c == ' ');
+    let is_word = query.parsed.hint.is_some() && text.chars().all(|c| c.is_lowercase() || c == ' ');
     for row in snapshot.rows_with(Index::names, name_key(text))? {
         let card = snapshot.card(row)?;
         let is_hinted = || query.links[view.server_of(row).number].name > 0.0;

@@ -5,7 +5,7 @@ use wildmatch::WildMatch;
 
 use crate::index::postings::Label;
 use crate::reader::snapshot::Row;
-use crate::search::context::server_table::Listing;
+use crate::search::context::server_table::ServerStats;
 use crate::search::context::view::View;
 
 /// A tool must meet every condition that is given, and within one, any of its alternatives.
@@ -60,23 +60,23 @@ impl Filter {
 }
 
 impl Allowed {
-    pub(crate) fn has_server(&self, server: &Listing) -> bool {
+    pub(crate) fn has_server(&self, server: &ServerStats) -> bool {
         self.servers[server.number]
     }
 
     /// Whether `row` is live and passes.
     pub(crate) fn has(&self, view: &View<'_>, row: Row) -> bool {
-        let server = || view.directory.in_slot(view.snapshot.slot_of(row));
+        let server = || view.server_table.in_slot(view.snapshot.slot_of(row));
         self.rows.as_ref().is_none_or(|rows| rows[row.segment][row.row as usize])
             && server().is_some_and(|server| self.has_server(server))
     }
 
     /// Which of a server's tools pass, unless all do.
-    pub(crate) fn within(&self, Listing { slot, rows, .. }: &Listing) -> Option<&[bool]> {
+    pub(crate) fn within(&self, ServerStats { slot, rows, .. }: &ServerStats) -> Option<&[bool]> {
         Some(&self.rows.as_ref()?[slot.segment][rows.start as usize..rows.end as usize])
     }
 
-    pub(crate) fn count(&self, server: &Listing) -> usize {
+    pub(crate) fn count(&self, server: &ServerStats) -> usize {
         match self.within(server) {
             _ if !self.has_server(server) => 0,
             Some(passed) => passed.iter().filter(|&&passed| passed).count(),

@@ -1,19 +1,19 @@
-//! Ranking servers: for their own sake, and to route a request as MCP-Zero does.
+//! Ranking servers: for their own sake, and to route a query as MCP-Zero does.
 
 use serde::Serialize;
 
 use super::filter::Allowed;
 use crate::reader::snapshot::Row;
-use crate::search::context::server_table::Listing;
+use crate::search::context::server_table::ServerStats;
 use crate::search::context::view::View;
 use crate::search::query::bm25::highest;
-use crate::search::query::prepared::Query;
+use crate::search::query::prepared::PreparedQuery;
 
 /// How many servers MCP-Zero keeps. More follow only while there are too few hits.
 const ROUTED_SERVERS: usize = 5;
-/// What a server's name and its best tool's keywords count for, beside its two cosines.
-const LINK_SHARE: f32 = 0.4;
-const KEYWORD_SHARE: f32 = 0.4;
+/// The weights of a server's name and of its best tool's BM25F score, beside its two cosines.
+const LINK_WEIGHT: f32 = 0.4;
+const KEYWORD_WEIGHT: f32 = 0.4;
 
 /// A server that was found.
 #[derive(Debug, Serialize)]
@@ -29,19 +29,19 @@ pub struct ServerHit {
     pub variants: Vec<String>,
 }
 
-pub(crate) fn search(view: &View<'_>, query: &Query<'_>, k: usize) -> Vec<ServerHit> {
+pub(crate) fn search(view: &View<'_>, query: &PreparedQuery<'_>, k: usize) -> Vec<ServerHit> {
     let mut rest = ranked(view, |server| {
         let (rows, keywords) = (&server.rows, &query.keywords.scores[server.slot.segment]);
-        query.about(view, server)
+        query.description_cosine(view, server)
             + query.centroid(view, server)
-            + LINK_SHARE * query.links[server.number].strength()
-            + KEYWORD_SHARE
+            + LINK_WEIGHT * query.links[server.number].strength()
+            + KEYWORD_WEIGHT
                 * query.keywords.scale
                 * highest(&keywords[rows.start as usize..rows.end as usize])
     });
     let mut hits = Vec::new();
     while let Some(&(score, leader)) = rest.first().filter(|_| hits.len() < k) {
-        let is_edition = |it: &Listing| it.number == leader.number || view.same_api(leader, it);
+        let is_edition = |it: &ServerStats| it.number == leader.number || view.same_api(leader, it);
         let mut editions: Vec<_> =
             rest.extract_if(.., |it| is_edition(it.1)).map(|it| it.1).collect();
         editions.sort_by(|a, b| query.prefer(b, a));
@@ -63,25 +63,27 @@ pub(crate) fn search(view: &View<'_>, query: &Query<'_>, k: usize) -> Vec<Server
 /// MCP-Zero has a model summarise each server. The mean of the server's tools stands in for that.
 pub(crate) fn route(
     view: &View<'_>,
-    query: &Query<'_>,
+    query: &PreparedQuery<'_>,
     allowed: &Allowed,
     k: usize,
 ) -> Vec<(Row, f32)> {
-    let mut servers =
-        ranked(view, |it| query.about(view, it).max(query.centroid(view, it)).max(0.0));
+    let mut servers = ranked(view, |it| {
+        query.description_cosine(view, it).max(query.centroid(view, it)).max(0.0)
+    });
     servers.retain(|(_, server)| allowed.count(server) > 0);
     let (mut scored, mut best) = (foldhash::HashMap::default(), Vec::new());
     let mut rest = servers.as_slice();
     while best.len() < k && !rest.is_empty() {
         let taken = ROUTED_SERVERS.max(servers.len() - rest.len()).min(rest.len());
-        for &(s, Listing { slot, rows, .. }) in rest.split_off(..taken).unwrap_or_default() {
+        for &(s, ServerStats { slot, rows, .. }) in rest.split_off(..taken).unwrap_or_default() {
             let rows = rows.clone().map(|row| Row { segment: slot.segment, row });
             scored.extend(rows.filter(|&row| allowed.has(view, row)).map(|row| {
-                let t = view.columns[row.segment].space.tools.cosine(&query.aim.action, row.row);
+                let t =
+                    view.columns[row.segment].space.tools.cosine(&query.vectors.action, row.row);
                 (row, s * t * s.max(t))
             }));
         }
-        let rows = view.in_order(scored.iter().map(|(&row, &score)| (score, row)).collect());
+        let rows = view.sort_by_score(scored.iter().map(|(&row, &score)| (score, row)).collect());
         best =
             view.distinct(rows.into_iter()).take(k).map(|(row, _)| (row, scored[&row])).collect();
     }
@@ -89,8 +91,8 @@ pub(crate) fn route(
 }
 
 /// All servers, best first, and in order of id where they tie.
-fn ranked<'a>(view: &View<'a>, score: impl Fn(&Listing) -> f32) -> Vec<(f32, &'a Listing)> {
-    let mut ranked: Vec<_> = view.directory.servers.iter().map(|it| (score(it), it)).collect();
+fn ranked<'a>(view: &View<'a>, score: impl Fn(&ServerStats) -> f32) -> Vec<(f32, &'a ServerStats)> {
+    let mut ranked: Vec<_> = view.server_table.servers.iter().map(|it| (score(it), it)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     ranked
 }

@@ -1,71 +1,86 @@
-//! The first stage: a cheap score for every tool, to find those that are worth a closer look.
+//! The shortlist: the best tools by a cheap hybrid score of cosine, BM25F and a server prior.
+//!
+//! A small catalog's int8 vectors are scanned. In a larger one, a scan of binary-quantized vectors
+//! or an HNSW graph picks candidates, which are rescored with the int8 vectors.
 
 use serde::Deserialize;
 
 use super::filter::Allowed;
-use super::top_k::Best;
+use super::top_k::TopK;
 use crate::Result;
+use crate::index::binary::BinaryQuery;
 use crate::index::graph::Graph;
-use crate::index::signs::Ballot;
 use crate::reader::snapshot::Row;
-use crate::search::context::server_table::Listing;
+use crate::search::context::server_table::ServerStats;
 use crate::search::context::view::View;
 use crate::search::query::bm25::highest;
-use crate::search::query::prepared::Query;
+use crate::search::query::prepared::PreparedQuery;
 
-/// Rows compared at a time: their cosines stay in the nearest cache.
+/// Rows compared at a time: their cosines stay in the L1 cache.
 const SCAN_ROWS: usize = 64;
-/// Keyword scores passed over at a time, when even their highest is too low.
+/// Keyword scores are skipped in blocks of this size, when a block's maximum is too low.
 const SKIM_ROWS: usize = 32;
-/// A graph is asked for this share of the depth, since keywords and servers supply the rest.
+/// A graph is asked for the depth divided by this, since keywords and servers supply the rest.
 const GRAPH_SHARE: usize = 4;
 /// A graph is slow and misses much when a filter leaves under one in this many of its rows.
-const NARROW: usize = 4;
+const MAX_GRAPH_SELECTIVITY: usize = 4;
 /// A graph knows nothing of names, so the best servers are scanned too, within these limits.
 const BEST_SERVERS: usize = 256;
 const BEST_SERVERS_ROWS: usize = 24_000;
 
-/// Signs alone pick this many rows for each that is wanted, and whole vectors then order those.
-const GUESSES: usize = 3;
-/// That pays only where the rows are this many times more.
-const LEAST_CUT: usize = 8;
+/// The binary scan picks this many rows for each that is wanted, to be rescored with int8 vectors.
+const OVERSAMPLING: usize = 3;
+/// It pays only if it cuts the number of rows by this factor.
+const MIN_REDUCTION: usize = 8;
 
-/// The first stage's score is a tool's cosine plus these shares.
+/// The first stage's score is a tool's cosine plus other scores with these weights.
 #[derive(Deserialize)]
 pub(crate) struct ShortlistWeights {
     /// How many tools go on to the second stage.
     pub(crate) length: usize,
     pub(crate) keyword: f32,
-    /// Of the links between the request's names and the tool's server.
+    /// Of the links between the query's names and the tool's server.
     pub(crate) link: f32,
     /// Of the cosine to the tool's server.
     pub(crate) server: f32,
-    /// Of a hint's vector in the request's.
+    /// Of a hint's vector in the query's.
     pub(crate) hint: f32,
 }
 
 pub(crate) struct Shortlist<'a> {
     view: &'a View<'a>,
-    query: &'a Query<'a>,
+    query: &'a PreparedQuery<'a>,
     allowed: &'a Allowed,
     keyword_weight: f32,
     /// By server: what it adds to each of its tools' scores.
     priors: Vec<f32>,
 }
 
+/// Which rows a search scans, and which it reaches through an HNSW graph.
+struct Plan<'a> {
+    /// By segment: how many rows pass the filter.
+    allowed_rows: Vec<usize>,
+    /// By segment: its graph, if that is faster than a scan.
+    graphs: Vec<Option<&'a Graph>>,
+    /// The best servers, and then the others in segments without such a graph.
+    scanned: Vec<&'a ServerStats>,
+    /// By server: whether it is among the best.
+    is_best: Vec<bool>,
+}
+
 impl<'a> Shortlist<'a> {
     pub(crate) fn new(
         view: &'a View<'a>,
-        query: &'a Query<'a>,
+        query: &'a PreparedQuery<'a>,
         allowed: &'a Allowed,
         weights: &ShortlistWeights,
     ) -> Self {
         let centroids = query.centroids(view);
-        let prior = |server: &Listing| {
+        let prior = |server: &ServerStats| {
             weights.link * query.links[server.number].strength()
                 + weights.server * centroids[server.slot.segment][server.slot.slot]
         };
-        let priors = view.directory.servers.iter().map(prior).collect();
+        let priors = view.server_table.servers.iter().map(prior).collect();
         Self {
             view,
             query,
@@ -77,66 +92,18 @@ impl<'a> Shortlist<'a> {
 
     /// The `depth` best tools in order, and whether those are all that there are.
     pub(crate) fn best(&self, depth: usize) -> Result<(Vec<Row>, bool)> {
-        let (servers, segments) = (&self.view.directory.servers, &self.view.snapshot.segments);
-        let mut counts = vec![0; segments.len()];
-        for server in servers {
-            counts[server.slot.segment] += self.allowed.count(server);
-        }
-        let graphs: Vec<_> = (segments.iter().zip(&counts))
-            .map(|(segment, &count)| {
-                let pays = count > depth && count * NARROW >= segment.records.row_count();
-                segment.graph.as_ref().filter(|_| pays)
-            })
-            .collect();
-        let mut scanned: Vec<_> =
-            servers.iter().map(|it| graphs[it.slot.segment].is_none()).collect();
-        let leaders: Vec<_> = self.best_servers().collect();
-        let mut pending = scanned.clone();
-        for leader in &leaders {
-            (scanned[leader.number], pending[leader.number]) = (true, false);
-        }
-
-        // The best servers go first and raise the bar, so that few of the other rows are kept.
-        let others = self.view.directory.as_stored();
-        let others = others.filter(|it| pending[it.number] && self.allowed.has_server(it));
-        let to_scan = leaders.into_iter().chain(others);
-        let (allowed, guesses) = (counts.iter().sum::<usize>(), depth.saturating_mul(GUESSES));
-        let mut best = Best::new(depth);
+        let plan = self.plan(depth);
+        let allowed: usize = plan.allowed_rows.iter().sum();
+        let oversampled = depth.saturating_mul(OVERSAMPLING);
+        let (mut best, mut approximate) = (TopK::new(depth), self.search_graphs(&plan, depth)?);
         // Other models' vectors may all point much the same way, which leaves little in the signs.
-        if allowed / LEAST_CUT > guesses && self.view.has_table_vectors() {
-            let (ballot, mut guessed) = (Ballot::new(&self.query.aim.meant), Best::new(guesses));
-            let signs = segments.iter().map(|it| it.index.signs()).collect::<Result<Vec<_>>>()?;
-            for server in to_scan {
-                let signs = signs[server.slot.segment];
-                self.scan(server, &mut guessed, |first, out| ballot.guess(signs, first, out));
-            }
-            let mut guessed = guessed.into_items();
-            for (_, (Row { segment, row }, _)) in &guessed {
-                self.view.columns[*segment].space.tools.fetch(*row);
-            }
-            guessed
-                .iter_mut()
-                .for_each(|(score, (row, bonus))| *score = self.cosine(*row) + *bonus);
-            guessed.into_iter().for_each(|(score, found)| best.offer(score, found));
+        if allowed / MIN_REDUCTION > oversampled && self.view.has_static_vectors() {
+            approximate.extend(self.scan_binary(&plan.scanned, oversampled)?);
         } else {
-            for server in to_scan {
-                let tools = self.view.columns[server.slot.segment].space.tools;
-                self.scan(server, &mut best, |first, out| {
-                    tools.cosines(&self.query.aim.meant, first, out)
-                });
-            }
+            self.scan_int8(&plan.scanned, &mut best);
         }
-        for (segment, graph) in graphs.iter().enumerate() {
-            let Some(graph) = graph else { continue };
-            let all_allowed = counts[segment] == segments[segment].records.row_count();
-            for row in self.follow(segment, graph, depth / GRAPH_SHARE, all_allowed)? {
-                if !scanned[self.view.server_of(row).number] {
-                    best.offer(self.score(row), (row, 0.0));
-                }
-            }
-        }
-        let best = best.into_items().into_iter().map(|(score, (row, _))| (score, row));
-        let mut rows = self.view.in_order(best.collect());
+        self.rescore(&approximate, &mut best);
+        let mut rows = self.view.sort_by_score(best.into_items());
         rows.truncate(depth);
         Ok((rows, allowed <= depth))
     }
@@ -147,7 +114,7 @@ impl<'a> Shortlist<'a> {
     }
 
     fn cosine(&self, row: Row) -> f32 {
-        self.view.columns[row.segment].space.tools.cosine(&self.query.aim.meant, row.row)
+        self.view.columns[row.segment].space.tools.cosine(&self.query.vectors.adapted, row.row)
     }
 
     /// What is added to a tool's cosine.
@@ -155,9 +122,77 @@ impl<'a> Shortlist<'a> {
         self.keyword_weight * keyword + prior
     }
 
-    fn best_servers(&self) -> impl Iterator<Item = &'a Listing> {
-        let mut best = Best::new(BEST_SERVERS);
-        for server in self.view.directory.servers.iter().filter(|it| self.allowed.has_server(it)) {
+    fn plan(&self, depth: usize) -> Plan<'a> {
+        let (table, segments) = (self.view.server_table, &self.view.snapshot.segments);
+        let mut allowed_rows = vec![0; segments.len()];
+        for server in &table.servers {
+            allowed_rows[server.slot.segment] += self.allowed.count(server);
+        }
+        let graphs: Vec<_> = (segments.iter().zip(&allowed_rows))
+            .map(|(segment, &count)| {
+                let pays =
+                    count > depth && count * MAX_GRAPH_SELECTIVITY >= segment.records.row_count();
+                segment.graph.as_deref().filter(|_| pays)
+            })
+            .collect();
+        // The best servers go first and raise the threshold, so few of the other rows are kept.
+        let mut scanned: Vec<_> = self.best_servers().collect();
+        let mut is_best = vec![false; table.servers.len()];
+        scanned.iter().for_each(|server| is_best[server.number] = true);
+        scanned.extend(table.as_stored().filter(|it| {
+            !is_best[it.number] && graphs[it.slot.segment].is_none() && self.allowed.has_server(it)
+        }));
+        Plan { allowed_rows, graphs, scanned, is_best }
+    }
+
+    /// Offers every allowed tool of `servers` at its exact score.
+    fn scan_int8(&self, servers: &[&ServerStats], best: &mut TopK<Row>) {
+        for server in servers {
+            let tools = self.view.columns[server.slot.segment].space.tools;
+            self.scan(server, best, |first, out| {
+                tools.cosines(&self.query.vectors.adapted, first, out)
+            });
+        }
+    }
+
+    /// The `count` best tools of `servers`, by cosines estimated from binary-quantized vectors.
+    fn scan_binary(&self, servers: &[&ServerStats], count: usize) -> Result<Vec<Row>> {
+        let (query, mut best) = (BinaryQuery::new(&self.query.vectors.adapted), TopK::new(count));
+        let segments = self.view.snapshot.segments.iter();
+        let by_segment =
+            segments.map(|it| it.index.binary_vectors()).collect::<Result<Vec<_>>>()?;
+        for server in servers {
+            let bits = by_segment[server.slot.segment];
+            self.scan(server, &mut best, |first, out| query.estimate(bits, first, out));
+        }
+        Ok(best.into_items().into_iter().map(|(_, row)| row).collect())
+    }
+
+    /// The candidates from the plan's graphs, less those of the servers that are scanned anyway.
+    fn search_graphs(&self, plan: &Plan<'_>, depth: usize) -> Result<Vec<Row>> {
+        let mut rows = Vec::new();
+        for (segment, graph) in plan.graphs.iter().enumerate() {
+            let Some(graph) = graph else { continue };
+            let all_rows = self.view.snapshot.segments[segment].records.row_count();
+            let all_allowed = plan.allowed_rows[segment] == all_rows;
+            rows.extend(self.search_graph(segment, graph, depth / GRAPH_SHARE, all_allowed)?);
+        }
+        rows.retain(|&row| !plan.is_best[self.view.server_of(row).number]);
+        Ok(rows)
+    }
+
+    /// Offers `rows` at their exact scores.
+    fn rescore(&self, rows: &[Row], best: &mut TopK<Row>) {
+        for row in rows {
+            self.view.columns[row.segment].space.tools.prefetch(row.row);
+        }
+        rows.iter().for_each(|&row| best.offer(self.score(row), row));
+    }
+
+    fn best_servers(&self) -> impl Iterator<Item = &'a ServerStats> {
+        let mut best = TopK::new(BEST_SERVERS);
+        for server in self.view.server_table.servers.iter().filter(|it| self.allowed.has_server(it))
+        {
             best.offer(self.priors[server.number], server);
         }
         let mut best = best.into_items();
@@ -169,14 +204,9 @@ impl<'a> Shortlist<'a> {
         })
     }
 
-    /// Offers the allowed tools of `server`, each with its bonus. `cosines` fills in those of the
-    /// rows from one on.
-    fn scan(
-        &self,
-        server: &Listing,
-        best: &mut Best<(Row, f32)>,
-        cosines: impl Fn(u32, &mut [f32]),
-    ) {
+    /// Offers the allowed tools of `server`. `cosines(first, out)` fills `out` with the cosines of
+    /// the rows from `first` on.
+    fn scan(&self, server: &ServerStats, best: &mut TopK<Row>, cosines: impl Fn(u32, &mut [f32])) {
         let (segment, rows, passed) =
             (server.slot.segment, &server.rows, self.allowed.within(server));
         let keywords = &self.query.keywords.scores[segment][rows.start as usize..rows.end as usize];
@@ -193,16 +223,16 @@ impl<'a> Shortlist<'a> {
             if !any_wanted {
                 continue;
             }
-            for (row, (&score, &keyword)) in (first..).zip(scores.iter().zip(keywords)) {
+            for (row, &score) in (first..).zip(scores.iter()) {
                 if best.wants(score) && passed.is_none_or(|it| it[(row - rows.start) as usize]) {
-                    best.offer(score, (Row { segment, row }, self.bonus(keyword, prior)));
+                    best.offer(score, Row { segment, row });
                 }
             }
         }
     }
 
     /// The `count` rows that the graph finds nearest, and as many that match the most words.
-    fn follow(
+    fn search_graph(
         &self,
         segment: usize,
         graph: &Graph,
@@ -210,7 +240,7 @@ impl<'a> Shortlist<'a> {
         all_allowed: bool,
     ) -> Result<Vec<Row>> {
         let is_allowed = |row| all_allowed || self.allowed.has(self.view, Row { segment, row });
-        let mut by_keyword = Best::new(count);
+        let mut by_keyword = TopK::new(count);
         let runs = self.query.keywords.scores[segment].chunks(SKIM_ROWS);
         for (first, scores) in (0..).step_by(SKIM_ROWS).zip(runs) {
             let top = highest(scores);
@@ -223,7 +253,7 @@ impl<'a> Shortlist<'a> {
                 }
             }
         }
-        let nearest = graph.nearest(&self.query.aim.meant.bytes, count, is_allowed)?;
+        let nearest = graph.nearest(&self.query.vectors.adapted.bytes, count, is_allowed)?;
         let mut rows: Vec<_> =
             nearest.chain(by_keyword.into_items().into_iter().map(|it| it.1)).collect();
         rows.sort_unstable();

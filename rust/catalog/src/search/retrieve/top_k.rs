@@ -1,24 +1,24 @@
-//! Keeping the highest scores of a long stream.
+//! Top-k selection over a long stream of scores.
 
 /// The `count` best items so far, and all that tie with the last of them.
 ///
 /// Keeping ties makes the outcome independent of the order in which items are offered.
-pub(crate) struct Best<T> {
+pub(crate) struct TopK<T> {
     items: Vec<(f32, T)>,
     count: usize,
     /// Lower scores can no longer be among the best.
-    floor: f32,
+    threshold: f32,
     prune_at: usize,
 }
 
-impl<T> Best<T> {
+impl<T> TopK<T> {
     pub(crate) fn new(count: usize) -> Self {
-        Self { items: Vec::new(), count, floor: f32::MIN, prune_at: count.saturating_mul(2) }
+        Self { items: Vec::new(), count, threshold: f32::MIN, prune_at: count.saturating_mul(2) }
     }
 
     #[inline]
     pub(crate) fn wants(&self, score: f32) -> bool {
-        score >= self.floor
+        score >= self.threshold
     }
 
     #[inline]
@@ -40,8 +40,9 @@ impl<T> Best<T> {
     #[cold]
     fn prune(&mut self) {
         if let Some(last) = self.count.checked_sub(1).filter(|&last| last < self.items.len()) {
-            self.floor = self.items.select_nth_unstable_by(last, |a, b| b.0.total_cmp(&a.0)).1.0;
-            self.items.retain(|&(score, _)| score >= self.floor);
+            self.threshold =
+                self.items.select_nth_unstable_by(last, |a, b| b.0.total_cmp(&a.0)).1.0;
+            self.items.retain(|&(score, _)| score >= self.threshold);
             self.prune_at = self.items.len() * 2;
         }
     }
@@ -54,7 +55,7 @@ mod tests {
     #[test]
     fn the_best_and_their_ties_are_kept_in_any_order() {
         for stride in [1, 7, 999] {
-            let mut best = Best::new(15);
+            let mut best = TopK::new(15);
             for n in (0..1000).map(|n| n * stride % 1000) {
                 best.offer((n / 10) as f32, n);
             }

@@ -1,4 +1,4 @@
-//! Reading text into terms and word pieces, working each word and short phrase out only once.
+//! Tokenizing text into terms and WordPiece ids, with a cache of words and short phrases.
 
 use std::ops::Range;
 
@@ -11,10 +11,10 @@ use crate::analysis::Table;
 
 /// Names and short descriptions recur from tool to tool, so those up to this length are kept whole.
 const LONGEST_PHRASE: usize = 128;
-/// Phrases seldom recur in another API. Forgetting them at this many keeps them in the cache.
-const MOST_PHRASES: usize = 4096;
+/// Phrases seldom recur in another API. Clearing them at this many keeps them in the CPU cache.
+const MAX_PHRASES: usize = 4096;
 
-/// What one field of one tool says.
+/// The tokens of one field of one tool.
 #[derive(Default)]
 pub(super) struct FieldText {
     pub(super) terms: Vec<u32>,
@@ -63,8 +63,8 @@ fn span(range: &Range<u32>) -> Range<usize> {
     range.start as usize..range.end as usize
 }
 
-/// One thread's memory of the words that it has met.
-pub(super) struct Lexicon<'a> {
+/// One thread's cache of tokenized words and phrases.
+pub(super) struct TokenCache<'a> {
     table: &'a Table,
     vocabulary: &'a Vocabulary,
     words: HashMap<Text, Word>,
@@ -75,7 +75,7 @@ pub(super) struct Lexicon<'a> {
     pieces: Vec<u16>,
 }
 
-impl<'a> Lexicon<'a> {
+impl<'a> TokenCache<'a> {
     pub(super) fn new(table: &'a Table, vocabulary: &'a Vocabulary) -> Self {
         Self {
             table,
@@ -88,9 +88,9 @@ impl<'a> Lexicon<'a> {
         }
     }
 
-    /// Adds the words of `text` to `field`, until that has `most_words`.
-    pub(super) fn read(&mut self, text: &str, most_words: usize, field: &mut FieldText) {
-        let room = most_words - field.words;
+    /// Adds the words of `text` to `field`, until that has `max_words`.
+    pub(super) fn read(&mut self, text: &str, max_words: usize, field: &mut FieldText) {
+        let room = max_words - field.words;
         let is_phrase = room > 0 && text.len() <= LONGEST_PHRASE;
         if is_phrase && let Some(phrase) = self.phrases.get(text).filter(|it| it.words <= room) {
             return field.extend(&self.phrase_text, phrase);
@@ -106,7 +106,7 @@ impl<'a> Lexicon<'a> {
             }
         }
         // A text that filled the field may have been cut.
-        if is_phrase && field.words < most_words {
+        if is_phrase && field.words < max_words {
             self.remember(text, field, field.since(start));
         }
     }
@@ -131,7 +131,7 @@ impl<'a> Lexicon<'a> {
     }
 
     fn remember(&mut self, text: &str, field: &FieldText, phrase: Phrase) {
-        if self.phrases.len() == MOST_PHRASES {
+        if self.phrases.len() == MAX_PHRASES {
             self.phrases.clear();
             self.phrase_text.clear();
         }

@@ -1,4 +1,4 @@
-"""Writing a table in the format that `rust/catalog/src/embed/table.rs` reads."""
+"""Writing the format that `rust/catalog/src/analysis/static_embeddings.rs` reads."""
 
 import hashlib
 import struct

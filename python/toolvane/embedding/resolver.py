@@ -10,13 +10,13 @@ from toolvane.errors import ModelError, UsageError
 from toolvane.sources.source import StrPath
 
 if TYPE_CHECKING:
-    from toolvane.embedding.embedder import Checked, Embedder
+    from toolvane.embedding.embedder import Embedder, ValidatedEmbedder
 
 SCHEMES = ("onnx:", "openai:")
 
 
-class Choice:
-    """What a user asked for, and what has been loaded for it."""
+class EmbedderResolver:
+    """Picks the embedder from the user's arguments and the stored name, and loads it once."""
 
     def __init__(self, embedder: "Embedder | str | None", model: StrPath | None = None) -> None:
         is_named = isinstance(embedder, str) and embedder.startswith(SCHEMES)
@@ -31,17 +31,19 @@ class Choice:
         self._loaded: dict[str, Embedder] = {}
         self._loading = threading.Lock()
 
-    def would_guess(self, recorded: str | None, endpoint: str | None) -> bool:
+    def endpoint_is_unknown(self, recorded: str | None, endpoint: str | None) -> bool:
         """Whether the recorded embedder is a service, and nothing says where it is."""
         return self._given is None and endpoint is None and (recorded or "").startswith("openai:")
 
-    def to_build(self, recorded: str | None, endpoint: str | None = None) -> "Checked | None":
-        """Return what embeds new tools, unless the token table does or it cannot be had.
+    def for_indexing(
+        self, recorded: str | None, endpoint: str | None = None
+    ) -> "ValidatedEmbedder | None":
+        """Return what embeds new tools, or None for the static embeddings or a missing function.
 
         Raises:
             ModelError: Texts would go to another endpoint than the one with the hash `endpoint`.
         """
-        if self.would_guess(recorded, endpoint):
+        if self.endpoint_is_unknown(recorded, endpoint):
             raise ModelError(
                 f"the catalog does not record which endpoint of {recorded} embedded it: check "
                 f"OPENAI_BASE_URL, and build it again with {recorded} given as the embedder"
@@ -49,12 +51,12 @@ class Choice:
         embedder = recorded if self._given is None else self._given
         if embedder is None or (isinstance(embedder, str) and not embedder.startswith(SCHEMES)):
             return None
-        from toolvane.embedding.embedder import checked
+        from toolvane.embedding.embedder import validated
 
         if not isinstance(embedder, str):
-            return checked(embedder)
+            return validated(embedder)
         # A name says nothing of the endpoint, which then comes from the environment.
-        chosen = checked(self._load(embedder))
+        chosen = validated(self._load(embedder))
         if endpoint and chosen.endpoint not in (None, endpoint):
             # The caller may yet set the variable.
             self._loaded.pop(embedder, None)
@@ -65,8 +67,8 @@ class Choice:
             )
         return chosen
 
-    def to_search(self, recorded: str | None, endpoint: str | None) -> "Checked":
-        """Return what embeds requests.
+    def for_queries(self, recorded: str | None, endpoint: str | None) -> "ValidatedEmbedder":
+        """Return what embeds queries.
 
         Raises:
             ModelError: That would not be what embedded the tools.
@@ -74,19 +76,19 @@ class Choice:
         if recorded is None and self._given is not None:
             raise ModelError("the catalog was built without an embedder, so it cannot take one")
         if recorded is None:
-            return self.standalone()
-        if chosen := self.to_build(recorded, endpoint):
+            return self.given_or_default()
+        if chosen := self.for_indexing(recorded, endpoint):
             return chosen
         raise ModelError(
             f"the catalog was embedded by the function {recorded}; "
             "give it to Catalog.open as `embedder`"
         )
 
-    def standalone(self) -> "Checked":
+    def given_or_default(self) -> "ValidatedEmbedder":
         """Return the embedder that was given, or else MiniLM."""
         from toolvane.embedding.minilm import search_embedder
 
-        return self.to_build(None) or search_embedder(self._model)
+        return self.for_indexing(None) or search_embedder(self._model)
 
     def _load(self, name: str) -> "Embedder":
         from toolvane.embedding.onnx_embedder import OnnxEmbedder

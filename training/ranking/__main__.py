@@ -1,19 +1,17 @@
-"""Fit all that search ranks with, and write it into the package. It takes 5 to 15 minutes."""
+"""Train the ranking and write it into the package: `make ranking`. It takes 5 to 15 minutes."""
 
 from rich.console import Console
 from rich.table import Column, Table
 
 from harness import sets
-from harness.ranking import confidence, folds
-from harness.trial import Model
+from training.ranking import confidence, datasets, folds
+from training.ranking.trial import Model
 
 
 def main() -> None:
     if not sets.SHARED.is_dir():
         raise SystemExit(f"the public sets are not in {sets.SHARED}")
-    every = sets.load()
-    everyday = sets.everyday(every[0])
-    every += sets.small(everyday)
+    every, everyday = datasets.for_training(sets.load())
     *for_folds, model = folds.fit(every, everyday, Model.read())
     cases = confidence.gather(every, for_folds)
     model.updated(confidence.fit(cases)).write()

@@ -10,22 +10,41 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 import toolvane as tv
-from harness.ranking import folds
-from harness.ranking.scorer import named
 from harness.scoring import MODES, Lookup, key
-from harness.sets import FOLDS, LookupSet, fold_of, without
-from harness.trial import Model
+from harness.sets import FOLDS, LookupSet, fold_of
+from training.ranking import folds
+from training.ranking.datasets import without
+from training.ranking.scorer import named
+from training.ranking.trial import Model
 
 THRESHOLD = 0.5
 # The answers are left out half at a time, so that the catalog keeps its character.
 HALVES = 2
-# Only what means the same in a catalog of any size. `keyword`, for one, is relative to the best.
+# Only what means the same in a catalog of any size. `bm25`, for one, is relative to the best.
 FEATURES = (
-    *("bias", "cosine", "action", "implied", "salient", "centroid", "purpose", "covered"),
-    *("headline", "resource", "strangers", "service", "name", "branded", "reads", "deletes"),
-    *("shift", "shift_server", "shift_word", "named", "small"),
+    "bias",
+    "query_similarity",
+    "action_similarity",
+    "best_word_similarity",
+    "content_word_coverage",
+    "server_tools_similarity",
+    "purpose_bm25",
+    "word_coverage",
+    "headline_coverage",
+    "resource_match",
+    "unmatched_entity",
+    "service_bm25",
+    "server_name_match",
+    "provider_named",
+    "read_write_match",
+    "unrequested_delete",
+    "adapter_tool",
+    "adapter_server",
+    "adapter_best_word",
+    "names_a_service",
+    "small_catalog",
 )
-FIXED = {"exact": 20.0}
+FIXED = {"exact_match": 20.0}
 RIDGE = 3e-4
 
 
@@ -58,7 +77,7 @@ def gather(sets: Sequence[LookupSet], models: Sequence[Model]) -> list[Case]:
 
 
 def fit(cases: Sequence[Case], held_out: int | None = None) -> dict[str, dict]:
-    """Return each mode's weights: a logistic regression of right hits against hopeless ones."""
+    """Return each mode's weights: a logistic regression of right hits against unanswerable ones."""
     fitted = {}
     for mode in MODES:
         chosen = [
@@ -69,11 +88,14 @@ def fit(cases: Sequence[Case], held_out: int | None = None) -> dict[str, dict]:
         labels = np.repeat([1.0, 0.0], [len(right), len(chosen)])
         shares = [np.array([it.set.weight() for it in part]) for part in (right, chosen)]
         share = np.concatenate([shares[0] * shares[1].sum() / shares[0].sum(), shares[1]])
-        # Another embedder's catalog has no interpreter.
-        unshifted = design * ["shift" not in name for name in FEATURES]
+        # Another embedder's catalog has no query adapter.
+        without_adapter = design * ["adapter" not in name for name in FEATURES]
         fitted[mode] = {
             model: named(FEATURES, _logistic(columns, labels, share)) | FIXED
-            for model, columns in [("confidence", design), ("foreign_confidence", unshifted)]
+            for model, columns in [
+                ("confidence", design),
+                ("custom_embedder_confidence", without_adapter),
+            ]
         }
     return fitted
 

@@ -1,4 +1,4 @@
-"""Real searches, taken apart into arrays with a row for each lookup."""
+"""Training data from real searches: candidates and features, with a row for each lookup."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ import numpy as np
 
 import toolvane as tv
 from harness.scoring import Lookup, key, provider
-from harness.trial import Model, Trial
+from training.ranking.trial import Model, Trial
 
 AT_ONCE = 512
 
@@ -67,14 +67,14 @@ class Studies:
 def study(
     folder: Path, model: Model, lookups: Sequence[Lookup], weight: float, k: int, **options
 ) -> Studies:
-    """Search for `lookups`, which each count for `weight`, and keep `k` candidates of each.
+    """Search for `lookups`, each with this `weight`, and keep `k` candidates of each.
 
     `k` must be at least the length of the model's shortlist, or with `rerank` that of its pool.
     """
     catalog, tools, parts = Trial(folder, model), tools_of(folder), []
     for first in range(0, len(lookups), AT_ONCE):
         batch = lookups[first : first + AT_ONCE]
-        seen = catalog.study([it.request for it in batch], k=k, **options)
+        seen = catalog.study([it.query for it in batch], k=k, **options)
         present = np.arange(k) < seen["counts"][:, None]
         candidates = np.zeros(present.shape, dtype=np.int32)
         candidates[present] = seen["tools"]

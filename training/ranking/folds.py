@@ -13,12 +13,12 @@ from pathlib import Path
 import numpy as np
 
 import toolvane as tv
-from harness import corpus, sets
-from harness.ranking import interpreter, scorer
-from harness.ranking.study import Studies, study, tools_of
+from harness import corpus
 from harness.scoring import DEPTH, MODES, Lookup
 from harness.sets import FOLDS, LookupSet, fold_of
-from harness.trial import Model, Trial
+from training.ranking import adapter, datasets, scorer
+from training.ranking.study import Studies, study, tools_of
+from training.ranking.trial import Model, Trial
 
 SAVED = corpus.CACHE / "lookups/folds"
 # More than a search reranks by default, as with a larger `k`.
@@ -40,11 +40,11 @@ def fit(every: Sequence[LookupSet], everyday: LookupSet, start: Model) -> list[M
     pairs = study(catalog, plain, everyday.lookups, 1, length)
     vectors = Trial(catalog, plain).tool_vectors().reshape(-1, pairs.wholes.shape[1])
     models = [
-        Model(start.weights, interpreter.fit(kept(pairs, fold), tools_of(catalog), vectors))
+        Model(start.weights, adapter.fit(kept(pairs, fold), tools_of(catalog), vectors))
         for fold in range(FOLDS + 1)
     ]
 
-    # An interpreter is too sure of what it was fitted on, so features come from one that was not.
+    # An adapter overfits its own training data, so the features come from out-of-fold adapters.
     def gather(count: int, k: int, **options) -> Studies:
         sample = replace(everyday, lookups=random.Random(0).sample(everyday.lookups, count))
         return Studies.join(
@@ -56,7 +56,7 @@ def fit(every: Sequence[LookupSet], everyday: LookupSet, start: Model) -> list[M
             ]
         )
 
-    names = Trial(catalog, plain).study([("any request", None)])["names"]
+    names = Trial(catalog, plain).study([("any query", None)])["names"]
     studies = gather(EVERYDAY_FOR_SCORER, length)
     models = [it.updated(scorer.fit_plain(kept(studies, n), names)) for n, it in enumerate(models)]
     studies = gather(EVERYDAY_FOR_RERANK, RERANKED, rerank=True)
@@ -82,14 +82,13 @@ def save(models: Sequence[Model]) -> None:
 def load(every: Sequence[LookupSet]) -> list[Model]:
     """The folds' models, which are fitted now unless they were saved."""
     if not all(folder.is_dir() for folder in _saved()):
-        everyday = sets.everyday(every[0])
-        save(fit([*every, *sets.small(everyday)], everyday, Model.read())[:FOLDS])
+        save(fit(*datasets.for_training(every), Model.read())[:FOLDS])
     return [Model.read(folder) for folder in _saved()]
 
 
 def _saved() -> list[Path]:
     shipped = Model.read()
-    digest = hashlib.sha256(json.dumps(shipped.weights).encode() + shipped.interpreter).hexdigest()
+    digest = hashlib.sha256(json.dumps(shipped.weights).encode() + shipped.adapter).hexdigest()
     return [SAVED / digest[:16] / str(fold) for fold in range(FOLDS)]
 
 
@@ -101,6 +100,6 @@ def cross_validate(
     for fold in range(FOLDS):
         lookups = each.part(fold).lookups
         catalog = Trial(each.catalog, models[fold])
-        results = catalog.search_many([it.request for it in lookups], k=k, **options)
+        results = catalog.search_many([it.query for it in lookups], k=k, **options)
         found.update(zip(lookups, results, strict=True))
     return [found[lookup] for lookup in each.lookups]

@@ -7,7 +7,7 @@ from importlib.resources import files
 import pytest
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
-from toolvane.embedding.table import token_table
+from toolvane.embedding.static import static_embeddings
 
 AWKWARD = [
     "",
@@ -45,7 +45,7 @@ def judge():
 
 @pytest.mark.parametrize("text", AWKWARD, ids=range(len(AWKWARD)))
 def test_awkward_text(judge, text):
-    assert token_table().pieces(text) == judge(text)
+    assert static_embeddings().pieces(text) == judge(text)
 
 
 def test_awkward_text_shuffled(judge):
@@ -53,7 +53,7 @@ def test_awkward_text_shuffled(judge):
     for _ in range(2000):
         parts = [text[rng.randint(0, len(text)) :][:6] for text in rng.choices(AWKWARD, k=5)]
         text = "".join(parts)
-        assert token_table().pieces(text) == judge(text), ascii(text)
+        assert static_embeddings().pieces(text) == judge(text), ascii(text)
 
 
 def test_every_long_established_character(judge):
@@ -65,8 +65,8 @@ def test_every_long_established_character(judge):
         and unicodedata.category(character) not in ("Cn", "Cs")
     ]
     assert len(texts) > 90_000
-    assert [ascii(text) for text in texts if token_table().pieces(text) != judge(text)] == []
+    assert [ascii(text) for text in texts if static_embeddings().pieces(text) != judge(text)] == []
 
 
 def test_a_lone_surrogate_counts_for_nothing():
-    assert token_table().pieces("re\udcfffund") == token_table().pieces("refund")
+    assert static_embeddings().pieces("re\udcfffund") == static_embeddings().pieces("refund")

@@ -1,4 +1,4 @@
-"""Fitting rows so that the sum over a text's word pieces points where MiniLM's vector does.
+"""Fitting rows so that their sum over a text's tokens points where MiniLM's vector does.
 
 `counts` has a row for each text and a column for each piece; `targets` holds the texts' vectors.
 """

@@ -1,4 +1,4 @@
-"""The texts that the table is fitted on: the fields of real operations, as the index sees them."""
+"""The training texts: the fields of real operations, as the index sees them."""
 
 import random
 from collections.abc import Iterator

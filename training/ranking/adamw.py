@@ -1,15 +1,15 @@
-"""Gradient descent for the two small networks."""
+"""The AdamW optimiser, for the two small networks."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-MOMENTUM, SMOOTHING = 0.9, 0.999
+BETA1, BETA2 = 0.9, 0.999
 
 
-def descend(
+def adamw(
     parameters: Sequence[np.ndarray],
-    slopes: Callable[[np.ndarray], Sequence[np.ndarray]],
+    gradients: Callable[[np.ndarray], Sequence[np.ndarray]],
     examples: int,
     rng: np.random.Generator,
     *,
@@ -18,7 +18,7 @@ def descend(
     rate: float,
     decay: float,
 ) -> None:
-    """Change `parameters` in place by AdamW. `slopes` gives their gradients on some examples."""
+    """Change `parameters` in place by AdamW. `gradients` takes a batch's example numbers."""
     batches = [
         part
         for _ in range(epochs)
@@ -28,10 +28,10 @@ def descend(
     for step, chosen in enumerate(batches, 1):
         # The rate holds for half of the steps, and then falls to zero.
         now = rate * min(1, 2 * (1 - (step - 1) / len(batches)))
-        unbiased = now * (1 - SMOOTHING**step) ** 0.5 / (1 - MOMENTUM**step)
-        for (values, mean, square), slope in zip(states, slopes(chosen), strict=True):
-            mean += (1 - MOMENTUM) * (slope - mean)
-            square += (1 - SMOOTHING) * (slope * slope - square)
+        unbiased = now * (1 - BETA2**step) ** 0.5 / (1 - BETA1**step)
+        for (values, mean, square), gradient in zip(states, gradients(chosen), strict=True):
+            mean += (1 - BETA1) * (gradient - mean)
+            square += (1 - BETA2) * (gradient * gradient - square)
             values *= 1 - now * decay
             values -= unbiased * mean / (np.sqrt(square) + 1e-8)
 

@@ -1,4 +1,4 @@
-"""MiniLM from the hub, from a folder, and the token table in its place."""
+"""MiniLM from the hub, from a folder, and the static embeddings in its place."""
 
 import os
 import subprocess
@@ -12,7 +12,7 @@ import pytest
 
 import toolvane as tv
 from toolvane.embedding import minilm, runtime
-from toolvane.embedding.table import token_table
+from toolvane.embedding.static import static_embeddings
 from toolvane.errors import ModelError
 
 REQUESTS = ["give the customer their money back", "will it rain tomorrow", "reboot my server"]
@@ -20,9 +20,9 @@ TOOLS = ["create a refund", "get weather forecast", "restart virtual machine"]
 
 EMBED_TWICE = f"""
 import sys
-from toolvane.embedding.minilm import request_embedder
+from toolvane.embedding.minilm import query_embedder
 for _ in range(2):
-    vectors = request_embedder()({REQUESTS!r})
+    vectors = query_embedder()({REQUESTS!r})
 sys.stdout.buffer.write(vectors.tobytes())
 """
 
@@ -69,7 +69,7 @@ def embed_in_new_process(settings):
 
 
 def from_table(texts):
-    return np.array([token_table().embed(text) for text in texts])
+    return np.array([static_embeddings().embed(text) for text in texts])
 
 
 def assert_finds_tools(vectors):
@@ -96,18 +96,18 @@ def test_a_failing_hub_is_asked_once(empty_cache, broken_hub):
 
 @pytest.mark.parametrize("text", ["", "?! --", "🚀"])
 def test_the_table_gives_zeros_for_text_without_meaning(text):
-    assert not token_table().embed(text).any()
+    assert not static_embeddings().embed(text).any()
 
 
 def test_a_wrong_folder_is_an_error(tmp_path, monkeypatch):
     with pytest.raises(ModelError, match="absent does not exist"):
-        minilm.request_embedder(tmp_path / "absent")
+        minilm.query_embedder(tmp_path / "absent")
     monkeypatch.setenv("TOOLVANE_MODEL", str(tmp_path))
     with pytest.raises(ModelError, match=r"holds none of .*model\.onnx"):
-        minilm.request_embedder()
+        minilm.query_embedder()
     (tmp_path / "model.onnx").write_text("version https://git-lfs.github.com/spec/v1\n")
     with pytest.raises(ModelError, match=r"cannot run .*model\.onnx"):
-        minilm.request_embedder()
+        minilm.query_embedder()
 
 
 @pytest.mark.services
@@ -151,14 +151,14 @@ class TestWithTheModel:
         (tmp_path / "model_quantized.onnx").symlink_to(
             minilm.hub_file(minilm.REPOSITORY, minilm.MODEL_FILE)
         )
-        assert np.array_equal(minilm.request_embedder(tmp_path)(REQUESTS), model(REQUESTS))
+        assert np.array_equal(minilm.query_embedder(tmp_path)(REQUESTS), model(REQUESTS))
 
     def test_a_model_of_another_space_is_refused(self, tmp_path, monkeypatch):
         (tmp_path / "model.onnx").symlink_to(minilm.hub_file(minilm.REPOSITORY, minilm.MODEL_FILE))
         embed = minilm.MiniLM.embed_pieces
         monkeypatch.setattr(minilm.MiniLM, "embed_pieces", lambda *given: embed(*given)[:, ::-1])
         with pytest.raises(ModelError, match="do not match"):
-            minilm.request_embedder(tmp_path)
+            minilm.query_embedder(tmp_path)
 
     def test_a_vector_depends_on_neither_batch_nor_thread(self, model):
         with ThreadPoolExecutor(4) as pool:

@@ -1,1 +1,0 @@
-"""Fitting the numbers that search ranks with."""

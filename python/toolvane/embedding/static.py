@@ -1,0 +1,12 @@
+"""The static embeddings that ship in the wheel."""
+
+from functools import cache
+from pathlib import Path
+
+from toolvane import _core
+
+
+@cache
+def static_embeddings() -> _core.Table:
+    """Return the embeddings, which are opened once and shared by all threads."""
+    return _core.Table(Path(__file__).parents[1] / "data")

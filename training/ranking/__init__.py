@@ -1,0 +1,1 @@
+"""Training the query adapter, the ranking model and the confidence model."""

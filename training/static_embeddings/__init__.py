@@ -1,0 +1,1 @@
+"""Distilling MiniLM into one vector for each WordPiece token."""
