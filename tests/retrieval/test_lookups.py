@@ -6,7 +6,7 @@ import pytest
 
 import toolvane as tv
 from harness import sets
-from harness.scoring import DATA, DEPTH, Lookup, corpus_lookups, score
+from harness.scoring import DATA, DEPTH, MODES, Lookup, corpus_lookups, score
 from training.ranking import datasets, folds
 
 FITTED_ON = [*(DATA / name for name in sets.FITTING_FILES), datasets.EVERYDAY_FILE]
@@ -33,12 +33,13 @@ def test_the_public_sets(shared, tmp_path, name, floor):
     assert found.ndcg_at_10 >= floor
 
 
-def test_no_scored_lookup_is_fitted_on():
-    def requests(file):
-        return {it.text.lower() for it in corpus_lookups(DATA / file)["raw"]}
+@pytest.mark.parametrize("mode", MODES)
+def test_no_scored_lookup_is_fitted_on(mode):
+    def queries(lookups):
+        return {(it.text.lower(), (it.hint or "").lower()) for it in lookups[mode]}
 
     for file in FITTED_ON:
-        assert requests("corpus.jsonl").isdisjoint(requests(file))
+        assert queries(corpus_lookups()) & queries(corpus_lookups(file)) == set(), file.name
 
 
 def test_no_fold_learns_about_a_provider_that_it_is_scored_on():
