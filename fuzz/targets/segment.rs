@@ -138,7 +138,7 @@ impl Sample {
         let table = Arc::new(Table::open(&data).unwrap());
         let folder = root.join("fuzz/target/catalog");
         _ = fs::remove_dir_all(&folder);
-        let sources = [Source::parse(root.join("examples/specs"))];
+        let sources = [Source::new(root.join("examples/specs"))];
         Build::begin(&sources, &folder, &table, &progress)
             .unwrap()
             .finish(None, &progress)

@@ -13,6 +13,9 @@ _POINTER_CHARS = 300
 class ToolvaneError(Exception):
     """The base of all of toolvane's errors."""
 
+    _code = ""
+    """Names the cause, where the command line has advice for it."""
+
 
 class UsageError(ToolvaneError, ValueError):
     """An argument can never be right, such as an unknown dialect or an empty request."""

@@ -9,6 +9,7 @@ from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 import toolvane as tv
 from toolvane.cli import output
+from toolvane.cli.advice import with_advice
 from toolvane.cli.help import Formatter
 
 # In the order of `--help`. Each is the function of that name in the module of that name.
@@ -64,7 +65,7 @@ def run(tokens: list[str]) -> int:
         output.error(f"the argument {error.object} is not valid UTF-8")
         return 2
     except tv.ToolvaneError as error:
-        output.error(str(error))
+        output.error(with_advice(error))
         return 2 if isinstance(error, tv.UsageError) else 1
     return code
 

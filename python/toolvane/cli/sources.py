@@ -6,6 +6,7 @@ from pathlib import Path
 
 from toolvane._core import MAX_FILE_BYTES
 from toolvane.errors import UsageError
+from toolvane.sources.argument import parse_argument
 from toolvane.sources.source import Inline
 
 
@@ -18,12 +19,12 @@ def with_stdin(sources: Sequence[str | Path]) -> list[str | Inline]:
         # Letting `-` through lets misspelt options through too.
         if name.startswith("-") and name != "-" and not Path(name).exists():
             raise UsageError(f"Unknown option: {name}.")
-    piped = [name for name in arguments if name.rpartition("=")[2] == "-" and "://" not in name]
-    if len(piped) > 1:
+    parsed = list(map(parse_argument, arguments))
+    if sum(it.location == "-" for it in parsed) > 1:
         raise UsageError("stdin can be read only once")
     return [
-        Inline(name.rpartition("=")[0] or "stdin", "-", sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
-        if name in piped
-        else name
-        for name in arguments
+        Inline(it.name or "stdin", "-", sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
+        if it.location == "-"
+        else argument
+        for argument, it in zip(arguments, parsed, strict=True)
     ]

@@ -12,7 +12,8 @@ import orjson
 
 from toolvane import _core
 from toolvane.errors import SourceError, SpecError
-from toolvane.sources.source import Inline, StrPath, is_url, prepare
+from toolvane.sources.argument import is_url
+from toolvane.sources.source import Inline, StrPath, prepare
 
 Source: TypeAlias = "StrPath | Inline | bytes | Mapping[str, Any] | Document"
 

@@ -10,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from toolvane._core import format_of
 from toolvane.errors import ConfigError
 from toolvane.masking import secrets_in, without_secrets
 from toolvane.text import decode
@@ -17,11 +18,11 @@ from toolvane.text import decode
 ORIGIN_PREFIX = "mcp:"
 """Starts the `source` of a server that was listed live. The config's path follows."""
 
-_LARGEST_CONFIG = 1 << 20
+_MAX_CONFIG_BYTES = 1 << 20
 _SECTIONS = ("mcpServers", "servers")
 _SECTION_KEY = re.compile(r'"(mcpServers|servers)"\s*:\s*\{')
 _JSON_START = re.compile(r"\s*[{/]")
-_OTHER_KEY = re.compile(r'"(openapi|swagger)"\s*:\s*["\d]|"inputSchema"\s*:')
+_SPEC_KEY = re.compile(r'"(openapi|swagger)"\s*:\s*["\d]|"inputSchema"\s*:')
 _VARIABLE = re.compile(r"\$\{(?:env:)?([^}:]+(?::(?!-)[^}]*)?)(?::-([^}]*))?\}")
 _URL_KEYS = ("url", "serverUrl", "httpUrl")
 # What decides which program runs, and how. Clients keep settings of their own beside these.
@@ -30,8 +31,8 @@ _LAUNCH_KEYS = ("command", "args", "env", "cwd", "headers", "type", *_URL_KEYS)
 _SETTING = re.compile(r"-{0,2}([\w.-]+)(?:=|:(?!//) ?)(.+)", re.DOTALL)
 _OPTION = re.compile(r"--?(?!-|no-)([\w.-]+)")
 _ANY = re.compile(".+", re.DOTALL)
-# An argument may be a shell's script, in which more than this could be another command.
-_INERT = re.compile(r"(?i:bearer |basic )?[^\s$`;|&<>()]+")
+# An argument may be a shell script, in which a value with shell syntax could be another command.
+_PLAIN = re.compile(r"(?i:bearer |basic )?[^\s$`;|&<>()]+")
 
 
 class Listed(NamedTuple):
@@ -102,22 +103,26 @@ class Launch:
 def read_entries(path: Path) -> dict[str, Any] | None:
     """The enabled servers by name, or None if `path` is not a file of this kind."""
     try:
-        if not path.is_file() or path.stat().st_size > _LARGEST_CONFIG:
+        if not path.is_file() or path.stat().st_size > _MAX_CONFIG_BYTES:
             return None
         text = decode(path.read_bytes()) or ""
     except OSError:
         return None
-    # A spec or a tool list may well quote such a config.
-    if not _JSON_START.match(text) or not _SECTION_KEY.search(text) or _OTHER_KEY.search(text):
+    # Most sources are specs, and this spares them being parsed twice.
+    if not _JSON_START.match(text) or not (section := _SECTION_KEY.search(text)):
         return None
     try:
-        document = _parse(text)
-    except (ValueError, RecursionError) as error:
-        raise ConfigError(f"the MCP config {path} is not valid JSON: {error}") from None
-    for key in _SECTIONS if isinstance(document, dict) else ():
-        if isinstance(section := document.get(key), dict):
-            return {name: entry for name, entry in section.items() if not _is_disabled(entry)}
-    return None
+        document = json.loads(text)
+    except (ValueError, RecursionError):
+        # Text that is not JSON has no tree to go by. JSON Lines and broken specs are left to
+        # the core, since json5 would take long to refuse them.
+        if _SPEC_KEY.search(text, 0, section.start()) or format_of(text.encode()):
+            return None
+        document = _parse_json5(text, path)
+    if format_of(json.dumps(document).encode()) != "mcp_config":
+        return None
+    servers = next(it for it in map(document.get, _SECTIONS) if isinstance(it, dict))
+    return {name: entry for name, entry in servers.items() if not _is_disabled(entry)}
 
 
 def listed_launch(server: str, listed: Listed) -> Launch:
@@ -164,7 +169,7 @@ def entry_hash(entry: Any, config: Path) -> str:
         if isinstance(value, Mapping):
             kept[key] = {name: blank(name, str(item)) for name, item in value.items()}
         elif isinstance(value, list):
-            kept[key] = [[start, blank(name, it, _INERT)] for start, name, it in _arguments(value)]
+            kept[key] = [[start, blank(name, it, _PLAIN)] for start, name, it in _arguments(value)]
         else:
             kept[key] = blank("", str(value))
     text = json.dumps(kept, sort_keys=True).encode()
@@ -248,14 +253,14 @@ def _arguments(args: Iterable[object]) -> Iterator[tuple[str, str, str]]:
         option = found[1] if (found := _OPTION.fullmatch(argument)) else ""
 
 
-def _parse(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except ValueError:
-        # Editors allow comments and trailing commas in this file. This parser is far slower.
-        import json5
+def _parse_json5(text: str, path: Path) -> Any:
+    """Editors allow comments and trailing commas in a config. This parser is far slower."""
+    import json5
 
+    try:
         return json5.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(f"the MCP config {path} is not valid JSON: {error}") from None
 
 
 def _is_disabled(entry: object) -> bool:

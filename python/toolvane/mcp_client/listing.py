@@ -6,7 +6,6 @@ come with them from a stranger.
 
 import asyncio
 import json
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,11 +14,12 @@ from typing import Any
 from toolvane.background import Background
 from toolvane.errors import ToolvaneError
 from toolvane.mcp_client.launch import ORIGIN_PREFIX, Launch, entry_hash, read_entries
-from toolvane.sources.source import Inline, StrPath, is_url
+from toolvane.sources.argument import parse_argument
+from toolvane.sources.source import Inline, StrPath
 
 # `npx` and `uvx` may have to download a server first.
-_START_SECONDS = 120
-_AT_ONCE = 8
+_START_TIMEOUT_SECONDS = 120
+_MAX_CONCURRENT = 8
 
 
 @dataclass
@@ -37,12 +37,13 @@ class Expansion:
 
 
 def expand(sources: Iterable[StrPath | Inline]) -> Expansion:
+    """Replace each MCP config by its servers' tool lists, for which they are started."""
     expansion = Expansion()
     for source in sources:
-        if isinstance(source, Inline) or is_url(source):
+        if isinstance(source, Inline) or (argument := parse_argument(source)).is_url:
             expansion.sources.append(source)
             continue
-        prefix, path = _split(os.fspath(source))
+        prefix, path = f"{argument.name}/".lstrip("/"), Path(argument.location)
         try:
             entries = read_entries(path)
         except ToolvaneError as error:
@@ -68,28 +69,20 @@ def expand(sources: Iterable[StrPath | Inline]) -> Expansion:
     return expansion
 
 
-def _split(source: str) -> tuple[str, Path]:
-    """Read `NAME=PATH` as a prefix of ids and a path."""
-    name, equals, path = source.partition("=")
-    if not equals or os.path.lexists(source):
-        return "", Path(source)
-    return f"{name.strip('/')}/".lstrip("/"), Path(path)
-
-
 async def _list_all(entries: dict[str, Any], folder: Path) -> list[bytes | str]:
     # The SDK is slow to import, and most builds have no use for it.
     from toolvane.mcp_client.connection import Connection
 
-    turns = asyncio.Semaphore(_AT_ONCE)
+    semaphore = asyncio.Semaphore(_MAX_CONCURRENT)
 
     async def one(id: str, entry: Any) -> bytes | str:
         try:
             connection = Connection(id, Launch.parse(entry, folder))
         except ToolvaneError as error:
             return f"the MCP server {id} could not be started: {error}"
-        async with turns:
+        async with semaphore:
             try:
-                about, tools = await connection.listing(_START_SECONDS)
+                about, tools = await connection.listing(_START_TIMEOUT_SECONDS)
             except ToolvaneError as error:
                 return str(error)
             finally:

@@ -22,7 +22,8 @@ from toolvane.retrieval.commits import Commit, CommitFollower
 from toolvane.retrieval.results import BuildReport, CatalogInfo, Server
 from toolvane.retrieval.searching import Searching
 from toolvane.schema import Tool
-from toolvane.sources.source import Inline, StrPath, at_least_one, is_url, prepare
+from toolvane.sources.argument import is_url
+from toolvane.sources.source import Inline, StrPath, at_least_one, prepare
 
 if TYPE_CHECKING:
     from toolvane.embedding.embedder import Embedder, ValidatedEmbedder

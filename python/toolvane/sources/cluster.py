@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 RETRIES = 3
 # More partitions than can run at once let a fast worker make up for a slow or lost one.
 PARTITIONS_PER_SLOT = 2
-KNOCK_SECONDS = 10
+CONNECT_TIMEOUT_SECONDS = 10
 
 
 class Cluster:
@@ -67,7 +67,7 @@ def connect(address: str, threads: int | None) -> Iterator[Cluster]:
         yield Cluster(ray, threads)
         return
     try:
-        _knock(address)
+        _check_reachable(address)
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise ClusterError(f"cannot reach Ray at {address}: {error}") from error
@@ -77,8 +77,8 @@ def connect(address: str, threads: int | None) -> Iterator[Cluster]:
         ray.shutdown()
 
 
-def _knock(address: str) -> None:
-    """Ray would try a wrong address twenty times over, in silence."""
+def _check_reachable(address: str) -> None:
+    """Fail at once, where Ray would silently retry a wrong address twenty times."""
     place = urlsplit(address if "://" in address else f"//{address}")
     if place.port is not None:
-        socket.create_connection((place.hostname, place.port), KNOCK_SECONDS).close()
+        socket.create_connection((place.hostname, place.port), CONNECT_TIMEOUT_SECONDS).close()

@@ -1,21 +1,20 @@
 """What a user may name as a source of specs."""
 
-import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
 from toolvane._core import redact_url
 from toolvane.errors import SourceError, UsageError
+from toolvane.sources.argument import is_url, parse_argument
 from toolvane.sources.download import download
 from toolvane.text import encodable
 
 StrPath = str | PathLike[str]
 
 _T = TypeVar("_T")
-_URL = re.compile(r"(?:(?P<name>[^=:]*)=)?(?P<url>https?://.*)", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -33,14 +32,12 @@ class Inline:
 class Prepared:
     """A source as the core takes it, with how far its references may lead."""
 
-    place: StrPath | Inline
+    name: str | None
+    path: str
+    """With `content`, only a label that says where it came from."""
+    content: bytes | None = field(repr=False)
     root: StrPath | None
     fetch: Callable[[str], bytes] | None
-
-
-def is_url(source: object) -> bool:
-    """Whether `source` is `URL` or `NAME=URL`."""
-    return isinstance(source, str) and _URL.fullmatch(source) is not None
 
 
 def prepare(
@@ -53,20 +50,23 @@ def prepare(
     """Download `source` if it is a URL. With `needs_name`, that must come as `NAME=URL`."""
     if root is not None and not Path(root).is_dir():
         raise SourceError(f"{root}: the root is not a folder")
+    fetcher = download if fetch else None
     if isinstance(source, bytes):
-        source = Inline("", "", source)
-    elif isinstance(source, Inline) and is_url(source.origin):
-        source = replace(source, origin=redact_url(encodable(source.origin)))
-    elif isinstance(source, str) and (found := _URL.fullmatch(source)):
-        # The origin reaches messages and catalogs, where a password or a key must not.
-        name, origin = (found["name"] or "").strip("/"), redact_url(encodable(found["url"]))
-        if needs_name and not name:
-            raise UsageError(f"a URL needs a server id: give it as NAME={origin}")
-        try:
-            source = Inline(name, origin, download(found["url"]))
-        except SourceError as error:
-            raise SourceError(f"{origin}: {error}") from error
-    return Prepared(source, root, download if fetch else None)
+        return Prepared(None, "", source, root, fetcher)
+    # An origin reaches messages and catalogs, where a URL's password or key must not.
+    if isinstance(source, Inline):
+        origin = redact_url(encodable(source.origin)) if is_url(source.origin) else source.origin
+        return Prepared(source.name or None, origin, source.content, root, fetcher)
+    argument = parse_argument(source)
+    if not argument.is_url:
+        return Prepared(argument.name or None, argument.location, None, root, fetcher)
+    origin = redact_url(encodable(argument.location))
+    if needs_name and not argument.name:
+        raise UsageError(f"a URL needs a server id: give it as NAME={origin}")
+    try:
+        return Prepared(argument.name or None, origin, download(argument.location), root, fetcher)
+    except SourceError as error:
+        raise SourceError(f"{origin}: {error}") from error
 
 
 def at_least_one(given: _T | Iterable[_T], what: str) -> list[_T]:

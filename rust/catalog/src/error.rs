@@ -16,7 +16,7 @@ pub enum Error {
     Ingest(#[from] toolvane_ingest::Error),
     #[error("{}: no usable spec is left there, so nothing was changed", .0.display())]
     NoSpecLeft(PathBuf),
-    #[error("there is no catalog at {}; make one with `toolvane build`, or name its folder with -c", .0.display())]
+    #[error("there is no catalog at {}", .0.display())]
     NoCatalog(PathBuf),
     #[error("{} exists and is not a catalog; choose a new or empty folder", .0.display())]
     NotACatalog(PathBuf),

@@ -1,4 +1,4 @@
-//! Converting many files at once, into a folder that mirrors their tree.
+//! Converting specs: one in memory, or many into a folder that mirrors their tree.
 //!
 //! No input is replaced unless that is asked for, and an output appears whole or not at all.
 
@@ -14,8 +14,10 @@ use tempfile::NamedTempFile;
 use toolvane_spec::read::Syntax;
 use toolvane_spec::{Document, Note, Older, Options, yaml};
 
-use crate::schedule::{balance, map_files};
-use crate::source::{Role, Source, SourceFile, discover_with_twins, without_parts};
+use crate::format::{self, Content};
+use crate::pipeline::{Outcome, process_files, without_parts};
+use crate::schedule::partition;
+use crate::source::{RefLoader, Source, SourceFile, discover_keeping_extensions, list};
 use crate::task::{self, Task};
 use crate::{Error, Progress, Result};
 
@@ -23,7 +25,7 @@ use crate::{Error, Progress, Result};
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct ConvertOptions {
     /// How it is emended.
-    pub options: Options,
+    pub emend: Options,
     /// The version to downgrade it to.
     pub older: Option<Older>,
     /// By default JSON, unless the one file to write is named as YAML is.
@@ -36,12 +38,9 @@ pub struct ConvertOptions {
 pub struct Conversion {
     /// The file that was read.
     pub source: PathBuf,
-    /// What became of it.
-    pub outcome: Outcome,
+    /// What was written, or why nothing was.
+    pub outcome: Result<Written, String>,
 }
-
-/// What was written, or why nothing was.
-pub type Outcome = Result<Written, String>;
 
 /// A converted document on disk.
 #[derive(Serialize, Deserialize)]
@@ -58,13 +57,13 @@ pub struct Written {
 #[derive(Clone, Serialize, Deserialize)]
 struct Plan {
     out: PathBuf,
-    names_a_file: bool,
+    out_is_file: bool,
     syntax: Syntax,
-    recipe: ConvertOptions,
+    options: ConvertOptions,
 }
 
 /// Results by server id.
-type Results = HashMap<String, (Outcome, Role)>;
+type Results = HashMap<String, Outcome<Written>>;
 
 /// A batch under way, which converts each spec to `out/SERVER-ID.json` or `.yaml`.
 pub struct Batch {
@@ -75,16 +74,20 @@ pub struct Batch {
 
 impl Batch {
     /// Finds the files. If the only source is a file, an `out` with an extension is its output.
-    pub fn begin(sources: &[Source], out: PathBuf, recipe: ConvertOptions) -> Result<Self> {
-        let files = discover_with_twins(sources)?;
-        let names_a_file = matches!((sources, &*files), ([source], [file]) if source.path == file.path)
+    pub fn begin(sources: &[Source], out: PathBuf, options: ConvertOptions) -> Result<Self> {
+        let files = discover_keeping_extensions(sources)?;
+        let out_is_file = matches!((sources, &*files), ([source], [file]) if source.path == file.path)
             && out.extension().is_some()
             && !out.is_dir();
         let is_yaml =
             |found: &OsStr| ["yaml", "yml"].iter().any(|it| found.eq_ignore_ascii_case(it));
-        let named = (names_a_file && out.extension().is_some_and(is_yaml)).then_some(Syntax::Yaml);
-        let plan =
-            Plan { syntax: recipe.syntax.or(named).unwrap_or_default(), out, names_a_file, recipe };
+        let named = (out_is_file && out.extension().is_some_and(is_yaml)).then_some(Syntax::Yaml);
+        let plan = Plan {
+            syntax: options.syntax.or(named).unwrap_or_default(),
+            out,
+            out_is_file,
+            options,
+        };
 
         let on_disk = files.iter().filter(|file| file.content.is_none());
         let taken = files.iter().map(|file| plan.destination(file)).filter(|path| path.exists());
@@ -96,25 +99,28 @@ impl Batch {
         Ok(Self { plan, files, results: Results::default() })
     }
 
-    /// The files that other machines can read, in `count` partitions of about equal bytes.
+    /// Splits the files that other machines can read into `count` tasks of about equal bytes.
     pub fn tasks(&self, count: usize) -> Vec<Task> {
         let is_distributable =
             |file: &&SourceFile| task::is_distributable(file) && self.plan.out.to_str().is_some();
         let partitions =
-            balance(self.files.iter().filter(is_distributable).cloned().collect(), count);
+            partition(self.files.iter().filter(is_distributable).cloned().collect(), count);
         partitions.iter().map(|files| task::write(&(&self.plan, files), files)).collect()
     }
 
     /// Takes in what [`run_task`] made of one of [`Self::tasks`].
     pub fn accept(&mut self, reply: &[u8]) -> Result<()> {
         let results: Results = task::decode(reply)?;
-        let mut written = results.values().flat_map(|(outcome, _)| outcome);
-        if let Some(Written { path, .. }) = written.find(|it| !it.path.exists()) {
-            let path = path.display();
-            return Err(Error::Worker(format!("it wrote {path} to a disk that is not shared")));
+        for outcome in results.values() {
+            if let Outcome::Done(Written { path, .. }, _) = outcome
+                && !path.exists()
+            {
+                let path = path.display();
+                return Err(Error::Worker(format!("it wrote {path} to a disk that is not shared")));
+            }
         }
         // A failure may be the worker's, such as a stale mount, so it is tried again here.
-        self.results.extend(results.into_iter().filter(|(_, it)| !matches!(it.1, Role::Broken)));
+        self.results.extend(results.into_iter().filter(|(_, it)| !it.has_failed()));
         Ok(())
     }
 
@@ -125,16 +131,19 @@ impl Batch {
         let left = self.files.iter().filter(|file| !self.results.contains_key(&file.server));
         let results = self.plan.run(&Vec::from_iter(left.cloned()), progress)?;
         self.results.extend(results);
-        let reports = self.files.iter().map(|file| {
-            let result = self.results.remove(&file.server);
-            let (outcome, role) = result.ok_or_else(|| task::missing_result(file))?;
-            Ok((Conversion { source: file.path.clone(), outcome }, role))
+        let outcomes = self.files.iter().map(|file| {
+            self.results.remove(&file.server).ok_or_else(|| task::missing_result(file))
         });
-        Ok(without_parts(&self.files, reports.collect::<Result<_>>()?))
+        let outcomes = without_parts(&self.files, outcomes.collect::<Result<_>>()?);
+        let report = |(file, outcome): (&SourceFile, Outcome<_>)| Conversion {
+            source: file.path.clone(),
+            outcome: outcome.into_result(),
+        };
+        Ok(outcomes.map(report).collect())
     }
 }
 
-/// Does one partition. Outputs appear whole, so it can be repeated or lost at any point.
+/// Runs one task. Outputs appear whole, so it can be repeated or lost at any point.
 pub fn run_task(task: &[u8], progress: &Progress) -> Result<Vec<u8>> {
     let (plan, files) = task::read(task, |work: &(Plan, Vec<SourceFile>)| &work.1)?;
     Ok(task::encode(&plan.run(&files, progress)?))
@@ -143,26 +152,25 @@ pub fn run_task(task: &[u8], progress: &Progress) -> Result<Vec<u8>> {
 impl Plan {
     fn run(&self, files: &[SourceFile], progress: &Progress) -> Result<Results> {
         progress.expect(files.iter().map(|file| file.bytes).sum());
-        let results = map_files(files, progress, |file| -> Result<_> {
-            let (converted, role) = convert(file, self.recipe);
-            let outcome = match (converted, &role) {
-                (Ok(document), Role::Spec(references)) => {
-                    let path = self.destination(file);
-                    let parts = references.iter().map(|it| file.locate(it.address()));
-                    refuse_to_replace(&self.guarded(parts), &path)?;
-                    self.write(&document, &path, progress)?;
-                    Ok(Written { path, notes: document.notes, files: file.pulled_in(references) })
-                }
-                (converted, _) => Err(converted.err().unwrap_or_default()),
+        let outcomes = process_files(files, progress, |file, content, loader| -> Result<_> {
+            let document = match convert(file, &content, loader, self.options) {
+                Ok(document) => document,
+                Err(error) => return Ok(Outcome::refused(&error, error.to_string())),
             };
-            Ok((file.server.clone(), (outcome, role)))
+            drop(content);
+            let (path, references) = (self.destination(file), loader.references());
+            let parts = references.iter().map(|it| file.locate(it.address()));
+            refuse_to_replace(&self.guarded(parts), &path)?;
+            self.write(&document, &path, progress)?;
+            let files = file.pulled_in(&references);
+            Ok(Outcome::Done(Written { path, notes: document.notes, files }, references))
         })?;
-        Ok(results.into_iter().collect())
+        Ok(files.iter().map(|file| file.server.clone()).zip(outcomes).collect())
     }
 
     fn destination(&self, file: &SourceFile) -> PathBuf {
         match self.syntax {
-            _ if self.names_a_file => self.out.clone(),
+            _ if self.out_is_file => self.out.clone(),
             Syntax::Json => self.out.join(format!("{}.json", file.server)),
             Syntax::Yaml => self.out.join(format!("{}.yaml", file.server)),
         }
@@ -170,38 +178,36 @@ impl Plan {
 
     /// The real paths of those `inputs` that may not be replaced.
     fn guarded(&self, inputs: impl Iterator<Item = PathBuf>) -> HashSet<PathBuf> {
-        inputs.filter(|_| !self.recipe.overwrite).flat_map(fs::canonicalize).collect()
+        inputs.filter(|_| !self.options.overwrite).flat_map(fs::canonicalize).collect()
     }
 
     fn write(&self, document: &Document, path: &Path, progress: &Progress) -> Result<()> {
-        let draft = self.draft(document, path.parent().unwrap_or(path));
-        let draft = draft.map_err(|error| unwritable(path, error))?;
+        let temporary = self.write_temporary(document, path.parent().unwrap_or(path));
+        let temporary = temporary.map_err(|error| unwritable(path, error))?;
         progress.check()?;
-        draft.persist(path).map(drop).map_err(|failure| unwritable(path, failure.error))
+        temporary.persist(path).map(drop).map_err(|failure| unwritable(path, failure.error))
     }
 
-    fn draft(&self, document: &Document, folder: &Path) -> io::Result<NamedTempFile> {
+    fn write_temporary(&self, document: &Document, folder: &Path) -> io::Result<NamedTempFile> {
         fs::create_dir_all(folder)?;
         // Opened here, since tempfile's own files are readable by their owner alone.
-        let mut draft =
+        let mut temporary =
             tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
         if self.syntax == Syntax::Yaml {
             let mut text = Vec::new();
             yaml::write(&document.root, &mut text);
-            draft.write_all(&text)?;
+            temporary.write_all(&text)?;
         } else {
-            document.root.write_line_to(&mut draft)?;
+            document.root.write_line_to(&mut temporary)?;
         }
-        Ok(draft)
+        Ok(temporary)
     }
 }
 
 /// Fails if `path` is one of the `inputs` under any name, or is not an ordinary file.
 fn refuse_to_replace(inputs: &HashSet<PathBuf>, path: &Path) -> Result<()> {
     match fs::canonicalize(path) {
-        Ok(real) if inputs.contains(&real) => {
-            Err(unwritable(path, "that would overwrite an input; allow it with --overwrite"))
-        }
+        Ok(real) if inputs.contains(&real) => Err(Error::WouldOverwrite(path.to_owned())),
         Ok(real) if !real.is_file() => Err(unwritable(path, "it is not an ordinary file")),
         _ => Ok(()),
     }
@@ -211,21 +217,42 @@ fn unwritable(path: &Path, reason: impl ToString) -> Error {
     Error::Output { path: path.to_owned(), reason: reason.to_string() }
 }
 
-/// The document, or why there is none.
-fn convert(file: &SourceFile, recipe: ConvertOptions) -> (Result<Document, String>, Role) {
-    let source = match file.read() {
-        Ok(source) => source,
-        Err(error) => return (Err(error.to_string()), Role::Broken),
-    };
-    let loader = file.ref_loader();
-    let converted =
-        toolvane_spec::convert_among(&source, &loader, recipe.options).and_then(|emended| {
-            let Some(older) = recipe.older else { return Ok(emended) };
-            let older = toolvane_spec::downgrade(emended.root, older)?;
-            Ok(Document { root: older.root, notes: [emended.notes, older.notes].concat() })
+/// A spec that was converted in memory.
+pub struct Converted {
+    /// The emended document.
+    pub document: Document,
+    /// The paths and URLs of the other files that went into it.
+    pub files: Vec<String>,
+    /// The size of its own file.
+    pub source_bytes: usize,
+}
+
+/// Converts the one file of `source` in memory.
+pub fn convert_one(source: &Source, options: Options, progress: &Progress) -> Result<Converted> {
+    let files = list(std::slice::from_ref(source))?;
+    let [file] = &files[..] else { return Err(Error::SeveralFiles(source.path.clone())) };
+    let options = ConvertOptions { emend: options, ..ConvertOptions::default() };
+    let mut outcomes = process_files(&files, progress, |file, content, loader| -> Result<_> {
+        let converted = convert(file, &content, loader, options).map(|document| Converted {
+            document,
+            files: file.pulled_in(&loader.references()),
+            source_bytes: content.len(),
         });
-    match converted {
-        Ok(document) => (Ok(document), Role::Spec(loader.into_references())),
-        Err(error) => (Err(error.to_string()), Role::from(&error)),
-    }
+        Ok(Outcome::of(converted, loader))
+    })?;
+    outcomes.remove(0).required(file)
+}
+
+fn convert(
+    file: &SourceFile,
+    content: &[u8],
+    loader: &RefLoader<'_>,
+    options: ConvertOptions,
+) -> Result<Document, toolvane_spec::Error> {
+    let Content::Spec(emended) = format::read(content, &file.server, loader, options.emend)? else {
+        return Err(toolvane_spec::Error::Unversioned("it is a list of tools".into()));
+    };
+    let Some(older) = options.older else { return Ok(emended) };
+    let older = toolvane_spec::downgrade(emended.root, older)?;
+    Ok(Document { root: older.root, notes: [emended.notes, older.notes].concat() })
 }

@@ -1,7 +1,7 @@
 //! What can stop a job over many sources.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The result of a whole job.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -23,10 +23,23 @@ pub enum Error {
         second.display()
     )]
     SameServer { server: String, first: PathBuf, second: PathBuf },
+    #[error("{}these are several files: convert them into a folder", prefix(.0))]
+    SeveralFiles(PathBuf),
+    #[error("{}{reason}", prefix(path))]
+    Unreadable { path: PathBuf, reason: String },
+    #[error("{}{reason}", prefix(path))]
+    Invalid { path: PathBuf, reason: String },
+    #[error("cannot write {}: that would overwrite an input", .0.display())]
+    WouldOverwrite(PathBuf),
     #[error("cannot write {}: {reason}", path.display())]
     Output { path: PathBuf, reason: String },
     #[error("a worker cannot do its part: {0}")]
     Worker(String),
     #[error("interrupted")]
     Interrupted,
+}
+
+/// Content that was given as bytes has no path to name.
+fn prefix(path: &Path) -> String {
+    if path.as_os_str().is_empty() { String::new() } else { format!("{}: ", path.display()) }
 }

@@ -1,25 +1,107 @@
-//! What one source file holds.
+//! Turning source files into tools.
 
+use std::sync::Arc;
+
+use foldhash::HashSet;
 use toolvane_spec::{Note, Options};
-use toolvane_tools::Api;
+use toolvane_tools::{Api, Schemas, Tool};
 
-use crate::source::{Role, SourceFile};
+use crate::format::{self, Content};
+use crate::pipeline::{Outcome, process_files, without_parts};
+use crate::source::{RefLoader, Source, SourceFile, discover};
+use crate::{Progress, Result};
 
-/// Each server's id, its tools, and the notes of its repairs; or why there is no server.
-pub type Servers = Result<Vec<(String, Api, Vec<Note>)>, String>;
+/// Each server's id, its tools, and the notes of its repairs.
+pub type Servers = Vec<(String, Api, Vec<Note>)>;
 
-/// Reads the `content` of `file`, as a spec or else as a tool list.
-pub fn read(file: &SourceFile, content: Vec<u8>) -> (Servers, Role) {
-    let loader = file.ref_loader();
-    let servers = match toolvane_spec::convert_among(&content, &loader, Options::default()) {
-        Ok(document) => {
-            drop(content);
-            vec![(file.server.clone(), Api::from_document(document.root), document.notes)]
+/// The servers in the `content` of `file`.
+pub fn load_file(
+    file: &SourceFile,
+    content: Vec<u8>,
+    loader: &RefLoader<'_>,
+) -> Result<Servers, toolvane_spec::Error> {
+    let read = format::read(&content, &file.server, loader, Options::default())?;
+    drop(content);
+    Ok(match read {
+        Content::Spec(spec) => {
+            vec![(file.server.clone(), Api::from_document(spec.root), spec.notes)]
         }
-        Err(error) => match Api::from_tool_list(&content, &file.server) {
-            Some(servers) => servers,
-            None => return (Err(error.to_string()), Role::from(&error)),
-        },
-    };
-    (Ok(servers), Role::Spec(loader.into_references()))
+        Content::Tools(servers) => servers,
+    })
+}
+
+/// A file or an operation that was left out.
+#[derive(Debug, serde::Serialize)]
+pub struct Skipped {
+    /// The file.
+    pub source: String,
+    /// The operation, unless the whole file was left out.
+    pub pointer: Option<String>,
+    /// The cause.
+    pub reason: String,
+}
+
+impl Skipped {
+    /// What was left out of `file`.
+    pub fn new(file: &SourceFile, pointer: Option<String>, reason: String) -> Self {
+        Self { source: file.path.display().to_string(), pointer, reason }
+    }
+}
+
+/// The tools of one source, in memory.
+#[derive(Default)]
+pub struct Application {
+    /// In the order of their files.
+    pub tools: Vec<Tool>,
+    /// What did not become a tool.
+    pub skipped: Vec<Skipped>,
+    ids: HashSet<String>,
+}
+
+impl Application {
+    /// Loads `source`. A file that cannot be used is an error if it is the source itself.
+    pub fn load(source: &Source, progress: &Progress) -> Result<Self> {
+        let files = discover(std::slice::from_ref(source))?;
+        let outcomes = process_files(&files, progress, |file, content, loader| -> Result<_> {
+            Ok(Outcome::of(load_file(file, content, loader), loader))
+        })?;
+        let mut application = Self::default();
+        for (file, outcome) in without_parts(&files, outcomes) {
+            let loaded = match file.path == source.path {
+                true => Ok(outcome.required(file)?),
+                false => outcome.into_result(),
+            };
+            match loaded {
+                Ok(servers) => {
+                    servers.into_iter().for_each(|(id, api, _)| application.add(file, &id, api));
+                }
+                Err(reason) => application.skipped.push(Skipped::new(file, None, reason)),
+            }
+        }
+        Ok(application)
+    }
+
+    fn add(&mut self, file: &SourceFile, server: &str, api: Api) {
+        let server = if server.is_empty() { &id_from_title(&api.about.title) } else { server };
+        let schemas: Arc<dyn Schemas> = Arc::new(api.schemas);
+        for entry in api.entries {
+            let tool = Tool::new(server, entry, api.context.clone(), Arc::clone(&schemas));
+            // An MCP tool's name may hold a `/`, so the ids of two servers' tools can collide.
+            if self.ids.insert(tool.id()) {
+                self.tools.push(tool);
+            } else {
+                let reason = format!("another server has a tool with the id {:?}", tool.id());
+                self.skipped.push(Skipped::new(file, None, reason));
+            }
+        }
+        let operations = api.skipped.into_iter();
+        self.skipped.extend(operations.map(|it| Skipped::new(file, Some(it.pointer), it.reason)));
+    }
+}
+
+/// The id of a source that has no file name.
+fn id_from_title(title: &str) -> String {
+    let words = title.split(|letter: char| !letter.is_alphanumeric()).filter(|it| !it.is_empty());
+    let id = words.collect::<Vec<_>>().join("-").to_lowercase();
+    if id.is_empty() { "tools".to_owned() } else { id }
 }

@@ -1,4 +1,4 @@
-//! The link between a long job and the thread that watches it.
+//! Progress, warnings and cancellation, shared by a long job and the thread that watches it.
 
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};

@@ -1,4 +1,4 @@
-//! Spreading files over jobs, and over the threads of the current rayon pool.
+//! Spreading files over tasks, and over the threads of the current rayon pool.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
@@ -11,7 +11,7 @@ use crate::{Error, Progress, Result};
 const BYTES_IN_FLIGHT: u64 = 128 << 20;
 
 /// Deals `files` into at most `count` partitions of about equal bytes, none of them empty.
-pub fn balance(mut files: Vec<SourceFile>, count: usize) -> Vec<Vec<SourceFile>> {
+pub fn partition(mut files: Vec<SourceFile>, count: usize) -> Vec<Vec<SourceFile>> {
     let mut partitions = vec![Vec::new(); count.max(1).min(files.len())];
     let mut lightest: BinaryHeap<_> =
         (0..partitions.len()).map(|partition| Reverse((0, partition))).collect();
@@ -29,7 +29,7 @@ pub fn balance(mut files: Vec<SourceFile>, count: usize) -> Vec<Vec<SourceFile>>
 ///
 /// A thread that finds no file left helps with the parallel parts of the others' files.
 /// The first error, or a cancellation, stops the rest.
-pub fn map_files<T: Send, E: From<Error> + Send>(
+pub(crate) fn map_files<T: Send, E: From<Error> + Send>(
     files: &[SourceFile],
     progress: &Progress,
     work: impl Fn(&SourceFile) -> Result<T, E> + Sync,
@@ -62,8 +62,8 @@ struct Queue<'a> {
 }
 
 impl<'a> Queue<'a> {
-    /// The largest file that fits beside those in flight. With none, the caller turns helper:
-    /// a thread that is still working takes what is left, so nobody has to block.
+    /// The largest file that fits beside those in flight. If none fits, the caller leaves the
+    /// loop and steals work from other threads, one of which takes what is left. Nobody blocks.
     fn take(&mut self) -> Option<(usize, &'a SourceFile)> {
         let room = match self.bytes_in_flight {
             0 => u64::MAX,
@@ -81,13 +81,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn shares_are_balanced_by_bytes() {
+    fn partitions_are_balanced_by_bytes() {
         let file =
             |bytes| serde_json::json!({"server": "", "path": "", "bytes": bytes, "scope": {}});
         let files = [1, 9, 2, 3, 4, 8].map(|bytes| serde_json::from_value(file(bytes)).unwrap());
         let totals = |count| -> Vec<u64> {
             let total = |partition: &Vec<SourceFile>| partition.iter().map(|file| file.bytes).sum();
-            balance(files.to_vec(), count).iter().map(total).collect()
+            partition(files.to_vec(), count).iter().map(total).collect()
         };
         assert_eq!(totals(3), [9, 9, 9]);
         assert_eq!(totals(100), [9, 8, 4, 3, 2, 1]);

@@ -1,4 +1,4 @@
-//! Shares of a job as bytes, for whatever carries them to other machines and back.
+//! Tasks: the partitions of a job, serialized so that a cluster can run them on other machines.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use crate::{Error, Result};
 
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
-/// A partition's bytes, and the size of its files.
+/// A serialized task, and the total size of its files.
 pub type Task = (Vec<u8>, u64);
 
 #[derive(Serialize, Deserialize)]

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use toolvane_spec::validate::{self, Fault, Problem};
 
-use crate::schedule::map_files;
-use crate::source::{self, Role, Source};
+use crate::pipeline::{Outcome, process_files, without_parts};
+use crate::source::{Source, SourceFile, list};
 use crate::{Progress, Result};
 
 /// The problems of one spec, each of which names its file.
@@ -18,23 +18,26 @@ pub struct Validation {
 
 /// Validates every spec of `sources`, in order of server id.
 pub fn validate_all(sources: &[Source], progress: &Progress) -> Result<Vec<Validation>> {
-    let files = source::list(sources)?;
+    let files = list(sources)?;
     progress.expect(files.iter().map(|file| file.bytes).sum());
-    let results = map_files(&files, progress, |file| -> Result<_> {
-        let loader = file.ref_loader();
-        let (mut problems, role) = match file.read() {
-            Ok(content) => match validate::validate(&content, &loader) {
-                Ok(problems) => (problems, Role::Spec(loader.into_references())),
-                Err(error) => (vec![validate::refusal(&error, &content)], Role::from(&error)),
-            },
-            Err(error) => (vec![Problem::new(Fault::Unreadable, error.to_string())], Role::Broken),
-        };
-        for problem in &mut problems {
-            let path =
-                problem.file.as_ref().map_or_else(|| file.path.clone(), |it| file.locate(it));
-            problem.file = Some(path.to_string_lossy().into());
-        }
-        Ok((Validation { source: file.path.clone(), problems }, role))
+    let outcomes = process_files(&files, progress, |_, content, loader| -> Result<_> {
+        Ok(match validate::validate(&content, loader) {
+            Ok(problems) => Outcome::Done(problems, loader.references()),
+            Err(error) => Outcome::refused(&error, validate::refusal(&error, &content)),
+        })
     })?;
-    Ok(source::without_parts(&files, results))
+    Ok(without_parts(&files, outcomes).map(|(file, outcome)| report(file, outcome)).collect())
+}
+
+fn report(file: &SourceFile, outcome: Outcome<Vec<Problem>, Problem>) -> Validation {
+    let mut problems = match outcome {
+        Outcome::Done(problems, _) => problems,
+        Outcome::Unreadable(reason) => vec![Problem::new(Fault::Unreadable, reason)],
+        Outcome::Unversioned(problem) | Outcome::Invalid(problem) => vec![problem],
+    };
+    for problem in &mut problems {
+        let path = problem.file.as_ref().map_or_else(|| file.path.clone(), |it| file.locate(it));
+        problem.file = Some(path.to_string_lossy().into());
+    }
+    Validation { source: file.path.clone(), problems }
 }

@@ -23,7 +23,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(verify, module)?)
 }
 
-/// A shard's outcomes, and its records and index.
+/// A task's outcomes, and its records and index.
 type TaskOutputParts<B> = (B, Option<(B, B)>);
 
 #[pyclass(name = "Build", module = "toolvane._core")]
@@ -85,8 +85,8 @@ impl PyBuild {
         Ok(py.detach(|| build.tasks(count)))
     }
 
-    fn accept(&mut self, py: Python<'_>, shard: TaskOutputParts<PyBackedBytes>) -> PyResult<()> {
-        let (build, (outcomes, segment)) = (self.build.as_mut().ok_or_else(errors::ended)?, shard);
+    fn accept(&mut self, py: Python<'_>, output: TaskOutputParts<PyBackedBytes>) -> PyResult<()> {
+        let (build, (outcomes, segment)) = (self.build.as_mut().ok_or_else(errors::ended)?, output);
         py.detach(|| build.accept(&TaskOutput { outcomes, segment })).map_err(errors::catalog)
     }
 
@@ -119,7 +119,7 @@ fn run_build_task(
 ) -> PyResult<TaskOutputParts<Vec<u8>>> {
     let table = Arc::clone(&table.0);
     threads::run(py, threads, None, move |it| toolvane_catalog::run_task(&task, &table, it))?
-        .map(|shard| (shard.outcomes, shard.segment))
+        .map(|output| (output.outcomes, output.segment))
         .map_err(errors::catalog)
 }
 

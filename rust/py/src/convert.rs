@@ -1,20 +1,19 @@
 //! Converting specs, in memory and from folder to folder. Documents and notes cross as JSON.
 
 use std::collections::BTreeSet;
-use std::fmt::Display;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use rayon::prelude::*;
 use toolvane_ingest::Source;
-use toolvane_ingest::convert::{Batch, Conversion, ConvertOptions};
+use toolvane_ingest::convert::{Batch, Conversion, ConvertOptions, convert_one};
 use toolvane_ingest::task::Task;
 use toolvane_spec::read::Syntax;
 use toolvane_spec::{Document, Older, Options, yaml};
 
 use crate::catalog::to_json;
-use crate::errors::{self, SourceError, SpecError, UsageError};
+use crate::errors::{self, UsageError};
 use crate::sources::PySource;
 use crate::threads;
 
@@ -43,23 +42,11 @@ fn convert(
     force_one_of: bool,
 ) -> PyResult<(Converted, Vec<String>)> {
     let source = Source::from(source);
-    threads::run(py, None, None, move |_| {
-        let named = |cause: &dyn Display| match source.path.as_os_str().is_empty() {
-            true => cause.to_string(),
-            false => format!("{}: {cause}", source.path.display()),
-        };
-        let files = toolvane_ingest::list(std::slice::from_ref(&source)).map_err(errors::ingest)?;
-        let [file] = &files[..] else {
-            return Err(UsageError::new_err(named(
-                &"these are several files: convert them into a folder",
-            )));
-        };
-        let content = file.read().map_err(|error| SourceError::new_err(named(&error)))?;
-        let loader = file.ref_loader();
-        let document = toolvane_spec::convert_among(&content, &loader, Options { force_one_of })
-            .map_err(|error| SpecError::new_err(named(&error)))?;
-        Ok((serialise(document, content.len()), file.pulled_in(&loader.into_references())))
+    threads::run(py, None, None, move |progress| {
+        let converted = convert_one(&source, Options { force_one_of }, progress)?;
+        Ok((serialise(converted.document, converted.source_bytes), converted.files))
     })?
+    .map_err(errors::ingest)
 }
 
 /// The notes are those of the downgrade alone.
@@ -115,7 +102,7 @@ fn older(version: &str) -> PyResult<Option<Older>> {
 /// The keyword arguments of `convert_all` that say what to write.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-struct Choices {
+struct BatchArguments {
     to: String,
     format: Option<String>,
     force_one_of: bool,
@@ -137,20 +124,20 @@ impl PyBatch {
         py: Python<'_>,
         sources: Vec<PySource>,
         out: PathBuf,
-        choices: Choices,
+        arguments: BatchArguments,
         absolute: bool,
     ) -> PyResult<Self> {
-        let Choices { to, format, force_one_of, overwrite } = choices;
+        let BatchArguments { to, format, force_one_of, overwrite } = arguments;
         let syntax = format.as_deref().map(syntax).transpose()?;
-        let recipe = ConvertOptions {
-            options: Options { force_one_of },
+        let options = ConvertOptions {
+            emend: Options { force_one_of },
             older: older(&to)?,
             syntax,
             overwrite,
         };
         let sources = PySource::resolve(sources, absolute)?;
         let out = if absolute { std::path::absolute(out)? } else { out };
-        let batch = threads::run(py, Some(1), None, move |_| Batch::begin(&sources, out, recipe))?;
+        let batch = threads::run(py, Some(1), None, move |_| Batch::begin(&sources, out, options))?;
         Ok(Self(Some(batch.map_err(errors::ingest)?)))
     }
 

@@ -28,8 +28,12 @@ pub fn ingest(error: toolvane_ingest::Error) -> PyErr {
     use toolvane_ingest::Error::*;
     let message = error.to_string();
     match error {
-        MissingSource(_) | EmptySource(_) | SameServer { .. } => SourceError::new_err(message),
-        Io { .. } => CatalogError::new_err(message),
+        Io { .. } | MissingSource(_) | EmptySource(_) | SameServer { .. } | Unreadable { .. } => {
+            SourceError::new_err(message)
+        }
+        Invalid { .. } => SpecError::new_err(message),
+        SeveralFiles(_) => UsageError::new_err(message),
+        WouldOverwrite(_) => with_code(OutputError::new_err(message), "would_overwrite"),
         Output { .. } => OutputError::new_err(message),
         Worker(_) => ClusterError::new_err(message),
         Interrupted => PyKeyboardInterrupt::new_err(()),
@@ -42,12 +46,18 @@ pub fn catalog(error: toolvane_catalog::Error) -> PyErr {
     let message = error.to_string();
     match error {
         Ingest(error) => ingest(error),
+        NoCatalog(_) => with_code(CatalogError::new_err(message), "no_catalog"),
         NoSpecLeft(_) => SourceError::new_err(message),
         UnknownTool { .. } | UnknownServer { .. } => UnknownToolError::new_err(message),
         BadRequest(_) => UsageError::new_err(message),
         Embedder(cause) => cause.downcast().map_or_else(|_| ModelError::new_err(message), |it| *it),
         _ => CatalogError::new_err(message),
     }
+}
+
+/// Marks `error` with its cause, for which the command line has advice in its own terms.
+fn with_code(error: PyErr, code: &str) -> PyErr {
+    Python::attach(|py| error.value(py).setattr("_code", code)).err().unwrap_or(error)
 }
 
 /// A failure to derive a tool's schema or definition.

@@ -6,11 +6,14 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use toolvane_ingest::{Fetch, MAX_FILE_BYTES, RefScope, Source};
+use toolvane_ingest::{Fetch, Format, MAX_FILE_BYTES, RefScope, Source};
+
+use crate::threads;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(redact_url, module)?)?;
     module.add_function(wrap_pyfunction!(redact_urls, module)?)?;
+    module.add_function(wrap_pyfunction!(format_of, module)?)?;
     module.add("MAX_FILE_BYTES", MAX_FILE_BYTES)
 }
 
@@ -24,24 +27,21 @@ fn redact_urls(text: &str) -> String {
     toolvane_catalog::redact_urls(text)
 }
 
-/// A `toolvane.sources.Prepared`.
-#[derive(FromPyObject)]
-pub struct PySource {
-    place: Place,
-    root: Option<PathBuf>,
-    fetch: Option<Py<PyAny>>,
+/// The name of the format that `content` has, if any.
+#[pyfunction]
+fn format_of(py: Python<'_>, content: PyBackedBytes) -> PyResult<Option<String>> {
+    let format = threads::run(py, Some(1), None, move |_| Format::of(&content))?;
+    Ok(serde_json::json!(format).as_str().map(str::to_owned))
 }
 
-/// `PATH` or `NAME=PATH`, or a `toolvane.sources.Inline`.
+/// A `toolvane.sources.source.Prepared`.
 #[derive(FromPyObject)]
-enum Place {
-    #[pyo3(annotation = "path")]
-    Path(PathBuf),
-    Inline {
-        name: String,
-        origin: PathBuf,
-        content: PyBackedBytes,
-    },
+pub struct PySource {
+    name: Option<String>,
+    path: PathBuf,
+    content: Option<PyBackedBytes>,
+    root: Option<PathBuf>,
+    fetch: Option<Py<PyAny>>,
 }
 
 impl PySource {
@@ -59,15 +59,9 @@ impl PySource {
 }
 
 impl From<PySource> for Source {
-    fn from(PySource { place, root, fetch }: PySource) -> Self {
+    fn from(PySource { name, path, content, root, fetch }: PySource) -> Self {
         let scope = RefScope { root, fetch: fetch.map(fetcher) };
-        match place {
-            Place::Path(argument) => Self { scope, ..Self::parse(argument) },
-            Place::Inline { name, origin, content } => {
-                let name = Some(name).filter(|name| !name.is_empty());
-                Self { name, path: origin, content: Some((*content).into()), scope }
-            }
-        }
+        Self { name, path, content: content.map(|content| (*content).into()), scope }
     }
 }
 

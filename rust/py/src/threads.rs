@@ -12,7 +12,7 @@ use crate::errors::UsageError;
 
 /// Schemas are walked by recursion, within depth limits that assume this much stack.
 const STACK_BYTES: usize = 64 << 20;
-const MOST_THREADS: isize = 1024;
+const MAX_THREADS: isize = 1024;
 const POLL: Duration = Duration::from_millis(50);
 /// How long a cancelled job may tidy up before it is left to finish on its own.
 const GRACE: Duration = Duration::from_millis(300);
@@ -27,8 +27,8 @@ pub fn run<T: Send + 'static>(
     report: Option<&Bound<'_, PyAny>>,
     work: impl FnOnce(&Progress) -> T + Send + 'static,
 ) -> PyResult<T> {
-    if threads.is_some_and(|threads| !(1..=MOST_THREADS).contains(&threads)) {
-        let message = format!("threads must be at least 1 and at most {MOST_THREADS}");
+    if threads.is_some_and(|threads| !(1..=MAX_THREADS).contains(&threads)) {
+        let message = format!("threads must be at least 1 and at most {MAX_THREADS}");
         return Err(UsageError::new_err(message));
     }
     let pool = rayon::ThreadPoolBuilder::new()

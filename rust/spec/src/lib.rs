@@ -74,7 +74,15 @@ pub fn convert_among(
     files: &dyn Files,
     options: Options,
 ) -> Result<Document, Error> {
-    let parsed = read::parse(&read::decode(source)?)?;
+    convert_parsed(read::parse(&read::decode(source)?)?, files, options)
+}
+
+/// Like [`convert_among`], for a spec that has been parsed already.
+pub fn convert_parsed(
+    parsed: read::Parsed,
+    files: &dyn Files,
+    options: Options,
+) -> Result<Document, Error> {
     let version = Version::of(&parsed.value)?;
     let json::Json::Object(root) = parsed.value else {
         unreachable!("only an object has a version")

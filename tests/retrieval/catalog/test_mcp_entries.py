@@ -8,7 +8,7 @@ import pytest
 
 import toolvane as tv
 from toolvane.mcp_client import listing
-from toolvane.mcp_client.launch import entry_hash, launch_secrets
+from toolvane.mcp_client.launch import entry_hash, launch_secrets, read_entries
 
 SERVER = str(Path(__file__).parents[2] / "execution/backends/paging_server.py")
 ENTRY = {"command": sys.executable, "args": [SERVER], "env": {"API_TOKEN": "t0ken-0123456789"}}
@@ -39,6 +39,28 @@ def test_a_changed_entry_needs_a_build_that_lists_it(configure, folder, tmp_path
     assert "has changed since the catalog was built" in echo(folder)
     assert tv.Catalog.build(configure(args=["-u", SERVER]), folder).report.unchanged == 1
     assert echo(folder) == "hello"
+
+
+@pytest.mark.parametrize("comment", ["", "// Ours\n"])
+@pytest.mark.parametrize("key", ["openapi", "swagger", "inputSchema"])
+def test_a_config_is_known_whatever_its_variables_are_called(configure, key, comment):
+    config = configure(env={key: "3.json"})
+    config.write_text(comment + config.read_text())
+    assert read_entries(config) == {"talk": ENTRY | {"env": {key: "3.json"}}}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"mcpServers": {"a": {"command": "x"}}, "openapi": "3.1.0"}',
+        '{"openapi": "3.1.0", "x-example": {"mcpServers": {"a": ',
+        '{"servers": {"a": {"command": "x"}}, "tools": [{"name": "t"}]}',
+        '{"name": "t", "input_schema": {"properties": {"servers": {}}}}\n{"name": "u"}',
+    ],
+)
+def test_a_spec_or_a_tool_list_that_quotes_a_config_is_none(text, tmp_path):
+    (tmp_path / "file.json").write_text(text)
+    assert read_entries(tmp_path / "file.json") is None
 
 
 def test_a_catalog_without_the_hash_searches_and_asks_for_a_build(configure, folder):

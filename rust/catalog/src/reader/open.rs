@@ -30,7 +30,7 @@ impl Snapshot {
         self.manifest.launches.get(server).map(String::as_str)
     }
 
-    /// The same commit with the token table's vectors, which every index has beside an embedder's.
+    /// The same commit with the static embeddings, which every index has beside an embedder's.
     pub fn without_embedder(&self, folder: &Path, progress: &Progress) -> Result<Self> {
         let mut manifest = self.manifest.clone();
         manifest.embedder = None;
@@ -62,7 +62,7 @@ pub(crate) fn latest(
     loop {
         let manifest = Manifest::read(folder)?;
         match Snapshot::of(folder, &manifest, table, earlier, if_outdated) {
-            // A writer has committed and swept away files of the manifest that was read.
+            // A writer has committed and deleted files of the manifest that was read.
             Err(Error::Io { .. }) if Manifest::read(folder)? != manifest => {}
             opened => return opened,
         }

@@ -34,7 +34,7 @@ pub(crate) struct Segment {
     pub(crate) vectors: Option<Arc<SectionFile>>,
     /// The slots of the servers that have not been removed.
     pub(crate) live_slots: Vec<usize>,
-    /// Their rows, ascending, with neighbours joined.
+    /// Their rows, ascending, with adjacent ranges joined.
     pub(crate) live_rows: Vec<Range<u32>>,
 }
 

@@ -82,7 +82,7 @@ impl Snapshot {
         self.segments.iter().map(Segment::live_tools).sum()
     }
 
-    /// The name of the embedder that made the vectors, unless the token table did.
+    /// The name of the embedder that made the vectors, unless they are static embeddings.
     pub fn embedder(&self) -> Option<&str> {
         self.manifest.embedder.as_ref().map(|identity| identity.name.as_str())
     }

@@ -1,4 +1,4 @@
-//! A new file that reaches the disk while it is being written, so that closing it waits little.
+//! A new file that is synced in the background as it is written, so that the last fsync is short.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -42,7 +42,7 @@ impl DiskFile {
         self.file.get_ref().sync_all()
     }
 
-    /// The system reports a failed write to one sync only, so none may go unheard.
+    /// The system reports a failed write to one sync only, so the result of each is checked.
     fn await_sync(&mut self) -> io::Result<()> {
         self.syncing.take().map_or(Ok(()), |sync| sync.join().expect("syncing does not panic"))
     }

@@ -1,4 +1,4 @@
-//! The right to write to a catalog. The operating system takes it back when its holder dies.
+//! A catalog's write lock. The operating system releases it when its holder dies.
 
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
@@ -36,13 +36,13 @@ impl Lock {
             let locked = || Error::Locked { path: folder.to_owned(), holder: holder(path) };
             match (if_locked, attempt) {
                 (IfLocked::Fail, _) => return Err(locked()),
-                // By the second attempt, a holder that had only just come has signed.
+                // By the second attempt, even a new holder has written its process id.
                 (IfLocked::Wait, 1) => progress.warn(format!("{}; waiting for it", locked())),
                 (IfLocked::Wait, _) => {}
             }
             std::thread::sleep(POLL);
         }
-        // The signature is only a courtesy to those who wait.
+        // The process id only improves the message of those who wait, so a failure is ignored.
         let _ = file.set_len(0).and_then(|()| write!(&file, "process {}", std::process::id()));
         Ok(Self(file))
     }
@@ -56,6 +56,6 @@ impl Drop for Lock {
 }
 
 fn holder(path: &Path) -> String {
-    let signature = fs::read_to_string(path).ok().filter(|signature| !signature.is_empty());
-    signature.unwrap_or_else(|| "another process".to_owned())
+    let text = fs::read_to_string(path).ok().filter(|text| !text.is_empty());
+    text.unwrap_or_else(|| "another process".to_owned())
 }

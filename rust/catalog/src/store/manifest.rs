@@ -20,16 +20,16 @@ const FORMAT: u32 = 2;
 /// Not `.json`, so that a catalog inside a folder of specs is not taken for one.
 pub(super) const FILE: &str = "catalog.manifest";
 
-/// How the vectors nearest to a request are found.
+/// How the vectors nearest to a query are found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum IndexKind {
-    /// By a scan until the catalog is large, then by a graph.
+    /// By a scan until the catalog is large, then by HNSW.
     #[default]
     Auto,
     /// By a scan of them all.
     Exact,
-    /// By a graph, which is faster but may miss some.
+    /// By an HNSW graph, which is faster but may miss some.
     Hnsw,
 }
 
@@ -40,7 +40,7 @@ pub(crate) struct Manifest {
     /// A committed file's number is never used again.
     pub(super) next_number: u64,
     pub(crate) segments: Vec<SegmentEntry>,
-    /// What made the vectors, unless the token table did.
+    /// What made the vectors, unless they are static embeddings.
     pub(crate) embedder: Option<Identity>,
     /// For each server that was listed live, a hash of the MCP entry that started it.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]

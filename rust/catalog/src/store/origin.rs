@@ -20,13 +20,13 @@ pub(crate) struct Origin {
 }
 
 impl Origin {
-    /// Whether one of its URLs has something that must not be stored.
+    /// Whether one of its URLs has a login or a query value that may be a key.
     pub(crate) fn has_credentials(&self) -> bool {
         let mut addresses = self.references.iter().map(Reference::address).chain([&*self.source]);
         addresses.any(|it| it.contains(['?', '@']) && redact_address(it) != it)
     }
 
-    /// As it may be stored.
+    /// A copy without those credentials, which may be stored.
     pub(crate) fn redacted(&self) -> Self {
         let mut references = serde_json::json!(self.references);
         redact_strings(&mut references, redact_address);

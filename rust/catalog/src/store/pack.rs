@@ -1,4 +1,4 @@
-//! One server's records as lines of JSON in small zstd frames.
+//! A pack: one server's records, as lines of JSON in small zstd frames.
 //!
 //! The first frame is a directory of the rest. The lines after it are the tools (a card, a tab
 //! and a record), then the schemas, then the diagnostics. Showing one tool therefore reads a few

@@ -1,6 +1,6 @@
 //! A segment's records file: the packs of its servers, and a table of them.
 //!
-//! This is the truth of a catalog. Every other segment file can be derived from it.
+//! This is a catalog's source of truth. Every other segment file can be derived from it.
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -8,7 +8,7 @@ use serde_json::Value;
 pub(super) const HIDDEN: &str = "***";
 
 #[rustfmt::skip]
-const SELECTORS: &[&str] = &[
+const PUBLIC_PARAMETERS: &[&str] = &[
     "api-version", "api_version", "apiversion", "branch", "download", "env", "file", "format",
     "group", "inline", "lang", "language", "locale", "name", "output", "page", "path", "pretty",
     "raw", "ref", "resolved", "rev", "service", "spec", "tag", "type", "v", "version",
@@ -42,7 +42,7 @@ pub fn redact_url(url: &str) -> String {
 }
 
 fn redact_parameter(parameter: &str) -> String {
-    let selects = |name: &str| SELECTORS.iter().any(|it| name.eq_ignore_ascii_case(it));
+    let selects = |name: &str| PUBLIC_PARAMETERS.iter().any(|it| name.eq_ignore_ascii_case(it));
     match parameter.split_once('=') {
         Some((name, value)) if selects(name) && !value.contains(['=', ';']) => parameter.into(),
         // Without a value, the name may be the key, and `=` its base64 padding.

@@ -1,7 +1,7 @@
 //! Changing a catalog's files: one writer at a time, and one rename as the only commit.
 //!
 //! Until that rename, new files are invisible to readers. Whatever the manifest on disk does not
-//! name is swept away when a transaction starts and when it ends, however it ends.
+//! name is garbage, which is deleted when a transaction starts and when it ends, however it ends.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -51,7 +51,7 @@ pub(crate) struct Transaction {
 impl Transaction {
     /// Takes the catalog in `folder`, or a new one.
     pub(crate) fn begin(folder: &Path, if_locked: IfLocked, progress: &Progress) -> Result<Self> {
-        // In this order, a first build that starts in between is not taken for a stranger's files.
+        // In this order, a first build that starts in between is not taken for unrelated files.
         let occupied = folder.exists() && !(folder.is_dir() && names(folder)?.is_empty());
         if occupied && ![lock::FILE, manifest::FILE].iter().any(|it| folder.join(it).is_file()) {
             return Err(Error::NotACatalog(folder.to_owned()));
@@ -62,7 +62,7 @@ impl Transaction {
             Some(manifest) => manifest,
             None => start_first_build(folder)?,
         };
-        sweep(folder)?;
+        collect_garbage(folder)?;
         Ok(Self { folder: folder.to_owned(), manifest, _lock: lock })
     }
 
@@ -94,8 +94,8 @@ impl Transaction {
 
 impl Drop for Transaction {
     fn drop(&mut self) {
-        // What cannot be swept now is only garbage, which the next writer meets again.
-        let _ = sweep(&self.folder);
+        // The next writer deletes whatever cannot be deleted now.
+        let _ = collect_garbage(&self.folder);
     }
 }
 
@@ -110,7 +110,7 @@ fn start_first_build(folder: &Path) -> Result<Manifest> {
 }
 
 /// Deletes the files that are named like ours and that the manifest on disk does not name.
-fn sweep(folder: &Path) -> Result<()> {
+fn collect_garbage(folder: &Path) -> Result<()> {
     let manifest = Manifest::find(folder)?;
     let live: HashSet<_> = manifest.iter().flat_map(Manifest::files).map(|it| &it.name).collect();
     let is_garbage = |name: &String| match name == DRAFT_MANIFEST {

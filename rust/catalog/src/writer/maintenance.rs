@@ -1,4 +1,4 @@
-//! Removing servers from a catalog, and checking and mending its files.
+//! Removing servers from a catalog, and verifying and repairing its files.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -40,7 +40,7 @@ pub fn verify(folder: &Path) -> Result<Vec<Error>> {
     }
 }
 
-/// Derives anew every index and graph that is missing or damaged, and drops unreadable servers.
+/// Rebuilds every index and graph that is missing or damaged, and drops unreadable servers.
 pub fn repair(folder: &Path, table: &Arc<Table>, progress: &Progress) -> Result<()> {
     Manifest::read(folder)?;
     let transaction = Transaction::begin(folder, IfLocked::Wait, progress)?;

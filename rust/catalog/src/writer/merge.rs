@@ -40,26 +40,27 @@ pub fn merge(
             shard.segments.iter().zip(claims.add(path, shard)?).map(|it| (it, &shard.manifest)),
         );
     }
-    segments.retain(|((segment, unwanted), _)| unwanted.len() < segment.records.slots().len());
+    segments.retain(|((segment, excluded), _)| excluded.len() < segment.records.slots().len());
 
     progress.expect(segments.iter().map(|((segment, _), _)| segment.bytes() as u64).sum());
-    for ((segment, unwanted), manifest) in segments {
+    for ((segment, excluded), manifest) in segments {
         progress.check()?;
         writer.expect_segments_of(manifest.embedder.as_ref())?;
         let servers = segment.live_slots.iter().map(|&slot| &segment.records.server(slot).id);
-        for server in servers.filter(|&id| !unwanted.contains(id)) {
+        for server in servers.filter(|&id| !excluded.contains(id)) {
             if let Some(hash) = manifest.launches.get(server) {
                 writer.pin_launch(server, hash);
             }
         }
         // A copy is checked too, but this names the file that is at fault.
         segment.files().try_for_each(|file| file.verify())?;
-        let mut adopt =
-            |kind, file: Option<_>| file.map(|it| writer.adopt_file(kind, it)).transpose();
-        let graph = adopt(FileKind::Graph, segment.graph.as_ref().map(|graph| &graph.file))?;
-        let vectors = adopt(FileKind::Vectors, segment.vectors.as_deref())?;
-        let entry = writer.adopt(segment.records.file.bytes(), segment.index.file.bytes())?;
-        (entry.graph, entry.vectors, entry.removed) = (graph, vectors, unwanted);
+        let mut import =
+            |kind, file: Option<_>| file.map(|it| writer.import_file(kind, it)).transpose();
+        let graph = import(FileKind::Graph, segment.graph.as_ref().map(|graph| &graph.file))?;
+        let vectors = import(FileKind::Vectors, segment.vectors.as_deref())?;
+        let entry =
+            writer.import_segment(segment.records.file.bytes(), segment.index.file.bytes())?;
+        (entry.graph, entry.vectors, entry.removed) = (graph, vectors, excluded);
         progress.advance(segment.bytes() as u64);
     }
     writer.commit(index, progress)
@@ -73,8 +74,8 @@ impl<'a> Claims<'a> {
     /// Returns, for each segment, its servers that are removed or that an earlier catalog has.
     fn add(&mut self, path: &'a Path, catalog: &'a Snapshot) -> Result<Vec<BTreeSet<String>>> {
         let entries = catalog.manifest.segments.iter();
-        let mut unwanted: Vec<_> = entries.map(|entry| entry.removed.clone()).collect();
-        for (segment, unwanted) in catalog.segments.iter().zip(&mut unwanted) {
+        let mut excluded: Vec<_> = entries.map(|entry| entry.removed.clone()).collect();
+        for (segment, excluded) in catalog.segments.iter().zip(&mut excluded) {
             let records = &*segment.records;
             for &slot in &segment.live_slots {
                 let server = &records.server(slot).id;
@@ -91,10 +92,10 @@ impl<'a> Claims<'a> {
                     let (server, first, second) = (server.clone(), first.into(), path.into());
                     return Err(Error::Conflict { server, first, second });
                 }
-                unwanted.insert(server.clone());
+                excluded.insert(server.clone());
             }
         }
-        Ok(unwanted)
+        Ok(excluded)
     }
 }
 

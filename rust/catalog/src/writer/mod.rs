@@ -1,4 +1,7 @@
-//! What every change to a catalog goes through: mend, change, compact, add graphs, commit.
+//! Changing a catalog: builds, merges and maintenance.
+//!
+//! Every change goes through a [`Writer`], which recovers the derived files, applies the change,
+//! compacts segments, adds HNSW graphs and commits.
 
 pub(crate) mod build;
 mod compaction;
@@ -28,15 +31,17 @@ use crate::store::sections::{SectionFile, SectionWriter};
 use crate::store::transaction::{FileKind, Transaction};
 use crate::{Error, Result, Snapshot};
 
-/// From this many tools up, [`IndexKind::Auto`] builds graphs.
+/// From this many tools up, [`IndexKind::Auto`] builds HNSW graphs.
 const AUTO_GRAPH_TOOLS: usize = 500_000;
 /// Even then, a segment with fewer tools is scanned about as fast as a graph is searched.
 const AUTO_GRAPH_SEGMENT_TOOLS: usize = 20_000;
 
-/// How closely derived files are looked at before they are kept.
+/// How closely files are checked before they are kept.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Verification {
+    /// Only the end of each file is read, which finds a truncated one.
     Trailer,
+    /// Every byte is read.
     Checksum,
 }
 
@@ -44,7 +49,7 @@ pub(crate) struct Writer {
     /// The catalog before the change. Its segments stay the first of the manifest's.
     pub(crate) before: Snapshot,
     transaction: Transaction,
-    /// Damaged records files, whose sound servers must move to a new segment.
+    /// Damaged records files, whose intact servers must move to a new segment.
     corrupt: Vec<FileId>,
 }
 
@@ -71,7 +76,7 @@ impl Writer {
         let mut corrupt = Vec::new();
         for mut entry in std::mem::take(&mut transaction.manifest.segments) {
             if verification == Verification::Checksum && open(&entry.records).is_none() {
-                if !salvage::sound_servers(folder, &mut entry, progress)? {
+                if !salvage::drop_corrupt_servers(folder, &mut entry, progress)? {
                     continue;
                 }
                 corrupt.push(entry.records.clone());
@@ -100,7 +105,11 @@ impl Writer {
     }
 
     /// Adds a copy of a segment that was written elsewhere.
-    pub(crate) fn adopt(&mut self, records: &[u8], index: &[u8]) -> Result<&mut SegmentEntry> {
+    pub(crate) fn import_segment(
+        &mut self,
+        records: &[u8],
+        index: &[u8],
+    ) -> Result<&mut SegmentEntry> {
         let out = self.new_files()?;
         let files =
             SegmentFiles { records: out.records.copy(records)?, index: out.index.copy(index)? };
@@ -108,7 +117,7 @@ impl Writer {
     }
 
     /// Adds a copy of a graph or of vectors.
-    pub(crate) fn adopt_file(&mut self, kind: FileKind, file: &SectionFile) -> Result<FileId> {
+    pub(crate) fn import_file(&mut self, kind: FileKind, file: &SectionFile) -> Result<FileId> {
         Ok(FileId::of(&self.transaction.create(kind)?.copy(file.bytes())?))
     }
 
@@ -172,8 +181,8 @@ impl Writer {
     pub(crate) fn commit(mut self, index: Option<IndexKind>, progress: &Progress) -> Result<()> {
         self.transaction.manifest.index = index.unwrap_or(self.transaction.manifest.index);
         self.compact(progress)?;
-        self.settle_graphs(progress)?;
-        // Windows cannot sweep away files that are still mapped.
+        self.update_graphs(progress)?;
+        // Windows cannot delete files that are still mapped.
         drop(self.before);
         self.transaction.commit(progress)
     }
@@ -187,13 +196,13 @@ impl Writer {
         let current @ Snapshot { segments, table, manifest, .. } = &self.current()?;
         self.transaction.manifest.launches.retain(|server, _| current.server(server).is_ok());
         // An earlier release stored URLs whole, and a removed server stays in its file.
-        let must_go = |records: &Records| {
+        let must_rewrite = |records: &Records| {
             self.corrupt.contains(&FileId::of(&records.file))
                 || records.slots().any(|slot| records.server(slot).origin.has_credentials())
         };
         let size = |segment: &Segment| Size {
             live: segment.live_tools() + segment.live_slots.len(),
-            stored: match must_go(&segment.records) {
+            stored: match must_rewrite(&segment.records) {
                 true => usize::MAX / 4,
                 false => segment.records.row_count() + segment.records.slots().len(),
             },
@@ -226,16 +235,16 @@ impl Writer {
         Ok(())
     }
 
-    fn settle_graphs(&mut self, progress: &Progress) -> Result<()> {
+    fn update_graphs(&mut self, progress: &Progress) -> Result<()> {
         let current = self.current()?;
-        let least_tools = match current.manifest.index {
+        let min_tools = match current.manifest.index {
             IndexKind::Hnsw => 1,
             IndexKind::Auto if current.tool_count() >= AUTO_GRAPH_TOOLS => AUTO_GRAPH_SEGMENT_TOOLS,
             IndexKind::Auto | IndexKind::Exact => usize::MAX,
         };
         for (number, segment) in current.segments.iter().enumerate() {
             let graph = match &segment.graph {
-                _ if segment.live_tools() < least_tools => None,
+                _ if segment.live_tools() < min_tools => None,
                 Some(graph) => Some(FileId::of(&graph.file)),
                 None => {
                     let out = self.transaction.create(FileKind::Graph)?;

@@ -12,14 +12,14 @@ use crate::{Error, Result};
 /// Marks the unreadable servers of `entry` as removed, so that a build loads them again.
 ///
 /// Returns false if the whole segment is lost.
-pub(super) fn sound_servers(
+pub(super) fn drop_corrupt_servers(
     folder: &Path,
     entry: &mut SegmentEntry,
     progress: &Progress,
 ) -> Result<bool> {
     let records = match entry.records.open(folder).and_then(Records::open) {
         Ok(records) => records,
-        // Such an error may pass, and says nothing about the content.
+        // Such an error may be transient, and says nothing about the content.
         Err(Error::Io { path, source }) if source.kind() != ErrorKind::NotFound => {
             return Err(Error::Io { path, source });
         }

@@ -1,5 +1,7 @@
-//! The files that a spec refers to: confined to what is not hidden in one folder, and fetched only
-//! when that is allowed.
+//! Loading the files that a spec's `$ref`s name.
+//!
+//! A spec may come from a stranger, so its references are confined to one folder (no path
+//! traversal), cannot read hidden files, and reach URLs only if fetching is on.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -31,12 +33,12 @@ impl fmt::Debug for RefScope {
     }
 }
 
-/// Another file that a spec asked for, and what it got.
+/// Another file that a spec referred to, as it was when the spec was read.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Reference {
     address: String,
-    /// A file that could not be read has none, and counts as changed once it can be.
-    pub(super) digest: Option<u64>,
+    /// A hash of the content. A file that could not be read has none, and counts as changed once it can be.
+    digest: Option<u64>,
 }
 
 impl Reference {
@@ -51,25 +53,25 @@ impl Reference {
     }
 }
 
-/// The surroundings of one source file. They remember what was asked of them.
+/// Loads the files that one source file refers to, and records each of them.
 pub struct RefLoader<'a> {
     file: &'a SourceFile,
     address: String,
-    asked: Mutex<Vec<Reference>>,
+    requested: Mutex<Vec<Reference>>,
 }
 
 impl SourceFile {
-    /// What this file's references can reach.
+    /// A loader for this file's references.
     pub fn ref_loader(&self) -> RefLoader<'_> {
         let address = match (self.url(), &self.content) {
             (Some(url), _) => url.to_owned(),
             (None, Some(_)) => String::new(),
             (None, None) => self.path.file_name().unwrap_or_default().to_string_lossy().into(),
         };
-        RefLoader { file: self, address, asked: Mutex::default() }
+        RefLoader { file: self, address, requested: Mutex::default() }
     }
 
-    /// Whether each of `references` would give today what it gave then.
+    /// Whether each of `references` still has the content that it had.
     pub fn references_unchanged(&self, references: &[Reference]) -> bool {
         let loader = self.ref_loader();
         let digest = |address| loader.get(address).ok().map(|content| xxh3_64(&content));
@@ -124,8 +126,8 @@ impl SourceFile {
 
 impl RefLoader<'_> {
     /// Every address that was asked for.
-    pub fn into_references(self) -> Vec<Reference> {
-        self.asked.into_inner().unwrap_or_default()
+    pub fn references(&self) -> Vec<Reference> {
+        self.requested.lock().map(|requested| requested.clone()).unwrap_or_default()
     }
 
     fn get(&self, address: &str) -> Result<Vec<u8>, Unread> {
@@ -139,7 +141,7 @@ impl RefLoader<'_> {
         let root = if root.as_os_str().is_empty() { Path::new(".") } else { root };
         let outside = || Unread::Outside(format!("the folder {}", root.display()));
         let path = folder.join(address);
-        // Asked first, since whether a hidden file exists is none of the spec's business.
+        // Checked first, so that the error does not reveal whether a hidden file exists.
         if is_hidden(
             &absolute_path(&path),
             &absolute_path(root),
@@ -156,7 +158,7 @@ impl RefLoader<'_> {
             }
             Ok(real) if !real.is_file() => Err(Unread::Failed("it is not an ordinary file".into())),
             Ok(real) => read_within_limit(&real).map_err(failed),
-            // Whether a file outside exists is none of the spec's business.
+            // The error must not reveal whether a file outside exists.
             Err(_) if !absolute_path(&path).starts_with(absolute_path(root)) => Err(outside()),
             Err(error) => Err(failed(error)),
         }
@@ -196,8 +198,8 @@ impl Files for RefLoader<'_> {
     fn read(&self, address: &str) -> Result<Vec<u8>, Unread> {
         let content = self.get(address);
         let digest = content.as_deref().ok().map(xxh3_64);
-        if let Ok(mut asked) = self.asked.lock() {
-            asked.push(Reference { address: address.to_owned(), digest });
+        if let Ok(mut requested) = self.requested.lock() {
+            requested.push(Reference { address: address.to_owned(), digest });
         }
         content
     }

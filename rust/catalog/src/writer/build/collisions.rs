@@ -1,4 +1,4 @@
-//! Tool ids that two servers can spell: `a` with a tool `b/c`, and `a/b` with a tool `c`.
+//! Id collisions: the tool `b/c` of a server `a` has the same id as the tool `c` of a server `a/b`.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +8,7 @@ use super::job::Loaded;
 use crate::reader::snapshot::Row;
 use crate::{Result, Snapshot};
 
-/// A warning for each such tool that concerns a server which was just `loaded`.
+/// A warning for each possible collision that involves a server which was just `loaded`.
 pub(super) fn warnings(
     before: &Snapshot,
     loaded: &[&Loaded],
@@ -24,10 +24,10 @@ pub(super) fn warnings(
         for (at, _) in inner.match_indices('/') {
             let (outer, rest) = (&inner[..at], &inner[at + 1..]);
             let names = match servers.get(outer) {
-                Some(Some(loaded)) => &loaded.slashed,
+                Some(Some(loaded)) => &loaded.names_with_slash,
                 Some(None) if inner_loaded.is_some() => {
                     if !stored.contains_key(outer) {
-                        stored.insert(outer, slashed_names(before, outer)?);
+                        stored.insert(outer, stored_names_with_slash(before, outer)?);
                     }
                     &stored[outer]
                 }
@@ -47,7 +47,7 @@ pub(super) fn warnings(
     Ok(warnings)
 }
 
-fn slashed_names(catalog: &Snapshot, server: &str) -> Result<Vec<String>> {
+fn stored_names_with_slash(catalog: &Snapshot, server: &str) -> Result<Vec<String>> {
     let at = catalog.slot_named(server)?;
     let rows = catalog.segments[at.segment].records.rows(at.slot);
     let names = rows.map(|row| Ok(catalog.card(Row { segment: at.segment, row })?.name));

@@ -1,4 +1,4 @@
-//! Signs that a source which still loads is broken, and should not replace its last good version.
+//! Detecting a source that still loads but is corrupt, so that its last good version is kept.
 
 use toolvane_ingest::{Reference, SourceFile};
 use toolvane_spec::json;
@@ -7,7 +7,7 @@ use crate::store::origin::Origin;
 use crate::store::redaction::redact_address;
 
 /// Whether `content` is JSON Lines that stop in the middle of a line.
-pub(super) fn is_cut_short(content: &[u8]) -> bool {
+pub(super) fn is_truncated(content: &[u8]) -> bool {
     let content = content.trim_ascii();
     let (Some(first), Some(last)) =
         (memchr::memchr(b'\n', content), memchr::memrchr(b'\n', content))

@@ -4,7 +4,7 @@ use toolvane_ingest::Progress;
 use toolvane_ingest::task::{self, Task};
 
 use super::Build;
-use super::job::{Job, Outcome, Outcomes};
+use super::job::{Job, Outcomes};
 use crate::Result;
 use crate::analysis::Table;
 use crate::store::sections::SectionWriter;
@@ -19,26 +19,26 @@ pub struct TaskOutput<B> {
 }
 
 impl Build {
-    /// The files that other machines can read, in at least `count` partitions of about equal bytes.
+    /// Splits the files that other machines can read into at least `count` tasks of similar size.
     pub fn tasks(&self, count: usize) -> Vec<Task> {
         let jobs = self.jobs(self.files.iter().filter(|file| task::is_distributable(file)), count);
         jobs.iter().map(|job| task::write(job, &job.files)).collect()
     }
 
     /// Takes in what [`run_task`] made of one of [`Self::tasks`].
-    pub fn accept(&mut self, shard: &TaskOutput<impl AsRef<[u8]>>) -> Result<()> {
-        if let Some((records, index)) = &shard.segment {
-            self.writer.adopt(records.as_ref(), index.as_ref())?;
+    pub fn accept(&mut self, output: &TaskOutput<impl AsRef<[u8]>>) -> Result<()> {
+        if let Some((records, index)) = &output.segment {
+            self.writer.import_segment(records.as_ref(), index.as_ref())?;
         }
-        let mut outcomes: Outcomes = task::decode(shard.outcomes.as_ref())?;
+        let mut outcomes: Outcomes = task::decode(output.outcomes.as_ref())?;
         // The fault may be the worker's, such as a stale mount, so these are tried again here.
-        outcomes.retain(|_, outcome| !matches!(outcome, Outcome::Failed(_)));
+        outcomes.retain(|_, outcome| !outcome.has_failed());
         self.outcomes.extend(outcomes);
         Ok(())
     }
 }
 
-/// Does one partition. It reads sources and writes nothing, so it can be repeated or lost at any point.
+/// Runs one task. It reads sources and writes nothing, so it can be repeated or lost at any point.
 pub fn run_task(task: &[u8], table: &Table, progress: &Progress) -> Result<TaskOutput<Vec<u8>>> {
     let job: Job = task::read(task, |job: &Job| &job.files)?;
     let out =

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-use toolvane_ingest::schedule::map_files;
-use toolvane_ingest::{Progress, Reference, Role, SourceFile, absolute_path, load};
+use toolvane_ingest::load::load_file;
+use toolvane_ingest::pipeline::{Outcome, process_files};
+use toolvane_ingest::{Progress, RefLoader, SourceFile, absolute_path};
 use toolvane_spec::EMENDER_VERSION;
 use toolvane_tools::{Api, Skipped};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -28,16 +29,14 @@ pub(super) struct Job {
     pub(super) stored: HashMap<String, Origin>,
 }
 
-/// What became of one file.
+/// What a file that could be used means for the catalog.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Outcome {
+pub(super) enum Update {
     Unchanged,
-    Failed(String),
-    /// It failed, unless it turns out to be a part of another spec.
-    Unversioned(String),
-    Loaded(Vec<Loaded>, Vec<Reference>),
+    Loaded(Vec<Loaded>),
 }
 
+/// One server that was written to the new segment.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Loaded {
     pub(super) server: String,
@@ -45,13 +44,13 @@ pub(super) struct Loaded {
     pub(super) repairs: BTreeSet<String>,
     pub(super) skipped: Vec<Skipped>,
     /// The names of its tools that hold a `/`.
-    pub(super) slashed: Vec<String>,
+    pub(super) names_with_slash: Vec<String>,
     /// The other files that it was made from.
     pub(super) files: Vec<String>,
 }
 
 /// Outcomes by the server id that their file was given.
-pub(super) type Outcomes = HashMap<String, Outcome>;
+pub(super) type Outcomes = HashMap<String, Outcome<Update>>;
 
 impl Job {
     pub(super) fn run(
@@ -61,7 +60,9 @@ impl Job {
         progress: &Progress,
     ) -> Result<(Outcomes, Option<SegmentFiles<SectionFile>>)> {
         SegmentWriter::write(out, table, |segment| {
-            let outcomes = map_files(&self.files, progress, |it| self.add(it, segment, progress))?;
+            let outcomes = process_files(&self.files, progress, |file, content, loader| {
+                self.add(file, content, loader, segment, progress)
+            })?;
             Ok(self.files.iter().map(|file| file.server.clone()).zip(outcomes).collect())
         })
     }
@@ -69,29 +70,30 @@ impl Job {
     fn add(
         &self,
         file: &SourceFile,
+        content: Vec<u8>,
+        loader: &RefLoader<'_>,
         segment: &SegmentWriter<'_>,
         progress: &Progress,
-    ) -> Result<Outcome> {
-        let content = match file.read() {
-            Ok(content) => content,
-            Err(error) => return Ok(Outcome::Failed(error.to_string())),
-        };
+    ) -> Result<Outcome<Update>> {
         let digest = xxh3_64_with_seed(&content, EMENDER_VERSION.into());
         let stored = self.stored.get(&file.server);
-        if stored.is_some_and(|it| it.digest == digest && file.references_unchanged(&it.references))
-        {
-            return Ok(Outcome::Unchanged);
+        if let Some(stored) = stored {
+            if stored.digest == digest && file.references_unchanged(&stored.references) {
+                return Ok(Outcome::Done(Update::Unchanged, stored.references.clone()));
+            }
+            if corruption::is_truncated(&content) {
+                return Ok(Outcome::Invalid("its last line is cut short".to_owned()));
+            }
         }
-        if stored.is_some() && corruption::is_cut_short(&content) {
-            return Ok(Outcome::Failed("its last line is cut short".to_owned()));
-        }
-        let (servers, references) = match load::read(file, content) {
-            (Ok(servers), Role::Spec(references)) => (servers, references),
-            (Err(cause), Role::Unversioned) => return Ok(Outcome::Unversioned(cause)),
-            (servers, _) => return Ok(Outcome::Failed(servers.err().unwrap_or_default())),
+        let servers = match load_file(file, content, loader) {
+            Ok(servers) => servers,
+            Err(error) => return Ok(Outcome::refused(&error, error.to_string())),
         };
+        let references = loader.references();
         if let Some(part) = stored.and_then(|it| corruption::broken_part(file, it, &references)) {
-            return Ok(Outcome::Failed(format!("it refers to {part}, which is missing or broken")));
+            return Ok(Outcome::Invalid(format!(
+                "it refers to {part}, which is missing or broken"
+            )));
         }
         let (source, name) = (source_of(file), file.server.clone());
         let origin = Origin { source, name, digest, references, servers: servers.len() };
@@ -103,12 +105,12 @@ impl Job {
             let codes = notes.iter().map(|note| note.code).filter(|code| code.is_repair());
             let repairs = BTreeSet::from_iter(codes).iter().map(ToString::to_string).collect();
             let names = api.entries.iter().map(|entry| &entry.card.name);
-            let slashed = names.filter(|name| name.contains('/')).cloned().collect();
+            let names_with_slash = names.filter(|name| name.contains('/')).cloned().collect();
             let (tools, skipped) = (api.entries.len(), api.skipped);
             let files = file.pulled_in(&origin.references);
-            loaded.push(Loaded { server, tools, repairs, skipped, slashed, files });
+            loaded.push(Loaded { server, tools, repairs, skipped, names_with_slash, files });
         }
-        Ok(Outcome::Loaded(loaded, origin.references))
+        Ok(Outcome::Done(Update::Loaded(loaded), origin.references))
     }
 }
 

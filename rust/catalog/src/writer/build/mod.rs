@@ -7,17 +7,19 @@ mod job;
 mod moves;
 mod reconcile;
 mod report;
+mod stored;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use toolvane_ingest::schedule::balance;
-use toolvane_ingest::{Progress, Source, SourceFile, discover};
+use toolvane_ingest::pipeline::Outcome;
+use toolvane_ingest::{Progress, Source, SourceFile, discover, partition};
 
 pub use self::distributed::{TaskOutput, run_task};
-use self::job::{Job, Outcome, Outcomes};
-use self::reconcile::{Stored, reconcile};
-pub use self::report::{Report, Skipped};
+use self::job::{Job, Outcomes};
+use self::reconcile::Reconciler;
+pub use self::report::Report;
+use self::stored::Stored;
 use crate::Result;
 use crate::analysis::identity::Identity;
 use crate::analysis::{Embedder, Table};
@@ -30,9 +32,9 @@ const SEGMENT_SOURCE_BYTES: u64 = 768 << 20;
 /// A build under way. It holds the catalog's lock, and dropping it changes nothing.
 pub struct Build {
     writer: Writer,
-    /// Where servers that are no longer found count as vanished.
+    /// The sources. A stored server below one of them is removed if its file is gone.
     roots: Vec<Source>,
-    /// Servers that their origin has stopped listing.
+    /// Servers that their MCP config no longer names.
     unlisted: Vec<String>,
     /// Servers that were listed live, each with the hash of its MCP entry.
     launches: Vec<(String, String)>,
@@ -57,7 +59,7 @@ impl Build {
         Ok(Self { writer, roots, unlisted, launches, files, outcomes, embedder: None })
     }
 
-    /// The name of the embedder that the catalog has, unless that is the token table.
+    /// The name of the embedder that the catalog has, unless it uses the static embeddings.
     pub fn recorded_embedder(&self) -> Option<&str> {
         self.writer.before.embedder()
     }
@@ -82,7 +84,7 @@ impl Build {
         Ok(())
     }
 
-    /// Of the servers that came from `origin`, counts all but the `listed` as vanished.
+    /// Removes the servers that came from the MCP config `origin` and are no longer `listed` in it.
     pub fn relist(&mut self, origin: &str, listed: &[String]) {
         let stored = self.writer.before.servers().filter(|it| it.source() == origin);
         self.unlisted.extend(stored.map(|it| it.id.clone()).filter(|id| !listed.contains(id)));
@@ -93,7 +95,7 @@ impl Build {
         self.launches.push((server, hash));
     }
 
-    /// Loads the files that no worker has, removes what has vanished, and commits.
+    /// Loads the files that no worker has, removes the servers whose files are gone, and commits.
     ///
     /// Unchanged files are skipped. Without an `index`, the catalog keeps its kind.
     pub fn finish(mut self, index: Option<IndexKind>, progress: &Progress) -> Result<Report> {
@@ -107,12 +109,13 @@ impl Build {
                 self.writer.push(&files);
             }
         }
-        let Self { writer, roots, unlisted, files, outcomes, .. } = &self;
-        let (report, dropped) =
-            reconcile(&writer.before, roots, unlisted, files, outcomes, progress)?;
+        let mut reconciler = Reconciler::new(&self.writer.before);
+        reconciler.apply_outcomes(&self.files, &self.outcomes)?;
+        reconciler.drop_deleted(&self.roots)?;
+        let (report, dropped) = reconciler.finish(&self.unlisted, progress)?;
         dropped.iter().try_for_each(|server| self.writer.remove(server))?;
         for (server, hash) in &self.launches {
-            if let Some(Outcome::Unchanged | Outcome::Loaded(..)) = self.outcomes.get(server) {
+            if let Some(Outcome::Done(..)) = self.outcomes.get(server) {
                 self.writer.pin_launch(server, hash);
             }
         }
@@ -121,10 +124,10 @@ impl Build {
         Ok(report)
     }
 
-    fn jobs<'a>(&self, files: impl Iterator<Item = &'a SourceFile>, least: usize) -> Vec<Job> {
+    fn jobs<'a>(&self, files: impl Iterator<Item = &'a SourceFile>, min_count: usize) -> Vec<Job> {
         let files: Vec<_> = files.cloned().collect();
         let bytes: u64 = files.iter().map(|file| file.bytes).sum();
-        let count = least.max(bytes.div_ceil(SEGMENT_SOURCE_BYTES) as usize);
+        let count = min_count.max(bytes.div_ceil(SEGMENT_SOURCE_BYTES) as usize);
         let stored = Stored::in_catalog(&self.writer.before);
         let known = |file: &SourceFile| {
             let mut origin = stored.origin(file)?.clone();
@@ -135,6 +138,6 @@ impl Build {
             Some((file.server.clone(), origin))
         };
         let job = |files: Vec<_>| Job { stored: files.iter().filter_map(known).collect(), files };
-        balance(files, count).into_iter().map(job).collect()
+        partition(files, count).into_iter().map(job).collect()
     }
 }

@@ -14,22 +14,23 @@ impl Moves {
     /// Takes the old and the new path of each server that now comes from another file.
     ///
     /// A folder has moved if it is gone, and half its servers or more are back below one of the
-    /// `roots`, each in its old place. One namesake could be chance, beside an unmounted disk.
+    /// `roots`, each in its old place. One file of the same name could be chance, while the old
+    /// folder is only unmounted.
     pub(super) fn among(paths: &[(&str, String)], roots: &[Source], before: &Snapshot) -> Self {
         let bases = Vec::from_iter(roots.iter().map(Source::absolute_base));
-        let mut arrivals = HashMap::<(&Path, &Path), usize>::default();
+        let mut matches = HashMap::<(&Path, &Path), usize>::default();
         for (old, new) in paths {
             for base in &bases {
                 if let Some(old_base) = old_base(Path::new(old), Path::new(new), base) {
-                    *arrivals.entry((old_base, base)).or_default() += 1;
+                    *matches.entry((old_base, base)).or_default() += 1;
                 }
             }
         }
-        arrivals.retain(|(old, _), arrived| {
+        matches.retain(|(old, _), count| {
             let held = before.servers().filter(|it| Path::new(it.source()).starts_with(old));
-            matches!(old.try_exists(), Ok(false)) && 2 * *arrived >= held.count()
+            matches!(old.try_exists(), Ok(false)) && 2 * *count >= held.count()
         });
-        Self(arrivals.into_keys().map(|(old, new)| (old.into(), new.into())).collect())
+        Self(matches.into_keys().map(|(old, new)| (old.into(), new.into())).collect())
     }
 
     /// Where a file that was at `source` would be now.

@@ -4,155 +4,188 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use foldhash::HashMap;
+use toolvane_ingest::pipeline::Outcome;
 use toolvane_ingest::task::missing_result;
-use toolvane_ingest::{Parts, Progress, Source, SourceFile};
+use toolvane_ingest::{Parts, Progress, Reference, Source, SourceFile};
 
 use super::collisions;
-use super::job::{Outcome, Outcomes, source_of};
+use super::job::{Loaded, Outcomes, Update, source_of};
 use super::moves::Moves;
 use super::report::Report;
-use crate::store::origin::Origin;
+use super::stored::Stored;
 use crate::store::records::Server;
-use crate::store::redaction::redact_address;
 use crate::{Error, Result, Snapshot};
 
-/// The live servers of a catalog, by the file that they came from and the id that it was given.
-pub(super) struct Stored<'a>(HashMap<(String, &'a str), Vec<&'a Server>>);
-
-impl<'a> Stored<'a> {
-    pub(super) fn in_catalog(catalog: &'a Snapshot) -> Self {
-        let mut by_file: HashMap<_, Vec<_>> = HashMap::default();
-        for server in catalog.servers() {
-            by_file
-                .entry((redact_address(server.source()), &*server.origin.name))
-                .or_default()
-                .push(server);
-        }
-        Self(by_file)
-    }
-
-    fn of(&self, file: &SourceFile) -> Vec<&'a Server> {
-        let source = redact_address(&source_of(file));
-        let by_file: &HashMap<(String, &str), _> = &self.0;
-        by_file.get(&(source, &file.server)).cloned().unwrap_or_default()
-    }
-
-    /// How `file` was last read, if the catalog still has all that it gave.
-    pub(super) fn origin(&self, file: &SourceFile) -> Option<&'a Origin> {
-        let servers = self.of(file);
-        let origin = &servers.first()?.origin;
-        let whole =
-            servers.len() == origin.servers && servers.iter().all(|it| it.origin == *origin);
-        whole.then_some(origin)
-    }
+/// Compares a build's outcomes with the catalog as it was. Call its three steps in order.
+pub(super) struct Reconciler<'a> {
+    before: &'a Snapshot,
+    stored: Stored<'a>,
+    report: Report,
+    /// The file that each server of this build comes from.
+    owners: HashMap<&'a str, &'a SourceFile>,
+    loaded: Vec<&'a Loaded>,
+    /// Stored servers whose file has failed, and which stay as they are.
+    kept: BTreeSet<&'a str>,
+    /// Stored servers that are replaced or removed.
+    dropped: BTreeSet<&'a str>,
+    /// The old and the new source of each server that now comes from another file.
+    relocated: Vec<(&'a str, String)>,
+    warnings: Warnings,
 }
 
-/// Returns the report, and the servers of `before` that have been replaced or have vanished.
-pub(super) fn reconcile(
-    before: &Snapshot,
-    roots: &[Source],
-    unlisted: &[String],
-    files: &[SourceFile],
-    outcomes: &Outcomes,
-    progress: &Progress,
-) -> Result<(Report, BTreeSet<String>)> {
-    let (stored, mut report) = (Stored::in_catalog(before), Report::default());
-    let mut givers: HashMap<&str, &SourceFile> = HashMap::default();
-    let mut claim = |server, file| match givers.insert(server, file) {
-        None => Ok(()),
-        Some(first) => {
-            let (first, second) = (first.path.clone(), file.path.clone());
-            Err(toolvane_ingest::Error::SameServer { server: server.to_owned(), first, second })
+/// By kind, since only the first of each kind is shown.
+#[derive(Default)]
+struct Warnings {
+    source_changed: Vec<String>,
+    emptied: Vec<String>,
+    dangling_link: Vec<String>,
+}
+
+impl<'a> Reconciler<'a> {
+    pub(super) fn new(before: &'a Snapshot) -> Self {
+        Self {
+            before,
+            stored: Stored::in_catalog(before),
+            report: Report::default(),
+            owners: HashMap::default(),
+            loaded: Vec::new(),
+            kept: BTreeSet::new(),
+            dropped: BTreeSet::new(),
+            relocated: Vec::new(),
+            warnings: Warnings::default(),
         }
-    };
-    let parts = Parts::of(files.iter().filter_map(|file| match outcomes.get(&file.server)? {
-        Outcome::Loaded(_, references) => Some((file, &references[..])),
-        Outcome::Unchanged => Some((file, &stored.origin(file)?.references[..])),
-        _ => None,
-    }));
-    let (mut dropped, mut kept) = (BTreeSet::new(), BTreeSet::new());
-    let (mut arrived, mut relocated, mut emptied) = (Vec::new(), Vec::new(), Vec::new());
-    let mut taken_over = Vec::new();
-    for file in files {
-        let earlier = stored.of(file).into_iter().map(|server| server.id.as_str());
-        match outcomes.get(&file.server).ok_or_else(|| missing_result(file))? {
-            Outcome::Unchanged => {
-                report.unchanged += earlier.len();
-                if let Some(origin) = stored.origin(file) {
-                    report.list_files(file, file.pulled_in(&origin.references));
-                }
-                earlier.into_iter().try_for_each(|server| claim(server, file))?;
-            }
-            Outcome::Unversioned(_) if parts.contains(file) && earlier.len() == 0 => {}
-            Outcome::Failed(cause) | Outcome::Unversioned(cause)
-                if earlier.len() > 0 || before.server(&file.server).is_ok() =>
-            {
-                kept.insert(file.server.as_str());
-                report.skip(file, None, format!("{cause}; its last good version is kept"));
-            }
-            Outcome::Failed(cause) | Outcome::Unversioned(cause) => {
-                report.skip(file, None, cause.clone())
-            }
-            Outcome::Loaded(servers, _) => {
-                dropped.extend(earlier);
-                for loaded in servers {
-                    claim(&loaded.server, file)?;
-                    report.load(file, loaded);
-                    arrived.push(loaded);
-                    if let Ok(old) = before.server(&loaded.server) {
-                        let now = source_of(file);
-                        if old.source() != now {
-                            taken_over.extend(takeover(old, &now));
-                            relocated.push((old.source(), now));
-                        }
-                        if loaded.tools == 0 && old.tools > 0 {
-                            emptied.push(format!("the server {:?} has lost all its tools", old.id));
-                        }
-                        dropped.insert(&old.id);
-                    }
+    }
+
+    /// Step 1: takes in what became of each file.
+    pub(super) fn apply_outcomes(
+        &mut self,
+        files: &'a [SourceFile],
+        outcomes: &'a Outcomes,
+    ) -> Result<()> {
+        let parts = Parts::of(files.iter().filter_map(|file| match outcomes.get(&file.server)? {
+            Outcome::Done(_, references) => Some((file, &references[..])),
+            _ => None,
+        }));
+        for file in files {
+            match outcomes.get(&file.server).ok_or_else(|| missing_result(file))? {
+                Outcome::Done(Update::Unchanged, references) => self.unchanged(file, references)?,
+                Outcome::Done(Update::Loaded(servers), _) => self.changed(file, servers)?,
+                Outcome::Unversioned(_)
+                    if parts.contains(file) && self.stored.of(file).is_empty() => {}
+                Outcome::Unreadable(why) | Outcome::Unversioned(why) | Outcome::Invalid(why) => {
+                    self.failed(file, why);
                 }
             }
         }
+        Ok(())
     }
 
-    let moves = Moves::among(&relocated, roots, before);
-    let unclaimed = |id: &&str| !givers.contains_key(id);
-    let (mut stranded, mut proven) = (Vec::new(), BTreeSet::new());
-    for server in before.servers().filter(|it| unclaimed(&&*it.id) && !kept.contains(&*it.id)) {
-        let source = &moves.follow(Path::new(server.source()));
-        let Some(root) = roots.iter().find(|root| root.covers(source)) else { continue };
-        if let Some(link) = source.ancestors().find(|it| it.is_symlink() && !it.exists()) {
-            stranded.push(format!("{} leads nowhere, so {:?} is kept", link.display(), server.id));
-        // A file that cannot be looked for, in a folder that cannot be entered, has not vanished.
-        } else if matches!(source.try_exists(), Ok(false)) {
-            let is_below = |file: &&SourceFile| root.covers(Path::new(&source_of(file)));
-            if !proven.contains(&root.path) && !givers.values().any(is_below) {
-                return Err(Error::NoSpecLeft(root.path.clone()));
+    /// Step 2: drops the stored servers whose file was below one of the `roots` and is gone.
+    ///
+    /// It fails if that root has no usable spec left, as when its disk is not mounted.
+    pub(super) fn drop_deleted(&mut self, roots: &[Source]) -> Result<()> {
+        let moves = Moves::among(&self.relocated, roots, self.before);
+        let mut usable_roots = BTreeSet::new();
+        for server in self.before.servers() {
+            if self.owners.contains_key(&*server.id) || self.kept.contains(&*server.id) {
+                continue;
             }
-            proven.insert(&root.path);
-            dropped.insert(&server.id);
-        }
-    }
-    for warnings in
-        [taken_over, emptied, stranded, collisions::warnings(before, &arrived, &dropped)?]
-    {
-        match &warnings[..] {
-            [] => {}
-            [only] => progress.warn(only.clone()),
-            [first, more @ ..] => {
-                progress.warn(format!("{first}, and {} more like it", more.len()))
+            let source = &moves.follow(Path::new(server.source()));
+            let Some(root) = roots.iter().find(|root| root.covers(source)) else { continue };
+            if let Some(link) = source.ancestors().find(|it| it.is_symlink() && !it.exists()) {
+                let warning =
+                    format!("{} leads nowhere, so {:?} is kept", link.display(), server.id);
+                self.warnings.dangling_link.push(warning);
+                continue;
+            }
+            // A file in a folder that cannot be entered is not known to be gone.
+            if matches!(source.try_exists(), Ok(false)) {
+                let is_below = |file: &&SourceFile| root.covers(Path::new(&source_of(file)));
+                if usable_roots.insert(&root.path) && !self.owners.values().any(is_below) {
+                    return Err(Error::NoSpecLeft(root.path.clone()));
+                }
+                self.dropped.insert(&server.id);
             }
         }
+        Ok(())
     }
-    dropped.extend(unlisted.iter().map(String::as_str));
-    report.removed = dropped.iter().copied().filter(unclaimed).count();
-    Ok((report, dropped.into_iter().map(str::to_owned).collect()))
-}
 
-/// A warning, if the file at `now` replaces a server whose own source is still there.
-fn takeover(old: &Server, now: &str) -> Option<String> {
-    let (id, before) = (&old.id, old.source());
-    Path::new(before)
-        .exists()
-        .then(|| format!("the server {id:?} now comes from {now}, not from {before}"))
+    /// Step 3: gives the warnings, and returns the report and the stored servers to remove.
+    ///
+    /// `unlisted` are those that their MCP config no longer names.
+    pub(super) fn finish(
+        mut self,
+        unlisted: &'a [String],
+        progress: &Progress,
+    ) -> Result<(Report, BTreeSet<String>)> {
+        let collisions = collisions::warnings(self.before, &self.loaded, &self.dropped)?;
+        let Warnings { source_changed, emptied, dangling_link } = self.warnings;
+        for warnings in [source_changed, emptied, dangling_link, collisions] {
+            match &warnings[..] {
+                [] => {}
+                [only] => progress.warn(only.clone()),
+                [first, more @ ..] => {
+                    progress.warn(format!("{first}, and {} more like it", more.len()))
+                }
+            }
+        }
+        self.dropped.extend(unlisted.iter().map(String::as_str));
+        let removed = self.dropped.iter().filter(|&id| !self.owners.contains_key(id)).count();
+        let dropped = self.dropped.into_iter().map(str::to_owned).collect();
+        Ok((Report { removed, ..self.report }, dropped))
+    }
+
+    fn unchanged(&mut self, file: &'a SourceFile, references: &[Reference]) -> Result<()> {
+        let servers = self.stored.of(file);
+        self.report.unchanged += servers.len();
+        self.report.list_files(file, file.pulled_in(references));
+        servers.into_iter().try_for_each(|server| self.claim(&server.id, file))
+    }
+
+    fn changed(&mut self, file: &'a SourceFile, servers: &'a [Loaded]) -> Result<()> {
+        self.dropped.extend(self.stored.of(file).into_iter().map(|server| server.id.as_str()));
+        for loaded in servers {
+            self.claim(&loaded.server, file)?;
+            self.report.load(file, loaded);
+            self.loaded.push(loaded);
+            if let Ok(old) = self.before.server(&loaded.server) {
+                self.replace(old, loaded, source_of(file));
+            }
+        }
+        Ok(())
+    }
+
+    fn failed(&mut self, file: &'a SourceFile, reason: &str) {
+        if self.stored.of(file).is_empty() && self.before.server(&file.server).is_err() {
+            self.report.skip(file, None, reason.to_owned());
+        } else {
+            self.kept.insert(&file.server);
+            self.report.skip(file, None, format!("{reason}; its last good version is kept"));
+        }
+    }
+
+    /// Drops `old` for the server with its id that was loaded from `source`.
+    fn replace(&mut self, old: &'a Server, new: &Loaded, source: String) {
+        let (id, old_source) = (&old.id, old.source());
+        if old_source != source {
+            // If the old file is gone, it has only been moved.
+            if Path::new(old_source).exists() {
+                let warning =
+                    format!("the server {id:?} now comes from {source}, not from {old_source}");
+                self.warnings.source_changed.push(warning);
+            }
+            self.relocated.push((old_source, source));
+        }
+        if new.tools == 0 && old.tools > 0 {
+            self.warnings.emptied.push(format!("the server {id:?} has lost all its tools"));
+        }
+        self.dropped.insert(id);
+    }
+
+    /// Records that `server` comes from `file`, and fails if another file gives it too.
+    fn claim(&mut self, server: &'a str, file: &'a SourceFile) -> Result<()> {
+        let Some(first) = self.owners.insert(server, file) else { return Ok(()) };
+        let (server, first, second) = (server.to_owned(), first.path.clone(), file.path.clone());
+        Err(toolvane_ingest::Error::SameServer { server, first, second }.into())
+    }
 }

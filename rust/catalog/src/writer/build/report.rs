@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use toolvane_ingest::SourceFile;
+use toolvane_ingest::load::Skipped;
 
 use super::job::Loaded;
 
@@ -16,7 +17,7 @@ pub struct Report {
     pub repaired: usize,
     /// Servers that the catalog already had as they are.
     pub unchanged: usize,
-    /// Servers that have vanished from the sources.
+    /// Servers that are no longer in the sources.
     pub removed: usize,
     /// For each kind of repair, how many servers needed it.
     pub repairs: BTreeMap<String, usize>,
@@ -24,17 +25,6 @@ pub struct Report {
     pub skipped: Vec<Skipped>,
     /// For each spec that pulled in other files, their paths or URLs.
     pub files: BTreeMap<String, Vec<String>>,
-}
-
-/// A file or an operation that was left out.
-#[derive(Debug, Serialize)]
-pub struct Skipped {
-    /// The file.
-    pub source: String,
-    /// The operation, unless the whole file was left out.
-    pub pointer: Option<String>,
-    /// The cause.
-    pub reason: String,
 }
 
 impl Report {
@@ -57,6 +47,6 @@ impl Report {
     }
 
     pub(super) fn skip(&mut self, file: &SourceFile, pointer: Option<String>, reason: String) {
-        self.skipped.push(Skipped { source: file.path.display().to_string(), pointer, reason });
+        self.skipped.push(Skipped::new(file, pointer, reason));
     }
 }

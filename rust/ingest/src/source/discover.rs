@@ -1,0 +1,191 @@
+//! Finding the files behind each source, and giving each file its server id.
+
+use std::path::Path;
+use std::{fs, io};
+
+use walkdir::WalkDir;
+
+use super::{GLOBBING, Source, SourceFile};
+use crate::{Error, Result};
+
+const EXTENSIONS: [&str; 5] = ["json", "jsonl", "ndjson", "yaml", "yml"];
+
+/// The files of all `sources` in order of server id. No two may have the same id.
+pub fn discover(sources: &[Source]) -> Result<Vec<SourceFile>> {
+    distinct(list(sources)?)
+}
+
+/// Like [`discover`], but `pets.yaml` beside `pets.json` keeps its extension in its id.
+pub(crate) fn discover_keeping_extensions(sources: &[Source]) -> Result<Vec<SourceFile>> {
+    let mut files = list(sources)?;
+    for same_id in files.chunk_by_mut(|a, b| a.server == b.server) {
+        same_id.sort_by(|a, b| a.path.cmp(&b.path));
+        let stem = same_id[0].path.with_extension("");
+        for other in same_id[1..].iter_mut().filter(|it| it.path.with_extension("") == stem) {
+            other.server += &format!(".{}", other.path.extension().unwrap_or_default().display());
+        }
+    }
+    files.sort_by(|a, b| a.server.cmp(&b.server));
+    distinct(files)
+}
+
+fn distinct(files: Vec<SourceFile>) -> Result<Vec<SourceFile>> {
+    match files.array_windows().find(|[a, b]| a.server == b.server) {
+        Some([first, second]) => Err(Error::SameServer {
+            server: first.server.clone(),
+            first: first.path.clone(),
+            second: second.path.clone(),
+        }),
+        None => Ok(files),
+    }
+}
+
+/// Lists the files of all `sources` in order of server id, leaving out hidden ones.
+///
+/// What cannot be entered or examined is listed too, so that reading it reports the cause.
+pub(crate) fn list(sources: &[Source]) -> Result<Vec<SourceFile>> {
+    let mut files = Vec::new();
+    for source in sources {
+        let path = &source.path;
+        let whole = |bytes| SourceFile {
+            server: source.name.clone().unwrap_or_else(|| id_of_file(path)),
+            path: path.clone(),
+            bytes,
+            content: source.content.clone(),
+            scope: source.scope.clone(),
+        };
+        if let Some(content) = &source.content {
+            files.push(whole(content.len() as u64));
+            continue;
+        }
+        if let Some(pattern) = source.pattern() {
+            files.extend(matches(source, pattern)?);
+            continue;
+        }
+        let metadata = match fs::metadata(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                return Err(Error::MissingSource(path.clone()));
+            }
+            found => found.map_err(|source| Error::Io { path: path.clone(), source })?,
+        };
+        if metadata.is_dir() {
+            let found = files_below(source, path, path)?;
+            if found.is_empty() {
+                return Err(Error::EmptySource(path.clone()));
+            }
+            files.extend(found);
+        } else {
+            files.push(whole(metadata.len()));
+        }
+    }
+    files.sort_by(|a, b| a.server.cmp(&b.server));
+    files.dedup_by(|a, b| a.server == b.server && a.path == b.path);
+    Ok(files)
+}
+
+/// The specs that a pattern matches, and those in the folders that it matches.
+fn matches(source: &Source, pattern: &str) -> Result<Vec<SourceFile>> {
+    let (base, mut files) = (source.base(), Vec::new());
+    // `glob` leaves out a leading `./`.
+    let base = base.strip_prefix(".").unwrap_or(&base);
+    for path in glob::glob_with(pattern, GLOBBING).into_iter().flatten() {
+        let path = path.unwrap_or_else(|unreadable| unreadable.path().to_owned());
+        if path.is_dir() {
+            files.extend(files_below(source, base, &path)?);
+        } else if has_spec_extension(&path) || !pattern.ends_with('*') {
+            let bytes = path.metadata().map_or(0, |metadata| metadata.len());
+            files.push(source.found(base, path, bytes));
+        }
+    }
+    if files.is_empty() { Err(Error::MissingSource(source.path.clone())) } else { Ok(files) }
+}
+
+fn files_below(source: &Source, base: &Path, folder: &Path) -> Result<Vec<SourceFile>> {
+    fs::read_dir(folder).map_err(|source| Error::Io { path: folder.into(), source })?;
+    let walk = WalkDir::new(folder).min_depth(1).follow_links(true).into_iter();
+    let files = walk
+        .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+        .filter_map(|entry| match entry {
+            Ok(entry) if entry.file_type().is_file() && has_spec_extension(entry.path()) => {
+                let bytes = entry.metadata().map_or(0, |metadata| metadata.len());
+                Some((entry.into_path(), bytes))
+            }
+            Err(error) if error.loop_ancestor().is_none() => error
+                .path()
+                .filter(|path| path.is_dir() || has_spec_extension(path))
+                .map(|path| (path.to_owned(), 0)),
+            _ => None,
+        })
+        .map(|(path, bytes)| source.found(base, path, bytes));
+    Ok(files.collect())
+}
+
+fn has_spec_extension(path: &Path) -> bool {
+    path.extension().is_some_and(|found| EXTENSIONS.iter().any(|e| found.eq_ignore_ascii_case(e)))
+}
+
+fn id_of_file(file: &Path) -> String {
+    let stem = file.file_stem().unwrap_or_default();
+    let generic = ["openapi", "swagger"].iter().any(|name| stem.eq_ignore_ascii_case(name));
+    let folder = generic.then(|| fs::canonicalize(file.with_file_name(".")).ok()).flatten();
+    folder.as_deref().and_then(Path::file_name).unwrap_or(stem).to_string_lossy().into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn folder_with(files: &[&str]) -> tempfile::TempDir {
+        let folder = tempfile::tempdir().unwrap();
+        for file in files {
+            let path = folder.path().join(file);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, "{}").unwrap();
+        }
+        folder
+    }
+
+    fn ids(folder: &Path, arguments: &[&str]) -> Result<Vec<String>> {
+        let root = folder.to_str().unwrap();
+        let source = |argument: &&str| {
+            let (name, path) = argument.split_once('@').unwrap();
+            let name = name.strip_suffix('=').map(str::to_owned);
+            Source { name, ..Source::new(format!("{root}{path}")) }
+        };
+        let sources = Vec::from_iter(arguments.iter().map(source));
+        Ok(discover(&sources)?.into_iter().map(|file| file.server).collect())
+    }
+
+    #[test]
+    fn ids_follow_the_path_that_was_given() {
+        let folder = folder_with(&[
+            "a.com/v1.2.JSON",
+            "shop/openapi.yaml",
+            "k=v.yml",
+            "notes.txt",
+            ".git/x.json",
+        ]);
+        let cases: &[(&[&str], &[&str])] = &[
+            (&["@"], &["a.com/v1.2", "k=v", "shop/openapi"]),
+            (&["@/*/*.yaml", "all=@/*.com"], &["all/a.com/v1.2", "shop/openapi"]),
+            (&["@/**/*"], &["a.com/v1.2", "k=v", "shop/openapi"]),
+            (&["acme=@/a.com"], &["acme/v1.2"]),
+            (&["@/shop/openapi.yaml", "@/k=v.yml"], &["k=v", "shop"]),
+            (&["store=@/shop/openapi.yaml"], &["store"]),
+            (&["@/a.com", "@/a.com/v1.2.JSON"], &["v1.2"]),
+        ];
+        for (arguments, expected) in cases {
+            assert_eq!(ids(folder.path(), arguments).unwrap(), *expected, "{arguments:?}");
+        }
+    }
+
+    #[test]
+    fn missing_empty_and_clashing_sources_are_errors() {
+        let folder = folder_with(&["both/a.json", "both/a.yaml", "empty/notes.txt"]);
+        let error = |argument| ids(folder.path(), &[argument]).unwrap_err();
+        assert!(matches!(error("@/nowhere"), Error::MissingSource(_)));
+        assert!(matches!(error("@/*/*.yml"), Error::MissingSource(_)));
+        assert!(matches!(error("@/empty"), Error::EmptySource(_)));
+        assert!(matches!(error("@/both"), Error::SameServer { server, .. } if server == "a"));
+    }
+}
