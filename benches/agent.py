@@ -130,7 +130,7 @@ def corpus_tasks(places: dict[str, tuple]) -> list[Task]:
     ids = {" ".join(place): id for id, place in places.items()}
     lookups = scoring.corpus_lookups()
     return [
-        Task(raw.text, [hinted.request], [frozenset(map(ids.get, raw.relevant))])
+        Task(raw.text, [hinted.query], [frozenset(map(ids.get, raw.relevant))])
         for raw, hinted in zip(lookups["raw"], lookups["hinted"], strict=True)
     ]
 

@@ -70,11 +70,11 @@ class Baselines:
         return KEYWORD_SHARE * keywords + (1 - KEYWORD_SHARE) * self._cosines(lookup)
 
     def _routed(self, lookup: Lookup) -> np.ndarray:
-        request, hint = query_vectors([lookup.text, lookup.hint or lookup.text])
+        query, hint = query_vectors([lookup.text, lookup.hint or lookup.text])
         # A lone server may have no description, and so a cosine of about zero.
         servers = (self._servers @ hint).clip(0.01)
         is_kept = np.isin(self._owner, np.argsort(-servers)[:ROUTED_SERVERS])
-        s, t = servers[self._owner], self._tools @ request
+        s, t = servers[self._owner], self._tools @ query
         return np.where(is_kept, s * t * np.maximum(s, t), -1)
 
 

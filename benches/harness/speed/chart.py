@@ -97,4 +97,4 @@ def _panels(results: Figures) -> Iterator[Panel]:
     if "stack, raw" in (it := results.get("search", {})):
         rival = "The Python stack", it["stack, raw"]["median_ms"]
         ours = {"toolvane": it["ours, raw"]["median_ms"]}
-        yield Panel("Search", "the median request, embedding included", "ms", rival, ours)
+        yield Panel("Search", "the median query, embedding included", "ms", rival, ours)

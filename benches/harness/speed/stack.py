@@ -27,7 +27,7 @@ from toolvane.embedding.runtime import hub_file
 
 METHODS = {"get", "put", "post", "delete", "options", "head", "patch", "trace"}
 # What MiniLM reads of a tool and of a query, with [CLS] and [SEP]. Its time grows in proportion.
-TOOL_PIECES, REQUEST_PIECES = 24, 128
+TOOL_PIECES, QUERY_PIECES = 24, 128
 TITLE_WORDS = 5
 TEXTS_PER_BATCH = 16
 CANDIDATES = 100
@@ -116,15 +116,15 @@ class Hybrid:
         self._stemmer = Stemmer.Stemmer("english")
         self._vectors = np.load(folder / "vectors.npy")
         self._graph = Index.restore(str(folder / "graph.usearch"))
-        self._model = Model(REQUEST_PIECES, threads=2)
+        self._model = Model(QUERY_PIECES, threads=2)
 
     def search(self, text: str, *, server: str | None, k: int = DEPTH) -> list[Row]:
-        request = f"{server}: {text}" if server else text
+        query = f"{server}: {text}" if server else text
         [terms] = bm25s.tokenize(
-            words(request), stemmer=self._stemmer, return_ids=False, show_progress=False
+            words(query), stemmer=self._stemmer, return_ids=False, show_progress=False
         )
         keywords = self._keywords.get_scores(terms)
-        [vector] = self._model.run([self._model.tokenizer.encode(request).ids])
+        [vector] = self._model.run([self._model.tokenizer.encode(query).ids])
         nearest = self._graph.search(vector, CANDIDATES).keys.astype(np.int64)
         matching = np.argpartition(-keywords, min(CANDIDATES, len(keywords) - 1))[:CANDIDATES]
         rows = np.union1d(nearest, matching)

@@ -21,8 +21,8 @@ def hub_file(repository: str, name: str) -> Path:
     """Return a file of a model's repository, downloading it unless it is in the hub's cache."""
     from huggingface_hub.constants import HF_HUB_CACHE
 
-    # The cache's layout is documented, and importing the hub's own reader costs more than loading
-    # the model.
+    # The cache's layout is documented. Importing the hub's own reader would make a search from
+    # the command line about 30% slower.
     cached = Path(HF_HUB_CACHE, "models--" + repository.replace("/", "--"))
     if (main := cached / "refs/main").is_file():
         file = cached / "snapshots" / main.read_text().strip() / name

@@ -7,6 +7,6 @@ from toolvane import _core
 
 
 @cache
-def static_embeddings() -> _core.Table:
+def static_embeddings() -> _core.StaticEmbeddings:
     """Return the embeddings, which are opened once and shared by all threads."""
-    return _core.Table(Path(__file__).parents[1] / "data")
+    return _core.StaticEmbeddings(Path(__file__).parents[1] / "data")

@@ -56,7 +56,7 @@ def rag(
 
 
 def context(passages: Sequence[Passage]) -> str:
-    """What goes before a request. No passage can close its own block or open another."""
+    """What goes before the user's message. No passage can close its own block or open another."""
     blocks = [
         f'<passage source="{html.escape(it.source)}" line="{it.line}">\n'
         f"{_TAG_START.sub('&lt;', it.text)}\n</passage>"

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use criterion::{Criterion, Throughput};
 use toolvane_catalog::Scan;
-use toolvane_catalog::analysis::Table;
+use toolvane_catalog::analysis::StaticEmbeddings;
 use toolvane_spec::{Options, convert, json};
 use toolvane_tools::Api;
 
@@ -23,7 +23,7 @@ const ROWS: usize = 125_000;
 
 fn main() {
     let source = std::fs::read(Path::new(ROOT).join(SPEC)).expect("`make corpus` installs it");
-    let table = Table::open(&Path::new(ROOT).join("python/toolvane/data")).unwrap();
+    let table = StaticEmbeddings::open(&Path::new(ROOT).join("python/toolvane/data")).unwrap();
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
     let mut criterion = Criterion::default()
         .sample_size(20)

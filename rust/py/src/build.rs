@@ -12,7 +12,7 @@ use crate::catalog::to_json;
 use crate::errors::{self, UsageError};
 use crate::search::PyEmbedder;
 use crate::sources::PySource;
-use crate::table::PyTable;
+use crate::static_embeddings::PyStaticEmbeddings;
 use crate::threads;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
@@ -41,7 +41,7 @@ impl PyBuild {
         py: Python<'_>,
         sources: Vec<PySource>,
         folder: PathBuf,
-        table: &PyTable,
+        table: &PyStaticEmbeddings,
         index: Option<&str>,
         threads: Option<isize>,
         absolute: bool,
@@ -114,7 +114,7 @@ fn index_kind(name: Option<&str>) -> PyResult<Option<IndexKind>> {
 fn run_build_task(
     py: Python<'_>,
     task: PyBackedBytes,
-    table: &PyTable,
+    table: &PyStaticEmbeddings,
     threads: Option<isize>,
 ) -> PyResult<TaskOutputParts<Vec<u8>>> {
     let table = Arc::clone(&table.0);
@@ -128,7 +128,7 @@ fn merge(
     py: Python<'_>,
     shards: Vec<PathBuf>,
     folder: PathBuf,
-    table: &PyTable,
+    table: &PyStaticEmbeddings,
     index: Option<&str>,
     threads: Option<isize>,
     progress: Option<Bound<'_, PyAny>>,
@@ -141,7 +141,12 @@ fn merge(
 }
 
 #[pyfunction]
-fn remove(py: Python<'_>, folder: PathBuf, servers: Vec<String>, table: &PyTable) -> PyResult<()> {
+fn remove(
+    py: Python<'_>,
+    folder: PathBuf,
+    servers: Vec<String>,
+    table: &PyStaticEmbeddings,
+) -> PyResult<()> {
     let table = Arc::clone(&table.0);
     threads::run(py, None, None, move |it| toolvane_catalog::remove(&folder, &servers, &table, it))?
         .map_err(errors::catalog)
@@ -149,7 +154,12 @@ fn remove(py: Python<'_>, folder: PathBuf, servers: Vec<String>, table: &PyTable
 
 /// Returns a message for each file that is missing or damaged, after any repair.
 #[pyfunction]
-fn verify(py: Python<'_>, folder: PathBuf, table: &PyTable, repair: bool) -> PyResult<Vec<String>> {
+fn verify(
+    py: Python<'_>,
+    folder: PathBuf,
+    table: &PyStaticEmbeddings,
+    repair: bool,
+) -> PyResult<Vec<String>> {
     let table = Arc::clone(&table.0);
     threads::run(py, None, None, move |progress| {
         if repair {

@@ -8,7 +8,7 @@ use pyo3::types::PyString;
 use toolvane_catalog::Snapshot;
 
 use crate::errors;
-use crate::table::PyTable;
+use crate::static_embeddings::PyStaticEmbeddings;
 use crate::threads;
 use crate::tool::PyTool;
 
@@ -22,7 +22,7 @@ pub struct PySnapshot(pub Arc<Snapshot>);
 #[pymethods]
 impl PySnapshot {
     #[new]
-    fn new(py: Python<'_>, folder: PathBuf, table: &PyTable) -> PyResult<Self> {
+    fn new(py: Python<'_>, folder: PathBuf, table: &PyStaticEmbeddings) -> PyResult<Self> {
         let table = Arc::clone(&table.0);
         threads::run(py, None, None, move |progress| Snapshot::open(&folder, &table, progress))?
             .map(|snapshot| Self(Arc::new(snapshot)))

@@ -19,7 +19,7 @@ mod objects;
 mod request;
 mod search;
 mod sources;
-mod table;
+mod static_embeddings;
 mod text;
 mod threads;
 mod tool;
@@ -33,7 +33,7 @@ static ALLOCATOR: allocator::Prefetching = allocator::Prefetching;
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     sources::register(module)?;
-    table::register(module)?;
+    static_embeddings::register(module)?;
     text::register(module)?;
     convert::register(module)?;
     validate::register(module)?;

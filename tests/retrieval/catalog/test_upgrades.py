@@ -34,9 +34,9 @@ def build_with_another_table(specs, folder, scratch):
     # With other rows too, vectors that were kept by mistake would rank differently.
     content[64 : 10 << 20] = content[64 : 10 << 20][::-1]
     table.write_bytes(content)
-    _core.Build([prepare(specs)], folder, _core.Table(table.parent), "hnsw", None, False).finish(
-        None
-    )
+    _core.Build(
+        [prepare(specs)], folder, _core.StaticEmbeddings(table.parent), "hnsw", None, False
+    ).finish(None)
 
 
 def test_outdated_indexes_are_rebuilt_on_disk_from_the_records(specs, folder, tmp_path, caplog):

@@ -57,7 +57,7 @@ def build(
         started and listed. NAME=SOURCE sets a server id or a prefix of ids. A URL needs it, and
         so does a config beside other sources, unless `toolvane trust` has recorded it.
     embedder
-        `onnx:REPOSITORY`, `onnx:FOLDER` or `openai:MODEL`, in place of the built-in token table.
+        `onnx:REPOSITORY`, `onnx:FOLDER` or `openai:MODEL`, in place of the static embeddings.
         A catalog keeps its embedder.
     """
     given = with_stdin(sources)

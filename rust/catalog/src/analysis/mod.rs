@@ -10,6 +10,6 @@ mod wordpiece;
 mod words;
 
 pub use embedder::Embedder;
-pub use static_embeddings::Table;
+pub use static_embeddings::StaticEmbeddings;
 pub(crate) use terms::{fold, term};
 pub(crate) use words::{compounds, prose, words};

@@ -26,14 +26,14 @@ const MAGIC: [u8; 8] = *b"TVTABLE1";
 const BLOCK: usize = 64;
 
 /// A vector for each WordPiece token, memory-mapped.
-pub struct Table {
+pub struct StaticEmbeddings {
     vocabulary: Vocabulary,
     file: Mmap,
     dimensions: usize,
     fingerprint: u64,
 }
 
-impl Table {
+impl StaticEmbeddings {
     /// Opens the table in `folder`. Rows are read from disk when first used.
     pub fn open(folder: &Path) -> io::Result<Self> {
         Self::read(folder).map_err(|error| {
@@ -165,11 +165,11 @@ mod tests {
         bytes
     }
 
-    fn open(bytes: &[u8]) -> io::Result<Table> {
+    fn open(bytes: &[u8]) -> io::Result<StaticEmbeddings> {
         let folder = tempfile::tempdir()?;
         fs::write(folder.path().join("vocabulary.txt"), "[UNK]\npet\n##s\n")?;
         fs::write(folder.path().join("table.bin"), bytes)?;
-        Table::open(folder.path())
+        StaticEmbeddings::open(folder.path())
     }
 
     #[test]
@@ -179,7 +179,7 @@ mod tests {
         let expected: Vec<_> = (0..DIMENSIONS)
             .map(|column| f32::from(cell(1, column)) + 2.0 * f32::from(cell(2, column)))
             .collect();
-        for sum in [Table::sum, Table::sum_portable] {
+        for sum in [StaticEmbeddings::sum, StaticEmbeddings::sum_portable] {
             let mut out = [f32::NAN; DIMENSIONS];
             sum(&table, &[1, 2, 0, 1], &mut out);
             assert_eq!(out[..], expected);

@@ -12,7 +12,7 @@ use super::postings::{Impact, Label, RowTerms, Vocabulary};
 use super::space::{Space, SpaceRows};
 use super::token_cache::{FieldText, TokenCache};
 use super::traits::Traits;
-use crate::analysis::{Table, floats};
+use crate::analysis::{StaticEmbeddings, floats};
 use crate::store::sections::append_json;
 
 const TOOLS_PER_JOB: usize = 256;
@@ -37,13 +37,13 @@ pub(crate) struct Rows {
 
 /// Makes the rows of one segment, from any number of threads.
 pub(crate) struct Analyzer<'a> {
-    table: &'a Table,
+    table: &'a StaticEmbeddings,
     vocabulary: &'a Vocabulary,
     idle: Mutex<Vec<Worker<'a>>>,
 }
 
 impl<'a> Analyzer<'a> {
-    pub(crate) fn new(table: &'a Table, vocabulary: &'a Vocabulary) -> Self {
+    pub(crate) fn new(table: &'a StaticEmbeddings, vocabulary: &'a Vocabulary) -> Self {
         Self { table, vocabulary, idle: Mutex::default() }
     }
 
@@ -88,7 +88,7 @@ struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(table: &'a Table, vocabulary: &'a Vocabulary) -> Self {
+    fn new(table: &'a StaticEmbeddings, vocabulary: &'a Vocabulary) -> Self {
         let tokens = TokenCache::new(table, vocabulary);
         Self { tokens, fields: Default::default(), accumulator: Accumulator::new(table) }
     }
@@ -178,7 +178,7 @@ impl<'a> Worker<'a> {
 
 /// Sums one tool's fields: its BM25F term frequencies, and its vector.
 struct Accumulator<'a> {
-    table: &'a Table,
+    table: &'a StaticEmbeddings,
     /// By term number and [`Part`], and zero for all but the terms in `seen`.
     frequencies: Vec<[f32; 3]>,
     seen: Vec<u32>,
@@ -194,7 +194,7 @@ struct FieldSum {
 }
 
 impl<'a> Accumulator<'a> {
-    fn new(table: &'a Table) -> Self {
+    fn new(table: &'a StaticEmbeddings) -> Self {
         let vector = vec![0.0; table.dimensions()];
         let empty = |_| FieldSum { pieces: Vec::new(), vector: vector.clone(), length: 0.0 };
         let sums = std::array::from_fn(empty);

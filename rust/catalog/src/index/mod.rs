@@ -26,7 +26,7 @@ use self::offsets::offsets;
 use self::postings::{Postings, RowTerms, Vocabulary};
 use self::space::{Space, SpaceRows};
 use self::traits::Traits;
-use crate::analysis::Table;
+use crate::analysis::StaticEmbeddings;
 use crate::store::sections::{SectionFile, SectionWriter};
 use crate::{Error, Result};
 
@@ -35,7 +35,7 @@ use crate::{Error, Result};
 const VERSION: u64 = 4;
 
 /// Equal for two indexes only if they were derived in the same way.
-fn fingerprint(table: &Table) -> [u64; 2] {
+fn fingerprint(table: &StaticEmbeddings) -> [u64; 2] {
     [VERSION, table.fingerprint()]
 }
 
@@ -44,7 +44,7 @@ pub(crate) fn write(
     mut file: SectionWriter,
     batches: &[Rows],
     vocabulary: &Vocabulary,
-    table: &Table,
+    table: &StaticEmbeddings,
 ) -> Result<SectionFile> {
     file.section("fingerprint", &fingerprint(table))?;
     let terms = Vec::from_iter(batches.iter().map(|rows| &rows.terms));
@@ -76,7 +76,7 @@ pub(crate) struct Index {
 }
 
 impl Index {
-    pub(crate) fn open(file: SectionFile, table: &Table) -> Result<Self> {
+    pub(crate) fn open(file: SectionFile, table: &StaticEmbeddings) -> Result<Self> {
         if file.section::<u64>("fingerprint")? != fingerprint(table) {
             return Err(Error::Outdated(file.path().to_owned()));
         }

@@ -7,7 +7,7 @@ use toolvane_spec::json::Text;
 
 use super::postings::{Label, Vocabulary};
 use crate::analysis;
-use crate::analysis::Table;
+use crate::analysis::StaticEmbeddings;
 
 /// Names and short descriptions recur from tool to tool, so those up to this length are kept whole.
 const LONGEST_PHRASE: usize = 128;
@@ -65,7 +65,7 @@ fn span(range: &Range<u32>) -> Range<usize> {
 
 /// One thread's cache of tokenized words and phrases.
 pub(super) struct TokenCache<'a> {
-    table: &'a Table,
+    table: &'a StaticEmbeddings,
     vocabulary: &'a Vocabulary,
     words: HashMap<Text, Word>,
     phrases: HashMap<Text, Phrase>,
@@ -76,7 +76,7 @@ pub(super) struct TokenCache<'a> {
 }
 
 impl<'a> TokenCache<'a> {
-    pub(super) fn new(table: &'a Table, vocabulary: &'a Vocabulary) -> Self {
+    pub(super) fn new(table: &'a StaticEmbeddings, vocabulary: &'a Vocabulary) -> Self {
         Self {
             table,
             vocabulary,

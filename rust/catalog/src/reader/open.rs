@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use toolvane_ingest::Progress;
 
-use crate::analysis::Table;
+use crate::analysis::StaticEmbeddings;
 use crate::reader::segment::IfOutdated;
 use crate::store::manifest::Manifest;
 use crate::{Error, Result, Snapshot};
@@ -14,7 +14,7 @@ impl Snapshot {
     /// Opens the catalog in `folder` without ever writing to it.
     pub(crate) fn read_only(
         folder: &Path,
-        table: &Arc<Table>,
+        table: &Arc<StaticEmbeddings>,
         progress: &Progress,
     ) -> Result<Self> {
         latest(folder, table, None, IfOutdated::RebuildInMemory(progress))
@@ -55,7 +55,7 @@ impl Snapshot {
 
 pub(crate) fn latest(
     folder: &Path,
-    table: &Arc<Table>,
+    table: &Arc<StaticEmbeddings>,
     earlier: Option<&Snapshot>,
     if_outdated: IfOutdated<'_>,
 ) -> Result<Snapshot> {

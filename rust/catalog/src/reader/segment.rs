@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use toolvane_ingest::Progress;
 
-use crate::analysis::Table;
+use crate::analysis::StaticEmbeddings;
 use crate::index::analyzer::Analyzer;
 use crate::index::graph::Graph;
 use crate::index::postings::Vocabulary;
@@ -43,7 +43,7 @@ impl Segment {
     pub(crate) fn open(
         folder: &Path,
         entry: &SegmentEntry,
-        table: &Table,
+        table: &StaticEmbeddings,
         open: &[Segment],
         if_outdated: IfOutdated<'_>,
     ) -> Result<Self> {
@@ -117,7 +117,7 @@ impl Segment {
 /// Derives the index of `records` anew, removed servers included, since rows keep their numbers.
 pub(crate) fn reindex(
     records: &Records,
-    table: &Table,
+    table: &StaticEmbeddings,
     out: SectionWriter,
     progress: &Progress,
 ) -> Result<SectionFile> {

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use serde::Serialize;
 use toolvane_tools::{Card, Tool};
 
-use crate::analysis::Table;
+use crate::analysis::StaticEmbeddings;
 use crate::index::Index;
 use crate::index::keys::{Keys, id_key};
 use crate::reader::segment::{IfOutdated, Segment};
@@ -48,7 +48,7 @@ pub struct Info {
 
 /// An open catalog.
 pub struct Snapshot {
-    pub(crate) table: Arc<Table>,
+    pub(crate) table: Arc<StaticEmbeddings>,
     pub(crate) segments: Vec<Segment>,
     pub(crate) manifest: Manifest,
     /// The live servers in order of id.
@@ -61,7 +61,7 @@ impl Snapshot {
     pub(crate) fn of(
         folder: &Path,
         manifest: &Manifest,
-        table: &Arc<Table>,
+        table: &Arc<StaticEmbeddings>,
         earlier: Option<&Snapshot>,
         if_outdated: IfOutdated<'_>,
     ) -> Result<Self> {

@@ -29,7 +29,7 @@ pub struct Searcher {
 }
 
 impl Searcher {
-    /// A searcher that scores with what `ranking.json` and `interpreter.bin` hold.
+    /// `weights` and `adapter` are the contents of `ranking.json` and `interpreter.bin`.
     pub fn new(snapshot: Arc<Snapshot>, weights: &[u8], adapter: &[u8]) -> Result<Self> {
         Ok(Self {
             ranker: Ranker::new(weights, adapter, snapshot.table.dimensions())?,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use toolvane_ingest::Progress;
 
-use crate::analysis::Table;
+use crate::analysis::StaticEmbeddings;
 use crate::store::lock::IfLocked;
 use crate::store::manifest::{FileId, Manifest};
 use crate::store::transaction::Transaction;
@@ -17,7 +17,7 @@ use crate::{Error, Result};
 pub fn remove(
     folder: &Path,
     servers: &[String],
-    table: &Arc<Table>,
+    table: &Arc<StaticEmbeddings>,
     progress: &Progress,
 ) -> Result<()> {
     Manifest::read(folder)?;
@@ -41,7 +41,7 @@ pub fn verify(folder: &Path) -> Result<Vec<Error>> {
 }
 
 /// Rebuilds every index and graph that is missing or damaged, and drops unreadable servers.
-pub fn repair(folder: &Path, table: &Arc<Table>, progress: &Progress) -> Result<()> {
+pub fn repair(folder: &Path, table: &Arc<StaticEmbeddings>, progress: &Progress) -> Result<()> {
     Manifest::read(folder)?;
     let transaction = Transaction::begin(folder, IfLocked::Wait, progress)?;
     Writer::recover(transaction, table, Verification::Checksum, progress)?.commit(None, progress)

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use toolvane_ingest::Progress;
 use toolvane_tools::Api;
 
-use crate::analysis::Table;
+use crate::analysis::StaticEmbeddings;
 use crate::store::manifest::IndexKind;
 use crate::store::records::Records;
 use crate::store::sections::to_json;
@@ -24,7 +24,7 @@ use crate::{Error, Result, Snapshot};
 pub fn merge(
     shards: &[PathBuf],
     folder: &Path,
-    table: &Arc<Table>,
+    table: &Arc<StaticEmbeddings>,
     index: Option<IndexKind>,
     progress: &Progress,
 ) -> Result<()> {

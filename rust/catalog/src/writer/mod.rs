@@ -21,7 +21,7 @@ use toolvane_ingest::Progress;
 use self::compaction::Size;
 use self::segment_writer::{SegmentFiles, SegmentWriter};
 use crate::analysis::identity::Identity;
-use crate::analysis::{Embedder, Table};
+use crate::analysis::{Embedder, StaticEmbeddings};
 use crate::index::{Index, graph};
 use crate::reader::segment::{IfOutdated, Segment, reindex};
 use crate::store::lock::IfLocked;
@@ -55,7 +55,11 @@ pub(crate) struct Writer {
 
 impl Writer {
     /// Takes the catalog in `folder` or a new one, once no other writer has it.
-    pub(crate) fn begin(folder: &Path, table: &Arc<Table>, progress: &Progress) -> Result<Self> {
+    pub(crate) fn begin(
+        folder: &Path,
+        table: &Arc<StaticEmbeddings>,
+        progress: &Progress,
+    ) -> Result<Self> {
         let transaction = Transaction::begin(folder, IfLocked::Wait, progress)?;
         Self::recover(transaction, table, Verification::Trailer, progress)
     }
@@ -63,7 +67,7 @@ impl Writer {
     /// Starts by replacing the derived files that are outdated, missing or damaged.
     pub(crate) fn recover(
         mut transaction: Transaction,
-        table: &Arc<Table>,
+        table: &Arc<StaticEmbeddings>,
         verification: Verification,
         progress: &Progress,
     ) -> Result<Self> {

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use toolvane_spec::Note;
 use toolvane_tools::Api;
 
-use crate::analysis::Table;
+use crate::analysis::StaticEmbeddings;
 use crate::index::analyzer::{Analyzer, Rows};
 use crate::index::postings::Vocabulary;
 use crate::reader::segment::Segment;
@@ -30,7 +30,7 @@ impl SegmentWriter<'_> {
     /// Writes the servers that `fill` delivers. If it delivers none, there is no segment.
     pub(crate) fn write<T>(
         out: SegmentFiles<SectionWriter>,
-        table: &Table,
+        table: &StaticEmbeddings,
         fill: impl FnOnce(&SegmentWriter<'_>) -> Result<T>,
     ) -> Result<(T, Option<SegmentFiles<SectionFile>>)> {
         let vocabulary = Vocabulary::default();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use toolvane_ingest::Progress;
 
 use super::{Verification, Writer};
-use crate::analysis::Table;
+use crate::analysis::StaticEmbeddings;
 use crate::reader::open::latest;
 use crate::reader::segment::IfOutdated;
 use crate::store::lock::IfLocked;
@@ -18,7 +18,7 @@ impl Snapshot {
     ///
     /// Indexes that another version derived are rebuilt from the records: on disk if the catalog
     /// can be written just now, and otherwise in memory.
-    pub fn open(folder: &Path, table: &Arc<Table>, progress: &Progress) -> Result<Self> {
+    pub fn open(folder: &Path, table: &Arc<StaticEmbeddings>, progress: &Progress) -> Result<Self> {
         match latest(folder, table, None, IfOutdated::Fail) {
             Err(Error::Outdated(_)) => {}
             opened => return opened,

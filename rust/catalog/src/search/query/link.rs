@@ -24,7 +24,7 @@ pub(crate) struct Link {
     pub(crate) topic: f32,
     /// The weight of its provider's name.
     pub(crate) provider: f32,
-    /// How surely a name in the query is its provider's, however common that word is.
+    /// How likely a name in the query is its provider's, however common that word is.
     pub(crate) provider_named: f32,
     /// The IDF of the words of its name that the query lacks.
     pub(crate) unmatched_idf: f32,

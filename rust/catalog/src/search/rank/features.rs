@@ -49,7 +49,7 @@ const fn rerank(
     Feature { name, description, value: Value::Reranked(value) }
 }
 
-/// The "action" is the query without the service's name and without literal values.
+/// Below, the "action" is the query without the service's name and without literal values.
 #[rustfmt::skip]
 const FEATURES: [Feature; 60] = [
     feature("bias", |_| 1.0,

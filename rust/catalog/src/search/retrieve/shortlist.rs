@@ -23,7 +23,7 @@ const SKIM_ROWS: usize = 32;
 /// A graph is asked for the depth divided by this, since keywords and servers supply the rest.
 const GRAPH_SHARE: usize = 4;
 /// A graph is slow and misses much when a filter leaves under one in this many of its rows.
-const MAX_GRAPH_SELECTIVITY: usize = 4;
+const MAX_FILTER_RATIO: usize = 4;
 /// A graph knows nothing of names, so the best servers are scanned too, within these limits.
 const BEST_SERVERS: usize = 256;
 const BEST_SERVERS_ROWS: usize = 24_000;
@@ -96,7 +96,7 @@ impl<'a> Shortlist<'a> {
         let allowed: usize = plan.allowed_rows.iter().sum();
         let oversampled = depth.saturating_mul(OVERSAMPLING);
         let (mut best, mut approximate) = (TopK::new(depth), self.search_graphs(&plan, depth)?);
-        // Other models' vectors may all point much the same way, which leaves little in the signs.
+        // Other models' vectors may all point much the same way, which makes their signs alike.
         if allowed / MIN_REDUCTION > oversampled && self.view.has_static_vectors() {
             approximate.extend(self.scan_binary(&plan.scanned, oversampled)?);
         } else {
@@ -130,8 +130,7 @@ impl<'a> Shortlist<'a> {
         }
         let graphs: Vec<_> = (segments.iter().zip(&allowed_rows))
             .map(|(segment, &count)| {
-                let pays =
-                    count > depth && count * MAX_GRAPH_SELECTIVITY >= segment.records.row_count();
+                let pays = count > depth && count * MAX_FILTER_RATIO >= segment.records.row_count();
                 segment.graph.as_deref().filter(|_| pays)
             })
             .collect();

@@ -6,7 +6,7 @@ use toolvane_ingest::task::{self, Task};
 use super::Build;
 use super::job::{Job, Outcomes};
 use crate::Result;
-use crate::analysis::Table;
+use crate::analysis::StaticEmbeddings;
 use crate::store::sections::SectionWriter;
 use crate::writer::segment_writer::SegmentFiles;
 
@@ -39,7 +39,11 @@ impl Build {
 }
 
 /// Runs one task. It reads sources and writes nothing, so it can be repeated or lost at any point.
-pub fn run_task(task: &[u8], table: &Table, progress: &Progress) -> Result<TaskOutput<Vec<u8>>> {
+pub fn run_task(
+    task: &[u8],
+    table: &StaticEmbeddings,
+    progress: &Progress,
+) -> Result<TaskOutput<Vec<u8>>> {
     let job: Job = task::read(task, |job: &Job| &job.files)?;
     let out =
         SegmentFiles { records: SectionWriter::in_memory(), index: SectionWriter::in_memory() };

@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::corruption;
 use crate::Result;
-use crate::analysis::Table;
+use crate::analysis::StaticEmbeddings;
 use crate::store::origin::Origin;
 use crate::store::records::Server;
 use crate::store::sections::{SectionFile, SectionWriter};
@@ -56,7 +56,7 @@ impl Job {
     pub(super) fn run(
         &self,
         out: SegmentFiles<SectionWriter>,
-        table: &Table,
+        table: &StaticEmbeddings,
         progress: &Progress,
     ) -> Result<(Outcomes, Option<SegmentFiles<SectionFile>>)> {
         SegmentWriter::write(out, table, |segment| {

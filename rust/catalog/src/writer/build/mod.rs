@@ -22,7 +22,7 @@ pub use self::report::Report;
 use self::stored::Stored;
 use crate::Result;
 use crate::analysis::identity::Identity;
-use crate::analysis::{Embedder, Table};
+use crate::analysis::{Embedder, StaticEmbeddings};
 use crate::store::manifest::IndexKind;
 use crate::writer::Writer;
 
@@ -48,7 +48,7 @@ impl Build {
     pub fn begin(
         sources: &[Source],
         folder: &Path,
-        table: &Arc<Table>,
+        table: &Arc<StaticEmbeddings>,
         progress: &Progress,
     ) -> Result<Self> {
         let files = discover(sources)?;

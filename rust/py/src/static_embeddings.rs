@@ -6,17 +6,17 @@ use std::sync::Arc;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
-use toolvane_catalog::analysis::Table;
+use toolvane_catalog::analysis::StaticEmbeddings;
 
 /// WordPiece tokens and static vectors. Lone surrogates in a text count for nothing.
-#[pyclass(name = "Table", module = "toolvane._core", frozen)]
-pub struct PyTable(pub Arc<Table>);
+#[pyclass(name = "StaticEmbeddings", module = "toolvane._core", frozen)]
+pub struct PyStaticEmbeddings(pub Arc<StaticEmbeddings>);
 
 #[pymethods]
-impl PyTable {
+impl PyStaticEmbeddings {
     #[new]
     fn open(py: Python<'_>, folder: PathBuf) -> PyResult<Self> {
-        Ok(Self(Arc::new(py.detach(|| Table::open(&folder))?)))
+        Ok(Self(Arc::new(py.detach(|| StaticEmbeddings::open(&folder))?)))
     }
 
     #[getter]
@@ -39,5 +39,5 @@ impl PyTable {
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<PyTable>()
+    module.add_class::<PyStaticEmbeddings>()
 }
