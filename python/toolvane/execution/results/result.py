@@ -128,13 +128,13 @@ def unshortened(result: Result) -> Result:
 
 
 def as_file(result: Result) -> bytes | None:
-    """A binary or text reply in the bytes that it came in, but for any secret. None for JSON."""
+    """A binary reply or an HTTP reply's text, as it came but for any secret. Otherwise None."""
     if isinstance(result.data, bytes):
         return result._mask.data(result.data)
     body = unshortened(result).body
-    if not isinstance(body, str):
+    if result.status is None or not isinstance(body, str):
         return None
-    return result.raw if result.status is not None and body == result.data else body.encode()
+    return result.raw if body == result.data else body.encode()
 
 
 def _shortened(result: Result, room: int) -> Result:
