@@ -19,7 +19,7 @@ def as_text(value: Any, marked: Callable[[], Schema]) -> Any:
     if not _has_exact(value):
         return value
     root = marked()
-    return _spelt(value, [root], root.get("$defs", {}))
+    return _with_strings(value, [root], root.get("$defs", {}))
 
 
 def _has_exact(value: Any) -> bool:
@@ -28,16 +28,16 @@ def _has_exact(value: Any) -> bool:
     return isinstance(value, Exact)
 
 
-def _spelt(value: Any, schemas: list[Any], named: Schema) -> Any:
+def _with_strings(value: Any, schemas: list[Any], named: Schema) -> Any:
     branches = list(_branches(schemas, named))
     if isinstance(value, dict):
         return {
-            key: _spelt(member, [it for b in branches for it in _of_member(b, key)], named)
+            key: _with_strings(member, [it for b in branches for it in _of_member(b, key)], named)
             for key, member in value.items()
         }
     if isinstance(value, list):
         return [
-            _spelt(item, [_of_item(branch, at) for branch in branches], named)
+            _with_strings(item, [_of_item(branch, at) for branch in branches], named)
             for at, item in enumerate(value)
         ]
     is_decimal = isinstance(value, Exact) and any(MARK in branch for branch in branches)

@@ -37,7 +37,7 @@ class Function:
         self._arguments = self._model()
 
     def listing(self) -> dict[str, Any]:
-        prose, parameters = read_docstring(inspect.getdoc(_written(self._function)))
+        prose, parameters = read_docstring(inspect.getdoc(_unwrapped(self._function)))
         schema = {key: value for key, value in self._arguments.schema.items() if key != "title"}
         describe(schema, parameters)
         listing = {"name": self.name, "description": prose, "inputSchema": schema}
@@ -86,7 +86,7 @@ class Function:
         fields: dict[str, Any] = {
             _field_name(at): self._field(p) for at, p in enumerate(parameters)
         }
-        module = getattr(_written(self._function), "__module__", None) or __name__
+        module = getattr(_unwrapped(self._function), "__module__", None) or __name__
         with building():
             model = create_model("Arguments", __config__=_CONFIG, __module__=module, **fields)
         return Typed(model)
@@ -103,7 +103,7 @@ class Function:
 
     def _resolve(self, annotation: object) -> Any:
         """`annotation` with its strings evaluated where the function was written."""
-        names = getattr(_written(self._function), "__globals__", {})
+        names = getattr(_unwrapped(self._function), "__globals__", {})
         holder = SimpleNamespace(__annotations__={"it": annotation})
         try:
             return typing.get_type_hints(holder, names, include_extras=True)["it"]
@@ -118,7 +118,7 @@ def find(source: object) -> Iterator[Function]:
     if type(source).__module__.startswith("toolvane."):
         raise UsageError(f"cannot make tools from a {type(source).__name__}'s own methods")
     if is_function(source):
-        name = getattr(source, "__name__", None) or getattr(_written(source), "__name__", "")
+        name = getattr(source, "__name__", None) or getattr(_unwrapped(source), "__name__", "")
         if not name.isidentifier():
             raise UsageError(f"{source!r} has no name to give its tool")
         yield Function(name, source)
@@ -132,7 +132,7 @@ def find(source: object) -> Iterator[Function]:
 
 
 def is_function(value: object) -> typing.TypeGuard[Callable[..., Any]]:
-    return callable(value) and inspect.isroutine(_written(value))
+    return callable(value) and inspect.isroutine(_unwrapped(value))
 
 
 def _public_names(source: object) -> list[str]:
@@ -150,10 +150,10 @@ def _public_names(source: object) -> list[str]:
     return [name for name in names if not name.startswith("_")]
 
 
-def _written(function: Any) -> Any:
+def _unwrapped(function: Any) -> Any:
     """The function under any decorators and partial applications."""
     function = inspect.unwrap(function)
-    return _written(function.func) if isinstance(function, functools.partial) else function
+    return _unwrapped(function.func) if isinstance(function, functools.partial) else function
 
 
 def _field_name(position: int) -> str:

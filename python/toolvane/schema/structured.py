@@ -10,8 +10,8 @@ from toolvane.schema.toolset import Toolset
 
 T = TypeVar("T")
 
-# Providers want an object at the root, so any other value travels as this member of one.
-_BOX = "value"
+# Providers want an object at the root, so any other value is wrapped in one under this key.
+_WRAPPER_KEY = "value"
 
 
 class ReplySchema(dict[str, Any], Generic[T]):
@@ -29,8 +29,8 @@ class ReplySchema(dict[str, Any], Generic[T]):
         target = named.get(schema.get("$ref", "").removeprefix("#/$defs/"), schema)
         self._is_boxed = target.get("type") != "object"
         if self._is_boxed:
-            closed = {"required": [_BOX], "additionalProperties": False}
-            schema = {"type": "object", "properties": {_BOX: schema}, **closed}
+            closed = {"required": [_WRAPPER_KEY], "additionalProperties": False}
+            schema = {"type": "object", "properties": {_WRAPPER_KEY: schema}, **closed}
         [tool] = application([{"name": "reply", "inputSchema": schema | {"$defs": named}}]).tools
         self._toolset = Toolset([tool], dialect, strict=strict, budget=None)
         super().__init__(self._toolset.schema(tool))
@@ -45,9 +45,9 @@ class ReplySchema(dict[str, Any], Generic[T]):
         if not self._is_boxed:
             return self._typed.load(value)
         try:
-            return self._typed.load(value[_BOX])
+            return self._typed.load(value[_WRAPPER_KEY])
         except ArgumentsError as error:
-            moved = (dataclasses.replace(p, pointer=f"/{_BOX}{p.pointer}") for p in error.problems)
+            moved = (dataclasses.replace(p, pointer=f"/{_WRAPPER_KEY}{p.pointer}") for p in error.problems)
             raise ArgumentsError(moved) from error
 
     def __reduce__(self) -> tuple[Any, ...]:

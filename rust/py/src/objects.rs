@@ -27,26 +27,26 @@ pub fn value<'py>(py: Python<'py>, value: &Json) -> PyResult<Bound<'py, PyAny>> 
 
 /// Arguments as a tree. What JSON cannot hold raises an `ArgumentsError` that says where it is.
 pub fn json(arguments: &Bound<'_, PyAny>) -> PyResult<Json> {
-    read(arguments, ARGUMENT_DEPTH).map_err(|Foreign { found, steps }| {
+    read(arguments, ARGUMENT_DEPTH).map_err(|NotJson { found, steps }| {
         let at = pointer::join(steps.iter().rev().map(Text::as_str));
         errors::arguments(&[Problem::mismatch("not-json", &at, "a JSON value".into(), found)])
     })
 }
 
 /// Something that JSON cannot hold, and the way back from it to the root.
-struct Foreign {
+struct NotJson {
     found: String,
     steps: Vec<Text>,
 }
 
-fn read(value: &Bound<'_, PyAny>, room: usize) -> Result<Json, Foreign> {
-    let foreign = |found: &str| Foreign { found: found.to_owned(), steps: Vec::new() };
+fn read(value: &Bound<'_, PyAny>, depth_left: usize) -> Result<Json, NotJson> {
+    let foreign = |found: &str| NotJson { found: found.to_owned(), steps: Vec::new() };
     let text = |text: &Bound<'_, PyString>| {
         text.to_str().map(Text::from).map_err(|_| foreign("a string with a lone surrogate"))
     };
     let below = |step: Text, value: &Bound<'_, PyAny>| {
         let too_deep = || foreign(&format!("nesting deeper than {ARGUMENT_DEPTH} levels"));
-        read(value, room.checked_sub(1).ok_or_else(too_deep)?).map_err(|mut foreign| {
+        read(value, depth_left.checked_sub(1).ok_or_else(too_deep)?).map_err(|mut foreign| {
             foreign.steps.push(step);
             foreign
         })

@@ -124,7 +124,7 @@ impl PyTool {
         errors::problems(py, &py.detach(|| self.0.validate(&arguments)).map_err(errors::tool)?)
     }
 
-    /// Returns the mended arguments, unless something is still wrong with them.
+    /// Returns the repaired arguments, unless something is still wrong with them.
     fn repair<'py>(&self, arguments: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
         let (py, mut arguments) = (arguments.py(), objects::json(arguments)?);
         match &*py.detach(|| self.0.repair(&mut arguments)).map_err(errors::tool)? {

@@ -10,7 +10,7 @@ use crate::Code;
 /// How many files one spec may refer to.
 pub(crate) const MAX_FILES: usize = 20_000;
 
-/// The surroundings of one spec.
+/// Loads the files that one spec refers to.
 pub trait Files: Sync {
     /// The spec's own address: its file name or its URL.
     fn address(&self) -> &str;
@@ -52,7 +52,7 @@ impl Unread {
     }
 }
 
-/// The surroundings of a spec that has none.
+/// The loader for a spec without a location, which can refer to no other file.
 pub struct Alone;
 
 impl Files for Alone {

@@ -142,7 +142,7 @@ pub(crate) fn is_composed(schema: &Object) -> bool {
     schema.keys().any(|key| matches!(&**key, "$ref" | "allOf" | "anyOf" | "oneOf" | "not" | "if"))
 }
 
-/// Makes `schema` demand `member` as well.
+/// Adds `member` to the `allOf` of `schema`.
 pub(crate) fn demand(schema: &mut Object, member: Object) {
     let members = [&[member.into()], schema.items("allOf")].concat();
     schema.insert("allOf", members);

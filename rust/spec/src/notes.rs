@@ -21,7 +21,7 @@ macro_rules! codes {
                 match self { $(Code::$variant => $name,)* }
             }
 
-            /// Whether a fault was mended or something was lost, as opposed to a mere remark.
+            /// Whether a fault was repaired or something was lost, as opposed to a mere remark.
             pub fn is_repair(self) -> bool {
                 match self { $(Code::$variant => $weight,)* }
             }

@@ -29,7 +29,7 @@ pub(crate) fn objects(map: &mut Object, at: &Path, mut edit: impl FnMut(&mut Obj
 }
 
 /// Moves the operation in the field `method` among the others that have no field of their own.
-pub(crate) fn set_aside(item: &mut Object, method: &str) {
+pub(crate) fn move_to_additional(item: &mut Object, method: &str) {
     let Some(operation) = item.get(method).filter(|it| it.as_object().is_some()) else { return };
     let mut more = item.object(MORE_OPERATIONS).cloned().unwrap_or_default();
     more.insert(method.to_ascii_uppercase(), operation.clone());

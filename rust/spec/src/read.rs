@@ -1,31 +1,10 @@
-//! Bytes to a tree, or the reason why they hold none. The content decides, never a file's name.
+//! Parses JSON or YAML bytes into a tree. The content decides the syntax, never a file's name.
 
 use std::borrow::Cow;
 
-use crate::json::{self, Json};
-use crate::{Error, yaml};
+use crate::{Error, json, yaml};
 
-/// The two ways to write a document.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-#[expect(missing_docs, reason = "the variants are the formats' names")]
-pub enum Syntax {
-    #[default]
-    Json,
-    Yaml,
-}
-
-/// A tree, and what its text showed that the tree cannot.
-#[derive(Debug)]
-pub struct Parsed {
-    /// The tree.
-    pub value: Json,
-    /// How the text was read.
-    pub syntax: Syntax,
-    /// Pointers to the first [`json::MAX_REPEATS`] members whose key came twice. The last one won.
-    pub repeated: Vec<String>,
-    /// Whether a `$ref` anywhere names something other than a place in this text.
-    pub(crate) refers_outside: bool,
-}
+pub use json::{Parsed, Syntax};
 
 /// The text in `source`, which is UTF-8 unless a byte order mark says otherwise.
 pub fn decode(source: &[u8]) -> Result<Cow<'_, str>, Error> {
@@ -67,8 +46,8 @@ pub fn parse(text: &str) -> Result<Parsed, Error> {
     parsed.map_err(|error| explain(error, text))
 }
 
-/// What other languages allow, by how it starts.
-const HABITS: [(&[&str], &str); 3] = [
+/// Syntax that other languages allow and JSON does not, by its first characters.
+const NOT_JSON: [(&[&str], &str); 3] = [
     (&["//", "/*", "#"], "comments"),
     (&["NaN", "Infinity", "-Infinity"], "NaN or Infinity"),
     (&["'", "“"], "quotes other than \""),
@@ -87,8 +66,9 @@ fn explain(mut error: Error, text: &str) -> Error {
     if let Error::Syntax(fault) = &mut error {
         let line = text.lines().nth(fault.line.saturating_sub(1)).unwrap_or_default();
         let rest = line.get(fault.column - 1..).unwrap_or_default();
-        let habit = HABITS.iter().find(|(starts, _)| starts.iter().any(|it| rest.starts_with(it)));
-        fault.reason.extend(habit.map(|(_, what)| format!(" (JSON has no {what})")));
+        let construct =
+            NOT_JSON.iter().find(|(starts, _)| starts.iter().any(|it| rest.starts_with(it)));
+        fault.reason.extend(construct.map(|(_, what)| format!(" (JSON has no {what})")));
     }
     error
 }
@@ -96,9 +76,8 @@ fn explain(mut error: Error, text: &str) -> Error {
 /// Parses a file that a spec refers to. Markdown, as for a long description, is one string.
 pub fn parse_part(address: &str, text: &str) -> Result<Parsed, Error> {
     match address.ends_with(".md") {
-        true => {
-            Ok(json::Observations::default().about(text.replace("\r\n", "\n").into(), Syntax::Yaml))
-        }
+        true => Ok(json::Observations::default()
+            .into_parsed(text.replace("\r\n", "\n").into(), Syntax::Yaml)),
         false => parse(text),
     }
 }

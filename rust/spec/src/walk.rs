@@ -10,9 +10,9 @@ use crate::json::{Json, Object, Text};
 use crate::pointer;
 
 /// Objects with more members than this are visited in parallel, this many to a task.
-const TASK: usize = 128;
+const MIN_TASK_SIZE: usize = 128;
 
-/// Where a node stands. It lives on the stack, and is spelt out only when a note needs it.
+/// Where a node stands. It lives on the stack, and becomes a string only when a note needs it.
 #[derive(Clone, Copy)]
 pub(crate) enum Path<'a> {
     Pointer(&'a str),
@@ -146,7 +146,7 @@ fn members<V: Visitor>(
             _ => removed.insert(key.clone(), Json::Null),
         };
     };
-    if object.len() <= TASK {
+    if object.len() <= MIN_TASK_SIZE {
         run(visitor, object.as_slice(), &mut apply);
     } else {
         let task = |members| {
@@ -154,7 +154,9 @@ fn members<V: Visitor>(
             run(&mut fork, members, &mut |key, edit| edits.push((key.clone(), edit)));
             (fork, edits)
         };
-        for (fork, edits) in object.as_slice().par_chunks(TASK).map(task).collect::<Vec<_>>() {
+        for (fork, edits) in
+            object.as_slice().par_chunks(MIN_TASK_SIZE).map(task).collect::<Vec<_>>()
+        {
             visitor.join(fork);
             edits.into_iter().for_each(|(key, edit)| apply(&key, edit));
         }

@@ -6,11 +6,11 @@ use toolvane_spec::json::{Json, Object, Text};
 use toolvane_spec::{METHODS, MORE_OPERATIONS, pointer};
 
 use crate::http::{self, Operation};
-use crate::schema::Reach;
+use crate::schema::Reachable;
 use crate::{Entry, name, visible};
 
 /// Fewer operations than this are not worth handing to another thread.
-const BATCH: usize = 512;
+const MIN_TASK_SIZE: usize = 512;
 
 /// Everything about one API that a catalog stores.
 #[derive(Clone, Debug)]
@@ -27,7 +27,7 @@ pub struct Api {
     pub skipped: Vec<Skipped>,
 }
 
-/// An API's own account of itself.
+/// What the spec's `info` says about the API.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[expect(missing_docs, reason = "the fields are those of OpenAPI's Info Object")]
@@ -59,10 +59,14 @@ impl Api {
             }
         }
 
-        // Broken operations keep their claim to a name, so mending one renames no other.
-        let names = name::assign(&found.iter().map(Found::claim).collect::<Vec<_>>());
-        let made: Vec<_> =
-            found.into_par_iter().zip(names).with_min_len(BATCH).map(Found::into_entry).collect();
+        // Broken operations still reserve their name, so repairing one renames no other.
+        let names = name::assign(&found.iter().map(Found::name_request).collect::<Vec<_>>());
+        let made: Vec<_> = found
+            .into_par_iter()
+            .zip(names)
+            .with_min_len(MIN_TASK_SIZE)
+            .map(Found::into_entry)
+            .collect();
         let mut entries = Vec::with_capacity(made.len());
         for outcome in made {
             match outcome {
@@ -104,9 +108,9 @@ struct Found {
 }
 
 impl Found {
-    fn claim(&self) -> name::Claim<'_> {
+    fn name_request(&self) -> name::NameRequest<'_> {
         let id = self.operation.get("operationId").and_then(Json::as_str);
-        name::Claim { id, method: &self.key, path: &self.path }
+        name::NameRequest { id, method: &self.key, path: &self.path }
     }
 
     fn into_entry((found, name): (Found, Option<String>)) -> Result<Entry, Skipped> {
@@ -155,8 +159,8 @@ fn find_operations(path: &Text, item: Json, found: &mut Vec<Found>) -> Result<()
 }
 
 fn reached_schemas(entries: &[Entry], schemas: Object) -> Object {
-    let reach = Reach::new(&schemas);
-    entries.par_iter().with_min_len(BATCH).for_each(|entry| {
+    let reach = Reachable::new(&schemas);
+    entries.par_iter().with_min_len(MIN_TASK_SIZE).for_each(|entry| {
         reach.mark_from(Operation(&entry.record).schemas());
     });
     reach.finish()

@@ -3,9 +3,6 @@
 use serde::{Deserialize, Serialize};
 use toolvane_spec::json::Object;
 
-use crate::http::{self, Operation};
-use crate::invisible::{make_visible, visible_object};
-
 /// One tool, without what it shares with the rest of its API.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
@@ -13,21 +10,6 @@ pub struct Entry {
     pub card: Card,
     /// The emended operation of an HTTP tool, or else the tool as MCP lists it.
     pub record: Object,
-}
-
-impl Entry {
-    /// The entry by today's rules, whichever release stored it: without invisible characters, and
-    /// with `read_only` worked out again. Tools and indexes are made only from these.
-    pub fn current(&self) -> Entry {
-        let (mut card, record) = (self.card.clone(), visible_object(&self.record));
-        let texts = [&mut card.name, &mut card.summary].into_iter().chain(&mut card.tags);
-        let texts = texts.chain(&mut card.operation_id).chain(&mut card.method);
-        texts.chain(&mut card.path).for_each(make_visible);
-        if card.kind() == ToolKind::Http {
-            card.read_only = http::is_read(&card, Operation(&record));
-        }
-        Entry { card, record }
-    }
 }
 
 /// How a tool is called.
@@ -52,7 +34,18 @@ impl ToolKind {
     }
 }
 
-/// The few facts about a tool that are read without opening its record.
+/// What a call may do, in the terms of MCP's tool annotations.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hints {
+    /// It changes nothing.
+    pub read_only: bool,
+    /// It may overwrite or remove something, rather than only add.
+    pub destructive: bool,
+    /// Repeating it has no further effect.
+    pub idempotent: bool,
+}
+
+/// The metadata of a tool that is read without loading its record.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Card {

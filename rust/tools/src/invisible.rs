@@ -108,7 +108,7 @@ fn hides(value: &Json) -> bool {
     }
 }
 
-/// A regular expression would mean something else without them, so they are spelt out.
+/// A regular expression would mean something else without them, so they are escaped.
 fn escaped(pattern: &str) -> String {
     let spelt = |c: char| match u32::from(c) {
         _ if !is_invisible(c) => c.to_string(),

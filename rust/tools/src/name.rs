@@ -8,20 +8,20 @@ use sha2::{Digest, Sha256};
 
 use crate::Card;
 
-const LONGEST: usize = 64;
+const MAX_LENGTH: usize = 64;
 
 /// What a cut keeps of each end. The verb is often last.
 const HEAD: usize = 24;
 const TAIL: usize = 31;
 
 /// An operation that needs a name.
-pub(crate) struct Claim<'a> {
+pub(crate) struct NameRequest<'a> {
     pub id: Option<&'a str>,
     pub method: &'a str,
     pub path: &'a str,
 }
 
-impl Claim<'_> {
+impl NameRequest<'_> {
     /// The name that it gets if that is short enough and nobody else wants it.
     fn stem(&self) -> String {
         let allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
@@ -60,45 +60,45 @@ pub(crate) fn given_id(card: &Card) -> &str {
     // A card leaves out an id that is its name, so a name is the id unless the route made it.
     match &card.operation_id {
         Some(id) => id,
-        None if claim(card).is_some_and(|it| it.is_named(&card.name)) => "",
+        None if name_request(card).is_some_and(|it| it.is_named(&card.name)) => "",
         None => &card.name,
     }
 }
 
 /// The name before it was given a hash: whole, and as it was cut. Empty if it has no hash.
 pub(crate) fn without_hash(card: &Card) -> Vec<String> {
-    let Some(claim) = claim(card) else { return Vec::new() };
-    let stem = claim.stem();
+    let Some(name_request) = name_request(card) else { return Vec::new() };
+    let stem = name_request.stem();
     match card.name.rsplit_once('_') {
-        Some((cut, _)) if claim.hashed(&stem) == card.name => vec![stem, cut.to_owned()],
+        Some((cut, _)) if name_request.hashed(&stem) == card.name => vec![stem, cut.to_owned()],
         _ => Vec::new(),
     }
 }
 
-fn claim(card: &Card) -> Option<Claim<'_>> {
+fn name_request(card: &Card) -> Option<NameRequest<'_>> {
     let (method, path) = (card.method.as_deref()?, card.path.as_deref()?);
-    Some(Claim { id: card.operation_id.as_deref(), method, path })
+    Some(NameRequest { id: card.operation_id.as_deref(), method, path })
 }
 
 /// A distinct name for each claim, or `None` for one whose very hash clashes.
-pub(crate) fn assign(claims: &[Claim]) -> Vec<Option<String>> {
-    let stems: Vec<String> = claims.iter().map(Claim::stem).collect();
-    let mut plain: HashMap<&str, Option<usize>> = HashMap::with_capacity(claims.len());
+pub(crate) fn assign(name_requests: &[NameRequest]) -> Vec<Option<String>> {
+    let stems: Vec<String> = name_requests.iter().map(NameRequest::stem).collect();
+    let mut plain: HashMap<&str, Option<usize>> = HashMap::with_capacity(name_requests.len());
     let mut to_hash = Vec::new();
     for (at, stem) in stems.iter().enumerate() {
         let holder = plain.entry(stem).or_insert(Some(at));
         if *holder != Some(at) {
             to_hash.extend(holder.take());
             to_hash.push(at);
-        } else if stem.len() > LONGEST {
+        } else if stem.len() > MAX_LENGTH {
             to_hash.extend(holder.take());
         }
     }
 
     let mut hashed: HashMap<String, usize> = HashMap::with_capacity(to_hash.len());
-    let route = |at: usize| (claims[at].path, claims[at].method);
+    let route = |at: usize| (name_requests[at].path, name_requests[at].method);
     while let Some(at) = to_hash.pop() {
-        let name = claims[at].hashed(&stems[at]);
+        let name = name_requests[at].hashed(&stems[at]);
         // A hashed name may be what another operation calls itself, which is a clash too.
         to_hash.extend(plain.get_mut(name.as_str()).and_then(Option::take));
         let holder = hashed.entry(name).or_insert(at);
@@ -107,7 +107,7 @@ pub(crate) fn assign(claims: &[Claim]) -> Vec<Option<String>> {
         }
     }
 
-    let mut names = vec![None; claims.len()];
+    let mut names = vec![None; name_requests.len()];
     let plain = plain.into_iter().filter_map(|(name, holder)| Some((name.to_owned(), holder?)));
     for (name, at) in plain.chain(hashed) {
         names[at] = Some(name);
@@ -153,16 +153,19 @@ mod tests {
             if turn == rows.len() {
                 rows.reverse();
             }
-            let claims: Vec<_> =
-                rows.iter().map(|&(id, method, path, _)| Claim { id, method, path }).collect();
+            let name_requests: Vec<_> = rows
+                .iter()
+                .map(|&(id, method, path, _)| NameRequest { id, method, path })
+                .collect();
             let expected: Vec<_> = rows.iter().map(|row| Some(row.3.to_owned())).collect();
-            assert_eq!(assign(&claims), expected);
+            assert_eq!(assign(&name_requests), expected);
         }
     }
 
     #[test]
     fn a_name_is_never_given_twice() {
-        let claims = ["get", "GET"].map(|method| Claim { id: Some("a"), method, path: "/a" });
-        assert_eq!(assign(&claims), [None, Some("a_ea27e86b".to_owned())]);
+        let name_requests =
+            ["get", "GET"].map(|method| NameRequest { id: Some("a"), method, path: "/a" });
+        assert_eq!(assign(&name_requests), [None, Some("a_ea27e86b".to_owned())]);
     }
 }

@@ -1,4 +1,4 @@
-//! Shortening a spec's prose.
+//! Shortens summaries and descriptions.
 
 use std::borrow::Cow;
 

@@ -1,20 +1,20 @@
-//! The text that a tool is found by.
+//! The text of a tool that search indexes.
 
 use toolvane_spec::json::{Json, Object};
 
 use crate::http::Operation;
-use crate::{Entry, ToolKind, listed, schema};
+use crate::{Entry, ToolKind, mcp, schema};
 
 /// The most parameters, body fields and response fields that are visited, each.
-const NAMES: usize = 40;
+const MAX_NAMES: usize = 40;
 /// The most enum values for one tool, and for one of its fields.
-const VALUES: usize = 40;
-const VALUES_OF_ONE: usize = 12;
+const MAX_VALUES: usize = 40;
+const MAX_VALUES_PER_FIELD: usize = 12;
 /// The most descriptions of parameters and fields, and the most bytes of each.
-const NOTES: usize = 12;
-const NOTE_BYTES: usize = 120;
+const MAX_DESCRIPTIONS: usize = 12;
+const MAX_DESCRIPTION_BYTES: usize = 120;
 /// The most schemas that are looked at for a request, and again for a response.
-const STEPS: usize = 160;
+const MAX_STEPS: usize = 160;
 
 /// Which part of a tool a text comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,17 +53,17 @@ impl Entry {
         card.tags.iter().for_each(|tag| visit(Field::Tags, tag));
 
         let operation = Operation(record);
-        let own = ["inputSchema", "outputSchema"].map(|key| listed::definitions(record.get(key)));
+        let own = ["inputSchema", "outputSchema"].map(|key| mcp::definitions(record.get(key)));
         let [inputs, outputs] =
             if card.kind() == ToolKind::Http { [schemas; 2] } else { own.each_ref() };
-        let mut request = Reader::new(inputs, &mut visit, NOTES, VALUES);
-        for parameter in operation.parameters().take(NAMES) {
+        let mut request = Reader::new(inputs, &mut visit, MAX_DESCRIPTIONS, MAX_VALUES);
+        for parameter in operation.parameters().take(MAX_NAMES) {
             (request.visit)(Field::Parameters, parameter.name);
         }
         request.fields(record.get("inputSchema"), Field::Parameters, 1);
         request.fields(operation.body().and_then(|(_, media)| media.schema), Field::Body, 1);
         // Headers are mostly the same plumbing on every operation, so only their names count.
-        for parameter in operation.parameters().take(NAMES).filter(|p| p.place != "header") {
+        for parameter in operation.parameters().take(MAX_NAMES).filter(|p| p.place != "header") {
             request.note(parameter.fields);
             request.values(parameter.schema());
         }
@@ -74,7 +74,7 @@ impl Entry {
     }
 }
 
-/// Reads schemas until its allowances run out.
+/// Reads schemas until it reaches its limits.
 struct Reader<'a, V> {
     schemas: &'a Object,
     visit: V,
@@ -86,7 +86,7 @@ struct Reader<'a, V> {
 
 impl<'a, V: FnMut(Field, &str)> Reader<'a, V> {
     fn new(schemas: &'a Object, visit: V, notes: usize, values: usize) -> Self {
-        Self { schemas, visit, names: NAMES, notes, values, steps: STEPS }
+        Self { schemas, visit, names: MAX_NAMES, notes, values, steps: MAX_STEPS }
     }
 
     /// Calls `read` on `schema` and on what it stands for: its target, items and branches.
@@ -117,7 +117,7 @@ impl<'a, V: FnMut(Field, &str)> Reader<'a, V> {
             let travels = |(_, property): &&(_, Json)| {
                 field == Field::Response || property.get("readOnly") != Some(&Json::Bool(true))
             };
-            let listed = properties.iter().take(STEPS).filter(travels).take(reader.names);
+            let listed = properties.iter().take(MAX_STEPS).filter(travels).take(reader.names);
             for (name, property) in listed.clone() {
                 reader.names -= 1;
                 (reader.visit)(field, name);
@@ -139,7 +139,8 @@ impl<'a, V: FnMut(Field, &str)> Reader<'a, V> {
             return;
         }
         self.expand(schema, &mut |reader, schema| {
-            let listed = schema.items("enum").iter().take(VALUES_OF_ONE).chain(schema.get("const"));
+            let listed =
+                schema.items("enum").iter().take(MAX_VALUES_PER_FIELD).chain(schema.get("const"));
             for value in listed.filter_map(Json::as_str).take(reader.values) {
                 reader.values -= 1;
                 (reader.visit)(Field::Body, value);
@@ -152,7 +153,7 @@ impl<'a, V: FnMut(Field, &str)> Reader<'a, V> {
             && let Some(text) = holder.string("description")
         {
             self.notes -= 1;
-            let start = &text[..text.floor_char_boundary(NOTE_BYTES)];
+            let start = &text[..text.floor_char_boundary(MAX_DESCRIPTION_BYTES)];
             let whole_words = start.rsplit_once(' ').filter(|_| start.len() < text.len());
             (self.visit)(Field::Body, whole_words.map_or(start, |(words, _)| words));
         }

@@ -11,7 +11,7 @@ use crate::schema::target;
 use crate::{Entry, Error, Schemas};
 
 /// How many schemas are looked at to find the outermost properties of a result.
-const FUEL: usize = 16;
+const MAX_STEPS: usize = 16;
 
 /// A user's record often lists a password that is only ever written. Up to this many properties,
 /// an object with a password is a login.
@@ -127,7 +127,7 @@ fn path_leads_to_secret(path: &str) -> bool {
 /// Whether one of the results, or each item of it, has a credential among its own properties.
 pub(crate) fn are_in(results: Vec<&Json>, schemas: &dyn Schemas) -> Result<bool, Error> {
     let mut open: Vec<Json> = results.into_iter().cloned().collect();
-    for _ in 0..FUEL {
+    for _ in 0..MAX_STEPS {
         let Some(schema) = open.pop() else { break };
         let Some(schema) = schema.as_object() else { continue };
         if let Some(properties) = schema.object("properties") {

@@ -7,10 +7,10 @@ use toolvane_spec::object;
 
 use crate::check::Checker;
 use crate::http::{self, Format, Operation};
-use crate::invisible::{VisibleSchemas, visible_object};
-use crate::schema::{Bundle, Direction};
+use crate::invisible::{VisibleSchemas, make_visible, visible_object};
+use crate::schema::{Bundle, Direction, hide};
 use crate::{
-    Card, Dropped, Entry, Error, Omitted, Path, Problem, Schemas, ToolKind, dialect, listed, name,
+    Card, Dropped, Entry, Error, Hints, Omitted, Path, Problem, Schemas, ToolKind, mcp, name,
     secrets,
 };
 
@@ -30,15 +30,20 @@ pub struct Tool {
     checker: Arc<OnceLock<Checker>>,
 }
 
-/// What a call may do, in the terms of MCP's tool annotations.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Hints {
-    /// It changes nothing.
-    pub read_only: bool,
-    /// It may overwrite or remove something, rather than only add.
-    pub destructive: bool,
-    /// Repeating it has no further effect.
-    pub idempotent: bool,
+impl Entry {
+    /// The entry normalized by this release's rules, whichever stored it: without invisible
+    /// characters, and with `read_only` worked out again. Tools and indexes are made only from
+    /// these.
+    pub fn current(&self) -> Entry {
+        let (mut card, record) = (self.card.clone(), visible_object(&self.record));
+        let texts = [&mut card.name, &mut card.summary].into_iter().chain(&mut card.tags);
+        let texts = texts.chain(&mut card.operation_id).chain(&mut card.method);
+        texts.chain(&mut card.path).for_each(make_visible);
+        if card.kind() == ToolKind::Http {
+            card.read_only = http::is_read(&card, Operation(&record));
+        }
+        Entry { card, record }
+    }
 }
 
 impl Tool {
@@ -49,9 +54,7 @@ impl Tool {
         let kind = entry.card.kind();
         let named = |key| match kind {
             ToolKind::Http => Arc::clone(&schemas),
-            ToolKind::Mcp | ToolKind::Function => {
-                Arc::new(listed::definitions(entry.record.get(key)))
-            }
+            ToolKind::Mcp | ToolKind::Function => Arc::new(mcp::definitions(entry.record.get(key))),
         };
         let (schemas, output_schemas) = (named("inputSchema"), named("outputSchema"));
         let (server, hidden, checker) = (server.to_owned(), Vec::new(), Arc::default());
@@ -136,15 +139,15 @@ impl Tool {
 
     /// What a call may do. Where that is unknown, the hints assume the worst.
     ///
-    /// Those of a listed tool are its server's claims, which nothing has checked.
+    /// Those of an MCP tool are its server's claims, which nothing has checked.
     pub fn hints(&self) -> Hints {
         match self.kind {
             ToolKind::Http => http::hints(self.card()),
-            ToolKind::Mcp | ToolKind::Function => listed::hints(&self.entry),
+            ToolKind::Mcp | ToolKind::Function => mcp::hints(&self.entry),
         }
     }
 
-    /// The hints as MCP's annotations, with any others that a listed tool came with.
+    /// The hints as MCP's annotations, with any others that an MCP tool came with.
     pub fn annotations(&self) -> Object {
         let hints = self.hints();
         let mut annotations = object! {
@@ -174,7 +177,7 @@ impl Tool {
         self.checker()?.validate(arguments)
     }
 
-    /// Mends the harmless slips in `arguments`, and returns what is still wrong with them.
+    /// Repairs unambiguous mistakes in `arguments`, and returns what is still wrong with them.
     pub fn repair(&self, arguments: &mut Json) -> Result<Vec<Problem>, Error> {
         self.checker()?.repair(arguments)
     }
@@ -207,7 +210,7 @@ impl Tool {
                 root
             }
         };
-        (dialect::model_half(root, &self.hidden, &mut bundle), bundle)
+        (hide::without_hidden(root, &self.hidden, &mut bundle), bundle)
     }
 
     /// The output schema without `$defs`, and the bundle that has them.

@@ -1,12 +1,12 @@
-//! A spec that is spread over files becomes one document.
+//! Bundles a multi-file spec into one document.
 //!
 //! Schemas from other files join the components. Other referable objects wait in a temporary
 //! member of the root, from where emending inlines them like any local target. Where the standard
 //! has no reference but authors write one, as for a whole map or a description, it is inlined here.
 
-mod homes;
-mod library;
+mod file_set;
 mod origins;
+mod placement;
 
 use foldhash::HashMap;
 
@@ -15,16 +15,16 @@ use crate::grammar::{Holds, Kind};
 use crate::json::{Json, MAX_DEPTH, Object, Size, Text};
 use crate::walk::Path;
 use crate::{Code, Error, Note, Version, object};
-use homes::Homes;
-use library::{Library, Place};
+use file_set::{FileSet, Place};
+use placement::Placement;
 
-pub(crate) use homes::WAITING;
 pub(crate) use origins::Origins;
+pub(crate) use placement::PENDING_KEY;
 
 /// How much may be inlined where the standard has no references.
 pub(crate) const INLINED_MEGABYTES: usize = 64;
 /// How many references in a row are followed inside data, whose structure nothing is known about.
-const HOPS: u8 = 4;
+const MAX_HOPS: u8 = 4;
 
 /// A document that refers to no other, unless that could not be read.
 pub(crate) struct Bundle {
@@ -43,22 +43,22 @@ impl From<Object> for Bundle {
 }
 
 pub(crate) fn bundle(root: Object, version: Version, files: &dyn Files) -> Result<Bundle, Error> {
-    let mut library = Library::new(root.clone(), files);
-    let homes = Homes::new(version, &mut library);
+    let mut file_set = FileSet::new(root.clone(), files);
+    let placement = Placement::new(version, &mut file_set);
     let (inside, unread) = Default::default();
-    let mut bundler = Bundler { library, homes, inside, unread, inlined: 0, depth: 0 };
+    let mut bundler = Bundler { file_set, placement, inside, unread, inlined: 0, depth: 0 };
 
     let mut root = Json::from(root);
     bundler.value(&mut root, Role::Held(Holds::One(Kind::root(version))), 0, &Path::Pointer(""))?;
-    while let Some((number, kind, mut place)) = bundler.homes.next_unfilled() {
+    while let Some((number, kind, mut place)) = bundler.placement.next_unfilled() {
         let at = Path::Pointer(&place.pointer);
         bundler.value(&mut place.value, Role::Held(Holds::One(kind)), place.file, &at)?;
-        bundler.homes.fill(number, place.value);
+        bundler.placement.fill(number, place.value);
     }
-    let Bundler { library, homes, unread, .. } = bundler;
+    let Bundler { file_set, placement, unread, .. } = bundler;
     let mut root = root.as_object().cloned().unwrap_or_default();
-    let origins = homes.move_into(&mut root, &library);
-    Ok(Bundle { root, origins, unread, notes: library.finish()? })
+    let origins = placement.move_into(&mut root, &file_set);
+    Ok(Bundle { root, origins, unread, notes: file_set.finish()? })
 }
 
 /// What a value is expected to be, which decides what a `$ref` in it means.
@@ -84,13 +84,13 @@ impl Role {
             _ => return Role::Literal,
         };
         match (kind.field(key), key) {
-            // These have their homes, and are bundled from there.
+            // `Placement` lists the named schemas, and they are bundled from that list.
             (Some(_), "schemas") if kind == Kind::Components => Role::Literal,
             (Some(_), "definitions") if kind == Kind::Swagger => Role::Literal,
             (Some(holds), _) => Role::Held(holds),
             (None, "example" | "examples" | "value" | "dataValue" | "enum") => Role::Sample,
             (None, "const" | "default") => Role::Literal,
-            (None, _) => Role::Data { hops: HOPS, is_extension: key.starts_with("x-") },
+            (None, _) => Role::Data { hops: MAX_HOPS, is_extension: key.starts_with("x-") },
         }
     }
 
@@ -111,8 +111,8 @@ impl Role {
 }
 
 struct Bundler<'a> {
-    library: Library<'a>,
-    homes: Homes,
+    file_set: FileSet<'a>,
+    placement: Placement,
     /// The places that are being inlined, outermost first.
     inside: Vec<(usize, String)>,
     unread: HashMap<String, Unread>,
@@ -145,7 +145,7 @@ impl Bundler<'_> {
                 }
                 match (role.kind().filter(|kind| kind.is_referable()), object.get_mut("$ref")) {
                     (Some(kind), Some(Json::String(written))) => {
-                        self.refer(written, kind, file, at)
+                        self.rewrite_ref(written, kind, file, at)
                     }
                     (None, Some(Json::String(written))) => {
                         let written = written.clone();
@@ -161,15 +161,15 @@ impl Bundler<'_> {
     }
 
     /// Points a reference at where its target will be. If there is none, emending drops it.
-    fn refer(&mut self, written: &mut Text, kind: Kind, file: usize, at: &Path) {
+    fn rewrite_ref(&mut self, written: &mut Text, kind: Kind, file: usize, at: &Path) {
         if file == 0 && written.starts_with('#') {
             return;
         }
-        match self.library.find(file, written) {
-            Ok(place) => *written = self.homes.reference(kind, place, &self.library),
-            // Tools that paste files together let a part refer to the whole in this way.
-            Err(_) if written.starts_with("#/") && self.library.find(0, written).is_ok() => {
-                self.library.note(file, Note::new(Code::RefRebased, at.pointer(), written));
+        match self.file_set.find(file, written) {
+            Ok(place) => *written = self.placement.reference(kind, place, &self.file_set),
+            // Bundlers that concatenate files let `#/...` in any file refer to the root file.
+            Err(_) if written.starts_with("#/") && self.file_set.find(0, written).is_ok() => {
+                self.file_set.note(file, Note::new(Code::RefRebased, at.pointer(), written));
             }
             Err(cause) => _ = self.unread.insert(written.to_string(), cause),
         }
@@ -186,7 +186,7 @@ impl Bundler<'_> {
                 if let Json::String(written) = value
                     && !crate::refs::is_bare_name(written)
                 {
-                    self.refer(written, Kind::Schema, file, at);
+                    self.rewrite_ref(written, Kind::Schema, file, at);
                 }
             }
         }
@@ -209,15 +209,15 @@ impl Bundler<'_> {
             Role::Held(_) => (role, true),
             Role::Sample | Role::Literal => (Role::Literal, false),
         };
-        let (code, detail) = match self.library.find(file, written) {
+        let (code, detail) = match self.file_set.find(file, written) {
             Ok(place) if self.inside.contains(&place.key()) => (Code::RefCycle, written.into()),
-            Ok(place) => return self.paste(value, place, inner),
+            Ok(place) => return self.inline_target(value, place, inner),
             Err(cause) => (cause.code(), cause.explain(written)),
         };
         if !is_noted && code != Code::HiddenRef {
             return Ok(());
         }
-        self.library.note(file, Note::new(code, at.pointer(), &detail));
+        self.file_set.note(file, Note::new(code, at.pointer(), &detail));
         match (role, at) {
             // An empty requirement would allow anonymous access, while nothing meets this one.
             (Role::Data { .. }, Path::Index(Path::Key(_, "security"), _)) => {
@@ -232,8 +232,13 @@ impl Bundler<'_> {
         Ok(())
     }
 
-    /// Replaces a reference by its target, on top of which go the fields beside it.
-    fn paste(&mut self, reference: &mut Json, mut place: Place, role: Role) -> Result<(), Error> {
+    /// Replaces a reference by its target. Fields beside the `$ref` override the target's.
+    fn inline_target(
+        &mut self,
+        reference: &mut Json,
+        mut place: Place,
+        role: Role,
+    ) -> Result<(), Error> {
         self.inlined += Size::of(&place.value).bytes;
         if self.inlined > INLINED_MEGABYTES << 20 {
             return Err(Error::TooLarge { megabytes: INLINED_MEGABYTES });

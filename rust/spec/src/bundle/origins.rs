@@ -1,4 +1,4 @@
-//! From a pointer into the bundled document back to the file and the place that the author knows.
+//! Maps a pointer into the bundled document back to its source file and pointer.
 
 use foldhash::HashMap;
 

@@ -4,20 +4,21 @@
 //! note. A schema may come to accept more values, but never fewer, and security requirements
 //! stay as they are.
 
-mod certificates;
-mod loose;
+mod loosened;
+mod mutual_tls;
 mod schema;
 mod swagger;
 
 use crate::grammar::{Holds, Kind};
 use crate::json::{Json, Object};
-use crate::park::Parking;
+use crate::to_extensions::ToExtensions;
 use crate::upgrade::WEBHOOKS;
 use crate::walk::{self, Edit, Path, Visitor};
 use crate::{Code, Document, Error, Note, Version, notes, object};
-use loose::Loose;
+use loosened::Loosened;
 
-const PARKING: Parking = Parking { from: Version::V3_1, to: Version::V3_0, prefix: "x-" };
+const TO_EXTENSIONS: ToExtensions =
+    ToExtensions { from: Version::V3_1, to: Version::V3_0, prefix: "x-" };
 
 /// The versions that an emended document can be rewritten in.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -27,15 +28,16 @@ pub enum Older {
     V2_0,
 }
 
-/// Rewrites the root of an emended [`Document`]. The notes point into that, and not into its source.
+/// Rewrites the root of an emended [`Document`]. The notes point into that, and not into its
+/// source.
 pub fn downgrade(mut root: Object, to: Older) -> Result<Document, Error> {
     let version = if to == Older::V3_0 { Version::V3_0 } else { Version::V2_0 };
     let mut site = Site { version, notes: Vec::new() };
     if to == Older::V2_0 {
         swagger::drop_unused_components(&mut root, &mut site);
     }
-    let loose = Loose::among(&root);
-    let mut downgrader = Downgrader { site, loose: &loose };
+    let loosened = Loosened::among(&root);
+    let mut downgrader = Downgrader { site, loosened: &loosened };
     if let Edit::Replace(Json::Object(edited)) =
         downgrader.visit(Kind::Document, &root, &Path::Pointer(""))
     {
@@ -63,21 +65,27 @@ impl Site {
         self.notes.push(Note::new(code, at.pointer(), detail));
     }
 
-    /// Parks every field of `object` that the version `to` lacks.
-    fn park_all(&mut self, kind: Kind, object: &mut Object, to: Version, at: &Path) {
-        Parking { to, ..PARKING }
+    /// Moves every field of `object` that the version `to` lacks into an extension.
+    fn to_extensions(&mut self, kind: Kind, object: &mut Object, to: Version, at: &Path) {
+        ToExtensions { to, ..TO_EXTENSIONS }
             .run(kind, object, at, &mut |field, at| self.note(Code::FieldParked, at, field));
     }
 
-    /// Parks one field, if it is there.
-    fn park(&mut self, object: &mut Object, field: &str, code: Code, at: &Path) {
-        if PARKING.field(object, field) {
+    /// Moves one field into an extension, if it is there.
+    fn to_extension(&mut self, object: &mut Object, field: &str, code: Code, at: &Path) {
+        if TO_EXTENSIONS.field(object, field) {
             self.note(code, at, field);
         }
     }
 
-    /// Parks a field that holds operations, under a name from which converting brings it back.
-    fn park_for_return(&mut self, object: &mut Object, field: &str, extension: &str, at: &Path) {
+    /// Moves a field that holds operations into an extension from which `convert` restores it.
+    fn to_reversible_extension(
+        &mut self,
+        object: &mut Object,
+        field: &str,
+        extension: &str,
+        at: &Path,
+    ) {
         if object.contains(field) {
             object.rename(field, extension);
             self.note(Code::FieldParked, at, &format!("{field}, as {extension}"));
@@ -88,19 +96,19 @@ impl Site {
 /// Does all that 3.0 needs, and for 2.0 all but the change of shape.
 struct Downgrader<'a> {
     site: Site,
-    loose: &'a Loose,
+    loosened: &'a Loosened,
 }
 
 impl Visitor for Downgrader<'_> {
     fn visit(&mut self, kind: Kind, node: &Object, at: &Path) -> Edit {
         let mut object = walk::children(self, kind, node, at).unwrap_or_else(|| node.clone());
-        self.spell_out_booleans(kind, &mut object, at);
+        self.expand_boolean_schemas(kind, &mut object, at);
         if matches!(kind, Kind::Document | Kind::Operation) {
             ["tags", "security"].iter().for_each(|list| remove_repeats(&mut object, list));
         }
         let site = &mut self.site;
         match kind {
-            Kind::Schema => schema::rewrite(&mut object, node, self.loose, site, at),
+            Kind::Schema => schema::rewrite(&mut object, node, self.loosened, site, at),
             Kind::Operation if !object.contains("responses") => {
                 object
                     .insert("responses", object! { "default" => object! { "description" => "" } });
@@ -108,16 +116,16 @@ impl Visitor for Downgrader<'_> {
             Kind::Parameter if object.string("in") == Some("path") => {
                 _ = object.insert("required", true)
             }
-            Kind::SecurityScheme => certificates::stand_in(&mut object, site, at),
-            Kind::Components => site.park_all(kind, &mut object, Version::V3_0, at),
+            Kind::SecurityScheme => mutual_tls::placeholder(&mut object, site, at),
+            Kind::Components => site.to_extensions(kind, &mut object, Version::V3_0, at),
             Kind::Document => {
                 object.insert("openapi", "3.0.3");
-                site.park_for_return(&mut object, "webhooks", WEBHOOKS, at);
+                site.to_reversible_extension(&mut object, "webhooks", WEBHOOKS, at);
                 if !object.contains("paths") {
                     object.insert("paths", Object::new());
                 }
                 // Swagger's root is another kind of object, but it too lacks what 3.0's lacks.
-                site.park_all(kind, &mut object, Version::V3_0, at);
+                site.to_extensions(kind, &mut object, Version::V3_0, at);
             }
             _ => {}
         }
@@ -135,7 +143,7 @@ impl Visitor for Downgrader<'_> {
 
 impl Downgrader<'_> {
     /// Replaces the schemas `true` and `false`, which the walker does not visit.
-    fn spell_out_booleans(&mut self, kind: Kind, object: &mut Object, at: &Path) {
+    fn expand_boolean_schemas(&mut self, kind: Kind, object: &mut Object, at: &Path) {
         for (key, value) in &object.clone() {
             let is_flag = |value: &Json| value.as_bool().is_some();
             let holds_flag = match (kind.field(key), value) {

@@ -1,6 +1,6 @@
-//! One schema in the older spelling. Its subschemas have been rewritten already.
+//! Rewrites one schema for the older version. Its subschemas have been rewritten already.
 
-use super::loose::Loose;
+use super::loosened::{Loosened, closes_plainly, loses};
 use super::{Site, remove_repeats};
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
@@ -10,27 +10,11 @@ use crate::{Code, SCHEMA_PREFIX, Version, object};
 
 pub(super) const DEFINITIONS: &str = "#/definitions/";
 
-/// Whether `key` is a constraint of `schema` that OpenAPI 3.0 cannot express.
-pub(super) fn loses(schema: &Object, key: &str) -> bool {
-    match key {
-        "unevaluatedProperties" => !closes_plainly(schema),
-        "patternProperties" | "propertyNames" | "dependentRequired" | "dependentSchemas" => true,
-        "prefixItems" | "unevaluatedItems" | "contains" | "if" => true,
-        _ => false,
-    }
-}
-
-/// Whether `unevaluatedProperties` sees nothing that `additionalProperties` would not.
-fn closes_plainly(schema: &Object) -> bool {
-    let others = ["additionalProperties", "patternProperties", "dependentSchemas"];
-    !keyword::is_composed(schema) && !others.iter().any(|key| schema.contains(key))
-}
-
 /// The schema that accepts no value.
 pub(super) fn nothing(site: &mut Site, at: &Path) -> Object {
     let mut schema = object! { "not" => Object::new() };
     if site.version == Version::V2_0 {
-        site.park(&mut schema, "not", Code::SchemaLoosened, at);
+        site.to_extension(&mut schema, "not", Code::SchemaLoosened, at);
     }
     schema
 }
@@ -39,7 +23,7 @@ pub(super) fn nothing(site: &mut Site, at: &Path) -> Object {
 pub(super) fn rewrite(
     schema: &mut Object,
     source: &Object,
-    loose: &Loose,
+    loosened: &Loosened,
     site: &mut Site,
     at: &Path,
 ) {
@@ -49,10 +33,10 @@ pub(super) fn rewrite(
     annotations(schema);
     containers(schema, source);
     if site.version == Version::V3_0 {
-        if source.get("not").is_some_and(|it| loose.contains(it)) {
-            site.park(schema, "not", Code::SchemaLoosened, at);
+        if source.get("not").is_some_and(|it| loosened.contains(it)) {
+            site.to_extension(schema, "not", Code::SchemaLoosened, at);
         }
-        if null.is_none() && source.items("oneOf").iter().any(|it| loose.contains(it)) {
+        if null.is_none() && source.items("oneOf").iter().any(|it| loosened.contains(it)) {
             let branches = schema.remove("oneOf").unwrap_or_default();
             keyword::demand(schema, object! { "anyOf" => branches });
             site.note(
@@ -69,7 +53,7 @@ pub(super) fn rewrite(
         if !Kind::Schema.has(key, site.version) {
             let is_loss = loses(source, key)
                 || Kind::Schema.has(key, Version::V3_0) && !keyword::is_annotation(key);
-            site.park(
+            site.to_extension(
                 schema,
                 key,
                 if is_loss { Code::SchemaLoosened } else { Code::FieldParked },
@@ -159,7 +143,7 @@ fn annotations(schema: &mut Object) {
     schema.insert("format", format);
 }
 
-/// What covers "the rest" must not come to cover what a lost keyword did.
+/// `additionalProperties` and `items` must not start to apply to what a dropped keyword covered.
 fn containers(schema: &mut Object, source: &Object) {
     if closes_plainly(source) {
         schema.rename("unevaluatedProperties", "additionalProperties");
@@ -189,12 +173,13 @@ fn discriminator(schema: &mut Object, site: &mut Site, at: &Path) {
     let (name, is_all) = (discriminator.get("propertyName").cloned(), discriminator.len() == 1);
     let name = name.filter(|name| schema.items("required").contains(name));
     if !(is_all && name.is_some()) {
-        site.park(schema, "discriminator", Code::FieldParked, at);
+        site.to_extension(schema, "discriminator", Code::FieldParked, at);
     }
     schema.extend(name.map(|name| ("discriminator".into(), name)));
 }
 
-/// Which branch is null, if all that the emended `schema` asserts is a choice between it and one more.
+/// Which branch is null, if all that the emended `schema` asserts is a choice between it and one
+/// more.
 ///
 /// In 3.0 the other must have a type, which the flag can widen. Swagger's flag has no such rule.
 fn null_branch(schema: &Object, version: Version) -> Option<usize> {

@@ -1,7 +1,7 @@
 use super::{Older, downgrade};
 use crate::Code::*;
-use crate::emend::table::Case;
 use crate::json::parse;
+use crate::test_table::Case;
 use crate::{Options, convert, pointer};
 
 fn check(frame: &str, to: Older, at: &str, cases: &[Case]) {

@@ -24,13 +24,13 @@ pub(super) fn emend(schema: &mut Object, site: &mut Site) {
 
 #[cfg(test)]
 mod tests {
-    use super::super::table;
     use crate::Code::*;
+    use crate::test_table;
 
     #[test]
     #[rustfmt::skip]
     fn exclusive_bounds_become_numeric() {
-        table::schemas("3.0.3", &[
+        test_table::schemas("3.0.3", &[
             ("{'minimum':1.50,'exclusiveMinimum':true}", "{'exclusiveMinimum':1.50}", &[]),
             ("{'maximum':9,'exclusiveMaximum':false}", "{'maximum':9}", &[]),
             ("{'exclusiveMinimum':0}", "{'exclusiveMinimum':0}", &[]),

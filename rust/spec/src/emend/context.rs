@@ -24,13 +24,13 @@ pub(super) struct Context {
     pub predates_2019: bool,
     pub options: Options,
     unread: HashMap<String, Unread>,
-    settled: Vec<Option<Settled>>,
+    completed: Vec<Option<Completed>>,
     copied: AtomicUsize,
     too_deep: AtomicBool,
 }
 
-/// A target in its final form. It has no value if it was itself a broken reference.
-struct Settled {
+/// A target that is fully emended. It has no value if it was itself a broken reference.
+struct Completed {
     value: Option<Json>,
     size: OnceLock<Size>,
 }
@@ -43,11 +43,11 @@ impl Context {
         options: Options,
         unread: HashMap<String, Unread>,
     ) -> Self {
-        let settled = targets.list.iter().map(|_| None).collect();
+        let completed = targets.list.iter().map(|_| None).collect();
         let predates_2019 = version < Version::V3_1
             || root.string("jsonSchemaDialect").is_some_and(upgrade::is_old_draft);
         let (copied, too_deep) = Default::default();
-        Self { targets, version, predates_2019, options, unread, settled, copied, too_deep }
+        Self { targets, version, predates_2019, options, unread, completed, copied, too_deep }
     }
 
     /// Whether the author of `schema` flagged it as nullable.
@@ -55,34 +55,35 @@ impl Context {
         schema.flag("nullable") || self.version == Version::V2_0 && schema.flag("x-nullable")
     }
 
-    pub fn settle(&mut self, number: usize, value: Option<Json>) {
-        self.settled[number] = Some(Settled { value, size: OnceLock::new() });
+    pub fn complete(&mut self, number: usize, value: Option<Json>) {
+        self.completed[number] = Some(Completed { value, size: OnceLock::new() });
     }
 
-    /// Nothing while the target is unsettled, and then its value, if it has one.
-    pub fn settled(&self, number: usize) -> Option<Option<&Json>> {
-        Some(self.settled[number].as_ref()?.value.as_ref())
+    /// `None` until the target is completed, and then its value, if it has one.
+    pub fn completed(&self, number: usize) -> Option<Option<&Json>> {
+        Some(self.completed[number].as_ref()?.value.as_ref())
     }
 
-    /// The size of a settled target.
+    /// The size of a completed target.
     pub fn size(&self, number: usize) -> Size {
-        match &self.settled[number] {
-            Some(Settled { value: Some(value), size }) => *size.get_or_init(|| Size::of(value)),
+        match &self.completed[number] {
+            Some(Completed { value: Some(value), size }) => *size.get_or_init(|| Size::of(value)),
             _ => Size::default(),
         }
     }
 
-    /// Pays for a copy. After one refusal the whole conversion fails, so callers may just stop.
-    pub fn afford(&self, bytes: impl FnOnce() -> usize) -> bool {
+    /// Charges a copy to the budget. After one refusal the whole conversion fails, so callers may
+    /// just stop.
+    pub fn charge(&self, bytes: impl FnOnce() -> usize) -> bool {
         self.check_limits().is_ok() && {
             self.copied.fetch_add(bytes(), Relaxed);
             self.check_limits().is_ok()
         }
     }
 
-    /// Pays for a copy of a settled target, unless a chain of such copies has grown too deep.
-    pub fn afford_target(&self, number: usize) -> bool {
-        self.afford(|| {
+    /// Charges a copy of a completed target, unless a chain of such copies has grown too deep.
+    pub fn charge_target(&self, number: usize) -> bool {
+        self.charge(|| {
             let size = self.size(number);
             if size.depth > MAX_DEPTH {
                 self.too_deep.store(true, Relaxed);
@@ -100,11 +101,11 @@ impl Context {
     }
 }
 
-/// What emending some part of the document brought to light.
+/// The notes and other results of emending one part of the document.
 #[derive(Default)]
 pub(super) struct Findings {
     pub notes: Vec<Note>,
-    /// The targets that were needed but are not settled yet.
+    /// The targets that were needed but are not completed yet.
     pub awaited: Vec<usize>,
     /// Broken references to parameters and bodies, until their operation takes them.
     pub unresolved: Vec<Text>,
@@ -122,7 +123,7 @@ pub(super) struct Site<'a> {
 impl Site<'_> {
     pub fn note(&mut self, code: Code, detail: &str) {
         // A pointer copies every key above it, however long.
-        self.context.afford(|| {
+        self.context.charge(|| {
             let pointer = self.at.pointer();
             let bytes = pointer.len();
             self.findings.notes.push(Note::new(code, pointer, detail));
@@ -139,7 +140,7 @@ impl Site<'_> {
     }
 
     /// Notes the loss of a reference that leads nowhere.
-    pub fn lose(&mut self, written: &str) {
+    pub fn note_dangling(&mut self, written: &str) {
         match self.context.unread.get(written) {
             Some(cause) => self.note(cause.code(), &cause.explain(written)),
             None => self.note(refs::loss(written), written),

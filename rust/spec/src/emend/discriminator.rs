@@ -1,6 +1,6 @@
 //! Discriminators keep resolving once `allOf` is merged and schemas are renamed.
 //!
-//! Afterwards `mapping` spells out whatever inheritance or an old name implied.
+//! Afterwards `mapping` lists explicitly whatever inheritance or an old name implied.
 
 use foldhash::{HashMap, HashSet};
 
@@ -18,7 +18,7 @@ pub(super) fn emend(discriminator: &Object, site: &mut Site) -> Object {
         match targets.find_mapped(written).map(|number| &targets.list[number]) {
             Some(target) if target.name() != written => *value = target.reference.clone().into(),
             None if !refs::is_bare_name(written) => {
-                site.lose(written);
+                site.note_dangling(written);
                 return false;
             }
             _ => {}
@@ -38,7 +38,7 @@ pub(super) fn emend(discriminator: &Object, site: &mut Site) -> Object {
 }
 
 /// Swagger's discriminator is only the name of the property.
-pub(super) fn spell_out(schema: &mut Object) {
+pub(super) fn to_object_form(schema: &mut Object) {
     if let Some(name) = schema.string("discriminator") {
         schema.insert("discriminator", object! { "propertyName" => name });
     }
@@ -79,7 +79,7 @@ pub(super) fn list_subtypes(context: &mut Context) {
             next += 1;
         }
         let targets = &context.targets;
-        if !context.afford(|| family.iter().map(|&it| 2 * targets.list[it].reference.len()).sum()) {
+        if !context.charge(|| family.iter().map(|&it| 2 * targets.list[it].reference.len()).sum()) {
             return;
         }
         let mut schema = targets.list[base].value.clone();
@@ -100,7 +100,7 @@ fn is_base(schema: &Json) -> bool {
 fn discriminator_of(schema: &mut Json) -> Option<&mut Object> {
     let schema = schema.as_object_mut()?;
     if schema.contains("discriminator") {
-        spell_out(schema);
+        to_object_form(schema);
         return schema.object_mut("discriminator");
     }
     schema.get_mut("allOf")?.as_array_mut()?.iter_mut().rev().find_map(discriminator_of)
@@ -142,13 +142,13 @@ fn old_name(targets: &Targets, number: usize) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::super::table;
     use crate::Code::*;
+    use crate::test_table;
 
     #[test]
     #[rustfmt::skip]
     fn subtypes_stay_reachable() {
-        table::components(&[
+        test_table::components(&[
             ("{'Pet':{'required':['k'],'discriminator':{'propertyName':'k','mapping':{'dog':'Dog'}}},
                'Dog':{'allOf':[{'$ref':'@Pet'},{'required':['d']}]},'Pug':{'allOf':[{'$ref':'@Dog'},{'required':['p']}]}}",
              "{'Pet':{'required':['k'],'discriminator':{'propertyName':'k','mapping':{'dog':'Dog','Pug':'@Pug'}}},

@@ -13,10 +13,10 @@ use crate::refs::Targets;
 use crate::{Code, Note};
 
 const UNIONS: [&str; 2] = ["oneOf", "anyOf"];
-/// Bases within bases must not nest without end.
-const DEEPEST: usize = 96;
+/// The limit on bases nested in bases.
+const MAX_NESTING: usize = 96;
 
-pub(super) fn cut_circles(context: &mut Context, notes: &mut Vec<Note>) {
+pub(super) fn cut_cycles(context: &mut Context, notes: &mut Vec<Note>) {
     for base in 0..context.targets.list.len() {
         let Some(mut rest) = context.targets.list[base].value.as_object().cloned() else {
             continue;
@@ -32,7 +32,7 @@ pub(super) fn cut_circles(context: &mut Context, notes: &mut Vec<Note>) {
         merge::keep_inherited(&mut rest);
         let rest = Json::from(rest);
         let size = Size::of(&rest);
-        if size.depth > DEEPEST || !context.afford(|| size.bytes * subtypes.len()) {
+        if size.depth > MAX_NESTING || !context.charge(|| size.bytes * subtypes.len()) {
             continue;
         }
         for subtype in subtypes {
@@ -61,13 +61,13 @@ fn position(targets: &Targets, subtype: usize, base: usize) -> Option<usize> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::table;
     use crate::Code::*;
+    use crate::test_table;
 
     #[test]
     #[rustfmt::skip]
     fn a_subtype_has_the_rest_of_its_base() {
-        table::components(&[(
+        test_table::components(&[(
             "{'Pet':{'required':['k'],'oneOf':[{'$ref':'@Cat'}]},'Cat':{'allOf':[{'$ref':'@Pet'},{'required':['c']}]}}",
             "{'Pet':{'required':['k'],'oneOf':[{'$ref':'@Cat'}]},'Cat':{'required':['k','c']}}", &[UnionNotInherited],
         )]);

@@ -6,22 +6,20 @@
 mod bounds;
 mod context;
 mod discriminator;
+mod inference;
 mod inheritance;
+mod legacy_keywords;
 mod merge;
 mod nullable;
-mod outline;
 mod parameters;
 mod reference;
 mod schedule;
-mod slips;
-#[cfg(test)]
-pub(crate) mod table;
 mod tuples;
 mod types;
 mod unions;
 mod visitor;
 
-use crate::bundle::{Bundle, WAITING};
+use crate::bundle::{Bundle, PENDING_KEY};
 use crate::grammar::{Kind, Shape};
 use crate::json::{Json, Object};
 use crate::refs::{self, Targets};
@@ -39,7 +37,7 @@ pub(crate) fn emend(bundle: Bundle, version: Version, options: Options) -> Resul
     let mut context = Context::new(targets, &root, version, options, unread);
     reference::break_cycles(&mut context, &mut notes);
     discriminator::list_subtypes(&mut context);
-    inheritance::cut_circles(&mut context, &mut notes);
+    inheritance::cut_cycles(&mut context, &mut notes);
 
     let (schemas, others): (Vec<_>, Vec<_>) = (0..context.targets.list.len())
         .partition(|&number| context.targets.list[number].kind == Kind::Schema);
@@ -50,13 +48,13 @@ pub(crate) fn emend(bundle: Bundle, version: Version, options: Options) -> Resul
             notes.push(Note::new(Code::InvalidValue, at.pointer(), &detail));
         });
     }
-    // Schemas that are caught in a cycle stay unsettled, so that nothing ever inlines them.
-    let mut cyclic = schedule::settle(&mut context, schemas.clone(), &mut notes);
-    for (number, value) in schedule::settle(&mut context, others, &mut notes) {
-        context.settle(number, value);
+    // Schemas that are caught in a cycle stay incomplete, so that nothing ever inlines them.
+    let mut cyclic = schedule::complete(&mut context, schemas.clone(), &mut notes);
+    for (number, value) in schedule::complete(&mut context, others, &mut notes) {
+        context.complete(number, value);
     }
 
-    root.remove(WAITING);
+    root.remove(PENDING_KEY);
     refs::set_schemas(&mut root, version.schemas(), Object::new());
     let mut emender = Emender::new(&context);
     let edit = emender.visit(Kind::root(version), &root, &Path::Pointer(""));
@@ -65,17 +63,17 @@ pub(crate) fn emend(bundle: Bundle, version: Version, options: Options) -> Resul
         root = edited;
     }
     if version == Version::V2_0 {
-        root = swagger::reshape(root, &mut notes, &|bytes| context.afford(|| bytes));
+        root = swagger::reshape(root, &mut notes, &|bytes| context.charge(|| bytes));
     }
     context.check_limits()?;
 
     let named = schemas.into_iter().filter_map(|number| {
-        let schema = cyclic.remove(&number).unwrap_or_else(|| context.settled(number)?.cloned());
+        let schema = cyclic.remove(&number).unwrap_or_else(|| context.completed(number)?.cloned());
         Some((context.targets.list[number].name().into(), schema?))
     });
     refs::set_schemas(&mut root, Version::V3_1.schemas(), named.collect());
     upgrade::declare(&mut root, version);
-    upgrade::names::legalise(&mut root, version, &mut notes);
+    upgrade::names::sanitize(&mut root, version, &mut notes);
     if !root.is_readable() {
         return Err(Error::TooDeep);
     }

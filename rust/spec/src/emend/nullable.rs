@@ -4,7 +4,7 @@
 //! refuses null. Authors mean that null is accepted, and afterwards it is.
 
 use super::context::Site;
-use super::outline::Outliner;
+use super::inference::Inference;
 use super::{types, unions};
 use crate::Version;
 use crate::json::{Json, Object};
@@ -27,7 +27,7 @@ pub(super) fn take(schema: &mut Object, site: &mut Site) -> bool {
         }
         standard.remove("type");
     }
-    if Outliner::new(site.context).accepts_null(&standard.into()) != Some(true) {
+    if Inference::new(site.context).accepts_null(&standard.into()) != Some(true) {
         site.note(Code::NullableIntent, "the keywords beside it refuse null");
     }
     true
@@ -38,7 +38,7 @@ pub(super) fn admit_null(schema: &mut Object, site: &mut Site) {
         types::split(schema, site.context);
         return;
     }
-    let accepts = |schema: &Json| Outliner::new(site.context).accepts_null(schema);
+    let accepts = |schema: &Json| Inference::new(site.context).accepts_null(schema);
     let accepted = accepts(&schema.clone().into());
     if accepted == Some(true) {
         return;
@@ -100,13 +100,13 @@ pub(super) fn widen(schema: &mut Object) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::super::table;
     use crate::Code::*;
+    use crate::test_table;
 
     #[test]
     #[rustfmt::skip]
     fn nullable_schemas_accept_null() {
-        table::schemas("3.0.3", &[
+        test_table::schemas("3.0.3", &[
             ("{'type':'string','nullable':false}", "{'type':'string'}", &[]),
             ("{'nullable':true}", "{}", &[]),
             ("{'type':'string','format':'date','nullable':true,'title':'t'}", "{'oneOf':[{'type':'string','format':'date'},{'type':'null'}],'title':'t'}", &[]),

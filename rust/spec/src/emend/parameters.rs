@@ -16,7 +16,7 @@ pub(super) fn share(item: &mut Object, lost: &[Text], site: &Site) {
     operations::each(item, site.at, |operation, _| {
         record_lost(operation, lost);
         let own = match operation.get("parameters") {
-            _ if shared.is_empty() || !site.context.afford(|| bytes) => return,
+            _ if shared.is_empty() || !site.context.charge(|| bytes) => return,
             None | Some(Json::Null) => &[][..],
             Some(Json::Array(own)) => own,
             Some(_) => return,
@@ -45,13 +45,13 @@ fn identity(parameter: &Json) -> Option<(&str, Text)> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::table;
     use crate::Code::*;
+    use crate::test_table;
 
     #[test]
     #[rustfmt::skip]
     fn operations_inherit_what_they_do_not_override() {
-        table::check("{'openapi':'3.0.0','paths':{'/a':HERE}}", "/paths/~1a", Default::default(), &[
+        test_table::check("{'openapi':'3.0.0','paths':{'/a':HERE}}", "/paths/~1a", Default::default(), &[
             ("{'parameters':[{'name':'a','in':'path'}],'get':{},'put':{'parameters':[{'name':'a','in':'query'}]}}",
              "{'get':{'parameters':[{'name':'a','in':'path'}]},'put':{'parameters':[{'name':'a','in':'path'},{'name':'a','in':'query'}]}}", &[]),
             ("{'parameters':[{'name':'ETag','in':'header'}],'get':{'parameters':[{'name':'etag','in':'header'}]}}",

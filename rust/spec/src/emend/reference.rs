@@ -1,9 +1,9 @@
-//! References to schemas come to name components, and all others give way to their targets.
+//! Points schema references at components, and inlines all other references.
 //!
 //! Afterwards no reference dangles, and only annotations stand beside a `$ref`.
 
 use super::context::{Context, Site};
-use super::outline::Outliner;
+use super::inference::Inference;
 use crate::grammar::Kind;
 use crate::json::{Json, Object, Text};
 use crate::keyword::{self, Types};
@@ -40,7 +40,7 @@ pub(super) fn point_at_component(schema: &mut Object, site: &mut Site) {
     let targets = &site.context.targets;
     let written = schema.string("$ref").unwrap_or("$ref is not a string");
     let Some(number) = targets.find(Kind::Schema, written) else {
-        site.lose(written);
+        site.note_dangling(written);
         schema.remove("$ref");
         return;
     };
@@ -49,7 +49,7 @@ pub(super) fn point_at_component(schema: &mut Object, site: &mut Site) {
         schema.insert("$ref", reference.clone());
     }
     if site.context.predates_2019 && keyword::sole_assertion(schema, "$ref").is_none() {
-        let possible = Outliner::new(site.context).values(&targets.list[number].value).types();
+        let possible = Inference::new(site.context).values(&targets.list[number].value).types();
         let type_is_implied = Types::declared(schema).covers(possible);
         schema.retain(|key, _| {
             let stays = key == "$ref" || keyword::is_annotation(key);
@@ -70,7 +70,7 @@ pub(super) fn isolate(schema: &mut Object) {
     }
 }
 
-/// Cuts each ring of schemas that do nothing but apply one another, at its first member.
+/// Breaks each cycle of schemas that only alias one another, at its first member.
 pub(super) fn break_cycles(context: &mut Context, notes: &mut Vec<Note>) {
     let (targets, ignores_siblings) = (&mut context.targets, context.predates_2019);
     let mut reached_from = vec![None; targets.list.len()];
@@ -83,7 +83,7 @@ pub(super) fn break_cycles(context: &mut Context, notes: &mut Vec<Note>) {
         let Some(number) = next.filter(|&number| reached_from[number] == Some(start)) else {
             continue;
         };
-        // With its `$ref` gone, the schema may close the ring by its `allOf` instead. Every
+        // With its `$ref` gone, the schema may close the cycle by its `allOf` instead. Every
         // schema that this walk has reached leads here.
         while let Some(Alias { keyword, written, .. }) = alias(targets, number, ignores_siblings)
             .filter(|alias| reached_from[alias.target] == Some(start))
@@ -125,9 +125,9 @@ fn alias(targets: &Targets, number: usize, ignores_siblings: bool) -> Option<Ali
 pub(super) fn inline(kind: Kind, node: &Object, site: &mut Site) -> Option<Object> {
     let (context, written) = (site.context, node.string("$ref")?);
     let number = context.targets.find(kind, written);
-    let target = match number.map(|number| (number, context.settled(number))) {
+    let target = match number.map(|number| (number, context.completed(number))) {
         Some((number, Some(Some(Json::Object(target))))) => {
-            context.afford_target(number).then(|| target.clone())
+            context.charge_target(number).then(|| target.clone())
         }
         Some((number, None)) => {
             site.findings.awaited.push(number);
@@ -135,7 +135,7 @@ pub(super) fn inline(kind: Kind, node: &Object, site: &mut Site) -> Option<Objec
             None
         }
         _ => {
-            site.lose(written);
+            site.note_dangling(written);
             None
         }
     };
@@ -180,13 +180,13 @@ fn adds_fields(kind: Kind) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::super::table;
     use crate::Code::*;
+    use crate::test_table;
 
     #[test]
     #[rustfmt::skip]
     fn schema_references_name_components() {
-        table::components(&[
+        test_table::components(&[
             ("{'A':{'properties':{'b':{'type':'null'}}},'B':{'$ref':'@A/properties/b'},'A_b':true}",
              "{'A':{'properties':{'b':{'type':'null'}}},'B':{'$ref':'@A_b_2'},'A_b':true,'A_b_2':{'type':'null'}}", &[SchemaHoisted]),
             ("{'a b':{},'c/d':{},'E':{'anyOf':[false],'not':{'$ref':'@a%20b'},'if':{'$ref':'@c~1d'},'then':{'$ref':'@c/d'}}}",
@@ -203,7 +203,7 @@ mod tests {
     #[test]
     #[rustfmt::skip]
     fn scoped_references_become_plain() {
-        table::components(&[
+        test_table::components(&[
             ("{'A':{'items':{'$ref':'#/$defs/b'},'$defs':{'b':false}}}", "{'A':{'items':{'$ref':'@A_b'}},'A_b':false}", &[DefinitionsMoved, SchemaHoisted, RefRebased]),
             ("{'A':{'$ref':'#b'},'B':{'$anchor':'b'}}", "{'A':{'$ref':'@B'},'B':{}}", &[]),
             ("{'A':{'$id':'https://example.com/x/a.json','items':{'$ref':'../b.json'},'not':{'$ref':'@B'}},'B':{'$id':'https://example.com/b.json'}}",
@@ -218,10 +218,10 @@ mod tests {
     #[rustfmt::skip]
     fn constraints_beside_a_reference_follow_the_version() {
         let source = "{'$ref':'@Word','maxLength':3,'title':'t'}";
-        table::schemas("3.0.3", &[(source, "{'$ref':'@Word','title':'t'}", &[RefSiblingIgnored])]);
-        table::schemas("3.0.3", &[("{'$ref':'@Word','type':'string'}", "{'$ref':'@Word'}", &[])]);
-        table::schemas("3.0.3", &[("{'allOf':[{'$ref':'@It','maxItems':1}],'const':1}", "{'const':1}", &[RefCycle])]);
-        table::schemas("3.1.0", &[(source, "{'maxLength':3,'title':'t','type':'string'}", &[])]);
+        test_table::schemas("3.0.3", &[(source, "{'$ref':'@Word','title':'t'}", &[RefSiblingIgnored])]);
+        test_table::schemas("3.0.3", &[("{'$ref':'@Word','type':'string'}", "{'$ref':'@Word'}", &[])]);
+        test_table::schemas("3.0.3", &[("{'allOf':[{'$ref':'@It','maxItems':1}],'const':1}", "{'const':1}", &[RefCycle])]);
+        test_table::schemas("3.1.0", &[(source, "{'maxLength':3,'title':'t','type':'string'}", &[])]);
     }
 
     #[test]
@@ -229,7 +229,7 @@ mod tests {
     fn other_references_give_way_to_their_targets() {
         let frame = "{'openapi':'3.0.0','paths':{'/a':HERE,'/b':{'parameters':[{'$ref':'#/x-p'}],'get':{}}},
             'x-p':{'$ref':'#/x-q'},'x-q':{'name':'q','schema':{'type':['null']}},'x-loop':{'$ref':'#/x-loop'},'definitions':{'A':{}}}";
-        table::check(frame, "/paths/~1a", Default::default(), &[
+        test_table::check(frame, "/paths/~1a", Default::default(), &[
             ("{'$ref':'#/paths/~1b','summary':'s'}", "{'get':{'parameters':[{'name':'q','schema':{'type':'null'}}]},'summary':'s'}", &[]),
             ("{'get':{'parameters':[{'$ref':'#/paths/~1b/parameters/0','description':'d','required':true}]}}",
              "{'get':{'parameters':[{'name':'q','schema':{'type':'null'},'description':'d'}]}}", &[RefSiblingIgnored]),

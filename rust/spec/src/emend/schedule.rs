@@ -1,6 +1,6 @@
-//! Emends targets in waves, each as soon as those that it copies from are settled.
+//! Emends targets in waves, each as soon as those that it copies from are completed.
 //!
-//! A wave reads only what earlier waves settled, so its targets run in parallel with
+//! A wave reads only what earlier waves completed, so its targets run in parallel with
 //! the same result on any number of threads, and long chains need no recursion.
 
 use foldhash::HashMap;
@@ -14,10 +14,10 @@ use crate::json::Json;
 use crate::walk::{self, Path};
 
 /// Fewer targets than this are not worth waking another thread for.
-const TASK: usize = 64;
+const MIN_TASK_SIZE: usize = 64;
 
-/// Settles what it can of `wave`. The rest wait on a cycle, and are returned as far as they got.
-pub(super) fn settle(
+/// Completes what it can of `wave`. The rest depend on a cycle, and are returned partly emended.
+pub(super) fn complete(
     context: &mut Context,
     mut wave: Vec<usize>,
     notes: &mut Vec<Note>,
@@ -25,19 +25,19 @@ pub(super) fn settle(
     let mut waiters = HashMap::<usize, Vec<usize>>::default();
     let mut missing = HashMap::<usize, usize>::default();
     while !wave.is_empty() {
-        let mut settled = Vec::new();
+        let mut completed = Vec::new();
         for (number, value, mut findings) in attempt(context, &wave) {
             if findings.awaited.is_empty() {
                 notes.append(&mut findings.notes);
-                context.settle(number, value);
-                settled.push(number);
+                context.complete(number, value);
+                completed.push(number);
             }
             for awaited in findings.awaited {
                 waiters.entry(awaited).or_default().push(number);
                 *missing.entry(number).or_default() += 1;
             }
         }
-        wave = settled.iter().filter_map(|number| waiters.remove(number)).flatten().collect();
+        wave = completed.iter().filter_map(|number| waiters.remove(number)).flatten().collect();
         wave.retain(|&waiter| {
             let count = missing.entry(waiter).or_default();
             *count -= 1;
@@ -64,5 +64,5 @@ fn attempt(context: &Context, wave: &[usize]) -> Vec<(usize, Option<Json>, Findi
         findings.awaited.retain(|&awaited| is_schema(awaited) == is_schema(number));
         (number, edit.apply(&target.value), findings)
     };
-    wave.par_iter().with_min_len(TASK).map(emend).collect()
+    wave.par_iter().with_min_len(MIN_TASK_SIZE).map(emend).collect()
 }

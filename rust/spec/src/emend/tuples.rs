@@ -1,4 +1,4 @@
-//! Tuples take their 2020-12 spelling. Afterwards `items` never holds an array.
+//! Rewrites tuples with `prefixItems`, as in 2020-12. Afterwards `items` never holds an array.
 
 use crate::json::{Json, Object};
 
@@ -17,12 +17,12 @@ pub(super) fn emend(schema: &mut Object) {
 
 #[cfg(test)]
 mod tests {
-    use super::super::table;
+    use crate::test_table;
 
     #[test]
     #[rustfmt::skip]
     fn tuples_use_prefix_items() {
-        table::schemas("3.0.3", &[
+        test_table::schemas("3.0.3", &[
             ("{'items':[{},true],'additionalItems':false}", "{'prefixItems':[{},true],'items':false}", &[]),
             ("{'items':[{'type':['string']}]}", "{'prefixItems':[{'type':'string'}]}", &[]),
             ("{'items':[]}", "{}", &[]),

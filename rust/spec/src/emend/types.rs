@@ -3,13 +3,13 @@
 //! Each keyword moves into the branch that it constrains. Annotations stay outside.
 
 use super::context::{Context, Site};
-use super::outline::Outliner;
+use super::inference::Inference;
 use crate::json::{Json, Object};
 use crate::keyword::{self, Types};
 use crate::{Code, object};
 
 /// Leaves only known names in a type array.
-pub(super) fn tidy(schema: &mut Object, site: &mut Site) {
+pub(super) fn drop_unknown_names(schema: &mut Object, site: &mut Site) {
     let Some(Json::Array(written)) = schema.get("type") else { return };
     if written.is_empty() {
         site.note(Code::UnknownType, "[]");
@@ -37,7 +37,7 @@ pub(super) fn split(schema: &mut Object, context: &Context) -> bool {
     if has_union || schema.contains("enum") || schema.contains("const") {
         let mut rest = schema.clone();
         rest.remove("type");
-        let possible = Outliner::new(context).values(&rest.into()).types();
+        let possible = Inference::new(context).values(&rest.into()).types();
         if has_union && Types::declared(schema).covers(possible) {
             schema.remove("type");
             return true;
@@ -53,7 +53,7 @@ pub(super) fn split(schema: &mut Object, context: &Context) -> bool {
             let branches = names.into_iter().map(|(name, _)| object! { "type" => name }.into());
             keyword::demand(schema, object! { "oneOf" => Vec::from_iter(branches) });
         }
-        _ => *schema = branch_out(schema, &names),
+        _ => *schema = to_branches(schema, &names),
     }
     true
 }
@@ -71,7 +71,7 @@ fn distinct(written: &[Json]) -> Vec<(Json, Types)> {
     names
 }
 
-fn branch_out(schema: &Object, names: &[(Json, Types)]) -> Object {
+fn to_branches(schema: &Object, names: &[(Json, Types)]) -> Object {
     let is_single = matches!(names, [_, (_, Types::NULL)]);
     let mut branches =
         Vec::from_iter(names.iter().map(|(name, _)| object! { "type" => name.clone() }));
@@ -121,13 +121,13 @@ fn branch_out(schema: &Object, names: &[(Json, Types)]) -> Object {
 
 #[cfg(test)]
 mod tests {
-    use super::super::table;
     use crate::Code::*;
+    use crate::test_table;
 
     #[test]
     #[rustfmt::skip]
     fn type_arrays_become_unions() {
-        table::schemas("3.1.0", &[
+        test_table::schemas("3.1.0", &[
             ("{'type':['integer','number','number']}", "{'type':'number'}", &[]),
             ("{'title':'t','type':['null','string','integer'],'minimum':1,'pattern':'a','not':{'const':2}}",
              "{'title':'t','oneOf':[{'type':'string','pattern':'a'},{'type':'integer','minimum':1},{'type':'null'}],'not':{'const':2}}", &[]),

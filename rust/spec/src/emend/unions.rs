@@ -1,7 +1,7 @@
 //! `anyOf` becomes `oneOf` where no value can fit two branches.
 
 use super::context::{Context, Site};
-use super::outline::Outliner;
+use super::inference::Inference;
 use crate::json::{Json, Object};
 use crate::keyword::{self, Types};
 use crate::{Code, object};
@@ -27,7 +27,7 @@ pub(super) fn emend(schema: &mut Object, site: &mut Site) {
 
 /// The first two branches that cannot be proved disjoint.
 fn overlap(branches: &[Json], context: &Context) -> Option<(usize, usize)> {
-    let mut outliner = Outliner::new(context);
+    let mut outliner = Inference::new(context);
     let mut outlines = Vec::with_capacity(branches.len());
     for (second, b) in branches.iter().enumerate() {
         let (values, required) = (outliner.values(b), outliner.required(b));
@@ -58,9 +58,9 @@ fn overlap(branches: &[Json], context: &Context) -> Option<(usize, usize)> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::table;
     use crate::Code::*;
     use crate::Options;
+    use crate::test_table;
 
     #[test]
     fn only_disjoint_branches_become_one_of() {
@@ -80,8 +80,8 @@ mod tests {
             let (source, exclusive) =
                 (format!("{{'anyOf':{branches}}}"), format!("{{'oneOf':{branches}}}"));
             match disjoint {
-                true => table::schemas("3.1.0", &[(&source, &exclusive, &[])]),
-                false => table::schemas("3.1.0", &[(&source, &source, &[AnyOfKept])]),
+                true => test_table::schemas("3.1.0", &[(&source, &exclusive, &[])]),
+                false => test_table::schemas("3.1.0", &[(&source, &source, &[AnyOfKept])]),
             }
         }
     }
@@ -90,7 +90,7 @@ mod tests {
     #[rustfmt::skip]
     fn forcing_leaves_no_any_of() {
         let frame = "{'openapi':'3.1.0','components':{'schemas':{'It':HERE}}}";
-        table::check(frame, "/components/schemas/It", Options { force_one_of: true }, &[
+        test_table::check(frame, "/components/schemas/It", Options { force_one_of: true }, &[
             ("{'anyOf':[{},true]}", "{'oneOf':[{},true]}", &[OneOfForced]),
             ("{'anyOf':[true],'oneOf':[{}]}", "{'oneOf':[{}],'allOf':[{'oneOf':[true]}]}", &[AllOfKept]),
         ]);

@@ -2,11 +2,12 @@
 
 use super::context::{Context, Findings, Site};
 use super::{
-    bounds, discriminator, merge, nullable, parameters, reference, slips, tuples, types, unions,
+    bounds, discriminator, legacy_keywords, merge, nullable, parameters, reference, tuples, types,
+    unions,
 };
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
-use crate::upgrade::{self, carry, swagger};
+use crate::upgrade::{self, swagger, unsupported_fields};
 use crate::walk::{self, Edit, Path, Visitor};
 use crate::{Code, Note, Version};
 
@@ -25,13 +26,13 @@ impl<'a> Emender<'a> {
     }
 
     fn schema(&mut self, source: &Object, at: &Path) -> Edit {
-        let needs = Needs::of(source, self.context.version);
+        let needs = PassesNeeded::of(source, self.context.version);
         let flags = self.findings.required_flags;
         if !needs.any() {
             self.site(at).note_invalid(Kind::Schema, source);
             let mut edited = walk::children(self, Kind::Schema, source, at);
             if let Some(schema) = edited.as_mut().filter(|_| self.findings.required_flags > flags) {
-                slips::list_required(schema, source);
+                legacy_keywords::list_required(schema, source);
             }
             return edited.into();
         }
@@ -47,14 +48,14 @@ impl<'a> Emender<'a> {
         }
 
         if needs.carrying {
-            self.carry(Kind::Schema, &mut schema, at);
+            self.move_unsupported(Kind::Schema, &mut schema, at);
         }
         let site = &mut self.site(at);
-        if needs.slips {
-            slips::emend(&mut schema, site);
+        if needs.legacy_keywords {
+            legacy_keywords::emend(&mut schema, site);
         }
         if site.findings.required_flags > flags {
-            slips::list_required(&mut schema, source);
+            legacy_keywords::list_required(&mut schema, source);
         }
         if needs.reference {
             reference::isolate(&mut schema);
@@ -62,8 +63,8 @@ impl<'a> Emender<'a> {
         if needs.modernising {
             bounds::emend(&mut schema, site);
             tuples::emend(&mut schema);
-            types::tidy(&mut schema, site);
-            discriminator::spell_out(&mut schema);
+            types::drop_unknown_names(&mut schema, site);
+            discriminator::to_object_form(&mut schema);
             discriminator::keep_implicit_names(&mut schema, source, site);
         }
         site.note_invalid(Kind::Schema, &schema);
@@ -93,8 +94,8 @@ impl<'a> Emender<'a> {
         Some(lifted)
     }
 
-    fn carry(&mut self, kind: Kind, object: &mut Object, at: &Path) {
-        carry::run(kind, object, self.context.version, at, &mut |field, at| {
+    fn move_unsupported(&mut self, kind: Kind, object: &mut Object, at: &Path) {
+        unsupported_fields::run(kind, object, self.context.version, at, &mut |field, at| {
             self.findings.notes.push(Note::new(Code::FieldCarried, at.pointer(), field));
         });
     }
@@ -102,18 +103,18 @@ impl<'a> Emender<'a> {
 
 /// The passes that a schema needs, found in one look at its keys. Most need none.
 #[derive(Default)]
-struct Needs {
+struct PassesNeeded {
     reference: bool,
     unscoping: bool,
     modernising: bool,
     nullable: bool,
     union: bool,
     merging: bool,
-    slips: bool,
+    legacy_keywords: bool,
     carrying: bool,
 }
 
-impl Needs {
+impl PassesNeeded {
     fn of(schema: &Object, version: Version) -> Self {
         let mut needs = Self::default();
         for (key, value) in schema {
@@ -127,7 +128,7 @@ impl Needs {
                 ("type" | "items", Json::Array(_))
                 | ("exclusiveMinimum" | "exclusiveMaximum", Json::Bool(_))
                 | ("discriminator", _) => needs.modernising = true,
-                (key, _) if slips::is_slip(key, value) => needs.slips = true,
+                (key, _) if legacy_keywords::is_legacy(key, value) => needs.legacy_keywords = true,
                 (key, _) => needs.unscoping |= reference::is_scoping(key),
             }
         }
@@ -141,7 +142,7 @@ impl Needs {
             | self.nullable
             | self.union
             | self.merging
-            | self.slips
+            | self.legacy_keywords
             | self.carrying
     }
 }
@@ -167,8 +168,8 @@ impl Visitor for Emender<'_> {
                 return Edit::Remove;
             }
         }
-        if carry::is_needed(kind, edited.as_ref().unwrap_or(node), version) {
-            self.carry(kind, edited.get_or_insert_with(|| node.clone()), at);
+        if unsupported_fields::is_needed(kind, edited.as_ref().unwrap_or(node), version) {
+            self.move_unsupported(kind, edited.get_or_insert_with(|| node.clone()), at);
         }
         if !matches!(kind, Kind::Operation | Kind::PathItem) {
             return edited.into();

@@ -30,7 +30,7 @@ fn types(shape: Shape, version: Version) -> Vec<String> {
     let only = |name: &str| vec![name.to_owned()];
     match shape {
         Shape::Any => only("any"),
-        Shape::Text | Shape::Spelt(_) | Shape::Release(_) | Shape::Address(_) => only("string"),
+        Shape::Text | Shape::Formatted(_) | Shape::Release(_) | Shape::Address(_) => only("string"),
         Shape::Flag => only("boolean"),
         Shape::Number | Shape::Positive => only("number"),
         Shape::Count => only("integer"),

@@ -3,6 +3,7 @@
 //! Nothing else knows where schemas live or what a field may hold. The walker reads all versions
 //! at once, since real documents borrow from later ones; the validator reads one.
 
+mod kind;
 mod listing;
 mod shape;
 mod table;
@@ -10,9 +11,9 @@ mod table;
 use crate::Version;
 use crate::json::Object;
 
+pub(crate) use kind::Kind;
 pub use listing::fields;
 pub(crate) use shape::{Field, Shape, Syntax};
-pub(crate) use table::Kind;
 
 /// The fields of a path item that hold operations.
 pub const METHODS: [&str; 8] =
@@ -98,7 +99,7 @@ impl Kind {
         })
     }
 
-    /// For a kind whose keys the author chooses, how they are spelt and what they hold.
+    /// For a kind whose keys the author chooses, how they are written and what they hold.
     pub fn entries(self) -> Option<(Syntax, &'static Shape)> {
         match self {
             Kind::Paths => Some((Syntax::Path, &Shape::One(Kind::PathItem))),

@@ -1,4 +1,4 @@
-//! The terms in which the table describes a field.
+//! The types with which the grammar table describes a field.
 
 use super::Kind;
 use crate::Version;
@@ -53,7 +53,7 @@ pub(crate) enum Shape {
     /// An integer from zero up.
     Count,
     Choice(&'static [&'static str]),
-    Spelt(Syntax),
+    Formatted(Syntax),
     /// A string that names a version, and that authors forget to quote.
     Release(Syntax),
     /// The text of a reference to another object of this kind.
@@ -85,7 +85,7 @@ impl Shape {
     }
 }
 
-/// A rule for spelling a string.
+/// A syntax rule for a string.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Syntax {
     Free,

@@ -1,16 +1,11 @@
 //! Every kind of object, and its fields in Swagger 2.0 and OpenAPI 3.0, 3.1 and 3.2.
 
-use super::Holds;
 use super::shape::Shape::*;
 use super::shape::{Condition, Field, Shape, Syntax, Versions};
+use super::{Holds, Kind};
 
 macro_rules! kinds {
     ($($kind:ident $noun:literal { $($($name:literal)|+ => $($field:expr),+;)* })*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub(crate) enum Kind {
-            $($kind,)*
-        }
-
         impl Kind {
             pub const ALL: &[Kind] = &[$(Kind::$kind),*];
 
@@ -90,13 +85,12 @@ const fn components(map: &'static Shape) -> Shape {
     Keyed(Syntax::Component, map)
 }
 
-// The walker enters the kinds up to `Schema`.
 kinds! {
     Swagger "a Swagger document" {
         "swagger" => V2.must(Release(Syntax::Version));
         "info" => V2.must(One(Kind::Info));
-        "host" => V2.may(Spelt(Syntax::Host));
-        "basePath" => V2.may(Spelt(Syntax::Path));
+        "host" => V2.may(Formatted(Syntax::Host));
+        "basePath" => V2.may(Formatted(Syntax::Path));
         "schemes" => V2.may(SCHEMES);
         "consumes" | "produces" => V2.may(NAMES);
         "paths" => V2.must(One(Kind::Paths));
@@ -112,7 +106,7 @@ kinds! {
     }
     Document "an OpenAPI document" {
         "openapi" => V3.must(Release(Syntax::Version));
-        "$self" => V32.may(Spelt(Syntax::Base));
+        "$self" => V32.may(Formatted(Syntax::Base));
         "info" => V3.must(One(Kind::Info));
         "jsonSchemaDialect" => FROM_31.may(Text);
         "servers" => V3.may(SERVERS);
@@ -169,8 +163,8 @@ kinds! {
     }
     Parameter "a parameter" {
         "name" =>
-            FROM_31.must(Spelt(Syntax::PathParameter)).when(PATH),
-            V32.must(Spelt(Syntax::Token)).when(HEADER),
+            FROM_31.must(Formatted(Syntax::PathParameter)).when(PATH),
+            V32.must(Formatted(Syntax::Token)).when(HEADER),
             ALL.must(Text);
         "in" =>
             V2.must(Choice(&["query", "header", "path", "formData", "body"])),
@@ -353,8 +347,8 @@ kinds! {
         "unevaluatedItems" | "unevaluatedProperties" => FROM_31.may(SCHEMA);
         "contentEncoding" | "contentMediaType" => FROM_31.may(Text);
         "$schema" | "$comment" | "$dynamicRef" | "$recursiveRef" => FROM_31.may(Text);
-        "$id" => FROM_31.may(Spelt(Syntax::Base));
-        "$anchor" | "$dynamicAnchor" => FROM_31.may(Spelt(Syntax::Anchor));
+        "$id" => FROM_31.may(Formatted(Syntax::Base));
+        "$anchor" | "$dynamicAnchor" => FROM_31.may(Formatted(Syntax::Anchor));
         "$vocabulary" => FROM_31.may(Map(&Flag));
         "discriminator" => V2.may(Text), V3.may(One(Kind::Discriminator));
         "xml" => ALL.may(One(Kind::Xml));

@@ -1,4 +1,4 @@
-//! Hashes that agree with equality, which ignores key order and how numbers are spelt.
+//! Hashes that agree with equality, which ignores key order and how numbers are written.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 

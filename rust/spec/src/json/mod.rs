@@ -8,15 +8,16 @@
 mod hash;
 mod number;
 mod object;
+mod object_cache;
 mod observe;
 mod parse;
-mod seen;
+pub mod pointer;
 mod size;
 mod write;
 
 pub use number::Number;
 pub use object::Object;
-pub use observe::MAX_REPEATS;
+pub use observe::{MAX_REPEATS, Parsed, Syntax};
 pub use parse::{MAX_DEPTH, SyntaxError, parse};
 
 pub(crate) use observe::Observations;
@@ -26,7 +27,7 @@ pub(crate) use size::Size;
 /// A string that is stored inline up to 15 bytes and shared beyond that.
 pub type Text = ecow::EcoString;
 
-/// Any JSON value. Equality ignores key order and how numbers are spelt.
+/// Any JSON value. Equality ignores key order and how numbers are written.
 #[derive(Clone, Default, PartialEq)]
 #[expect(missing_docs, reason = "the variants are JSON's own types")]
 pub enum Json {

@@ -13,7 +13,7 @@ use super::{Json, Text};
 type Member = (Text, Json);
 
 /// Up to this many members, comparing keys in turn beats hashing one.
-const NARROW: usize = 24;
+const MAX_LINEAR_SEARCH: usize = 24;
 
 /// A JSON object. Cloning takes constant time, and the first write to a clone copies one level.
 #[derive(Clone)]
@@ -56,7 +56,7 @@ impl Object {
 
     /// An empty object with room for `capacity` members.
     pub fn with_capacity(capacity: usize) -> Self {
-        if capacity <= NARROW {
+        if capacity <= MAX_LINEAR_SEARCH {
             return Self(Members::Narrow(EcoVec::with_capacity(capacity)));
         }
         Self(Members::Wide(Arc::new(Indexed {
@@ -69,7 +69,7 @@ impl Object {
     /// Whether [`Self::of_few_distinct`] can take these keys.
     #[inline]
     pub(super) fn are_few_and_distinct(keys: &[Text]) -> bool {
-        keys.len() <= NARROW && (1..keys.len()).all(|at| !keys[..at].contains(&keys[at]))
+        keys.len() <= MAX_LINEAR_SEARCH && (1..keys.len()).all(|at| !keys[..at].contains(&keys[at]))
     }
 
     /// Moves the members in without the checks that each insertion would make.
@@ -182,7 +182,9 @@ impl Object {
     #[inline]
     pub(super) fn push(&mut self, key: Text, value: Json) {
         match &mut self.0 {
-            Members::Narrow(members) if members.len() < NARROW => members.push((key, value)),
+            Members::Narrow(members) if members.len() < MAX_LINEAR_SEARCH => {
+                members.push((key, value))
+            }
             Members::Narrow(members) => {
                 let mut indexed = Indexed::default();
                 for member in std::mem::take(members).into_iter().chain([(key, value)]) {
@@ -323,7 +325,7 @@ mod tests {
 
     #[test]
     fn edits_keep_order_and_lookups_at_any_width() {
-        for width in [5, NARROW, NARROW + 1, 200] {
+        for width in [5, MAX_LINEAR_SEARCH, MAX_LINEAR_SEARCH + 1, 200] {
             let mut object = Object::new();
             for n in 0..width {
                 object.insert(format!("k{n}"), n);

@@ -1,13 +1,33 @@
-//! What the JSON and YAML parsers notice on their way, which the finished tree cannot show cheaply.
+//! What the JSON and YAML parsers record beside the tree: duplicate keys and external references.
 
-use super::{Json, Object, Text};
-use crate::pointer;
-use crate::read::{Parsed, Syntax};
+use super::{Json, Object, Text, pointer};
 
 /// How many repeated keys are listed for one text.
 pub const MAX_REPEATS: usize = 1000;
 /// How long their pointers may be together. Each repeats all the keys above it.
 const REPEATS_BYTES: usize = 16 << 20;
+
+/// The two ways to write a document.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[expect(missing_docs, reason = "the variants are the formats' names")]
+pub enum Syntax {
+    #[default]
+    Json,
+    Yaml,
+}
+
+/// A tree, and what its text showed that the tree cannot.
+#[derive(Debug)]
+pub struct Parsed {
+    /// The tree.
+    pub value: Json,
+    /// How the text was read.
+    pub syntax: Syntax,
+    /// Pointers to the first [`MAX_REPEATS`] members whose key came twice. The last one won.
+    pub repeated: Vec<String>,
+    /// Whether a `$ref` anywhere names something other than a place in this text.
+    pub(crate) refers_outside: bool,
+}
 
 #[derive(Default)]
 pub(crate) struct Observations {
@@ -50,7 +70,7 @@ impl Observations {
         object
     }
 
-    pub fn about(self, value: Json, syntax: Syntax) -> Parsed {
+    pub fn into_parsed(self, value: Json, syntax: Syntax) -> Parsed {
         let spell = |steps: &Vec<Text>| pointer::join(steps.iter().rev().map(Text::as_str));
         let mut bytes = 0;
         let fits = |pointer: &String| {

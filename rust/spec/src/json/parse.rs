@@ -2,9 +2,9 @@
 
 use jiter::{Jiter, JiterError, Peek};
 
-use super::seen::{Key, Seen};
+use super::object_cache::{Key, ObjectCache};
 use super::{Json, Number, Object, Observations, Text};
-use crate::read::{Parsed, Syntax};
+use super::{Parsed, Syntax};
 
 /// The deepest nesting of arrays and objects that is read.
 pub const MAX_DEPTH: usize = 256;
@@ -36,7 +36,7 @@ pub(crate) fn read(text: &[u8]) -> Result<Parsed, SyntaxError> {
         let position = Jiter::new(text).error_position(offset);
         SyntaxError { reason, line: position.line, column: position.column.max(1) }
     })?;
-    Ok(parser.observed.about(value, Syntax::Json))
+    Ok(parser.observed.into_parsed(value, Syntax::Json))
 }
 
 enum Fault {
@@ -54,13 +54,13 @@ impl From<JiterError> for Box<Fault> {
 /// Children wait on the two stacks, so each container is allocated once, at its exact size.
 struct Parser<'a> {
     text: &'a [u8],
-    /// `jiter` cannot seek, so it starts afresh after each object that was [`Seen`].
+    /// `jiter` cannot seek, so it starts afresh after each hit in the [`ObjectCache`].
     jiter: Jiter<'a>,
     /// How much of `text` lies before what `jiter` reads.
     skipped: usize,
     keys: Vec<Text>,
     values: Vec<Json>,
-    seen: Seen<'a>,
+    object_cache: ObjectCache<'a>,
     /// The deepest level that the innermost open object has reached.
     deepest: usize,
     observed: Observations,
@@ -68,9 +68,9 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn new(text: &'a [u8]) -> Self {
-        let (jiter, seen) = (Jiter::new(text), Seen::for_text(text));
+        let (jiter, object_cache) = (Jiter::new(text), ObjectCache::for_text(text));
         let (keys, values, observed) = Default::default();
-        Self { text, jiter, skipped: 0, keys, values, seen, deepest: 0, observed }
+        Self { text, jiter, skipped: 0, keys, values, object_cache, deepest: 0, observed }
     }
 
     fn offset(&self) -> usize {
@@ -110,12 +110,12 @@ impl<'a> Parser<'a> {
     fn object(&mut self, depth: usize) -> Result<(), Box<Fault>> {
         let (text, start) = (self.text, self.offset());
         let key = Key::of(&text[start..]);
-        if let Some(seen) = self.seen.recall(key, &text[start..])
-            && depth + seen.levels_below <= MAX_DEPTH
+        if let Some(object_cache) = self.object_cache.get(key, &text[start..])
+            && depth + object_cache.levels_below <= MAX_DEPTH
         {
-            self.values.push(seen.object.clone().into());
-            self.deepest = self.deepest.max(depth + seen.levels_below);
-            self.skipped = start + seen.text.len();
+            self.values.push(object_cache.object.clone().into());
+            self.deepest = self.deepest.max(depth + object_cache.levels_below);
+            self.skipped = start + object_cache.text.len();
             self.jiter = Jiter::new(&text[self.skipped..]);
             return Ok(());
         }
@@ -123,7 +123,12 @@ impl<'a> Parser<'a> {
         let object = self.members(depth)?;
         // A repeated key must be reported at each of its places.
         if self.observed.mark() == mark {
-            self.seen.remember(key, &text[start..self.offset()], &object, self.deepest - depth);
+            self.object_cache.insert(
+                key,
+                &text[start..self.offset()],
+                &object,
+                self.deepest - depth,
+            );
         }
         self.deepest = self.deepest.max(outer);
         self.values.push(object.into());

@@ -7,9 +7,9 @@ use json_escape_simd::escape_into;
 use super::{Json, Object};
 
 /// How much text is gathered before it is passed on. It stays in the processor's cache.
-const PIECE_BYTES: usize = 256 << 10;
+const CHUNK_BYTES: usize = 256 << 10;
 /// The members of objects this far down are written whole: a path's methods, or single schemas.
-const PIECE_DEPTH: usize = 3;
+const CHUNK_DEPTH: usize = 3;
 
 impl Json {
     /// Appends this value to `out` as compact JSON.
@@ -87,13 +87,13 @@ impl Object {
 
     /// Sends this object to `sink` as compact JSON and a newline, without holding all of its text.
     pub fn write_line_to(&self, sink: &mut dyn io::Write) -> io::Result<()> {
-        let mut piece = Vec::with_capacity(2 * PIECE_BYTES);
-        self.write_pieces(PIECE_DEPTH, &mut piece, sink)?;
+        let mut piece = Vec::with_capacity(2 * CHUNK_BYTES);
+        self.write_chunks(CHUNK_DEPTH, &mut piece, sink)?;
         piece.push(b'\n');
         sink.write_all(&piece)
     }
 
-    fn write_pieces(
+    fn write_chunks(
         &self,
         depth: usize,
         piece: &mut Vec<u8>,
@@ -107,10 +107,10 @@ impl Object {
             write_string(key, piece);
             piece.push(b':');
             match value {
-                Json::Object(object) if depth > 1 => object.write_pieces(depth - 1, piece, sink)?,
+                Json::Object(object) if depth > 1 => object.write_chunks(depth - 1, piece, sink)?,
                 _ => value.write(piece),
             }
-            if piece.len() >= PIECE_BYTES {
+            if piece.len() >= CHUNK_BYTES {
                 sink.write_all(piece)?;
                 piece.clear();
             }
@@ -203,7 +203,7 @@ mod tests {
         let object = crate::object! { "many" => (0..2000).map(member).collect::<Object>() };
         let mut sent = Vec::new();
         object.write_line_to(&mut sent).unwrap();
-        assert!(sent.len() > 2 * PIECE_BYTES);
+        assert!(sent.len() > 2 * CHUNK_BYTES);
         assert!(sent == format!("{object:?}\n").into_bytes());
     }
 }

@@ -7,7 +7,7 @@ use crate::json::Json;
 use crate::{SCHEMA_PREFIX, pointer};
 
 /// How many other references one pointer may pass through on its way.
-pub(crate) const DETOURS: usize = 8;
+pub(crate) const MAX_INDIRECTIONS: usize = 8;
 
 /// The pointer and the value that `reference` names, if that can be an object of this kind.
 pub(super) fn locate<'a>(
@@ -24,33 +24,38 @@ pub(super) fn locate<'a>(
 
 /// The pointer and the value that `reference` names, whatever that is.
 pub(crate) fn follow<'a>(document: &'a Json, reference: &str) -> Option<(String, &'a Json)> {
-    lookup(document, reference, &mut { DETOURS })
+    lookup(document, reference, &mut { MAX_INDIRECTIONS })
 }
 
 fn lookup<'a>(
     document: &'a Json,
     reference: &str,
-    detours: &mut usize,
+    indirections_left: &mut usize,
 ) -> Option<(String, &'a Json)> {
     let written = reference.trim().strip_prefix('#').filter(|rest| rest.starts_with('/'))?;
     // Authors often leave out the escapes, of `%` and of a `/` in a name alike.
-    descend(document, &percent_decode_str(written).decode_utf8_lossy(), detours)
-        .or_else(|| descend(document, written, detours))
+    descend(document, &percent_decode_str(written).decode_utf8_lossy(), indirections_left)
+        .or_else(|| descend(document, written, indirections_left))
         .or_else(|| {
             let name = reference.strip_prefix(SCHEMA_PREFIX)?;
-            descend(document, &pointer::join(["components", "schemas", name]), detours)
+            descend(document, &pointer::join(["components", "schemas", name]), indirections_left)
         })
 }
 
-fn descend<'a>(document: &'a Json, path: &str, detours: &mut usize) -> Option<(String, &'a Json)> {
+fn descend<'a>(
+    document: &'a Json,
+    path: &str,
+    indirections_left: &mut usize,
+) -> Option<(String, &'a Json)> {
     let (mut at, mut value) = (String::new(), document);
     for step in pointer::steps(path) {
         value = loop {
             match pointer::child(value, &step) {
                 Some(child) => break child,
                 None => {
-                    *detours = detours.checked_sub(1)?;
-                    (at, value) = lookup(document, value.get("$ref")?.as_str()?, detours)?;
+                    *indirections_left = indirections_left.checked_sub(1)?;
+                    (at, value) =
+                        lookup(document, value.get("$ref")?.as_str()?, indirections_left)?;
                 }
             }
         };

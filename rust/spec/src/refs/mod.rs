@@ -1,9 +1,9 @@
-//! The one resolver: everything that a document refers to, found once and numbered.
+//! `$ref` resolution, and the numbered list of everything that a document refers to.
 
+mod collect;
 mod locate;
 mod names;
 mod scopes;
-mod survey;
 
 use foldhash::HashMap;
 
@@ -12,10 +12,10 @@ use crate::json::{Json, Object, Text};
 use crate::walk::{self, Path};
 use crate::{Code, Note, SCHEMA_PREFIX, Version, pointer};
 
-pub(crate) use locate::{DETOURS, follow, is_bare_name};
+use collect::RefCollector;
+pub(crate) use locate::{MAX_INDIRECTIONS, follow, is_bare_name};
 pub(crate) use names::{first_free, is_legal_name, legal_name};
 pub(crate) use scopes::flatten;
-use survey::Survey;
 
 /// A component schema, or anything else that a reference names.
 pub(crate) struct Target {
@@ -89,15 +89,16 @@ impl Targets {
         }
         targets.components = targets.list.len();
 
-        // A target may lie where the walk does not go, so each new one is surveyed in its turn.
+        // A target may lie where the walk does not go, so each new one is scanned for references
+        // too.
         let document = Json::from(root.clone());
         let mut unseen = vec![(Kind::root(version), &document)];
         while !unseen.is_empty() {
-            let mut survey = Survey::new(&targets);
+            let mut collector = RefCollector::new(&targets);
             for (kind, value) in unseen.drain(..) {
-                walk::node(&mut survey, kind, value, &Path::Pointer(""));
+                walk::node(&mut collector, kind, value, &Path::Pointer(""));
             }
-            let (references, scoped) = survey.finish();
+            let (references, scoped) = collector.finish();
             targets.scoped |= scoped;
             for (kind, reference) in references {
                 let Some((pointer, value)) = locate::locate(&document, kind, &reference) else {

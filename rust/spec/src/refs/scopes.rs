@@ -1,4 +1,4 @@
-//! References that depend on where they stand become plain pointers from the document's root.
+//! Rewrites references that depend on their scope as JSON Pointers from the document's root.
 //!
 //! That covers `$id`, anchors, `$recursiveRef` and `$dynamicRef`, and schemas that were pasted
 //! in with references to their own `$defs`. Nothing moves, so all other pointers stay true.
@@ -118,15 +118,15 @@ impl Flattener<'_> {
 
     /// What overrides the dynamic anchor at `nearest`, for a value that is checked from outside in.
     fn outermost(&self, anchor: &str, nearest: Option<&str>) -> Option<String> {
-        let (rivals, nearest) =
+        let (competitors, nearest) =
             (self.addresses.get(&format!("#{anchor}"))?, nearest?.strip_prefix('#')?);
-        rivals.iter().find(|rival| *rival == nearest)?;
+        competitors.iter().find(|competitor| *competitor == nearest)?;
         let declared = self
             .scope
             .outer
             .iter()
             .filter_map(|base| self.addresses.get(&format!("{base}#{anchor}")));
-        declared.flatten().find(|at| rivals.contains(at)).map(|at| format!("#{at}"))
+        declared.flatten().find(|at| competitors.contains(at)).map(|at| format!("#{at}"))
     }
 
     fn rewrite(&mut self, schema: &mut Object, at: &Path) {
@@ -141,8 +141,8 @@ impl Flattener<'_> {
                 "#" => self.scope.root.clone(),
                 _ => self.resolve(&written, at),
             };
-            let rivals = self.addresses.get(&format!("#{}", split(&written).1));
-            if rivals.is_some_and(|rivals| rivals.len() > 1) {
+            let competitors = self.addresses.get(&format!("#{}", split(&written).1));
+            if competitors.is_some_and(|competitors| competitors.len() > 1) {
                 self.notes.push(Note::new(Code::DynamicRefFixed, at.pointer(), &written));
             }
             let outermost = self.outermost(split(&written).1, plain.as_deref());

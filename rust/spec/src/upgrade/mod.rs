@@ -1,11 +1,11 @@
-//! What other versions say differently from OpenAPI 3.1, outside schemas.
+//! Upgrades everything but schemas from other versions to OpenAPI 3.1.
 //!
 //! A document is emended in the shape that its author gave it, and is reshaped on the way or
 //! afterwards. So references resolve as written, and notes point into the source.
 
-pub(crate) mod carry;
 pub(crate) mod names;
 pub(crate) mod swagger;
+pub(crate) mod unsupported_fields;
 
 use crate::json::{Json, Object};
 use crate::{Version, object};
@@ -14,10 +14,10 @@ use crate::{Version, object};
 pub(crate) const WEBHOOKS: &str = "x-toolvane-webhooks";
 pub(crate) const CALLBACKS: &str = "x-toolvane-callbacks";
 pub(crate) const COOKIES: &str = "x-toolvane-cookies";
-/// The extension in which a security scheme that is a stand-in keeps the one that it stands for.
+/// The extension in which a security scheme that is a placeholder keeps the one that it stands for.
 pub(crate) const ORIGINAL_SCHEME: &str = "x-scheme";
 
-/// The `mutualTLS` scheme for which a downgrade made `scheme` the stand-in.
+/// The `mutualTLS` scheme for which a downgrade made `scheme` the placeholder.
 pub(crate) fn certificate(scheme: &Object) -> Option<Object> {
     scheme.object(ORIGINAL_SCHEME).filter(|it| it.string("type") == Some("mutualTLS")).cloned()
 }

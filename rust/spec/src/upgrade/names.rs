@@ -9,7 +9,7 @@ use crate::{Code, Note, Version, operations, pointer, refs};
 /// The extension in which a renamed security scheme keeps the name that its author gave it.
 const OLD_NAME: &str = "x-toolvane-name";
 
-pub(crate) fn legalise(root: &mut Object, version: Version, notes: &mut Vec<Note>) {
+pub(crate) fn sanitize(root: &mut Object, version: Version, notes: &mut Vec<Note>) {
     let illegal = |(section, map): &(Text, Json)| {
         let is_illegal = map.as_object()?.keys().any(|name| !refs::is_legal_name(name));
         (is_illegal && section != "schemas" && !section.starts_with("x-")).then(|| section.clone())
@@ -21,14 +21,14 @@ pub(crate) fn legalise(root: &mut Object, version: Version, notes: &mut Vec<Note
             continue;
         };
         let renamed = rename_members(map, section == "securitySchemes");
-        let home = match (version, &*section) {
+        let prefix = match (version, &*section) {
             (Version::V2_0, "securitySchemes") => "/securityDefinitions".into(),
             (Version::V2_0, "requestBodies") => "/parameters".into(),
             (Version::V2_0, _) => pointer::join([&*section]),
             _ => pointer::join(["components", &section]),
         };
         for (old, new) in &renamed {
-            let at = Path::Key(&Path::Pointer(&home), old).pointer();
+            let at = Path::Key(&Path::Pointer(&prefix), old).pointer();
             notes.push(Note::new(Code::ComponentRenamed, at, new));
         }
         if section == "securitySchemes" {

@@ -10,12 +10,12 @@ mod problem;
 mod references;
 mod rules;
 mod sources;
-mod spelling;
 mod structure;
+mod syntax_rules;
 #[cfg(test)]
 mod tests;
 pub(crate) mod values;
-mod words;
+mod wording;
 
 pub use problem::{Fault, Problem, Severity};
 
@@ -41,9 +41,9 @@ pub fn validate(source: &[u8], files: &dyn Files) -> Result<Vec<Problem>, Error>
         in_foreign_schema: false,
         targets: references::Targets::default(),
         names: names::Names::default(),
-        speller: spelling::Speller::new(),
+        suggester: syntax_rules::Suggester::new(),
     };
-    checker.learn_names();
+    checker.collect_names();
     let mut next = Some((checker.sources.whole(ROOT), Shape::One(Kind::root(version))));
     while let Some((place, shape)) = next {
         checker.file = place.file;
@@ -82,7 +82,7 @@ struct Checker<'a> {
     in_foreign_schema: bool,
     targets: references::Targets,
     names: names::Names,
-    speller: spelling::Speller,
+    suggester: syntax_rules::Suggester,
 }
 
 impl Checker<'_> {

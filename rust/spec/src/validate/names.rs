@@ -3,8 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use super::sources::{Broken, Place, ROOT};
-use super::{Checker, Fault, Problem, words};
+use super::sources::{BrokenRef, Place, ROOT};
+use super::{Checker, Fault, Problem, wording};
 use crate::Version;
 use crate::files::Unread;
 use crate::grammar::{Kind, Shape};
@@ -24,7 +24,7 @@ pub(super) struct Names {
 }
 
 impl Checker<'_> {
-    pub(super) fn learn_names(&mut self) {
+    pub(super) fn collect_names(&mut self) {
         let schemas = self.version.schemas();
         let schemes: &[_] = match self.version {
             Version::V2_0 => &["securityDefinitions"],
@@ -36,7 +36,7 @@ impl Checker<'_> {
 
         let Some(schemes) = self.sources.descend(schemes) else { return };
         for name in schemes.value.as_object().into_iter().flat_map(Object::keys) {
-            let scheme = schemes.child(name).and_then(|scheme| self.sources.settle(scheme));
+            let scheme = schemes.child(name).and_then(|scheme| self.sources.dereference(scheme));
             let scopes = scheme.and_then(|scheme| scopes(scheme.value.as_object()?));
             self.names.schemes.insert(name.clone(), scopes.map_or(Json::Null, Json::from));
         }
@@ -50,10 +50,10 @@ impl Checker<'_> {
         name: &str,
         declared: impl Iterator<Item = &'n Text>,
     ) -> Problem {
-        let found = words::quote(name);
+        let found = wording::quote(name);
         Problem::new(code, format!("the {noun} {found} is not declared"))
             .expecting(format!("a declared {noun}"), found)
-            .suggesting(self.speller.nearest(name, declared.map(Text::as_str)))
+            .suggesting(self.suggester.nearest(name, declared.map(Text::as_str)))
     }
 
     /// Checks one entry of a security requirement.
@@ -86,7 +86,7 @@ impl Checker<'_> {
         let first = self.names.operations.entry(id.clone()).or_insert_with(|| operation.clone());
         // An operation in another file is met twice if both it and its path item are referred to.
         if (first.file, &first.pointer) != (operation.file, &operation.pointer) {
-            let (found, first) = (words::quote(id), self.sources.name(first, operation.file));
+            let (found, first) = (wording::quote(id), self.sources.name(first, operation.file));
             let message = format!("the operationId {found} is already that of {first}");
             let problem = Problem::new(Fault::DuplicateOperationId, message);
             let problem = problem.expecting("an id that no other operation has", found);
@@ -137,8 +137,8 @@ impl Checker<'_> {
         let is_known = match is_reference.then(|| self.sources.resolve(self.file, at, written)) {
             Some(Ok(target)) => self.accept(target, Shape::OrRef(Kind::Schema)).is_ok(),
             Some(Err(
-                Broken::Unread(Unread::Remote | Unread::Outside(_) | Unread::Hidden)
-                | Broken::Unparsable,
+                BrokenRef::Unread(Unread::Remote | Unread::Outside(_) | Unread::Hidden)
+                | BrokenRef::Unparsable,
             )) => true,
             _ => false,
         };
@@ -157,7 +157,7 @@ impl Checker<'_> {
             if let Some(Json::String(name)) = tag.get("name")
                 && declared.insert(name.clone(), Json::Null).is_some()
             {
-                let found = format!("{} again", words::quote(name));
+                let found = format!("{} again", wording::quote(name));
                 let problem = Problem::mismatch(Fault::DuplicateTag, "each tag once", found);
                 self.report(&Path::Key(&Path::Index(at, index), "name"), problem);
             }

@@ -1,9 +1,9 @@
-//! Parameters against each other and against their path, with references followed.
+//! Checks parameters against each other and against their path, with references followed.
 
 use foldhash::{HashMap, HashSet};
 
 use super::sources::Place;
-use super::{Checker, Fault, Problem, spelling, words};
+use super::{Checker, Fault, Problem, syntax_rules, wording};
 use crate::grammar::{Holds, Kind};
 use crate::json::{Json, Object, Text};
 use crate::walk::Path;
@@ -24,7 +24,7 @@ impl Parameters {
 }
 
 /// Locations that cannot both be used, and of the first of which there is at most one parameter.
-const RIVALS: [(&str, &str); 2] = [("body", "formData"), ("querystring", "query")];
+const EXCLUSIVE_LOCATIONS: [(&str, &str); 2] = [("body", "formData"), ("querystring", "query")];
 
 impl Checker<'_> {
     /// Checks that the parameters of a path item and its operations are unique and go together.
@@ -46,7 +46,7 @@ impl Checker<'_> {
             let skeleton: Vec<_> = template.split(['{', '}']).step_by(2).collect();
             let first = *skeletons.entry(skeleton).or_insert(template);
             if first != template {
-                let (found, first) = (words::quote(template), words::quote(first));
+                let (found, first) = (wording::quote(template), wording::quote(first));
                 let message = format!("{found} differs from {first} only in its variables' names");
                 let problem = Problem::new(Fault::DuplicatePath, message);
                 self.report(&item.path(), problem.expecting("each path once", found));
@@ -56,7 +56,7 @@ impl Checker<'_> {
     }
 
     fn template(&mut self, template: &str, item: Place) {
-        let Some(target) = self.sources.settle(item.clone()) else { return };
+        let Some(target) = self.sources.dereference(item.clone()) else { return };
         // A path item's own fields count beside those that its `$ref` brings.
         let is_referred = item.value.get("$ref").is_some();
         let items = [Some(item), is_referred.then_some(target)].into_iter().flatten();
@@ -69,15 +69,15 @@ impl Checker<'_> {
         }
 
         let variables: Object =
-            spelling::variables(template).map(|name| (name.into(), Json::Null)).collect();
-        let path = words::quote(template);
+            syntax_rules::variables(template).map(|name| (name.into(), Json::Null)).collect();
+        let path = wording::quote(template);
         for list in shared.iter().chain(&operations) {
             for (index, name) in list.names_in("path").filter(|it| !variables.contains(it.1)) {
-                let found = words::quote(name);
+                let found = wording::quote(name);
                 let message = format!("the path parameter {found} is not in the path {path}");
                 let problem = Problem::new(Fault::UnusedPathParameter, message)
                     .expecting("a variable of the path", found)
-                    .suggesting(self.speller.nearest(name, variables.keys().map(Text::as_str)));
+                    .suggesting(self.suggester.nearest(name, variables.keys().map(Text::as_str)));
                 self.report_parameter(list, index, problem);
             }
         }
@@ -89,7 +89,7 @@ impl Checker<'_> {
             let declared: HashSet<_> =
                 lists().flat_map(|list| list.names_in("path")).map(|it| it.1).collect();
             for name in variables.keys().filter(|name| !declared.contains(name)) {
-                let expected = format!("a path parameter {}", words::quote(name));
+                let expected = format!("a path parameter {}", wording::quote(name));
                 let message = format!("the path {path} needs {expected}, which is not declared");
                 let problem = Problem::new(Fault::UndeclaredPathParameter, message);
                 self.sources.report(
@@ -105,28 +105,28 @@ impl Checker<'_> {
         let mut seen = HashSet::default();
         for (index, location, name) in &list.known {
             if !seen.insert((location, name)) {
-                let found = format!("{} in {location} again", words::quote(name));
+                let found = format!("{} in {location} again", wording::quote(name));
                 let problem =
                     Problem::mismatch(Fault::DuplicateParameter, "each parameter once", found);
                 self.report_parameter(list, *index, problem);
             }
         }
-        for (sole, rival) in RIVALS {
+        for (sole, competitor) in EXCLUSIVE_LOCATIONS {
             let lists = || shared.into_iter().chain([list]);
             let Some((_, first)) = lists().flat_map(|list| list.names_in(sole)).next() else {
                 continue;
             };
-            let has_rival = lists().any(|list| list.names_in(rival).next().is_some());
+            let has_competitor = lists().any(|list| list.names_in(competitor).next().is_some());
             let is_own = list.names_in(sole).next().is_some();
             for (index, location, name) in &list.known {
                 let expected = match location.as_str() {
                     it if it == sole && name != first => format!("one {sole} parameter at most"),
-                    it if it == sole && has_rival || it == rival && !is_own => {
-                        format!("either a {sole} parameter or {rival} parameters")
+                    it if it == sole && has_competitor || it == competitor && !is_own => {
+                        format!("either a {sole} parameter or {competitor} parameters")
                     }
                     _ => continue,
                 };
-                let found = format!("{} in {location} as well", words::quote(name));
+                let found = format!("{} in {location} as well", wording::quote(name));
                 let problem = Problem::mismatch(Fault::ConflictingParameters, &expected, found);
                 self.report_parameter(list, *index, problem);
             }
@@ -157,21 +157,25 @@ impl Checker<'_> {
                 _ => {}
             }
         }
-        let settled = found.into_iter().filter_map(|operation| self.sources.settle(operation));
-        settled.filter(|operation| operation.value.as_object().is_some()).collect()
+        let resolved =
+            found.into_iter().filter_map(|operation| self.sources.dereference(operation));
+        resolved.filter(|operation| operation.value.as_object().is_some()).collect()
     }
 
     fn parameters(&mut self, owner: Place) -> Parameters {
         let (mut known, mut has_unknown) = (Vec::new(), false);
         if let Some(written) = owner.child("parameters") {
-            let list = self.sources.settle(written);
+            let list = self.sources.dereference(written);
             let items = list.as_ref().and_then(|list| Some((list, list.value.as_array()?)));
             for (index, item) in items.map_or(&[][..], |it| it.1).iter().enumerate() {
                 // Only an `$id` makes a reference depend on its place, and parameters have none.
                 let file = items.map_or(owner.file, |it| it.0.file);
-                let settled =
-                    self.sources.settle(Place { file, pointer: Text::new(), value: item.clone() });
-                match settled.as_ref().map(|it| (it.value.get("in"), it.value.get("name"))) {
+                let resolved = self.sources.dereference(Place {
+                    file,
+                    pointer: Text::new(),
+                    value: item.clone(),
+                });
+                match resolved.as_ref().map(|it| (it.value.get("in"), it.value.get("name"))) {
                     Some((Some(Json::String(location)), Some(Json::String(name)))) => {
                         known.push((index, location.clone(), name.clone()));
                     }

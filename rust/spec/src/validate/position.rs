@@ -1,7 +1,7 @@
 //! Lines and columns for pointers, by a second pass over a file that has problems.
 //!
 //! A member's position is that of its key. In YAML it is found through aliases and merge keys, so
-//! it is always where the text must be mended.
+//! it is always where the text must be repaired.
 
 use std::borrow::Cow;
 
@@ -29,8 +29,8 @@ pub(super) fn locate(problems: &mut Vec<Problem>, text: &str, syntax: Syntax) {
         Some(yaml) => yaml.restore(part.into()).into_owned(),
         None => part,
     };
-    let offsets: Vec<_> = match yaml.as_ref().map(Outline::of) {
-        Some(outline) => pointers.map(|pointer| outline.offset(pointer)).collect(),
+    let offsets: Vec<_> = match yaml.as_ref().map(YamlIndex::of) {
+        Some(yaml_index) => pointers.map(|pointer| yaml_index.offset(pointer)).collect(),
         None => json_offsets(text, pointers),
     };
     let mut placed: Vec<_> = offsets.into_iter().zip(problems.drain(..)).collect();
@@ -142,7 +142,7 @@ impl JsonScan<'_, '_> {
 
 /// The nodes of a YAML text, numbered from 0, as a graph in which an alias is its anchor's node.
 #[derive(Default)]
-struct Outline<'a> {
+struct YamlIndex<'a> {
     /// For a node and a step, the offset of the key or item, and the node that it leads to.
     steps: HashMap<(usize, Cow<'a, str>), (usize, usize)>,
     /// For a mapping, what its merge keys hold. A sequence passes the search on to its items.
@@ -155,9 +155,9 @@ enum Open<'a> {
     Mapping { key: Option<(Cow<'a, str>, usize)> },
 }
 
-impl<'a> Outline<'a> {
+impl<'a> YamlIndex<'a> {
     fn of(text: &'a Prepared) -> Self {
-        let mut outline = Self::default();
+        let mut yaml_index = Self::default();
         let (mut open, mut anchors) = (Vec::<(usize, Open)>::new(), HashMap::default());
         let mut nodes = 0..;
         for (event, span) in text.events().map_while(Result::ok) {
@@ -183,28 +183,30 @@ impl<'a> Outline<'a> {
             let node = if anchor == 0 { fresh } else { *anchors.entry(anchor).or_insert(fresh) };
             match open.last_mut() {
                 None if opened.is_none() => nodes = 0..,
-                None => outline.start = offset,
+                None => yaml_index.start = offset,
                 Some((parent, Open::Sequence { is_merged: true, .. })) => {
-                    outline.merged.entry(*parent).or_default().push(node);
+                    yaml_index.merged.entry(*parent).or_default().push(node);
                 }
                 Some((parent, Open::Sequence { length, .. })) => {
-                    outline.steps.insert((*parent, length.to_string().into()), (offset, node));
+                    yaml_index.steps.insert((*parent, length.to_string().into()), (offset, node));
                     *length += 1;
                 }
                 Some((parent, Open::Mapping { key })) => match key.take() {
                     None => *key = Some((name, offset)),
                     Some((key, _)) if key == "<<" => {
-                        outline.merged.entry(*parent).or_default().push(node);
+                        yaml_index.merged.entry(*parent).or_default().push(node);
                         if let Some(Open::Sequence { is_merged, .. }) = &mut opened {
                             *is_merged = true;
                         }
                     }
-                    Some((key, offset)) => _ = outline.steps.insert((*parent, key), (offset, node)),
+                    Some((key, offset)) => {
+                        _ = yaml_index.steps.insert((*parent, key), (offset, node))
+                    }
                 },
             }
             open.extend(opened.map(|opened| (node, opened)));
         }
-        outline
+        yaml_index
     }
 
     /// The offset of `pointer`, or else of its nearest ancestor.

@@ -7,8 +7,8 @@ use std::collections::VecDeque;
 
 use foldhash::HashSet;
 
-use super::sources::{Broken, HOPS, Place, ROOT};
-use super::{Checker, Fault, Problem, words};
+use super::sources::{BrokenRef, MAX_HOPS, Place, ROOT};
+use super::{Checker, Fault, Problem, wording};
 use crate::Version;
 use crate::files::Unread;
 use crate::grammar::{Kind, Shape};
@@ -32,7 +32,7 @@ impl Checker<'_> {
             let here = &Path::Key(at, key);
             if Kind::Reference.has(key, self.version) {
                 if value.as_str().is_none() {
-                    let found = words::value(value);
+                    let found = wording::value(value);
                     self.report(here, Problem::mismatch(Fault::WrongType, "a string", found));
                 }
             } else if self.version == Version::V2_0 {
@@ -58,7 +58,7 @@ impl Checker<'_> {
     }
 
     /// Deals with `value` if it is a reference where the standard has none, and says whether it is.
-    pub(super) fn stray_reference(&mut self, shape: Shape, value: &Json, at: &Path) -> bool {
+    pub(super) fn misplaced_reference(&mut self, shape: Shape, value: &Json, at: &Path) -> bool {
         let Json::Object(object) = value else { return false };
         match shape {
             Shape::Any | Shape::OrRef(_) | Shape::Map(Shape::Any | Shape::Text) => return false,
@@ -67,9 +67,9 @@ impl Checker<'_> {
             _ => {}
         }
         let Some(Json::String(reference)) = object.get("$ref") else { return false };
-        // Specs that are split over files do this everywhere, and bundling mends it.
+        // Specs that are split over files do this everywhere, and bundling repairs it.
         let is_bundled = self.file != ROOT || !reference.starts_with('#');
-        let expected = words::shape(shape);
+        let expected = wording::shape(shape);
         let mut message = format!("the standard allows no reference in place of {expected}");
         if is_bundled {
             message += ", here or later in this file: other tools may need the spec bundled first";
@@ -85,13 +85,13 @@ impl Checker<'_> {
     /// Checks the `$ref` of the object at `at`, which should lead to something of `shape`.
     pub(super) fn reference(&mut self, shape: Shape, reference: &Text, at: &Path) {
         let problem = match self.sources.resolve(self.file, at, reference) {
-            Ok(target) if self.leads_back(&target, at) => {
-                let message = format!("{} leads back to itself", words::quote(reference));
+            Ok(target) if self.is_cycle(&target, at) => {
+                let message = format!("{} leads back to itself", wording::quote(reference));
                 Some(Problem::new(Fault::RefCycle, message))
             }
             Ok(target) => self.accept(target, shape).err().map(|found| {
                 let expected = shape.kind().map_or("", Kind::noun);
-                let message = format!("{} is {found}, not {expected}", words::quote(reference));
+                let message = format!("{} is {found}, not {expected}", wording::quote(reference));
                 Problem::new(Fault::WrongRefTarget, message).expecting(expected, found)
             }),
             Err(broken) => self.broken(broken, reference),
@@ -101,7 +101,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Sees to it that `target` is checked as a `shape`, or says what it is instead.
+    /// Queues `target` to be checked as a `shape`, or returns what it is instead.
     pub(super) fn accept(&mut self, target: Place, shape: Shape) -> Result<(), String> {
         let key = (target.file, target.pointer.clone(), shape.kind().map_or(shape, Shape::One));
         if self.targets.accepted.contains(&key) {
@@ -112,7 +112,7 @@ impl Checker<'_> {
             (Some(actual), Some(kind)) if actual.kind() != Some(kind) => {
                 return Err(actual
                     .kind()
-                    .map_or_else(|| words::shape(actual), |it| it.noun().into()));
+                    .map_or_else(|| wording::shape(actual), |it| it.noun().into()));
             }
             _ => {}
         }
@@ -152,12 +152,12 @@ impl Checker<'_> {
         }
     }
 
-    fn leads_back(&mut self, target: &Place, at: &Path) -> bool {
+    fn is_cycle(&mut self, target: &Place, at: &Path) -> bool {
         if target.value.get("$ref").is_none() {
             return false;
         }
         let (start, mut place) = (at.pointer(), target.clone());
-        for _ in 0..HOPS {
+        for _ in 0..MAX_HOPS {
             if place.file == self.file && place.pointer == start {
                 return true;
             }
@@ -168,18 +168,20 @@ impl Checker<'_> {
         false
     }
 
-    fn broken(&self, broken: Broken, reference: &str) -> Option<Problem> {
-        let found = words::quote(reference);
+    fn broken(&self, broken: BrokenRef, reference: &str) -> Option<Problem> {
+        let found = wording::quote(reference);
         let (code, message) = match &broken {
-            Broken::Dangling(_) => (Fault::DanglingRef, format!("{found} leads nowhere")),
-            Broken::Unread(Unread::Failed(why)) => {
+            BrokenRef::Dangling(_) => (Fault::DanglingRef, format!("{found} leads nowhere")),
+            BrokenRef::Unread(Unread::Failed(why)) => {
                 (Fault::DanglingRef, format!("{found} leads nowhere: {why}"))
             }
-            Broken::Unread(why) => (Fault::UncheckedRef, format!("{found} was not checked: {why}")),
-            Broken::Unparsable => return None,
+            BrokenRef::Unread(why) => {
+                (Fault::UncheckedRef, format!("{found} was not checked: {why}"))
+            }
+            BrokenRef::Unparsable => return None,
         };
         let meant = match broken {
-            Broken::Dangling(file) => self.respelt(file, reference),
+            BrokenRef::Dangling(file) => self.corrected_ref(file, reference),
             _ => None,
         };
         let meant = meant.or_else(|| self.schema_named_by(reference));
@@ -191,7 +193,7 @@ impl Checker<'_> {
     }
 
     /// `reference` with each step that `file` lacks replaced by the nearest that it has.
-    fn respelt(&self, file: usize, reference: &str) -> Option<String> {
+    fn corrected_ref(&self, file: usize, reference: &str) -> Option<String> {
         let (address, fragment) = reference.split_once('#')?;
         let fragment = format!("/{}", fragment.trim_start_matches('/'));
         let (root, mut meant) = (self.sources.whole(file).value, format!("{address}#"));
@@ -199,7 +201,9 @@ impl Checker<'_> {
         for step in pointer::steps(&fragment) {
             let step = match pointer::child(value, &step) {
                 Some(_) => &*step,
-                None => self.speller.nearest(&step, value.as_object()?.keys().map(Text::as_str))?,
+                None => {
+                    self.suggester.nearest(&step, value.as_object()?.keys().map(Text::as_str))?
+                }
             };
             pointer::push(&mut meant, step);
             value = pointer::child(value, step)?;
@@ -210,14 +214,14 @@ impl Checker<'_> {
     /// The right reference, for one that has a schema's name but another version's prefix or none.
     fn schema_named_by(&self, reference: &str) -> Option<String> {
         let name = reference.rsplit(['/', '#']).next().filter(|_| self.file == ROOT)?;
-        let home = pointer::join(self.version.schemas().iter().copied());
-        let meant = format!("{home}/{name}");
+        let prefix = pointer::join(self.version.schemas().iter().copied());
+        let meant = format!("{prefix}/{name}");
         pointer::get(&self.sources.whole(ROOT).value, &meant).map(|_| format!("#{meant}"))
     }
 }
 
 fn beside_reference(code: Fault, verdict: &str, key: &str) -> Problem {
-    let found = words::quote(key);
+    let found = wording::quote(key);
     Problem::new(code, format!("{found} {verdict} beside \"$ref\""))
         .expecting("\"$ref\" alone", found)
 }

@@ -1,10 +1,10 @@
-//! What the fields of one object demand of each other.
+//! Rules between the fields of one object, such as mutual exclusion.
 
 use std::ops::RangeInclusive;
 
 use super::sources::Place;
 use super::structure::missing;
-use super::{Checker, Fault, Problem, spelling, words};
+use super::{Checker, Fault, Problem, syntax_rules, wording};
 use crate::Version::{self, V2_0, V3_0, V3_1, V3_2};
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
@@ -48,7 +48,7 @@ fn alternatives(kind: Kind) -> Option<(Version, Names)> {
 }
 
 /// The `default`, if the `type` or `enum` beside it refuses it, and what was expected.
-pub(super) fn unfit_default(object: &Object) -> Option<(&Json, String)> {
+pub(super) fn invalid_default(object: &Object) -> Option<(&Json, String)> {
     // Generators write `default: null` for "no default".
     let default = object.get("default").filter(|it| **it != Json::Null)?;
     let choices = object.items("enum");
@@ -158,10 +158,10 @@ impl Checker<'_> {
     }
 
     fn default(&mut self, object: &Object, at: &Path) {
-        let Some((default, expected)) = unfit_default(object) else { return };
+        let Some((default, expected)) = invalid_default(object) else { return };
         let names = object.items("enum").iter().filter_map(Json::as_str);
-        let nearest = default.as_str().and_then(|name| self.speller.nearest(name, names));
-        let problem = Problem::mismatch(Fault::InvalidDefault, &expected, words::value(default));
+        let nearest = default.as_str().and_then(|name| self.suggester.nearest(name, names));
+        let problem = Problem::mismatch(Fault::InvalidDefault, &expected, wording::value(default));
         self.report(&Path::Key(at, "default"), problem.suggesting(nearest));
     }
 
@@ -177,7 +177,7 @@ impl Checker<'_> {
     fn server(&mut self, server: &Object, at: &Path) {
         let none = Object::new();
         let declared = server.object("variables").unwrap_or(&none);
-        for name in spelling::variables(server.string("url").unwrap_or_default()) {
+        for name in syntax_rules::variables(server.string("url").unwrap_or_default()) {
             if !declared.contains(name) {
                 let problem = self.unknown_name(
                     Fault::UnknownVariable,

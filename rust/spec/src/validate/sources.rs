@@ -16,7 +16,7 @@ use crate::{pointer, refs};
 pub(super) const ROOT: usize = 0;
 
 /// How many references in a row are followed.
-pub(super) const HOPS: usize = 32;
+pub(super) const MAX_HOPS: usize = 32;
 
 /// How many errors are listed, and how many warnings. YAML aliases can multiply one into millions.
 const MAX_LISTED: usize = 50_000;
@@ -45,7 +45,7 @@ impl Place {
 
 /// Why a reference has no target.
 #[derive(Clone)]
-pub(super) enum Broken {
+pub(super) enum BrokenRef {
     /// This file lacks it.
     Dangling(usize),
     /// Its file is missing, or may not be read.
@@ -65,7 +65,7 @@ struct File<'a> {
 pub(super) struct Sources<'a> {
     reader: &'a dyn Files,
     files: Vec<File<'a>>,
-    numbers: HashMap<String, Result<usize, Broken>>,
+    numbers: HashMap<String, Result<usize, BrokenRef>>,
     /// The targets of the references that mean the same wherever they stand in their file.
     targets: HashMap<(usize, Text), Place>,
     /// The root with `$id` and anchors resolved, and the places where that needed a guess.
@@ -107,7 +107,12 @@ impl<'a> Sources<'a> {
     }
 
     /// What `reference` names, as written in the object at `at` of `file`.
-    pub fn resolve(&mut self, file: usize, at: &Path, reference: &Text) -> Result<Place, Broken> {
+    pub fn resolve(
+        &mut self,
+        file: usize,
+        at: &Path,
+        reference: &Text,
+    ) -> Result<Place, BrokenRef> {
         let key = (file, reference.clone());
         if let Some(target) = self.targets.get(&key) {
             return Ok(target.clone());
@@ -121,7 +126,7 @@ impl<'a> Sources<'a> {
                     return Ok(scoped);
                 }
                 let file = if address.is_empty() { file } else { self.open(file, address)? };
-                self.find(file, fragment).ok_or(Broken::Dangling(file))?
+                self.find(file, fragment).ok_or(BrokenRef::Dangling(file))?
             }
         };
         self.targets.insert(key, target.clone());
@@ -129,8 +134,8 @@ impl<'a> Sources<'a> {
     }
 
     /// What `place` stands for once its references are followed, unless they are broken.
-    pub fn settle(&mut self, mut place: Place) -> Option<Place> {
-        for _ in 0..HOPS {
+    pub fn dereference(&mut self, mut place: Place) -> Option<Place> {
+        for _ in 0..MAX_HOPS {
             let Some(Json::String(reference)) = place.value.get("$ref") else { return Some(place) };
             place = self.resolve(place.file, &place.path(), reference).ok()?;
         }
@@ -139,7 +144,7 @@ impl<'a> Sources<'a> {
 
     /// The value at the end of `steps` from the root, through any references on the way.
     pub fn descend(&mut self, steps: &[&str]) -> Option<Place> {
-        steps.iter().try_fold(self.whole(ROOT), |place, step| self.settle(place.child(step)?))
+        steps.iter().try_fold(self.whole(ROOT), |place, step| self.dereference(place.child(step)?))
     }
 
     /// All problems with their positions: the root's first, and each file's from top to bottom.
@@ -188,7 +193,7 @@ impl<'a> Sources<'a> {
         self.find(ROOT, plain.strip_prefix('#')?)
     }
 
-    fn open(&mut self, from: usize, written: &str) -> Result<usize, Broken> {
+    fn open(&mut self, from: usize, written: &str) -> Result<usize, BrokenRef> {
         let address = files::join(&self.files[from].address, written);
         if let Some(known) = self.numbers.get(&address) {
             return known.clone();
@@ -198,19 +203,19 @@ impl<'a> Sources<'a> {
         opened
     }
 
-    fn read(&mut self, address: &str) -> Result<usize, Broken> {
+    fn read(&mut self, address: &str) -> Result<usize, BrokenRef> {
         if self.numbers.len() > files::MAX_FILES {
             let reason = crate::Error::TooManyFiles(files::MAX_FILES).to_string();
-            return Err(Broken::Unread(Unread::Failed(reason)));
+            return Err(BrokenRef::Unread(Unread::Failed(reason)));
         }
-        let bytes = self.reader.read(address).map_err(Broken::Unread)?;
+        let bytes = self.reader.read(address).map_err(BrokenRef::Unread)?;
         let file = read::decode(&bytes)
             .and_then(|text| Ok((read::parse_part(address, &text)?, text.into_owned())))
             .map(|(parsed, text)| File::new(address, text.into(), parsed))
             .map_err(|error| {
                 let problem = super::refusal(&error, &bytes);
                 self.unparsable.push(Problem { file: Some(address.into()), ..problem });
-                Broken::Unparsable
+                BrokenRef::Unparsable
             })?;
         self.files.push(file);
         Ok(self.files.len() - 1)

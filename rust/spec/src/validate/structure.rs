@@ -1,8 +1,8 @@
-//! Values against the grammar: their types, and which fields an object may and must have.
+//! Checks values against the grammar: their types, and which fields an object may and must have.
 
 use foldhash::HashSet;
 
-use super::{Checker, Fault, Problem, spelling, words};
+use super::{Checker, Fault, Problem, syntax_rules, wording};
 use crate::Version;
 use crate::grammar::{Field, Kind, Shape, Syntax};
 use crate::json::{Json, Object};
@@ -11,10 +11,11 @@ use crate::walk::Path;
 impl Checker<'_> {
     pub(super) fn value(&mut self, shape: Shape, value: &Json, at: &Path) {
         let shape = self.narrow(shape, value);
-        if self.stray_reference(shape, value, at) {
+        if self.misplaced_reference(shape, value, at) {
             return;
         }
-        let mismatch = |code| Problem::mismatch(code, &words::shape(shape), words::value(value));
+        let mismatch =
+            |code| Problem::mismatch(code, &wording::shape(shape), wording::value(value));
         if !has_type(shape, value, self.version) {
             return self.report(at, mismatch(Fault::WrongType));
         }
@@ -30,17 +31,17 @@ impl Checker<'_> {
                 }
             }
             (Shape::Choice(names), Json::String(name)) if !names.contains(&name.as_str()) => {
-                let nearest = self.speller.nearest(name, names.iter().copied());
+                let nearest = self.suggester.nearest(name, names.iter().copied());
                 self.report(at, mismatch(Fault::InvalidValue).suggesting(nearest));
             }
-            (Shape::Spelt(syntax) | Shape::Release(syntax), Json::String(text)) => {
-                self.spelt(Fault::InvalidValue, syntax, text, at);
+            (Shape::Formatted(syntax) | Shape::Release(syntax), Json::String(text)) => {
+                self.formatted(Fault::InvalidValue, syntax, text, at);
             }
             (Shape::Release(syntax), Json::Number(number)) => {
                 let problem =
-                    Problem::mismatch(Fault::UnquotedVersion, "a string", words::value(value));
-                let mended = spelling::mend(number.as_str(), syntax, self.version);
-                self.report(at, problem.suggesting(mended.or(Some(number.as_str().into()))));
+                    Problem::mismatch(Fault::UnquotedVersion, "a string", wording::value(value));
+                let repaired = syntax_rules::repair(number.as_str(), syntax, self.version);
+                self.report(at, problem.suggesting(repaired.or(Some(number.as_str().into()))));
             }
             (Shape::Positive, Json::Number(number)) if number.to_f64() <= 0.0 => {
                 self.report(at, mismatch(Fault::InvalidValue));
@@ -75,7 +76,7 @@ impl Checker<'_> {
             }
             (Shape::Keyed(syntax, map), Json::Object(entries)) => {
                 for key in entries.keys() {
-                    self.spelt(Fault::InvalidName, syntax, key, &Path::Key(at, key));
+                    self.formatted(Fault::InvalidName, syntax, key, &Path::Key(at, key));
                 }
                 self.value(*map, value, at);
             }
@@ -117,7 +118,7 @@ impl Checker<'_> {
             } else if key.starts_with("x-") {
                 continue;
             } else if let Some((syntax, &shape)) = kind.entries() {
-                self.spelt(Fault::InvalidName, syntax, key, at);
+                self.formatted(Fault::InvalidName, syntax, key, at);
                 self.value(shape, value, at);
             } else if kind.has(key, self.version) {
                 self.misplaced(kind, object, key, at);
@@ -150,7 +151,7 @@ impl Checker<'_> {
             {
                 return;
             }
-            (Some(given), _) => format!("{sibling:?} is {}", words::quote(given)),
+            (Some(given), _) => format!("{sibling:?} is {}", wording::quote(given)),
             (None, Some(Field { required: true, .. })) => return,
             (None, _) => format!("there is no {sibling:?}"),
         };
@@ -158,7 +159,7 @@ impl Checker<'_> {
             conditions.iter().flat_map(|(_, values)| *values).copied().collect();
         values.sort_unstable();
         values.dedup();
-        let expected = format!("{sibling:?} is {}", words::alternatives(&values));
+        let expected = format!("{sibling:?} is {}", wording::alternatives(&values));
         let message = format!("{key:?} applies only where {expected}, but here {found}");
         self.report(at, Problem::new(Fault::MisplacedField, message).expecting(expected, found));
     }
@@ -167,7 +168,7 @@ impl Checker<'_> {
         let others = [Version::V3_0, Version::V3_1, Version::V3_2, Version::V2_0];
         let elsewhere = others.into_iter().find(|&other| kind.has(key, other));
         let names = kind.names().iter().copied().filter(|name| kind.has(name, self.version));
-        let nearest = elsewhere.map_or_else(|| self.speller.nearest(key, names), |_| None);
+        let nearest = elsewhere.map_or_else(|| self.suggester.nearest(key, names), |_| None);
 
         let is_open = match kind {
             Kind::Schema => self.version >= Version::V3_1,
@@ -176,13 +177,13 @@ impl Checker<'_> {
         if is_open && nearest.is_none() && elsewhere.is_none() {
             return;
         }
-        let (found, noun) = (words::quote(key), kind.noun());
+        let (found, noun) = (wording::quote(key), kind.noun());
         let mut message = match is_open {
             true => format!("{found} has no effect in {noun}"),
             false => format!("{found} is not a field of {noun}"),
         };
         if let Some(other) = elsewhere {
-            let (this, other) = (words::version(self.version), words::version(other));
+            let (this, other) = (wording::version(self.version), wording::version(other));
             message += &format!(" in {this}: it belongs to {other}");
         }
         let code = if is_open { Fault::IgnoredField } else { Fault::UnknownField };
@@ -190,10 +191,10 @@ impl Checker<'_> {
         self.report(at, Problem::new(code, message).expecting(expected, found).suggesting(nearest));
     }
 
-    fn spelt(&mut self, code: Fault, syntax: Syntax, text: &str, at: &Path) {
-        if !spelling::obeys(text, syntax, self.version) {
-            let problem = Problem::mismatch(code, words::syntax(syntax), words::quote(text))
-                .suggesting(spelling::mend(text, syntax, self.version))
+    fn formatted(&mut self, code: Fault, syntax: Syntax, text: &str, at: &Path) {
+        if !syntax_rules::conforms(text, syntax, self.version) {
+            let problem = Problem::mismatch(code, wording::syntax(syntax), wording::quote(text))
+                .suggesting(syntax_rules::repair(text, syntax, self.version))
                 // The official schema of 3.0 lets these pass.
                 .warning_if(syntax == Syntax::Component && self.version == Version::V3_0);
             self.report(at, problem);
@@ -207,7 +208,7 @@ impl Checker<'_> {
         let mut seen = HashSet::default();
         for (index, item) in items.iter().enumerate() {
             if !seen.insert(item) {
-                let found = format!("{} again", words::value(item));
+                let found = format!("{} again", wording::value(item));
                 let problem = Problem::mismatch(Fault::DuplicateItem, "each item once", found);
                 self.report(&Path::Index(at, index), problem);
             }
@@ -220,7 +221,7 @@ pub(super) fn has_type(shape: Shape, value: &Json, version: Version) -> bool {
     use Shape::*;
     match (shape, value) {
         (Any, _) | (Flag, Json::Bool(_)) => true,
-        (Text | Choice(_) | Spelt(_) | Release(_) | Address(_), Json::String(_)) => true,
+        (Text | Choice(_) | Formatted(_) | Release(_) | Address(_), Json::String(_)) => true,
         (Number | Positive | Count | Release(_), Json::Number(_)) => true,
         (List(_) | Set(_) | Filled(_), Json::Array(_)) => true,
         (One(Kind::FileSchema), Json::Object(it)) => it.string("type") == Some("file"),
@@ -232,7 +233,7 @@ pub(super) fn has_type(shape: Shape, value: &Json, version: Version) -> bool {
 
 /// The problem of an object that has none of `names`.
 pub(super) fn missing(kind: Kind, names: &[&str]) -> Problem {
-    let expected = format!("the field {}", words::alternatives(names));
+    let expected = format!("the field {}", wording::alternatives(names));
     Problem::new(Fault::MissingField, format!("{} must have {expected}", kind.noun()))
         .expecting(expected, "no such field")
 }

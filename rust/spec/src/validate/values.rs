@@ -5,7 +5,7 @@
 use foldhash::HashSet;
 
 use super::structure::has_type;
-use super::{rules, spelling, words};
+use super::{rules, syntax_rules, wording};
 use crate::Version;
 use crate::grammar::{Kind, Shape};
 use crate::json::{Json, Object};
@@ -17,7 +17,7 @@ type Report<'a> = &'a mut dyn FnMut(&Path, String);
 /// Reports what neither 3.1 nor the source's `version` allows. A schema must be in 3.1's terms.
 pub(crate) fn fields(kind: Kind, object: &Object, version: Version, at: &Path, report: Report) {
     for (key, value) in object {
-        if is_mended(kind, key, value) {
+        if is_repaired(kind, key, value) {
             continue;
         }
         let at = &Path::Key(at, key);
@@ -31,10 +31,10 @@ pub(crate) fn fields(kind: Kind, object: &Object, version: Version, at: &Path, r
                     check(Shape::List(&Shape::Text), value, version, at, report);
                 }
                 (_, Some((syntax, &shape))) if !key.starts_with("x-") => {
-                    if !spelling::obeys(key, syntax, version.max(Version::V3_0))
-                        && !spelling::obeys(key, syntax, version)
+                    if !syntax_rules::conforms(key, syntax, version.max(Version::V3_0))
+                        && !syntax_rules::conforms(key, syntax, version)
                     {
-                        report(at, mismatch(words::syntax(syntax), &words::quote(key)));
+                        report(at, mismatch(wording::syntax(syntax), &wording::quote(key)));
                     }
                     check(shape, value, version, at, report);
                 }
@@ -43,14 +43,14 @@ pub(crate) fn fields(kind: Kind, object: &Object, version: Version, at: &Path, r
         }
     }
     if kind == Kind::Schema
-        && let Some((default, expected)) = rules::unfit_default(object)
+        && let Some((default, expected)) = rules::invalid_default(object)
     {
-        report(&Path::Key(at, "default"), mismatch(&expected, &words::value(default)));
+        report(&Path::Key(at, "default"), mismatch(&expected, &wording::value(default)));
     }
 }
 
 /// Whether a later step of emending makes this value valid.
-fn is_mended(kind: Kind, key: &str, value: &Json) -> bool {
+fn is_repaired(kind: Kind, key: &str, value: &Json) -> bool {
     match (kind, key) {
         (Kind::Schema, "type") => true,
         (Kind::Link, "parameters") => value.as_object().is_some(),
@@ -77,7 +77,9 @@ pub(crate) fn check(shape: Shape, value: &Json, version: Version, at: &Path, rep
             return fields(kind, object, version, at, report);
         }
         (Shape::Choice(names), Json::String(name)) => names.contains(&name.as_str()),
-        (Shape::Spelt(syntax), Json::String(text)) => spelling::obeys(text, syntax, version),
+        (Shape::Formatted(syntax), Json::String(text)) => {
+            syntax_rules::conforms(text, syntax, version)
+        }
         (Shape::Positive, Json::Number(number)) => number.to_f64() > 0.0,
         (Shape::Count, Json::Number(number)) => number.is_integer() && number.to_f64() >= 0.0,
         (Shape::List(&item) | Shape::Set(&item), Json::Array(items)) => {
@@ -89,7 +91,7 @@ pub(crate) fn check(shape: Shape, value: &Json, version: Version, at: &Path, rep
                 if seen.as_mut().is_some_and(|seen| !seen.insert(value)) {
                     report(
                         at,
-                        mismatch("each item once", &format!("{} again", words::value(value))),
+                        mismatch("each item once", &format!("{} again", wording::value(value))),
                     );
                 }
             }
@@ -109,7 +111,7 @@ pub(crate) fn check(shape: Shape, value: &Json, version: Version, at: &Path, rep
         _ => true,
     };
     if !is_allowed {
-        report(at, mismatch(&words::shape(shape), &words::value(value)));
+        report(at, mismatch(&wording::shape(shape), &wording::value(value)));
     }
 }
 

@@ -1,4 +1,4 @@
-//! YAML as another spelling of the JSON tree.
+//! Reads and writes the JSON tree as YAML.
 
 mod parse;
 mod scalar;

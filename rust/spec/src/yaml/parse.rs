@@ -6,7 +6,7 @@ use granit_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
 use super::{Prepared, scalar};
 use crate::Error;
 use crate::json::{Json, MAX_DEPTH, Object, Observations, Size, SyntaxError, Text};
-use crate::read::{Parsed, Syntax};
+use crate::json::{Parsed, Syntax};
 
 /// How much the aliases of one file may stand for.
 const ALIAS_MEGABYTES: usize = 64;
@@ -23,7 +23,7 @@ pub(crate) fn read(text: &str) -> Result<Parsed, Error> {
         observed: Observations::default(),
     };
     let value = builder.stream().map_err(Error::Yaml)?.ok_or(Error::Empty)?;
-    Ok(builder.observed.about(value, Syntax::Yaml))
+    Ok(builder.observed.into_parsed(value, Syntax::Yaml))
 }
 
 struct Builder<'a> {
@@ -114,7 +114,7 @@ impl<'a> Builder<'a> {
             _ => return Err(self.fault("expected a value")),
         };
         if anchor != 0 {
-            // Measuring takes no longer than what it charges, so the room bounds that too.
+            // Measuring takes no longer than what it charges, so the budget bounds that too.
             let anchored = Anchored::new(value.clone());
             let room = self.anchor_room.checked_sub(anchored.size.bytes);
             self.anchor_room = room.ok_or_else(|| self.too_large())?;

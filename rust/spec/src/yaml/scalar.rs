@@ -12,14 +12,14 @@ pub(super) fn resolve(text: &str) -> Option<Json> {
         "true" | "True" | "TRUE" => Some(true.into()),
         "false" | "False" | "FALSE" => Some(false.into()),
         _ if text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) => {
-            Number::parse(text).or_else(|| respell(text)).map(Json::from)
+            Number::parse(text).or_else(|| parse_yaml_number(text)).map(Json::from)
         }
         _ => None,
     }
 }
 
 /// The numbers that JSON spells otherwise: `+1`, `.5`, `1.`, `0x1F` and `0o17`.
-fn respell(text: &str) -> Option<Number> {
+fn parse_yaml_number(text: &str) -> Option<Number> {
     for (prefix, radix) in [("0x", 16), ("0o", 8)] {
         if let Some(digits) = text.strip_prefix(prefix).filter(|it| !it.starts_with(['+', '-'])) {
             return i64::from_str_radix(digits, radix).ok().map(Number::from);

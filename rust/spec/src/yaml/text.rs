@@ -10,8 +10,8 @@ use granit_parser::{Parser, StrInput};
 
 use crate::json::MAX_DEPTH;
 
-const FIRST_STAND_IN: u32 = 0xfdd0;
-/// A line break in YAML 1.1, which the parser takes. That frees its stand-in for DEL.
+const FIRST_PLACEHOLDER: u32 = 0xfdd0;
+/// A line break in YAML 1.1, which the parser takes. That frees its placeholder for DEL.
 const NEXT_LINE: u32 = 0x85;
 const DELETE: u32 = 0x7f;
 
@@ -21,9 +21,9 @@ impl<'a> Prepared<'a> {
     pub fn new(text: &'a str) -> Self {
         // Both kinds of control start with one of these bytes, which most specs lack.
         let has_controls = [DELETE as u8, 0xc2].iter().any(|byte| text.as_bytes().contains(byte))
-            && text.contains(|character| stand_in(character).is_some());
-        Self(match has_controls && !may_hold_stand_ins(text) {
-            true => text.chars().map(|it| stand_in(it).unwrap_or(it)).collect(),
+            && text.contains(|character| placeholder(character).is_some());
+        Self(match has_controls && !may_hold_placeholders(text) {
+            true => text.chars().map(|it| placeholder(it).unwrap_or(it)).collect(),
             false => text.into(),
         })
     }
@@ -53,23 +53,24 @@ impl<'a> Prepared<'a> {
     }
 }
 
-fn stand_in(control: char) -> Option<char> {
+fn placeholder(control: char) -> Option<char> {
     let code = match control.into() {
         NEXT_LINE => return None,
         DELETE => NEXT_LINE,
         code @ 0x80..0xa0 => code,
         _ => return None,
     };
-    char::from_u32(FIRST_STAND_IN + code - 0x80)
+    char::from_u32(FIRST_PLACEHOLDER + code - 0x80)
 }
 
-fn control(stand_in: char) -> Option<char> {
-    let code = 0x80 + u32::from(stand_in).checked_sub(FIRST_STAND_IN).filter(|&at| at < 32)?;
+fn control(placeholder: char) -> Option<char> {
+    let code =
+        0x80 + u32::from(placeholder).checked_sub(FIRST_PLACEHOLDER).filter(|&at| at < 32)?;
     char::from_u32(if code == NEXT_LINE { DELETE } else { code })
 }
 
 /// Whether `text` has one of the noncharacters itself, as it is or as an escape.
-fn may_hold_stand_ins(text: &str) -> bool {
+fn may_hold_placeholders(text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
     text.contains(|character| control(character).is_some())
         || [r"\ufdd", r"\ufde", r"\u0000fdd", r"\u0000fde"].iter().any(|it| lower.contains(it))

@@ -10,12 +10,14 @@ use serde_json::{Map, Value, json};
 use toolvane_spec::json::{Json, Object};
 
 use super::finding::{self, Fault, Finding};
-use super::shape::Names;
 use crate::Error;
 use crate::schema::{Holds, holds, local_target};
 
-/// The steps back that one match may take. Only lookaround and backreferences take any.
-const BACKTRACKS: usize = 100_000;
+/// Names of schemas under `$defs`.
+pub(super) type Names = foldhash::HashSet<toolvane_spec::json::Text>;
+
+/// The backtracking limit for one match. Only lookaround and backreferences backtrack.
+const BACKTRACK_LIMIT: usize = 100_000;
 
 /// The entry point of the whole schema.
 pub(super) const ROOT: usize = 0;
@@ -77,7 +79,7 @@ fn options() -> ValidationOptions<'static> {
     jsonschema::options()
         .with_draft(Draft::Draft202012)
         .offline()
-        .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACKS))
+        .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT))
         .with_pattern_cache(PatternCache::new())
 }
 

@@ -1,18 +1,19 @@
-//! Findings in words.
+//! Turns findings into messages for a model.
 
 use toolvane_spec::json::{Json, Object, Text};
 use toolvane_spec::pointer;
 
 use super::finding::{Choices, Fault, Finding};
 use super::shape::{Shape, Shapes};
+use super::spelling;
 use super::wording::{self, quoted, shown};
-use super::{Problem, spelling};
+use crate::Problem;
 
-/// How many branches of a union are spelt out, and how many faults of each.
-const BRANCHES: usize = 4;
-const FAULTS: usize = 3;
+/// How many branches of a union are listed, and how many faults of each.
+const MAX_BRANCHES: usize = 4;
+const MAX_FAULTS: usize = 3;
 /// How many problems say what the schema has instead, for which all its names are read.
-const ADVISED: usize = 64;
+const MAX_ADVISED: usize = 64;
 
 const ALTERNATIVES: &str = "a value that fits one of its alternatives";
 const MISSING: &str = "this is required and missing";
@@ -23,7 +24,7 @@ pub(super) fn problems(
     shapes: &mut Shapes,
 ) -> Vec<Problem> {
     let mut writer = Writer { arguments, shapes };
-    let (first, rest) = findings.split_at(findings.len().min(ADVISED));
+    let (first, rest) = findings.split_at(findings.len().min(MAX_ADVISED));
     let mut problems = Vec::from_iter(first.iter().map(|finding| writer.problem(finding)));
     problems.extend(rest.iter().map(|finding| writer.brief(finding)));
     problems
@@ -39,7 +40,7 @@ impl Writer<'_, '_> {
         let value = pointer::get(self.arguments, at).unwrap_or(&Json::Null);
         let mismatch = |code, expected| Problem::mismatch(code, at, expected, shown(value));
         match fault {
-            Fault::Unlike(choices) => unlike(choices, value, at),
+            Fault::TypeOrEnum(choices) => type_or_enum(choices, value, at),
             Fault::Missing => self.missing(at),
             Fault::Forbidden => self.unknown(at, None),
             Fault::Misspelt(meant) => self.unknown(at, Some(meant)),
@@ -51,7 +52,7 @@ impl Writer<'_, '_> {
             Fault::NoBranch(branches) => {
                 let mut problem = mismatch("no-alternative", ALTERNATIVES.into());
                 let mut remedies: Vec<_> =
-                    branches.iter().take(BRANCHES).map(|it| self.branch(it, at)).collect();
+                    branches.iter().take(MAX_BRANCHES).map(|it| self.branch(it, at)).collect();
                 remedies.dedup();
                 problem.message += &format!("; mend one of these: {}", remedies.join(" | "));
                 problem
@@ -86,7 +87,7 @@ impl Writer<'_, '_> {
     }
 
     fn branch(&mut self, findings: &[Finding], at: &str) -> String {
-        let faults = findings.iter().take(FAULTS).map(|finding| {
+        let faults = findings.iter().take(MAX_FAULTS).map(|finding| {
             let Problem { pointer, message, .. } = self.problem(finding);
             if pointer == at { message } else { format!("{}: {message}", pointer.escape_debug()) }
         });
@@ -95,7 +96,7 @@ impl Writer<'_, '_> {
 
     fn missing(&mut self, at: &str) -> Problem {
         let shape = self.shapes.at(at, self.arguments);
-        let mut expected = wording::choices(&shape.choices());
+        let mut expected = describe_choices(&shape.choices());
         if expected.is_empty() {
             expected = "a value".into();
         }
@@ -134,9 +135,9 @@ impl Writer<'_, '_> {
             problem.message = format!("leave out {}, which is {}", quoted(&name), omitted.reason);
         } else if shape.is_left_out(&name) {
             problem.message = format!("leave out {}, which is read-only", quoted(&name));
-        } else if let Some(home) = self.home(at, &name) {
-            problem.message += &format!("; it belongs in {}", quoted(&home));
-            problem.suggestion = Some(pointer::join([home.as_str(), &name]));
+        } else if let Some(declaring_group) = self.declaring_group(at, &name) {
+            problem.message += &format!("; it belongs in {}", quoted(&declaring_group));
+            problem.suggestion = Some(pointer::join([declaring_group.as_str(), &name]));
         } else if meant.is_some() {
             problem = problem.suggesting(meant);
         } else {
@@ -146,7 +147,7 @@ impl Writer<'_, '_> {
     }
 
     /// The group that lists `name`, which was given in another or outside them all.
-    fn home(&mut self, at: &str, name: &str) -> Option<Text> {
+    fn declaring_group(&mut self, at: &str, name: &str) -> Option<Text> {
         let checker = self.shapes.checker;
         if !checker.is_group(at) && checker.group_of(at).is_none() {
             return None;
@@ -157,11 +158,33 @@ impl Writer<'_, '_> {
     }
 }
 
-fn unlike(choices: &Choices, value: &Json, at: &str) -> Problem {
+fn type_or_enum(choices: &Choices, value: &Json, at: &str) -> Problem {
     let code = if choices.values.is_empty() { "wrong-type" } else { "wrong-value" };
-    let expected = Some(wording::choices(choices)).filter(|words| !words.is_empty());
+    let expected = Some(describe_choices(choices)).filter(|words| !words.is_empty());
     let names = choices.values.iter().filter_map(Json::as_str);
     let meant = value.as_str().and_then(|given| spelling::nearest(given, names));
     Problem::mismatch(code, at, expected.unwrap_or("nothing here".into()), shown(value))
         .suggesting(meant)
+}
+
+/// `an integer, "auto" or null`.
+fn describe_choices(choices: &Choices) -> String {
+    let types = choices.types.iter().map(|name| match name.as_str() {
+        "null" => "null".to_owned(),
+        "integer" | "array" | "object" => format!("an {name}"),
+        _ => format!("a {name}"),
+    });
+    let mut all: Vec<_> = types.chain(choices.values.iter().map(shown)).collect();
+    all.sort_by_key(|choice| choice == "null");
+    wording::list(all.into_iter(), "or")
+}
+
+impl Problem {
+    fn suggesting(mut self, meant: Option<&str>) -> Self {
+        if let Some(meant) = meant {
+            self.message += &format!("; did you mean {}?", quoted(meant));
+            self.suggestion = Some(meant.to_owned());
+        }
+        self
+    }
 }

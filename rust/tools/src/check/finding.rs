@@ -1,4 +1,4 @@
-//! Faults as data, before they are put into words or mended.
+//! Faults as data, before they are put into words or repaired.
 
 use jsonschema::ValidationError;
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
@@ -18,7 +18,7 @@ pub(super) struct Finding {
 #[derive(Clone, PartialEq)]
 pub(super) enum Fault {
     /// The value is not of the kind that belongs there.
-    Unlike(Choices),
+    TypeOrEnum(Choices),
     /// A required member is absent.
     Missing,
     /// Nothing may stand there.
@@ -63,7 +63,7 @@ pub(super) fn translate(error: &ValidationError, pointer: String, findings: &mut
         let at = |name| pointer.clone() + &pointer::join([name]);
         findings.extend(names.map(|name| Finding { pointer: at(name), fault: fault.clone() }));
     };
-    let values = |values| Fault::Unlike(Choices { types: Vec::new(), values });
+    let values = |values| Fault::TypeOrEnum(Choices { types: Vec::new(), values });
     let fault = match error.kind() {
         Kind::Required { property } => {
             return members(&mut property.as_str().into_iter(), Fault::Missing);
@@ -91,7 +91,7 @@ pub(super) fn translate(error: &ValidationError, pointer: String, findings: &mut
                 TypeKind::Single(one) => vec![one.as_str().into()],
                 TypeKind::Multiple(set) => set.iter().map(|one| one.as_str().into()).collect(),
             };
-            Fault::Unlike(Choices { types, values: Vec::new() })
+            Fault::TypeOrEnum(Choices { types, values: Vec::new() })
         }
         Kind::Constant { expected_value } => values(vec![from_serde(expected_value)]),
         Kind::Enum { options } => values(from_serde(options).as_array().unwrap_or_default().into()),
@@ -150,12 +150,12 @@ fn constraint(error: &ValidationError) -> Fault {
 /// Keeps one finding about the kind of each value: its permitted values say more than its type.
 pub(super) fn condense(mut findings: Vec<Finding>) -> Vec<Finding> {
     let rank = |finding: &Finding| match &finding.fault {
-        Fault::Unlike(choices) => u8::from(choices.values.is_empty()),
+        Fault::TypeOrEnum(choices) => u8::from(choices.values.is_empty()),
         _ => 2,
     };
     findings.sort_by(|a, b| (&a.pointer, rank(a)).cmp(&(&b.pointer, rank(b))));
     findings.dedup_by(|later, first| {
-        let is_settled = matches!(first.fault, Fault::Unlike(_));
+        let is_settled = matches!(first.fault, Fault::TypeOrEnum(_));
         later.pointer == first.pointer && (is_settled && later.fault != Fault::Forbidden)
     });
     findings

@@ -2,13 +2,12 @@
 //!
 //! The `jsonschema` crate decides what fits (`compile`). `shape` finds the names that a schema
 //! lists, `unions` picks the branch that was meant, `feedback` words what they found, and `repair`
-//! mends the slips that have only one reading.
+//! fixes unambiguous mistakes.
 
 mod compile;
 mod dropped;
 mod feedback;
 mod finding;
-mod problem;
 mod repair;
 mod shape;
 mod spelling;
@@ -19,12 +18,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use toolvane_spec::json::{Json, Object};
 
-use crate::{Error, Omitted, Schemas};
-use compile::Compiled;
+use crate::{Error, Omitted, Problem, Schemas};
+use compile::{Compiled, Names};
 pub use dropped::Dropped;
 use finding::{Fault, Finding};
-pub use problem::Problem;
-use shape::{Names, Shapes};
+use shape::Shapes;
 pub use spelling::nearest;
 
 /// The deepest nesting of arrays and objects in arguments, which are walked by recursion.
@@ -57,8 +55,8 @@ impl Checker {
     pub fn repair(&self, arguments: &mut Json) -> Result<Vec<Problem>, Error> {
         let mut shapes = Shapes::new(self);
         let mut findings = self.examine(arguments, &mut shapes)?;
-        for _ in 0..repair::ROUNDS {
-            if !repair::mend(&findings, arguments, self) {
+        for _ in 0..repair::MAX_ROUNDS {
+            if !repair::repair(&findings, arguments, self) {
                 break;
             }
             findings = self.examine(arguments, &mut shapes)?;
@@ -71,11 +69,11 @@ impl Checker {
     }
 
     fn examine(&self, arguments: &Json, shapes: &mut Shapes) -> Result<Vec<Finding>, Error> {
-        let misspelt = shapes.survey(arguments)?;
+        let misspelt = shapes.find_typos(arguments)?;
         let compiled = self.compiled(&shapes.reached)?;
         let mut findings = unions::explain(&compiled, arguments, shapes);
         findings.extend(misspelt);
-        // Of several findings about one name, that it is forbidden says all.
+        // If a name is forbidden, other findings about it are redundant.
         findings.sort_by(|a, b| a.pointer.cmp(&b.pointer));
         findings.dedup_by(|later, first| {
             later == first

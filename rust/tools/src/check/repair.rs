@@ -1,6 +1,6 @@
-//! Slips that have only one reading.
+//! Repairs unambiguous mistakes in arguments, such as `"5"` for an integer.
 //!
-//! Only what validation refused is touched, and no value that says anything is dropped.
+//! Only what validation refused is touched, and only empty values are ever dropped.
 
 use toolvane_spec::json::{Json, Object, parse};
 use toolvane_spec::pointer;
@@ -9,29 +9,29 @@ use super::finding::{Choices, Fault, Finding};
 use super::{ARGUMENT_DEPTH, Checker};
 
 /// JSON text may hold more of it. Each round opens one level.
-pub(super) const ROUNDS: usize = 6;
+pub(super) const MAX_ROUNDS: usize = 6;
 
 /// Returns whether anything changed.
-pub(super) fn mend(findings: &[Finding], arguments: &mut Json, checker: &Checker) -> bool {
+pub(super) fn repair(findings: &[Finding], arguments: &mut Json, checker: &Checker) -> bool {
     let mut changed = false;
     for Finding { pointer: at, fault } in findings {
         changed |= match fault {
-            Fault::Unlike(_) | Fault::Forbidden
+            Fault::TypeOrEnum(_) | Fault::Forbidden
                 if checker.is_group(at) && drop_empty(at, arguments, fault) =>
             {
                 true
             }
-            Fault::Unlike(choices) => {
+            Fault::TypeOrEnum(choices) => {
                 let is_parameter = checker.group_of(at).is_some();
                 pointer::get_mut(arguments, at)
                     .and_then(|value| {
-                        *value = reading(value, choices, at, is_parameter)?;
+                        *value = coerce(value, choices, at, is_parameter)?;
                         Some(())
                     })
                     .is_some()
             }
             Fault::Forbidden if checker.group_of(at) == Some("header") => {
-                respell_header(at, arguments, checker).is_some()
+                fix_header_case(at, arguments, checker).is_some()
             }
             _ => false,
         };
@@ -39,8 +39,8 @@ pub(super) fn mend(findings: &[Finding], arguments: &mut Json, checker: &Checker
     changed
 }
 
-/// What `value` stands for, if that is among `choices`.
-fn reading(value: &Json, choices: &Choices, at: &str, is_parameter: bool) -> Option<Json> {
+/// `value` coerced to one of `choices`, if that is unambiguous.
+fn coerce(value: &Json, choices: &Choices, at: &str, is_parameter: bool) -> Option<Json> {
     let meant = match value {
         // A call without arguments.
         Json::Null if at.is_empty() => Object::new().into(),
@@ -73,8 +73,8 @@ fn drop_empty(at: &str, arguments: &mut Json, fault: &Fault) -> bool {
     is_group && is_empty && groups.remove(group).is_some()
 }
 
-/// The case of a header's name means nothing.
-fn respell_header(at: &str, arguments: &mut Json, checker: &Checker) -> Option<()> {
+/// Header names are case-insensitive.
+fn fix_header_case(at: &str, arguments: &mut Json, checker: &Checker) -> Option<()> {
     let given = pointer::steps(at).last()?;
     let listed = pointer::get(&checker.root, "/properties/header/properties")?.as_object()?;
     let name = listed.keys().find(|name| name.eq_ignore_ascii_case(&given))?;

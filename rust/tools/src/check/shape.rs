@@ -3,21 +3,20 @@
 //! This errs towards too many. It finds the names that are listed for an object, and the named
 //! schemas that a value reaches, which are the only ones that need to be compiled.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use toolvane_spec::json::{Json, Object, Text};
 use toolvane_spec::pointer;
 
+use super::compile::Names;
 use super::finding::{Choices, Fault, Finding};
 use super::{Checker, compile, spelling};
 use crate::Error;
 use crate::schema::{LEFT_OUT, local_target, target, union};
 
 /// How many schemas may apply one another on the way to a value. Each is a level of recursion.
-const LEVELS: usize = 4096;
+const MAX_LEVELS: usize = 4096;
 /// How many pairs of names one check compares, in search of misspellings.
-const COMPARISONS: usize = 200_000;
-
-pub(super) type Names = HashSet<Text>;
+const MAX_COMPARISONS: usize = 200_000;
 
 #[derive(Clone, Default)]
 pub(super) struct Shape {
@@ -101,8 +100,8 @@ impl<'a> Shapes<'a> {
     }
 
     /// Walks `arguments` beside their schema, and returns the members whose names are near misses.
-    pub fn survey(&mut self, arguments: &Json) -> Result<Vec<Finding>, Error> {
-        self.comparisons_left = COMPARISONS;
+    pub fn find_typos(&mut self, arguments: &Json) -> Result<Vec<Finding>, Error> {
+        self.comparisons_left = MAX_COMPARISONS;
         let (shape, mut findings) = (self.of([&self.checker.root]), Vec::new());
         self.visit(&shape, arguments, 0, &mut String::new(), &mut findings);
         self.failure.take().map_or(Ok(findings), Err)
@@ -172,9 +171,9 @@ impl<'a> Shapes<'a> {
     ) {
         let (length, levels) = (at.len(), above + shape.levels);
         match value {
-            _ if levels > LEVELS => {
+            _ if levels > MAX_LEVELS => {
                 self.failure.get_or_insert(Error::Limit(format!(
-                    "the arguments cannot be checked: more than {LEVELS} schemas apply one another"
+                    "the arguments cannot be checked: more than {MAX_LEVELS} schemas apply one another"
                 )));
             }
             _ if shape.schemas.is_empty() => {}

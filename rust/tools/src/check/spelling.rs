@@ -3,13 +3,13 @@
 use strsim::{hamming, osa_distance};
 
 /// Longer texts are not names, and would be slow to compare.
-const LONGEST: usize = 256;
+const MAX_LENGTH: usize = 256;
 
 /// The listed name that `given` is so close to that it must be a slip rather than another name.
 pub(super) fn near_miss<'a>(given: &str, listed: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let given = letters(given)?;
-    let slips = listed.filter_map(|name| Some((slip(&given, &letters(name)?)?, name)));
-    slips.min_by_key(|(edits, _)| *edits).map(|(_, name)| name)
+    let typos = listed.filter_map(|name| Some((typo_distance(&given, &letters(name)?)?, name)));
+    typos.min_by_key(|(edits, _)| *edits).map(|(_, name)| name)
 }
 
 /// The name to suggest in place of one that is certainly wrong, if any resembles it.
@@ -28,11 +28,11 @@ pub fn nearest<'a>(given: &str, listed: impl IntoIterator<Item = &'a str>) -> Op
 /// `name` without case or separators, so that `petId`, `pet_id` and `Pet-ID` are one.
 fn letters(name: &str) -> Option<String> {
     let kept = || name.chars().filter(|it| !"_-. ".contains(*it)).flat_map(char::to_lowercase);
-    (name.len() <= LONGEST).then(|| kept().collect())
+    (name.len() <= MAX_LENGTH).then(|| kept().collect())
 }
 
 /// The edits between two names, if they are few enough for a slip.
-fn slip(a: &str, b: &str) -> Option<usize> {
+fn typo_distance(a: &str, b: &str) -> Option<usize> {
     if a == b {
         return Some(0);
     }
@@ -44,14 +44,14 @@ fn slip(a: &str, b: &str) -> Option<usize> {
     }
     let (edits, replaced) = (osa_distance(a, b), hamming(a, b).ok());
     let is_plural = a.strip_suffix('s') == Some(b) || b.strip_suffix('s') == Some(a);
-    let is_slip = match (edits, a_length.max(b_length)) {
+    let is_typo = match (edits, a_length.max(b_length)) {
         (1, 4..) => true,
         (1, 3) => is_plural || replaced == Some(2),
         // Two letters replaced make another word, as in `created_at` and `created_by`.
         (2, 8..) => replaced != Some(2) && !a.starts_with(b) && !b.starts_with(a),
         _ => false,
     };
-    is_slip.then_some(edits)
+    is_typo.then_some(edits)
 }
 
 #[cfg(test)]

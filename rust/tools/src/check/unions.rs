@@ -87,8 +87,8 @@ impl Explainer<'_, '_> {
         value: &Json,
         at: &str,
     ) -> Vec<Finding> {
-        if let Some(unlike) = refused_by_all(&attempts, at) {
-            return vec![unlike];
+        if let Some(type_or_enum) = refused_by_all(&attempts, at) {
+            return vec![type_or_enum];
         }
         attempts.retain(|attempt| attempt.choices_at(at).is_none());
         if let Json::Object(object) = value {
@@ -125,7 +125,7 @@ impl Attempt<'_> {
     /// What the branch wants at `place`, if it refuses the kind of value that is there.
     fn choices_at(&self, place: &str) -> Option<&Choices> {
         self.findings.iter().find_map(|finding| match &finding.fault {
-            Fault::Unlike(choices) if finding.pointer == place => Some(choices),
+            Fault::TypeOrEnum(choices) if finding.pointer == place => Some(choices),
             _ => None,
         })
     }
@@ -133,7 +133,7 @@ impl Attempt<'_> {
     /// Whether the branch fixes a member of the object at `at` to some other value.
     fn has_other_constant(&self, at: &str) -> bool {
         self.findings.iter().any(|finding| {
-            matches!(&finding.fault, Fault::Unlike(choices) if choices.values.len() == 1)
+            matches!(&finding.fault, Fault::TypeOrEnum(choices) if choices.values.len() == 1)
                 && finding.pointer.rfind('/') == Some(at.len())
         })
     }
@@ -149,14 +149,14 @@ impl Attempt<'_> {
 fn refused_by_all(attempts: &[Attempt], place: &str) -> Option<Finding> {
     let wanted: Option<Vec<_>> = attempts.iter().map(|it| it.choices_at(place)).collect();
     let choices = Choices::union(&wanted?);
-    Some(Finding { pointer: place.to_owned(), fault: Fault::Unlike(choices) })
+    Some(Finding { pointer: place.to_owned(), fault: Fault::TypeOrEnum(choices) })
 }
 
 /// The finding about a member that should name a branch, and names none.
 fn wrong_tag(attempts: &[Attempt], place: &str) -> Option<Finding> {
     refused_by_all(attempts, place).filter(|finding| {
         let own = attempts[0].choices_at(place).map_or(0, |choices| choices.values.len());
-        matches!(&finding.fault, Fault::Unlike(all) if all.types.is_empty() && all.values.len() > own)
+        matches!(&finding.fault, Fault::TypeOrEnum(all) if all.types.is_empty() && all.values.len() > own)
     })
 }
 

@@ -1,8 +1,7 @@
-//! Values and lists as short phrases. A value is always spelt as JSON, so it stays on its line.
+//! Values and lists as short phrases. A value is always written as JSON, so it stays on its line.
 
 use toolvane_spec::json::Json;
 
-use super::finding::Choices;
 use crate::prose::shorten;
 
 const VALUE_CHARS: usize = 120;
@@ -27,16 +26,4 @@ pub(super) fn list(items: impl ExactSizeIterator<Item = String>, conjunction: &s
     let mut items: Vec<_> = items.take(LISTED).collect();
     let last = if more > 0 { format!("{more} more") } else { items.pop().unwrap_or_default() };
     if items.is_empty() { last } else { format!("{} {conjunction} {last}", items.join(", ")) }
-}
-
-/// `an integer, "auto" or null`.
-pub(super) fn choices(choices: &Choices) -> String {
-    let types = choices.types.iter().map(|name| match name.as_str() {
-        "null" => "null".to_owned(),
-        "integer" | "array" | "object" => format!("an {name}"),
-        _ => format!("a {name}"),
-    });
-    let mut all: Vec<_> = types.chain(choices.values.iter().map(shown)).collect();
-    all.sort_by_key(|choice| choice == "null");
-    list(all.into_iter(), "or")
 }

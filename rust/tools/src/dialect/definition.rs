@@ -1,6 +1,6 @@
 //! One tool's definition, and how its parts share the budget.
 //!
-//! The arguments come first, then the description, which is sure of a quarter, then the output
+//! The arguments come first, then the description, which is guaranteed a quarter, then the output
 //! schema.
 
 use std::borrow::Cow;
@@ -98,7 +98,7 @@ fn cut(text: &str, bytes: usize) -> Cow<'_, str> {
 impl Tool {
     /// The definition that a consumer's SDK takes, in at most `budget` bytes of compact JSON.
     pub fn definition(&self, dialect: Dialect, budget: usize) -> Result<Object, Error> {
-        let name = super::toolset::names(std::slice::from_ref(self), dialect.0)?.remove(0);
+        let name = super::names::names(std::slice::from_ref(self), dialect.0)?.remove(0);
         Ok(Definition::new(self, &name, dialect.0, budget)?.json)
     }
 }

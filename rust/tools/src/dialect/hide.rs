@@ -1,19 +1,13 @@
-//! Arguments that the model neither sees nor gives: its half of a schema, the human's, their merge.
+//! Hidden arguments, which the caller supplies: their schema, and merging them with the model's.
 
 use toolvane_spec::json::{Json, Object, Text};
 use toolvane_spec::{object, pointer};
 
 use super::engine::{self, Field, Kind, Place, Shape};
 use super::rules::JSON_SCHEMA;
-use super::unfold::opened;
-use crate::schema::Bundle;
+use crate::schema::hide::{below, is_whole, slices};
+use crate::schema::{Bundle, Path, opened};
 use crate::{Error, Problem, Tool};
-
-/// How many unions and references within one another a property is looked for in.
-const DEPTH: usize = 8;
-
-/// The names that lead from a tool's arguments through objects to one of them.
-pub type Path = Vec<String>;
 
 /// One of a tool's arguments, or a property inside one.
 pub struct Parameter {
@@ -70,73 +64,8 @@ fn properties(schema: &Json, source: &mut Bundle) -> Vec<Field> {
         .collect()
 }
 
-/// The paths below `name`. An empty one among them hides all of it.
-fn below<'a>(paths: &[&'a [String]], name: &str) -> Vec<&'a [String]> {
-    let split = paths.iter().filter_map(|path| path.split_first());
-    split.filter(|(first, _)| *first == name).map(|(_, rest)| rest).collect()
-}
-
-fn is_whole(paths: &[&[String]]) -> bool {
-    paths.iter().any(|path| path.is_empty())
-}
-
-fn slices(paths: &[Path]) -> Vec<&[String]> {
-    paths.iter().map(Vec::as_slice).collect()
-}
-
-/// `root` without the hidden properties.
-pub(crate) fn model_half(root: Object, hidden: &[Path], source: &mut Bundle) -> Object {
-    if hidden.is_empty() { root } else { without(root.into(), &slices(hidden), source, DEPTH) }
-}
-
-fn without(schema: Json, paths: &[&[String]], source: &mut Bundle, depth: usize) -> Object {
-    let mut schema = opened(schema, source);
-    if depth > 0 && schema.contains("$ref") {
-        return without(schema.into(), paths, source, depth - 1);
-    }
-    let mut excused: Vec<Json> = Vec::new();
-    if let Some(properties) = schema.object_mut("properties") {
-        properties.retain(|name, property| {
-            let paths = below(paths, name);
-            if paths.is_empty() || is_whole(&paths) {
-                return paths.is_empty();
-            }
-            let had_demands = !opened(property.clone(), source).items("required").is_empty();
-            let rest = without(property.clone(), &paths, source, DEPTH);
-            let is_spent = rest.object("properties").is_some_and(Object::is_empty)
-                && rest.get("additionalProperties") == Some(&Json::Bool(false));
-            // The merge makes the object, so the model need not if it has nothing to put in it.
-            if is_spent || had_demands && rest.items("required").is_empty() {
-                excused.push(name.clone().into());
-            }
-            *property = rest.into();
-            !is_spent
-        });
-    }
-    if let Some(Json::Array(required)) = schema.get_mut("required") {
-        let is_hidden = |name: &Json| name.as_str().is_some_and(|it| is_whole(&below(paths, it)));
-        required.retain(|name| !is_hidden(name) && !excused.contains(name));
-        if required.is_empty() {
-            schema.remove("required");
-        }
-    }
-    // Examples would show what is hidden, and branches may have differed only by it.
-    schema.retain(|keyword, _| !matches!(&**keyword, "examples" | "default" | "minProperties"));
-    if !schema.contains("anyOf") {
-        schema.rename("oneOf", "anyOf");
-    }
-    for keyword in ["allOf", "anyOf", "oneOf"] {
-        if let (1.., Some(Json::Array(members))) = (depth, schema.get_mut(keyword)) {
-            for member in members {
-                *member = without(std::mem::take(member), paths, source, depth - 1).into();
-            }
-        }
-    }
-    schema
-}
-
 /// The self-contained schema of the hidden properties alone.
-pub(super) fn human_half(tool: &Tool, hidden: &[Path]) -> Result<Object, Error> {
+pub(super) fn hidden_schema(tool: &Tool, hidden: &[Path]) -> Result<Object, Error> {
     let (root, mut source) = tool.open_input(false);
     let half = only(&root.into(), &slices(hidden), &mut source);
     let place = Place { pointer: "", grouped: false };
@@ -168,7 +97,7 @@ fn only(schema: &Json, paths: &[&[String]], source: &mut Bundle) -> Object {
 }
 
 /// A problem for each hidden argument that the model gave all the same.
-pub(super) fn trespasses(arguments: &Json, hidden: &[Path]) -> Vec<Problem> {
+pub(super) fn forbidden_arguments(arguments: &Json, hidden: &[Path]) -> Vec<Problem> {
     let is_given =
         |path: &&Path| path.iter().try_fold(arguments, |at, name| at.get(name)).is_some();
     let problem = |path: &Path| {
@@ -178,17 +107,17 @@ pub(super) fn trespasses(arguments: &Json, hidden: &[Path]) -> Vec<Problem> {
     hidden.iter().filter(is_given).map(problem).collect()
 }
 
-/// Adds the human's values to the model's. Objects are joined, and otherwise the human's win.
-pub(super) fn merge(model: &mut Json, human: Json) {
-    match (model, human) {
-        (Json::Object(model), Json::Object(human)) => {
-            for (name, value) in human {
+/// Adds the hidden values to the model's. Objects are merged, and otherwise the hidden ones win.
+pub(super) fn merge(model: &mut Json, hidden: Json) {
+    match (model, hidden) {
+        (Json::Object(model), Json::Object(hidden)) => {
+            for (name, value) in hidden {
                 match model.get_mut(&name) {
                     Some(given) => merge(given, value),
                     None => _ = model.insert(name, value),
                 }
             }
         }
-        (model, human) => *model = human,
+        (model, hidden) => *model = hidden,
     }
 }

@@ -8,13 +8,13 @@ mod definition;
 mod engine;
 mod envelope;
 mod hide;
+mod names;
 mod rules;
 mod toolset;
 mod unfold;
 mod usage;
 
-pub(crate) use hide::model_half;
-pub use hide::{Parameter, Path};
+pub use hide::Parameter;
 pub use toolset::Toolset;
 
 use crate::Error;

@@ -27,7 +27,7 @@ pub(super) struct Grammar {
     pub objects: Objects,
     /// The root is an object with `properties` and no union, and every array has `items`.
     pub plain: bool,
-    /// It follows `$ref`, also in circles.
+    /// It follows `$ref`, also in cycles.
     pub references: bool,
     /// Every property is required, so null has to stand for one that is left out.
     pub all_required: bool,
@@ -77,7 +77,7 @@ impl Grammar {
         self.keywords.is_none_or(|known| known.contains(&keyword))
     }
 
-    /// Whether a value may go undescribed. Where not, it travels as JSON text.
+    /// Whether a value may go undescribed. Where not, it is encoded as JSON text.
     pub fn has_free_form(&self) -> bool {
         matches!(self.objects, Objects::Open | Objects::ListedOrFree)
     }

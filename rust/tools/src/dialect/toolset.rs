@@ -1,19 +1,17 @@
 //! The tools of one request to a model, and the way back from that model's calls.
 
-use foldhash::HashMap;
 use rayon::prelude::*;
 use toolvane_spec::json::{self, Json, Object};
 
 use super::definition::Definition;
-use super::envelope::Envelope;
+use super::names::names;
 use super::rules::Rules;
 use super::usage::Usage;
-use super::{Dialect, Path, hide};
-use crate::name::{self, Claim};
-use crate::{Error, Problem, Tool};
+use super::{Dialect, hide};
+use crate::{Error, Path, Problem, Tool};
 
 /// Fewer tools than this are not worth handing to another thread.
-const BATCH: usize = 32;
+const MIN_TASK_SIZE: usize = 32;
 
 /// Tools under distinct names, within a consumer's limits for one request.
 ///
@@ -44,7 +42,7 @@ impl Toolset {
             return Err(exceeded(rules, ("tools", tools.len(), rules.tools), ""));
         }
         let named = names(&tools, rules)?.into_par_iter().zip(tools).zip(hidden);
-        let members = named.with_min_len(BATCH).map(|((name, tool), hidden)| {
+        let members = named.with_min_len(MIN_TASK_SIZE).map(|((name, tool), hidden)| {
             let shown = tool.hiding(&hidden);
             let definition = Definition::new(&shown, &name, rules, budget)?;
             Ok(Member { name, tool, shown, hidden, definition })
@@ -84,7 +82,7 @@ impl Toolset {
 
     /// The schema of the arguments that are hidden from the model.
     pub fn hidden_schema(&self, at: usize) -> Result<Object, Error> {
-        hide::human_half(&self.members[at].tool, &self.members[at].hidden)
+        hide::hidden_schema(&self.members[at].tool, &self.members[at].hidden)
     }
 
     /// [`Tool::unfold`] without the hidden arguments.
@@ -107,7 +105,7 @@ impl Toolset {
         let (mut arguments, mut problems) = definition.input.decode(given);
         let mut later = shown.repair(&mut arguments)?;
         // Only now can a hidden argument no longer lie inside JSON text.
-        problems.extend(hide::trespasses(&arguments, hidden));
+        problems.extend(hide::forbidden_arguments(&arguments, hidden));
         later.retain(|it| problems.iter().all(|earlier| earlier.pointer != it.pointer));
         problems.extend(later);
         checked(arguments, problems)
@@ -136,39 +134,4 @@ fn exceeded(rules: &Rules, (noun, count, limit): (&str, usize, usize), or: &str)
         "{name}{mode} takes at most {limit} {noun} in one request, and this set has {count}; \
          send fewer tools{or}"
     ))
-}
-
-/// A distinct name for each tool, whatever their order. Those that share one gain their server's.
-pub(super) fn names(tools: &[Tool], rules: &Rules) -> Result<Vec<String>, Error> {
-    let mut claimants: HashMap<&str, usize> = HashMap::default();
-    for tool in tools {
-        *claimants.entry(&tool.card().name).or_default() += 1;
-    }
-    let is_alone = |tool: &Tool| claimants[tool.card().name.as_str()] == 1;
-    let stems: Vec<String> = tools
-        .iter()
-        .map(|it| if is_alone(it) { it.card().name.clone() } else { it.id() })
-        .collect();
-    let ids: Vec<String> = tools.iter().map(Tool::id).collect();
-    let claims =
-        stems.iter().zip(&ids).map(|(stem, id)| Claim { id: Some(stem), method: "", path: id });
-    let assigned = name::assign(&claims.collect::<Vec<_>>());
-    let name = |(tool, safe): (&Tool, Option<String>)| {
-        let own = &tool.card().name;
-        if rules.envelope == Envelope::Mcp && is_alone(tool) && is_only_for_mcp(own) {
-            return Ok(own.clone());
-        }
-        safe.ok_or_else(|| Error::Usage(format!("two of the tools have the id {}", tool.id())))
-    };
-    tools.iter().zip(assigned).map(name).collect()
-}
-
-/// Whether MCP takes a name that others would not, so that no stand-in can clash with it.
-fn is_only_for_mcp(name: &str) -> bool {
-    let is_allowed = |it: char| it.is_ascii_alphanumeric() || matches!(it, '_' | '-' | '.');
-    name.len() <= 128
-        && name.chars().all(is_allowed)
-        && (name.len() > 64
-            || name.contains('.')
-            || name.starts_with(|it: char| it.is_ascii_digit()))
 }

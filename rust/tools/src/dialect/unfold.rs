@@ -8,7 +8,7 @@ use toolvane_spec::{object, pointer};
 
 use super::engine::{self, Kind, Place, Shape};
 use super::rules::JSON_SCHEMA;
-use crate::schema::{Bundle, as_object, distinct, holds_schemas};
+use crate::schema::{Bundle, distinct, holds_schemas, opened};
 use crate::{Error, Tool, ToolKind};
 
 /// What pointers into the output schema start with.
@@ -42,19 +42,6 @@ impl Tool {
         source.close()?;
         Ok(rendering.map_err(|step| missing(&format!("there is no {step:?}")))?.schema)
     }
-}
-
-/// Replaces a reference by its target, which is what the reader asked to see.
-pub(super) fn opened(schema: Json, source: &mut Bundle) -> Object {
-    let mut schema = as_object(Some(&schema));
-    if let Some((_, Json::Object(mut target))) =
-        schema.string("$ref").and_then(|to| source.named(to))
-    {
-        schema.remove("$ref");
-        target.extend(schema);
-        return target;
-    }
-    schema
 }
 
 fn follow(schema: &Json, step: &str, source: &mut Bundle) -> Option<Json> {

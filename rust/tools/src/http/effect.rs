@@ -1,14 +1,14 @@
 //! What calling an operation does. Policy, retries, filters and MCP hints all rest on this.
 //!
 //! A read is a GET, HEAD or QUERY whose name, path, summary and `Action` do not ask for a change.
-//! Taking a read for a change costs an approval, while the reverse may cost data, so doubt
+//! Mistaking a read for a write costs an approval, while the reverse may cost data, so doubt
 //! means change.
 
 use toolvane_spec::json::Json;
 
 use super::operation::{Operation, Parameter};
-use super::words::Sense::{self, *};
-use super::words::senses;
+use super::words::WordClass::{self, *};
+use super::words::word_classes;
 use super::{chinese, summary};
 use crate::name::given_id;
 use crate::{Card, Hints};
@@ -59,8 +59,8 @@ fn intent(name: &str) -> Intent {
         Some((group, verb)) if verb.starts_with(char::is_uppercase) => (group, verb),
         _ => ("", last),
     };
-    let phrase = senses(last);
-    let leads = |text| senses(text).first() == Some(&Command);
+    let phrase = word_classes(last);
+    let leads = |text| word_classes(text).first() == Some(&Command);
     match phrase_intent(&phrase) {
         // A path's `deploy-keys` is a noun, but a name's `transferFunds` is a verb.
         Intent::Unknown if matches!(phrase[..], [MostlyNoun, Plural]) => Intent::Change,
@@ -76,7 +76,7 @@ fn intent(name: &str) -> Intent {
     }
 }
 
-fn phrase_intent(words: &[Sense]) -> Intent {
+fn phrase_intent(words: &[WordClass]) -> Intent {
     let reads = words.iter().any(|word| matches!(word, Get | Read));
     let second_verb =
         words.windows(2).any(|pair| matches!(pair, [Conjunction, Command | MostlyVerb]));
@@ -94,7 +94,7 @@ fn phrase_intent(words: &[Sense]) -> Intent {
     }
 }
 
-fn ends_in_verb(words: &[Sense]) -> bool {
+fn ends_in_verb(words: &[WordClass]) -> bool {
     matches!(words, [.., Command | MostlyVerb]) && !words.contains(&Qualifier)
 }
 
@@ -118,13 +118,13 @@ fn route_changes(route: &str, name: Intent) -> bool {
 }
 
 /// The words of a path segment, without its variables, its arguments and a format's extension.
-fn literal_words(segment: &str) -> Vec<Sense> {
+fn literal_words(segment: &str) -> Vec<WordClass> {
     let literal = segment.split(['{', '(']).next().unwrap_or(segment).trim_end_matches('.');
     let literal = match literal.rsplit_once('.') {
         Some((stem, "json" | "xml" | "html" | "php" | "cgi" | "asp" | "aspx" | "do")) => stem,
         _ => literal,
     };
-    senses(literal.rsplit('.').next().unwrap_or(literal))
+    word_classes(literal.rsplit('.').next().unwrap_or(literal))
 }
 
 /// Whether a parameter of this name picks the procedure to run.
@@ -138,7 +138,7 @@ fn selector_changes(pair: &str) -> bool {
     match pair.split_once('=') {
         // AWS's query protocol sends everything as GET, under more verbs than a list could hold.
         Some(("Action", action)) => {
-            !matches!(senses(action.trim_start_matches("Batch"))[..], [Get | Read, ..])
+            !matches!(word_classes(action.trim_start_matches("Batch"))[..], [Get | Read, ..])
         }
         Some((key, value)) => is_selector(key) && intent(value) == Intent::Change,
         None => false,

@@ -4,8 +4,8 @@ use toolvane_spec::json::{Json, Object, Text};
 use toolvane_spec::object;
 
 use super::media::{Format, Media};
+use super::omitted::Supplied;
 use super::operation::{Operation, PLACES, Parameter};
-use super::supplied::Supplied;
 use crate::schema::Bundle;
 
 pub(crate) fn input_schema(operation: Operation, context: &Object, bundle: &mut Bundle) -> Object {

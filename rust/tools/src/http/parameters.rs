@@ -1,4 +1,4 @@
-//! Mending an operation's parameters.
+//! Repairing an operation's parameters.
 //!
 //! Afterwards every parameter has a name and one of the four places, and every path variable is a
 //! required parameter.
@@ -11,7 +11,7 @@ use super::operation::{PLACES, members};
 use super::template;
 
 /// Returns the reason if some parameter has no evident meaning.
-pub(super) fn mend(record: &mut Object, path: &str) -> Result<(), String> {
+pub(super) fn repair(record: &mut Object, path: &str) -> Result<(), String> {
     let given = match record.remove("parameters") {
         Some(Json::Array(given)) => given,
         None | Some(Json::Null) => Vec::new(),

@@ -1,4 +1,4 @@
-//! An emended operation becomes an entry.
+//! Turns an emended operation into an entry.
 //!
 //! The record keeps all that shapes a request, extensions included. It loses what the card holds,
 //! callbacks, samples, and all of the responses but the schemas of the successful ones.
@@ -22,7 +22,7 @@ pub(crate) fn entry(
     if let Some(lost) = record.items(UNRESOLVED).first() {
         return Err(format!("a parameter or the body refers to {lost}, which cannot be found"));
     }
-    parameters::mend(&mut record, path)?;
+    parameters::repair(&mut record, path)?;
     trim_body(&mut record)?;
     if let Some(responses) = record.object_mut("responses") {
         trim_responses(responses);
@@ -50,7 +50,7 @@ pub(crate) fn entry(
     Ok(Entry { card, record })
 }
 
-/// Matches `examples`, `x-codeSamples`, `x-ms-examples` and their kin.
+/// Matches `examples`, `x-codeSamples`, `x-ms-examples` and the like.
 fn is_sample(key: &str) -> bool {
     key.ends_with("amples") || key.ends_with("ample")
 }
@@ -79,13 +79,13 @@ fn trim_responses(responses: &mut Object) {
     responses.retain(|status, response| {
         let success = if any_success { status.starts_with('2') } else { status == "default" };
         if success {
-            *response = response.as_object().and_then(lean_response).unwrap_or_default().into();
+            *response = response.as_object().and_then(trim_response).unwrap_or_default().into();
         }
         success
     });
 }
 
-fn lean_response(response: &Object) -> Option<Object> {
+fn trim_response(response: &Object) -> Option<Object> {
     let chosen = Media::choose(response)?;
     let content = response.object("content")?.keys().map(|name| {
         let schema = chosen.schema.filter(|_| name == chosen.name);

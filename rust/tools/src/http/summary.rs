@@ -1,7 +1,7 @@
 //! Whether an English summary asks for a change, as "Send an SMS" does.
 
-use super::words::Sense::{self, *};
-use super::words::{sense, words};
+use super::words::WordClass::{self, *};
+use super::words::{word_class, words};
 
 /// What may stand before the verb, as in "This endpoint allows you to delete a user".
 #[rustfmt::skip]
@@ -14,7 +14,7 @@ const PREAMBLE: &[&str] = &[
 ];
 
 /// What can be run without changing anything.
-const INQUIRIES: [&str; 4] = ["filters", "query", "report", "search"];
+const READ_ONLY_OBJECTS: [&str; 4] = ["filters", "query", "report", "search"];
 
 /// `named_read` says that the operation's name starts with a reading verb.
 pub(super) fn asks_for_change(summary: &str, named_read: bool) -> bool {
@@ -38,10 +38,10 @@ fn leads_with_change(words: &[String], named_read: bool) -> bool {
         return true;
     }
     let has_object = is_determiner(next);
-    let is_report = rest.last().is_some_and(|last| matches!(sense(last), Report | Read));
-    let is_noun = matches!(sense(next), Qualifier) && next != "to";
-    let is_inquiry = rest.iter().any(|word| INQUIRIES.contains(&word.as_str()));
-    match verb_sense(verb) {
+    let is_report = rest.last().is_some_and(|last| matches!(word_class(last), Report | Read));
+    let is_noun = matches!(word_class(next), Qualifier) && next != "to";
+    let is_inquiry = rest.iter().any(|word| READ_ONLY_OBJECTS.contains(&word.as_str()));
+    match verb_class(verb) {
         // "Run a report" only asks, and "Clean Air Act" is a name.
         _ if is_inquiry && matches!(plain_form(verb), "apply" | "execute" | "run") => false,
         // "Accepts a phone number and says whether..." describes the input.
@@ -76,17 +76,17 @@ fn has_second_verb(words: &[String]) -> bool {
         let is_clause = words[..at].iter().any(|word| {
             matches!(word.as_str(), "to" | "can" | "may" | "that" | "which" | "who" | "when")
         });
-        sense(&words[at]) == Conjunction
-            && matches!(verb_sense(&words[at + 1]), Command | MostlyVerb)
+        word_class(&words[at]) == Conjunction
+            && matches!(verb_class(&words[at + 1]), Command | MostlyVerb)
             && !is_clause
-            && (has_object || at == 1 && matches!(verb_sense(&words[0]), Get | Read))
+            && (has_object || at == 1 && matches!(verb_class(&words[0]), Get | Read))
     })
 }
 
-fn verb_sense(word: &str) -> Sense {
+fn verb_class(word: &str) -> WordClass {
     match word.strip_suffix("ies") {
-        Some(stem) => sense(&format!("{stem}y")),
-        None => sense(plain_form(word)),
+        Some(stem) => word_class(&format!("{stem}y")),
+        None => word_class(plain_form(word)),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Path templates, with the liberties that real specs take.
+//! Parses path templates, including the non-standard forms that real specs use.
 
 /// One `{...}` of a path.
 pub(crate) struct Variable<'a> {

@@ -2,7 +2,7 @@
 
 /// What one word suggests about the operation that it names.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Sense {
+pub(super) enum WordClass {
     /// `get`, which may only repeat the HTTP method.
     Get,
     /// Any other verb that asks for information.
@@ -24,9 +24,9 @@ pub(super) enum Sense {
     Other,
 }
 
-/// The sense of each word in `text`, which may be in camelCase, snake_case or plain prose.
-pub(super) fn senses(text: &str) -> Vec<Sense> {
-    words(text).iter().map(|word| sense(word)).collect()
+/// The class of each word in `text`, which may be in camelCase, snake_case or plain prose.
+pub(super) fn word_classes(text: &str) -> Vec<WordClass> {
+    words(text).iter().map(|word| word_class(word)).collect()
 }
 
 /// The ASCII words of `text`, in lower case.
@@ -48,13 +48,13 @@ pub(crate) fn words(text: &str) -> Vec<String> {
 }
 
 #[rustfmt::skip]
-pub(super) fn sense(word: &str) -> Sense {
+pub(super) fn word_class(word: &str) -> WordClass {
     match word {
-        "get" => Sense::Get,
+        "get" => WordClass::Get,
         "browse" | "can" | "check" | "count" | "decode" | "describe" | "download" | "estimate"
         | "exists" | "fetch" | "find" | "gets" | "has" | "is" | "list" | "lookup" | "preview"
         | "query" | "read" | "retrieve" | "search" | "select" | "should" | "show" | "simulate"
-        | "validate" | "view" | "watch" => Sense::Read,
+        | "validate" | "view" | "watch" => WordClass::Read,
         "abort" | "activate" | "append" | "approve" | "assign" | "associate" | "attach" | "cancel"
         | "create" | "deactivate" | "deauthorize" | "delete" | "demote" | "deregister" | "destroy"
         | "detach" | "disable" | "disassociate" | "disconnect" | "dismiss" | "enable" | "erase"
@@ -63,32 +63,32 @@ pub(super) fn sense(word: &str) -> Sense {
         | "renew" | "resend" | "restart" | "revoke" | "shutdown" | "signout" | "submit" | "suspend"
         | "terminate" | "toggle" | "unassign" | "unblock" | "unfollow" | "uninstall" | "unlink"
         | "unlock" | "unpublish" | "unregister" | "unsubscribe" | "upsert"
-        | "wipe" => Sense::Command,
+        | "wipe" => WordClass::Command,
         "accept" | "add" | "apply" | "authorize" | "clean" | "clear" | "close" | "confirm"
         | "decline" | "del" | "drop" | "install" | "mark" | "move" | "mute" | "pause" | "publish"
         | "put" | "rebuild" | "refresh" | "reindex" | "reload" | "replace" | "reset" | "restore"
         | "rollback" | "rotate" | "save" | "send" | "set" | "start" | "stop" | "subscribe"
-        | "update" | "withdraw" => Sense::MostlyVerb,
+        | "update" | "withdraw" => WordClass::MostlyVerb,
         "archive" | "ban" | "buy" | "change" | "clone" | "copy" | "deploy" | "edit" | "follow"
         | "generate" | "grant" | "import" | "initiate" | "invite" | "join" | "launch" | "lock"
         | "login" | "merge" | "pay" | "purchase" | "refund" | "register" | "release" | "resume"
         | "retry" | "run" | "sell" | "sync" | "transfer" | "trigger" | "upgrade" | "upload"
-        | "verify" | "vote" | "write" => Sense::MostlyNoun,
+        | "verify" | "vote" | "write" => WordClass::MostlyNoun,
         "details" | "history" | "info" | "jobs" | "log" | "logs" | "metadata" | "metrics"
         | "operation" | "options" | "policy" | "progress" | "reasons" | "report" | "requests"
         | "result" | "results" | "settings" | "state" | "stats" | "status" | "summary" | "types"
-        | "url" => Sense::Report,
+        | "url" => WordClass::Report,
         "auto" | "by" | "for" | "last" | "latest" | "next" | "of" | "on" | "to" | "will" => {
-            Sense::Qualifier
+            WordClass::Qualifier
         }
-        "and" | "or" | "then" => Sense::Conjunction,
+        "and" | "or" | "then" => WordClass::Conjunction,
         // Pinyin, in which many Chinese APIs spell their paths.
-        "chakan" | "chaxun" | "huoqu" | "liebiao" | "sousuo" => Sense::Read,
+        "chakan" | "chaxun" | "huoqu" | "liebiao" | "sousuo" => WordClass::Read,
         "baocun" | "chongzhi" | "chuangjian" | "fasong" | "gengxin" | "qingkong" | "quxiao"
-        | "shanchu" | "tianjia" | "tijiao" | "xinzeng" | "xiugai" | "zhuxiao" => Sense::Command,
-        _ if is_run_together(word) => Sense::MostlyVerb,
-        _ if word.ends_with('s') && !word.ends_with("ss") => Sense::Plural,
-        _ => Sense::Other,
+        | "shanchu" | "tianjia" | "tijiao" | "xinzeng" | "xiugai" | "zhuxiao" => WordClass::Command,
+        _ if is_run_together(word) => WordClass::MostlyVerb,
+        _ if word.ends_with('s') && !word.ends_with("ss") => WordClass::Plural,
+        _ => WordClass::Other,
     }
 }
 
@@ -99,6 +99,7 @@ fn is_run_together(word: &str) -> bool {
         ["able", "at", "d", "ed", "er", "grid", "in", "lab", "lat", "led", "meta", "r", "s"];
     verbs.iter().filter_map(|verb| word.strip_prefix(verb)).any(|object| {
         let is_ending = endings.iter().any(|ending| object.starts_with(ending));
-        object == "sms" || object.len() >= 3 && !is_ending && sense(object) != Sense::Report
+        object == "sms"
+            || object.len() >= 3 && !is_ending && word_class(object) != WordClass::Report
     })
 }

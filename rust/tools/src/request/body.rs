@@ -2,6 +2,7 @@
 
 use toolvane_spec::json::{Json, Object};
 
+use super::encoding::{Body, is_concrete, is_styled};
 use super::escape::Escape;
 use super::file::File;
 use super::headers::declared;
@@ -9,11 +10,6 @@ use super::style::{Style, join, plain};
 use super::{Call, Result, multipart, refuse};
 use crate::Schemas;
 use crate::http::Format;
-
-pub(super) struct Body {
-    pub media_type: String,
-    pub bytes: Vec<u8>,
-}
 
 pub(super) fn encode(call: Call, schemas: &dyn Schemas) -> Result<Option<Body>> {
     let (Some((holder, media)), Some(value)) = (call.operation.body(), call.arguments.get("body"))
@@ -49,15 +45,6 @@ pub(super) fn encode(call: Call, schemas: &dyn Schemas) -> Result<Option<Body>> 
         _ => (or(named.or(asked), "text/plain"), plain(value).into_owned().into()),
     };
     Ok(Some(Body { media_type, bytes }))
-}
-
-pub(super) fn is_concrete(media_type: &str) -> bool {
-    media_type.contains('/') && !media_type.contains('*')
-}
-
-/// Whether an Encoding Object asks for a style, which then outranks its `contentType`.
-pub(super) fn is_styled(encoding: &Object) -> bool {
-    ["style", "explode", "allowReserved", "x-collectionFormat"].iter().any(|k| encoding.contains(k))
 }
 
 fn form(fields: &Object, encodings: &Object) -> String {

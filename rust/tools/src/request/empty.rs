@@ -1,4 +1,4 @@
-//! Empty lists and objects, which a URL, a cookie or a form has no way to spell.
+//! Empty lists and objects, which a URL, a cookie or a form cannot represent.
 //!
 //! Left out, `ids: []` turns "none of them" into "all of them". Only a read may go on without
 //! such a value, and its caller is told.
@@ -6,7 +6,7 @@
 use toolvane_spec::json::{Json, Object};
 use toolvane_spec::pointer;
 
-use super::body::is_styled;
+use super::encoding::is_styled;
 use super::style::Style;
 use super::{Call, Result};
 use crate::http::{Format, Parameter};
@@ -74,10 +74,10 @@ fn find_in_form(call: Call, found: &mut Vec<String>) {
 /// Whether the whole parameter would be missing, or be `ids=`, which most servers read as missing.
 pub(super) fn is_left_out(parameter: Parameter, value: &Json) -> bool {
     let fields = parameter.fields;
-    let is_spelt = parameter.place == "header"
+    let is_serialized = parameter.place == "header"
         || fields.contains("content")
         || fields.flag("allowEmptyValue") && !Style::of_pairs(fields).nests();
-    is_empty(value) && !is_spelt
+    is_empty(value) && !is_serialized
 }
 
 fn is_empty(value: &Json) -> bool {

@@ -5,6 +5,7 @@
 
 mod body;
 mod empty;
+mod encoding;
 mod escape;
 mod file;
 mod headers;
@@ -34,7 +35,7 @@ pub struct Request {
     pub headers: Vec<(String, String)>,
     /// The encoded body, if one was given.
     pub body: Option<Vec<u8>>,
-    /// The pointers of the empty lists and objects that it has no way to spell.
+    /// The pointers of the empty lists and objects that it cannot represent.
     pub left_out: Vec<String>,
 }
 

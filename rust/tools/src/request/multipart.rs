@@ -6,7 +6,7 @@ use data_encoding::HEXLOWER;
 use sha2::{Digest, Sha256};
 use toolvane_spec::json::{Json, Object};
 
-use super::body::{Body, is_concrete, is_styled};
+use super::encoding::{Body, is_concrete, is_styled};
 use super::escape::{Escape, fits_header};
 use super::file::File;
 use super::style::{Style, is_container, plain};
@@ -16,7 +16,7 @@ use crate::http::Media;
 use crate::schema::target;
 
 /// How many schemas are looked at to learn whether one field is a file.
-const FUEL: usize = 256;
+const MAX_STEPS: usize = 256;
 
 pub(super) fn encode(
     fields: &Object,
@@ -99,7 +99,7 @@ fn is_file(media: Media, field: &str, schemas: &dyn Schemas) -> Result<bool> {
     // Each schema to look at, and whether it describes the field or still the whole body.
     let mut pending: Vec<(Json, bool)> =
         media.schema.map(|s| (s.clone(), false)).into_iter().collect();
-    for _ in 0..FUEL {
+    for _ in 0..MAX_STEPS {
         let Some((schema, of_field)) = pending.pop() else { break };
         let Json::Object(schema) = schema else { continue };
         let has_bytes = schema.contains("contentMediaType") && !schema.contains("contentEncoding");

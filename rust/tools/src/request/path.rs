@@ -50,7 +50,7 @@ pub(super) fn expand(call: Call, route: &str, multi_segment: &[String]) -> Resul
         let text = Style::new(parameter.fields, "simple", escape).text(variable.name, value);
         // Azure's `/{scope}/providers` is given scopes both with and without a first slash.
         let text = if before.ends_with('/') { text.trim_start_matches('/') } else { &text };
-        if climbs(value) {
+        if is_path_traversal(value) {
             refusal(DOT_SEGMENT)
         } else if text.is_empty() && before.ends_with('/') {
             refusal("cannot be empty, since the path would then name another resource")
@@ -58,7 +58,7 @@ pub(super) fn expand(call: Call, route: &str, multi_segment: &[String]) -> Resul
             Ok(text.to_owned())
         }
     })?;
-    // Harmless pieces can still add up to one, as in `.{extension}`.
+    // Harmless pieces can still add up to a dot segment, as in `.{extension}`.
     if has_dot_segment(&path) {
         return Err(refuse(["path", last], DOT_SEGMENT));
     }
@@ -106,10 +106,12 @@ fn spans_segments(variable: &Variable, parameter: Parameter, named: &[String]) -
         || named.iter().any(|name| name == parameter.name)
 }
 
-fn climbs(value: &Json) -> bool {
+fn is_path_traversal(value: &Json) -> bool {
     match value {
-        Json::Array(items) => items.iter().any(climbs),
-        Json::Object(members) => members.iter().any(|(k, v)| has_dot_segment(k) || climbs(v)),
+        Json::Array(items) => items.iter().any(is_path_traversal),
+        Json::Object(members) => {
+            members.iter().any(|(k, v)| has_dot_segment(k) || is_path_traversal(v))
+        }
         _ => has_dot_segment(&plain(value)),
     }
 }

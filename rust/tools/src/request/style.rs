@@ -1,4 +1,4 @@
-//! OpenAPI's `style` and `explode`: how a value is spelt as text.
+//! OpenAPI's `style` and `explode`: how a value is serialized.
 //!
 //! The standard stops at one level. Deeper values become `a[b][0]` where there are pairs, as
 //! Stripe, Rails and PHP read them, and JSON text elsewhere.

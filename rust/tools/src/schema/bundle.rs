@@ -1,37 +1,28 @@
 //! Emended schemas become one self-contained JSON Schema 2020-12.
 //!
 //! Afterwards every reference points into the root's `$defs`, only valid standard keywords
-//! remain, and properties that do not travel in this direction are neither listed nor required. A
+//! remain, and properties that are not sent in this direction are neither listed nor required. A
 //! named schema is loaded once, and only if something that is kept refers to it.
 
 use foldhash::HashMap;
 use toolvane_spec::json::{Json, Object, Text};
 
 use super::memo::{Adapted, Memo};
-use super::{Schemas, as_object, keyword, reference, union, wellformed};
+use super::{Direction, Schemas, as_object, keyword, reference, union, wellformed};
 use crate::Error;
 
 /// How many references and nullable unions are looked through to learn what a schema is.
-const HOPS: usize = 8;
+const MAX_HOPS: usize = 8;
 
 /// How many of the schemas that one extends are searched for excluded properties.
-const BASES: usize = 32;
+const MAX_BASES: usize = 32;
 
-/// How many references of one bundle may give way to their targets, to lose a property there.
-const INLINED: usize = 64;
+/// How many references of one bundle may be inlined in order to remove a property.
+const MAX_INLINED: usize = 64;
 
 /// In an annotated bundle: a schema's excluded properties, and the keywords that were not valid.
 pub(crate) const LEFT_OUT: &str = "x-left-out";
 pub(crate) const DROPPED: &str = "x-dropped";
-
-/// Which way a value travels.
-#[derive(Clone, Copy)]
-pub(crate) enum Direction {
-    Request,
-    Response,
-    /// Outside OpenAPI, `readOnly` and `writeOnly` excuse no property.
-    Either,
-}
 
 /// The named schemas that one tool schema has reached so far.
 pub(crate) struct Bundle<'a> {
@@ -39,7 +30,7 @@ pub(crate) struct Bundle<'a> {
     direction: Direction,
     /// Stands in where the source's own cannot be used.
     memo: Memo,
-    /// The flag on properties that never travel this way.
+    /// The keyword, `readOnly` or `writeOnly`, that excludes a property in this direction.
     excluded: Option<&'static str>,
     /// Whether to keep discriminators, and to record what is left out.
     annotates: bool,
@@ -47,7 +38,7 @@ pub(crate) struct Bundle<'a> {
     loaded: HashMap<Text, Named>,
     /// What goes under `$defs`, in the order of first use.
     used: Vec<(Text, Json)>,
-    /// The first failure to load, which spoils the whole bundle.
+    /// The first failure to load, which fails the whole bundle.
     failure: Option<Error>,
 }
 
@@ -87,7 +78,7 @@ impl<'a> Bundle<'a> {
     /// sees at once what a parameter or a body is.
     pub fn open(&mut self, schema: Option<&Json>) -> Object {
         let mut schema = as_object(schema);
-        for _ in 0..HOPS {
+        for _ in 0..MAX_HOPS {
             let Some(target) = self.target(&schema) else { break };
             inline(&mut schema, &target);
         }
@@ -141,18 +132,18 @@ impl<'a> Bundle<'a> {
     /// `hidden` holds the names that an enclosing schema of the same value has left out.
     fn adapt(&mut self, schema: &mut Object, hidden: &Object) {
         if !hidden.is_empty()
-            && self.inlined < INLINED
+            && self.inlined < MAX_INLINED
             && let Some(target) = self.target(schema)
             && self.would_require(&target, hidden)
         {
             self.inlined += 1;
             inline(schema, &target);
         }
-        let dropped = wellformed::mend(schema);
+        let dropped = wellformed::repair(schema);
         let mut hidden = hidden.clone();
         // A lone reference, the commonest schema, lists and requires nothing itself.
         let mut bases =
-            if schema.contains("allOf") || schema.contains("required") { BASES } else { 0 };
+            if schema.contains("allOf") || schema.contains("required") { MAX_BASES } else { 0 };
         self.find_hidden(schema, &mut hidden, &mut bases);
         if !hidden.is_empty() {
             leave_out(schema, &hidden);
@@ -244,14 +235,14 @@ impl<'a> Bundle<'a> {
 
     fn hidden_by(&mut self, schema: &Object) -> Object {
         let mut hidden = Object::new();
-        self.find_hidden(schema, &mut hidden, &mut { BASES });
+        self.find_hidden(schema, &mut hidden, &mut { MAX_BASES });
         hidden
     }
 
     /// Collects the excluded properties of `schema` and of up to `bases` schemas that it extends.
     fn find_hidden(&mut self, schema: &Object, hidden: &mut Object, bases: &mut usize) {
         for (name, property) in schema.object("properties").into_iter().flatten() {
-            if self.is_excluded(property, HOPS) {
+            if self.is_excluded(property, MAX_HOPS) {
                 hidden.insert(name.clone(), true);
             }
         }
@@ -280,7 +271,7 @@ impl<'a> Bundle<'a> {
             _ => self.target(property),
         };
         // Only the outermost `allOf` is searched, so the work stays linear.
-        let members = if hops == HOPS { property.items("allOf") } else { &[] };
+        let members = if hops == MAX_HOPS { property.items("allOf") } else { &[] };
         hops > 0 && inner.iter().chain(members).any(|inner| self.is_excluded(inner, hops - 1))
     }
 
@@ -307,11 +298,24 @@ impl<'a> Bundle<'a> {
                 None
             });
             if let Some(Json::Object(schema)) = &mut schema {
-                union::drop_own_family(schema, name);
+                union::drop_inherited_union(schema, name);
             }
             Named { schema, local: None }
         })
     }
+}
+
+/// Replaces a reference by its target, which is what the reader asked to see.
+pub(crate) fn opened(schema: Json, source: &mut Bundle) -> Object {
+    let mut schema = as_object(Some(&schema));
+    if let Some((_, Json::Object(mut target))) =
+        schema.string("$ref").and_then(|to| source.named(to))
+    {
+        schema.remove("$ref");
+        target.extend(schema);
+        return target;
+    }
+    schema
 }
 
 /// Replaces a reference by its target. The annotations beside it stay.

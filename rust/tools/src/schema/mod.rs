@@ -1,24 +1,35 @@
 //! Named schemas, and how they become part of a tool's own.
 
 mod bundle;
+pub(crate) mod hide;
 mod keyword;
 mod memo;
-mod reach;
+mod reachable;
 mod reference;
 pub(crate) mod union;
 mod wellformed;
 
 use toolvane_spec::json::{Json, Object};
 
-pub(crate) use bundle::{Bundle, DROPPED, Direction, LEFT_OUT};
+pub(crate) use bundle::{Bundle, DROPPED, LEFT_OUT, opened};
+pub use hide::Path;
 pub(crate) use keyword::{
     Holds, TYPES, as_object, distinct, edit_subschemas, has_type, holds, holds_schemas, subschemas,
 };
 pub use memo::Memo;
-pub(crate) use reach::Reach;
+pub(crate) use reachable::Reachable;
 pub(crate) use reference::{local_target, target};
 
 use crate::Error;
+
+/// Whether a schema describes a request or a response.
+#[derive(Clone, Copy)]
+pub(crate) enum Direction {
+    Request,
+    Response,
+    /// Outside OpenAPI, `readOnly` and `writeOnly` exclude no property.
+    Either,
+}
 
 /// An API's named schemas, wherever they are kept. A tool asks only for those that it reaches.
 pub trait Schemas: Send + Sync {

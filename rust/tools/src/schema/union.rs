@@ -17,7 +17,7 @@ pub(super) fn relax(schema: &mut Object) {
 }
 
 /// A subtype inherits its base's union of subtypes, and is itself the branch that applies.
-pub(super) fn drop_own_family(schema: &mut Object, name: &str) {
+pub(super) fn drop_inherited_union(schema: &mut Object, name: &str) {
     let is_itself = |branch: &Json| branch.as_object().and_then(reference::target) == Some(name);
     for keyword in ["oneOf", "anyOf"] {
         if schema.items(keyword).iter().any(is_itself) {

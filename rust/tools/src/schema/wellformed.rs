@@ -7,8 +7,8 @@ use toolvane_spec::object;
 
 use super::keyword::{self, Holds, TYPES, distinct};
 
-/// Mends what has an evident meaning. Removes the rest, and returns it.
-pub(super) fn mend(schema: &mut Object) -> Object {
+/// Repairs the keywords whose intent is clear. Removes the rest, and returns it.
+pub(super) fn repair(schema: &mut Object) -> Object {
     let mut dropped = Object::new();
     if schema.iter().all(|(keyword, value)| is_wellformed(keyword, value)) {
         return dropped;
@@ -17,7 +17,7 @@ pub(super) fn mend(schema: &mut Object) -> Object {
     schema.retain(|keyword, value| {
         if !is_wellformed(keyword, value) {
             match salvage(keyword, value) {
-                Some(mended) => *value = mended,
+                Some(repaired) => *value = repaired,
                 None => _ = dropped.insert(keyword.clone(), value.clone()),
             }
         }
@@ -74,7 +74,7 @@ fn salvage(keyword: &str, value: &Json) -> Option<Json> {
         true => schema.clone(),
         false => Object::new().into(),
     };
-    let mended: Json = match (keyword, value) {
+    let repaired: Json = match (keyword, value) {
         ("required", Json::Array(names)) => {
             distinct(names.iter().filter(|name| name.as_str().is_some())).into()
         }
@@ -86,7 +86,7 @@ fn salvage(keyword: &str, value: &Json) -> Option<Json> {
         (_, Json::String(digits)) => Number::parse(digits.trim())?.into(),
         _ => return None,
     };
-    is_wellformed(keyword, &mended).then_some(mended)
+    is_wellformed(keyword, &repaired).then_some(repaired)
 }
 
 /// Drafts 4 to 7 have one keyword for `dependentRequired` and `dependentSchemas`.
@@ -141,7 +141,7 @@ mod tests {
         let read = |text: &str| parse(text.replace('\'', "\"").as_bytes()).unwrap();
         for (given, kept, dropped) in cases {
             let mut schema = read(given).as_object().unwrap().clone();
-            assert_eq!(Json::from(mend(&mut schema)), read(dropped), "{given}");
+            assert_eq!(Json::from(repair(&mut schema)), read(dropped), "{given}");
             assert_eq!(Json::from(schema), read(kept), "{given}");
         }
     }

@@ -19,7 +19,7 @@ fn preferred(content: &Object) -> Option<&(Text, Json)> {
         .min_by_key(|(name, media)| (media.get("schema").is_none(), !name.contains("json")))
 }
 
-/// Parks the media types for whose schemas there was no room.
+/// Moves the media types whose schemas are not kept into an extension.
 pub(super) fn keep_others(others: Object, holder: &mut Object) {
     if !others.is_empty() {
         holder.insert("x-content", others);
@@ -103,7 +103,7 @@ impl Reshaper<'_> {
         for class in 1..=5 {
             let (range, code) = (format!("{class}XX"), format!("{class}00"));
             if responses.contains(&code) {
-                self.site.park(responses, &range, Code::FieldParked, at);
+                self.site.to_extension(responses, &range, Code::FieldParked, at);
             } else if responses.contains(&range) {
                 responses.rename(&range, &code);
                 self.site.note(Code::Approximated, at, &format!("{code} stands for {range}"));
@@ -151,7 +151,7 @@ impl Reshaper<'_> {
                 self.simple(Kind::Header, it, at)
             });
         }
-        self.park_all(Kind::Response, response, at);
+        self.to_extensions(Kind::Response, response, at);
         content
     }
 }

@@ -1,4 +1,4 @@
-//! A document whose schemas are Swagger's already takes Swagger's shape.
+//! Restructures a document as Swagger 2.0. Its schemas have been downgraded already.
 
 mod content;
 mod security;
@@ -87,8 +87,8 @@ impl Reshaper<'_> {
         self.inlined > INLINED_MEGABYTES << 20
     }
 
-    fn park_all(&mut self, kind: Kind, object: &mut Object, at: &Path) {
-        self.site.park_all(kind, object, Version::V2_0, at);
+    fn to_extensions(&mut self, kind: Kind, object: &mut Object, at: &Path) {
+        self.site.to_extensions(kind, object, Version::V2_0, at);
     }
 
     fn path_items(&mut self, items: &mut Object, at: &Path) {
@@ -99,14 +99,14 @@ impl Reshaper<'_> {
                 self.operation(operation, servers.as_ref(), at)
             });
             if item.contains("trace") {
-                operations::set_aside(item, "trace");
+                operations::move_to_additional(item, "trace");
                 self.site.note(
                     Code::FieldParked,
                     at,
                     &format!("trace, in {}", operations::MORE_OPERATIONS),
                 );
             }
-            self.park_all(Kind::PathItem, item, at);
+            self.to_extensions(Kind::PathItem, item, at);
         }
     }
 
@@ -157,8 +157,8 @@ impl Reshaper<'_> {
                 self.path_items(items, at)
             });
         }
-        self.site.park_for_return(operation, "callbacks", CALLBACKS, at);
-        self.park_all(Kind::Operation, operation, at);
+        self.site.to_reversible_extension(operation, "callbacks", CALLBACKS, at);
+        self.to_extensions(Kind::Operation, operation, at);
     }
 }
 

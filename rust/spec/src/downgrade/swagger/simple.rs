@@ -44,13 +44,14 @@ impl Reshaper<'_> {
         if keywords.string("type") == Some("array") && format.as_str() != Some("csv") {
             keywords.insert("collectionFormat", format);
         }
-        // The grammar knows neither a cookie in 2.0 nor a form field in 3.1, and both are like a query's.
+        // The grammar knows neither a cookie in 2.0 nor a form field in 3.1, and both are like a
+        // query's.
         let place = object
             .get("in")
             .filter(|it| matches!(it.as_str(), Some("cookie" | "formData")))
             .cloned();
         object.extend(place.iter().map(|_| ("in".into(), "query".into())));
-        self.park_all(kind, object, at);
+        self.to_extensions(kind, object, at);
         object.extend(place.map(|place| ("in".into(), place)));
         object.extend(keywords);
         self.inlined += bytes(object).saturating_sub(before);
@@ -68,7 +69,7 @@ impl Reshaper<'_> {
             }
             None | Some("form" | "simple") => "csv",
             Some(_) => {
-                self.site.park(object, "style", Code::FieldParked, at);
+                self.site.to_extension(object, "style", Code::FieldParked, at);
                 return "csv".into();
             }
         };

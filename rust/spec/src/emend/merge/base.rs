@@ -5,7 +5,7 @@
 
 use crate::json::{Json, Object};
 
-/// These identify one schema. Code generators name classes by them, and drop the namesakes.
+/// These identify one schema. Code generators name classes by them, and drop duplicates.
 const IDENTITY: [&str; 12] = [
     "title",
     "$comment",
@@ -34,7 +34,7 @@ pub(super) fn remove_identity(base: &mut Object) {
 pub(in crate::emend) fn keep_inherited(base: &mut Object) {
     remove_identity(base);
     DOCUMENTATION.iter().for_each(|key| _ = base.remove(key));
-    // Before merging, the base's own words may stand in a member of its `allOf`.
+    // Before merging, the base's own documentation may be in a member of its `allOf`.
     let members = base.get_mut("allOf").and_then(Json::as_array_mut).into_iter().flatten();
     members.filter_map(Json::as_object_mut).for_each(keep_inherited);
 }

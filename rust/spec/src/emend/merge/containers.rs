@@ -3,7 +3,7 @@
 //! `additionalProperties` and `items` cover whatever their own schema does not name,
 //! so they must be applied to the other schema's names before the two are joined.
 
-use super::{Merged, Merger, Obstacle, conflict};
+use super::{MergeError, Merged, Merger, conflict};
 use crate::json::{Json, Object, Size};
 use crate::keyword;
 
@@ -93,7 +93,7 @@ impl Merger<'_> {
             if !other.patterns.is_empty() {
                 return conflict("patternProperties");
             }
-            self.pay_for(rest)?;
+            self.charge_for(rest)?;
             *schema = self.both(schema, rest)?;
         }
         Ok(named)
@@ -108,7 +108,7 @@ impl Merger<'_> {
                 schema.items("prefixItems").get(index).or(schema.get("items")).unwrap_or(&anything)
             });
             if index >= shorter {
-                self.pay_for(if index < a.items("prefixItems").len() { right } else { left })?;
+                self.charge_for(if index < a.items("prefixItems").len() { right } else { left })?;
             }
             self.both(left, right)
         });
@@ -121,9 +121,9 @@ impl Merger<'_> {
         Ok(())
     }
 
-    /// A schema for "the rest" is copied to every member that it covers.
-    fn pay_for(&self, rest: &Json) -> Merged<()> {
-        self.context.afford(|| Size::of(rest).bytes).then_some(()).ok_or(Obstacle::TooLarge)
+    /// Charges for copying `additionalProperties` or `items` to every member that it covers.
+    fn charge_for(&self, rest: &Json) -> Merged<()> {
+        self.context.charge(|| Size::of(rest).bytes).then_some(()).ok_or(MergeError::TooLarge)
     }
 
     /// Even a `true` is kept, since an enclosing `unevaluated*` can tell it from nothing.

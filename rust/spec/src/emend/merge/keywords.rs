@@ -40,7 +40,7 @@ impl Merger<'_> {
         Ok(a)
     }
 
-    /// The one value of `keyword` that says what two different ones do.
+    /// One value of `keyword` that is equivalent to both given values.
     fn keyword(&mut self, keyword: &str, left: &Json, right: &Json) -> Merged<Json> {
         use Json::{Array, Bool, Number, Object};
         let merged = match (keyword, left, right) {
@@ -103,7 +103,7 @@ impl Merger<'_> {
     }
 }
 
-/// Sets a keyword, except that a flag which any part raises stays raised.
+/// Sets a keyword, except that a flag stays true if any part sets it.
 pub(super) fn overlay(schema: &mut Object, key: &Text, value: &Json) {
     if !(matches!(&**key, "readOnly" | "writeOnly" | "deprecated") && schema.flag(key)) {
         schema.insert(key.clone(), value.clone());

@@ -1,6 +1,6 @@
 //! `allOf` becomes one schema that accepts exactly the same values, or stays as it is.
 //!
-//! Only settled targets are inlined, and a merge happens whole or not at all. So merging
+//! Only completed targets are inlined, and a merge happens whole or not at all. So merging
 //! ends on recursive schemas, and what one run keeps, the next keeps too.
 
 mod base;
@@ -10,7 +10,7 @@ mod keywords;
 mod tests;
 
 use super::context::{Context, Site};
-use super::outline::Outliner;
+use super::inference::Inference;
 use super::{nullable, types};
 use crate::grammar::Kind;
 use crate::json::{Json, Object, Text};
@@ -22,28 +22,28 @@ pub(super) use base::keep_inherited;
 /// How deeply one merge may descend through members and references.
 const DEPTH: usize = 24;
 /// How many schemas one merge may open.
-const FUEL: usize = 20_000;
+const MAX_STEPS: usize = 20_000;
 /// The size and depth of the largest schema that is inlined.
-const LARGEST_BYTES: usize = 1 << 20;
-const LARGEST_DEPTH: usize = 96;
-/// Each member copies the sum so far, so more members than this are summed in halves.
-const RUN: usize = 32;
+const MAX_INLINED_BYTES: usize = 1 << 20;
+const MAX_INLINED_DEPTH: usize = 96;
+/// Each member copies the result so far, so longer lists are merged by divide and conquer.
+const MAX_LINEAR_MEMBERS: usize = 32;
 
 const UNEVALUATED: [&str; 2] = ["unevaluatedProperties", "unevaluatedItems"];
 
 /// Why schemas were not merged.
-enum Obstacle {
-    /// No single value of this keyword says what both do.
+enum MergeError {
+    /// The two values of this keyword cannot be expressed as one.
     Conflict(Text),
-    /// This target is needed, and is not settled.
+    /// This target is needed, and is not completed.
     Unsettled(usize),
     TooLarge,
 }
 
-type Merged<T> = Result<T, Obstacle>;
+type Merged<T> = Result<T, MergeError>;
 
 fn conflict<T>(keyword: &str) -> Merged<T> {
-    Err(Obstacle::Conflict(keyword.into()))
+    Err(MergeError::Conflict(keyword.into()))
 }
 
 /// Merges the schema's `allOf`. If any `allOf` is left, returns the reason.
@@ -51,15 +51,16 @@ pub(super) fn emend(schema: &mut Object, site: &mut Site) -> Option<String> {
     let members = schema.get("allOf")?.as_array()?;
     // A target is emended on its own, from its pointer.
     let is_named = matches!(site.at, Path::Pointer(_));
-    let mut merger = Merger { context: site.context, is_named, depth: 0, fuel: FUEL, nested: None };
+    let mut merger =
+        Merger { context: site.context, is_named, depth: 0, steps_left: MAX_STEPS, nested: None };
     match merger.flatten(schema, members) {
         Ok(merged) => {
             *schema = merged;
             merger.nested.map(|keyword| format!("a nested {keyword} has no exact merge"))
         }
-        Err(Obstacle::Conflict(keyword)) => Some(format!("{keyword} has no exact merge")),
-        Err(Obstacle::TooLarge) => Some("the merge would be endless or too large".to_owned()),
-        Err(Obstacle::Unsettled(number)) => {
+        Err(MergeError::Conflict(keyword)) => Some(format!("{keyword} has no exact merge")),
+        Err(MergeError::TooLarge) => Some("the merge would be endless or too large".to_owned()),
+        Err(MergeError::Unsettled(number)) => {
             site.findings.awaited.push(number);
             let name = site.context.targets.list[number].name();
             Some(format!("{name} depends on a schema that would contain itself"))
@@ -85,7 +86,7 @@ struct Merger<'a> {
     /// Whether the schema that holds the `allOf` is a component.
     is_named: bool,
     depth: usize,
-    fuel: usize,
+    steps_left: usize,
     /// The first keyword that left an `allOf` in a subschema of the result.
     nested: Option<Text>,
 }
@@ -145,7 +146,7 @@ impl Merger<'_> {
         let chosen = &parts[index];
         let is_implied = |part: &Object| match keyword::sole_assertion(part, "type") {
             Some(names) if referring.is_some() => Types::named(names).is_some_and(|types| {
-                types.covers(Outliner::new(self.context).values(&chosen.clone().into()).types())
+                types.covers(Inference::new(self.context).values(&chosen.clone().into()).types())
             }),
             _ => !asserts(part) || keyword::assertions(part).eq(keyword::assertions(chosen)),
         };
@@ -163,7 +164,7 @@ impl Merger<'_> {
             _ => Relation::Extension,
         };
         let mut merged = self.sum(parts, relation)?;
-        // What is written here wins over a base's, in whatever order they stand.
+        // Inline keywords override those of a referenced base, whatever their order.
         let own = parts.iter().flatten().filter(|(key, _)| base::DOCUMENTATION.contains(&&**key));
         merged.extend(own.cloned());
         types::split(&mut merged, self.context);
@@ -171,7 +172,7 @@ impl Merger<'_> {
     }
 
     fn sum(&mut self, parts: &[Object], relation: Relation) -> Merged<Object> {
-        if parts.len() > RUN {
+        if parts.len() > MAX_LINEAR_MEMBERS {
             let (first, second) = parts.split_at(parts.len() / 2);
             let (first, second) = (self.sum(first, relation)?, self.sum(second, relation)?);
             return self.pair(first, second);
@@ -196,7 +197,7 @@ impl Merger<'_> {
             _ => return conflict("a subschema that is not a schema"),
         };
         match self.deeper(|this| this.all(&parts)) {
-            Err(Obstacle::Conflict(keyword)) => {
+            Err(MergeError::Conflict(keyword)) => {
                 self.nested.get_or_insert(keyword);
                 Ok(object! { "allOf" => vec![a.clone(), b.clone()] }.into())
             }
@@ -204,7 +205,7 @@ impl Merger<'_> {
         }
     }
 
-    /// Lays a part's keywords bare: a reference is inlined, and a null branch joins `type`.
+    /// Exposes a part's keywords: a reference is inlined, and a null branch joins `type`.
     fn open(&mut self, part: &Object, relation: Relation) -> Merged<Object> {
         let mut opened = if let Some(reference) = part.string("$ref") {
             let target = self.target(reference)?;
@@ -219,7 +220,7 @@ impl Merger<'_> {
             target
         } else if let Some(inner) = nullable::beside_null(part) {
             let mut inner = match self.deeper(|this| this.open(inner, relation)) {
-                Err(Obstacle::Conflict(_)) => return Ok(part.clone()),
+                Err(MergeError::Conflict(_)) => return Ok(part.clone()),
                 inner => inner?,
             };
             if Types::declared(&inner).meets(Types::NULL) || keyword::is_composed(&inner) {
@@ -243,13 +244,13 @@ impl Merger<'_> {
         let Some(number) = context.targets.find(Kind::Schema, reference) else {
             return conflict("$ref");
         };
-        let target = context.settled(number).ok_or(Obstacle::Unsettled(number))?;
+        let target = context.completed(number).ok_or(MergeError::Unsettled(number))?;
         let size = context.size(number);
-        if size.bytes > LARGEST_BYTES
-            || size.depth > LARGEST_DEPTH
-            || !context.afford(|| size.bytes)
+        if size.bytes > MAX_INLINED_BYTES
+            || size.depth > MAX_INLINED_DEPTH
+            || !context.charge(|| size.bytes)
         {
-            return Err(Obstacle::TooLarge);
+            return Err(MergeError::TooLarge);
         }
         match target {
             Some(Json::Object(target)) => Ok(target.clone()),
@@ -260,10 +261,10 @@ impl Merger<'_> {
     }
 
     fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> Merged<T>) -> Merged<T> {
-        if self.depth == DEPTH || self.fuel == 0 {
-            return Err(Obstacle::TooLarge);
+        if self.depth == DEPTH || self.steps_left == 0 {
+            return Err(MergeError::TooLarge);
         }
-        self.fuel -= 1;
+        self.steps_left -= 1;
         self.depth += 1;
         let result = work(self);
         self.depth -= 1;

@@ -1,10 +1,10 @@
-use super::super::table;
 use crate::Code::*;
+use crate::test_table;
 
 #[test]
 #[rustfmt::skip]
 fn members_become_one_schema() {
-    table::schemas("3.1.0", &[
+    test_table::schemas("3.1.0", &[
         ("{'title':'t','allOf':[{'$ref':'@Pet'},{'title':'u','required':['id']}],'properties':{'a':true}}",
          "{'title':'t','type':'object','required':['id'],'properties':{'id':{'type':'integer'},'a':true}}", &[]),
         ("{'allOf':[{'$ref':'@Pet'},{'description':'d'},true],'type':'object'}", "{'$ref':'@Pet','description':'d'}", &[]),
@@ -23,7 +23,7 @@ fn members_become_one_schema() {
 #[test]
 #[rustfmt::skip]
 fn closed_objects_stay_closed() {
-    table::schemas("3.1.0", &[
+    test_table::schemas("3.1.0", &[
         ("{'allOf':[{'properties':{'a':{}},'additionalProperties':false},{'properties':{'b':{}}}]}", "{'properties':{'a':{}},'additionalProperties':false}", &[]),
         ("{'allOf':[{'additionalProperties':{'minimum':1}},{'properties':{'b':{'maximum':2}}}]}",
          "{'additionalProperties':{'minimum':1},'properties':{'b':{'maximum':2,'minimum':1}}}", &[]),
@@ -43,14 +43,14 @@ fn what_has_no_exact_merge_stays() {
         "{'allOf':[{'oneOf':[{}],'unevaluatedProperties':false},{'properties':{'a':{}}}]}",
         "{'properties':{'next':{'allOf':[{'$ref':'@It'},{'required':['next']}]}}}",
     ] {
-        table::schemas("3.1.0", &[(source, source, &[AllOfKept])]);
+        test_table::schemas("3.1.0", &[(source, source, &[AllOfKept])]);
     }
-    table::schemas("3.1.0", &[(
+    test_table::schemas("3.1.0", &[(
         "{'allOf':[{'properties':{'a':{'const':1}}},{'properties':{'a':{'const':2}}}]}",
         "{'properties':{'a':{'allOf':[{'const':1},{'const':2}]}}}", &[AllOfKept],
     )]);
     let forbidden = "{'allOf':[{'items':{'allOf':[{'$ref':'@It'},{'minimum':1}]}},{'items':false}]}";
-    table::schemas("3.1.0", &[(forbidden, forbidden, &[AllOfKept, AllOfKept])]);
+    test_table::schemas("3.1.0", &[(forbidden, forbidden, &[AllOfKept, AllOfKept])]);
     let endless = "{'A':{'items':{'$ref':'@A'}},'B':{'items':{'$ref':'@B'}},'C':{'allOf':[{'$ref':'@A'},{'$ref':'@B'}]}}";
-    table::components(&[(endless, endless, &[AllOfKept])]);
+    test_table::components(&[(endless, endless, &[AllOfKept])]);
 }

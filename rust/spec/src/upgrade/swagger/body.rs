@@ -128,7 +128,11 @@ impl Upgrader<'_> {
 
     fn content(&mut self, names: &[Text], media: Object) -> Object {
         let media = Json::from(media);
-        let is_affordable = |name: &&Text| (self.afford)(name.len() + Size::of(&media).bytes);
-        names.iter().take_while(is_affordable).map(|name| (name.clone(), media.clone())).collect()
+        let is_within_budget = |name: &&Text| (self.charge)(name.len() + Size::of(&media).bytes);
+        names
+            .iter()
+            .take_while(is_within_budget)
+            .map(|name| (name.clone(), media.clone()))
+            .collect()
     }
 }

@@ -18,17 +18,17 @@ pub(crate) use security::FLOWS;
 struct Upgrader<'a> {
     source: Object,
     notes: &'a mut Vec<Note>,
-    /// Pays for copies of this many bytes, and says whether there is any budget left.
-    afford: &'a dyn Fn(usize) -> bool,
+    /// Charges this many copied bytes to the budget, and returns whether any is left.
+    charge: &'a dyn Fn(usize) -> bool,
 }
 
 /// Leaves `components.schemas` as an empty place, if there were definitions.
 pub(crate) fn reshape(
     source: Object,
     notes: &mut Vec<Note>,
-    afford: &dyn Fn(usize) -> bool,
+    charge: &dyn Fn(usize) -> bool,
 ) -> Object {
-    let mut upgrader = Upgrader { source: source.clone(), notes, afford };
+    let mut upgrader = Upgrader { source: source.clone(), notes, charge };
     let mut root = Object::new();
     let mut components = source.object("components").cloned().unwrap_or_default();
     for (key, mut value) in source {

@@ -1,8 +1,8 @@
 use crate::Code::*;
-use crate::emend::table::{self, Case};
+use crate::test_table::{self, Case};
 
 fn check(frame: &str, at: &str, cases: &[Case]) {
-    table::check(frame, at, Default::default(), cases);
+    test_table::check(frame, at, Default::default(), cases);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Values between a tool's own form and the form that a plan shows to a model.
+//! Converts values between a tool's own schema and the rewritten one that a model sees.
 //!
 //! Decoding is lenient: a part that is already in the tool's form passes, and so does one that
 //! fits nothing, for validation to explain. It never drops anything that was given.
@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use toolvane_spec::json::{self, Json, Object, Text};
 use toolvane_spec::{object, pointer};
 
+use super::branch_match::Side;
 use super::emit::NULL;
-use super::misfit::Side;
 use super::plan::{Form, Id, Plan, ROOT, Slot};
 use super::shape::Kind;
 use crate::Problem;
@@ -202,7 +202,8 @@ impl Decoder<'_> {
         }
     }
 
-    /// Text that is not JSON is taken for a string whose quotes were forgotten, if one could be meant.
+    /// Text that is not JSON is taken for a string whose quotes were forgotten, if one could be
+    /// meant.
     fn parse(&mut self, text: Text, is_container: bool, at: &str) -> Json {
         json::parse(text.as_bytes()).unwrap_or_else(|error| {
             if is_container {

@@ -1,4 +1,4 @@
-//! A plan as a schema, whole or one node at a time to learn what that node costs.
+//! Writes a plan as a schema, whole or one node at a time to measure that node.
 
 use std::borrow::Cow;
 
@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use toolvane_spec::json::{Json, Object, Text};
 use toolvane_spec::object;
 
-use super::facts::{self, Facts};
+use super::constraints::{self, Constraints};
 use super::plan::{Detail, Form, Id, Node, Plan, ROOT, Slot, State};
 use super::shape::Kind;
 use super::{fields, keys};
@@ -40,7 +40,7 @@ impl Plan {
         }
         for ((_, definition), owner) in definitions.iter_mut().zip(shared) {
             let mut body = writer.body(owner);
-            body.extend(self.facts(owner).constraints);
+            body.extend(self.constraints(owner).constraints);
             *definition = body.into();
         }
         let mut root = writer.schema(ROOT);
@@ -93,8 +93,9 @@ impl Plan {
         let Node { shape, progress, .. } = &self.nodes[id];
         let described = shape.annotation("description").and_then(Json::as_str);
         let mut all = shape.keywords.iter().chain(&shape.remarks);
-        let mut needs =
-            |wanted| all.any(|(key, value)| facts::detail_of(key, value, shape) == Some(wanted));
+        let mut needs = |wanted| {
+            all.any(|(key, value)| constraints::detail_of(key, value, shape) == Some(wanted))
+        };
         match detail {
             Detail::Brief => {
                 described.is_some_and(|text| text.len() > TERSE_CHARS)
@@ -120,10 +121,10 @@ impl Plan {
         self.null_omits(id) && self.nodes[id].shape.nullable && self.form(id) != Form::Text
     }
 
-    fn facts(&self, id: Id) -> Facts {
+    fn constraints(&self, id: Id) -> Constraints {
         let node = &self.nodes[id];
         let open = node.progress.state == State::Open;
-        Facts::of(&node.shape, self.form(id), open, &self.grammar, node.progress.detail)
+        Constraints::of(&node.shape, self.form(id), open, &self.grammar, node.progress.detail)
     }
 
     /// What a shared node would like to be called under `$defs`.
@@ -145,7 +146,7 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn schema(&self, id: Id) -> Object {
         let plan = self.plan;
-        let mut facts = plan.facts(id);
+        let mut constraints = plan.constraints(id);
         let owner = plan.owner(id);
         let name =
             self.names.get(&owner).cloned().or_else(|| (owner != id).then(|| plan.stem(owner)));
@@ -153,12 +154,12 @@ impl Writer<'_> {
             Some(name) => object! { "$ref" => format!("#/$defs/{name}") },
             None => {
                 let mut body = self.body(id);
-                body.extend(std::mem::take(&mut facts.constraints));
+                body.extend(std::mem::take(&mut constraints.constraints));
                 body
             }
         };
         schema = self.with_null(id, schema);
-        let description = self.description(id, &facts);
+        let description = self.description(id, &constraints);
         // Strict consumers allow nothing beside a reference.
         if plan.grammar.keywords.is_some() && schema.contains("$ref") && !description.is_empty() {
             schema = object! { "anyOf" => vec![Json::from(schema)] };
@@ -166,7 +167,7 @@ impl Writer<'_> {
         if !description.is_empty() {
             schema.insert("description", description);
         }
-        schema.extend(facts.annotations);
+        schema.extend(constraints.annotations);
         let Some(key) = plan.box_key(id) else { return schema };
         self.closed(object! { key => schema })
     }
@@ -297,7 +298,7 @@ impl Writer<'_> {
     }
 
     /// The author's words, then the constraints that the grammar lacks, then how to give the value.
-    fn description(&self, id: Id, facts: &Facts) -> String {
+    fn description(&self, id: Id, constraints: &Constraints) -> String {
         let plan = self.plan;
         let node = &plan.nodes[id];
         let (shape, detail) = (&node.shape, node.progress.detail);
@@ -313,8 +314,8 @@ impl Writer<'_> {
             Detail::Brief => prose::shorten(described, BRIEF_CHARS),
             _ => described.into(),
         }];
-        if !facts.words.is_empty() {
-            lines.push(format!("({})", facts.words).into());
+        if !constraints.words.is_empty() {
+            lines.push(format!("({})", constraints.words).into());
         }
         match &node.slot {
             Slot::Field { name, key, .. } if name != key && detail > Detail::Bare => {
@@ -332,7 +333,7 @@ impl Writer<'_> {
             lines.push(what.into());
         }
         let open_rest = plan.pointer_to_rest(id).filter(|_| plan.grammar.objects == Objects::Open);
-        lines.extend(match (node.progress.state, open_rest, &facts.unsaid) {
+        lines.extend(match (node.progress.state, open_rest, &constraints.unsaid) {
             (State::Folded, ..) => Some(format!("Folded: {}", plan.pointer(id)).into()),
             (State::Recurs(ROOT), ..) if plan.pointer(ROOT).is_empty() => {
                 Some("Same schema as the root.".into())

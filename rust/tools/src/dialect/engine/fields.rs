@@ -49,7 +49,7 @@ pub(in crate::dialect) fn fields(record: &Object) -> Vec<Field> {
     fields.filter(|field| field.required || field.schema != Json::Bool(false)).collect()
 }
 
-/// The schema of unlisted properties, if the record invites any. Silence is no invitation.
+/// The schema of unlisted properties, if the record allows them explicitly.
 pub(in crate::dialect) fn others(record: &Object) -> Option<Json> {
     let patterned = record.object("patternProperties").into_iter().flat_map(Object::values);
     let schemas = patterned.chain(rest(record)).filter(|schema| **schema != Json::Bool(false));
@@ -68,7 +68,7 @@ fn rest(record: &Object) -> Option<&Json> {
 
 /// Whether `schema` accepts every value.
 pub(super) fn says_nothing(schema: &Json) -> bool {
-    schema.as_object().is_none_or(|it| it.keys().all(|key| super::shape::is_remark(key)))
+    schema.as_object().is_none_or(|it| it.keys().all(|key| super::shape::is_plain_annotation(key)))
 }
 
 /// A schema for every item of a list. That of a tuple allows any of its positions.

@@ -1,4 +1,4 @@
-//! The order in which a plan grows, which decides what a limit costs.
+//! The order in which a plan is expanded, which decides what is left out under a size limit.
 //!
 //! First comes all that is required, then the optional fields beside it, then their descriptions,
 //! then optional parts level by level, and last examples. Each step is kept only if the whole
@@ -13,7 +13,7 @@ use super::shape::Kind;
 use crate::dialect::usage::Usage;
 use crate::schema::Bundle;
 
-/// About the least that a listed field takes, by which a hopeless step is not even tried.
+/// About the least that a listed field takes, used to skip steps that cannot fit.
 const FIELD_BYTES: usize = 24;
 
 /// The plan with everything shown, unless that is sure to take more than `bytes`.
@@ -159,7 +159,7 @@ impl Grower<'_, '_> {
         self.used.bytes + fields * FIELD_BYTES <= self.limits.bytes
     }
 
-    /// Makes a change to `id` and below it, and takes it back unless all still fits.
+    /// Changes `id` and its subtree, and rolls back if the plan no longer fits.
     fn attempt(&mut self, id: Id, change: impl FnOnce(&mut Plan, &mut Bundle)) -> bool {
         let (count, node) = (self.count(), &self.plan.nodes[id]);
         let (progress, children) = (node.progress, node.children.len());

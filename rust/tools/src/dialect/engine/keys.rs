@@ -1,18 +1,18 @@
-//! Stand-ins for property names that a consumer refuses.
+//! Replacements for property names that a consumer refuses.
 
 use foldhash::HashSet;
 use toolvane_spec::json::Text;
 
 use crate::dialect::rules::Keys;
 
-const LONGEST: usize = 64;
+const MAX_LENGTH: usize = 64;
 
-/// Leaves room for the number that makes a stand-in unique.
-const STEM: usize = LONGEST - 8;
+/// Leaves room for the number that makes a placeholder unique.
+const STEM: usize = MAX_LENGTH - 8;
 
 pub(super) fn allows(rule: Keys, name: &str) -> bool {
     rule == Keys::Any
-        || (1..=LONGEST).contains(&name.len())
+        || (1..=MAX_LENGTH).contains(&name.len())
             && name.chars().all(|character| is_allowed(rule, character))
             && !(rule == Keys::Identifiers && name.starts_with(|it: char| it.is_ascii_digit()))
 }

@@ -5,13 +5,13 @@
 //! allow (`grow`) and then written out (`emit`). The same tree converts values both ways
 //! (`codec`). Only what is shown is ever read, so cost follows the size of the result.
 
+mod branch_match;
 mod codec;
+mod constraints;
 mod emit;
-mod facts;
 mod fields;
 mod grow;
 mod keys;
-mod misfit;
 mod pattern;
 mod plan;
 mod shape;
@@ -67,7 +67,7 @@ pub(super) fn render(
     }
     let limits = Usage { bytes: bytes.min(LARGEST), ..grammar.limits };
     let seed = Plan::new(root, source, grammar, place);
-    if matches!(copy, Err(verbatim::Obstacle::Grammar))
+    if matches!(copy, Err(verbatim::RewriteCause::Grammar))
         && let Some(plan) = grow::whole(seed.clone(), source, limits.bytes)
     {
         let rendering = finish(plan, false);

@@ -5,10 +5,10 @@ use regex_syntax::ast::{
     LiteralKind, RepetitionKind, RepetitionRange, SpecialLiteralKind,
 };
 
-const LONGEST: usize = 512;
+const MAX_LENGTH: usize = 512;
 
 /// Constrained decoders unroll counted repetitions, and RE2 stops at this many.
-const MOST_REPEATS: u32 = 1000;
+const MAX_REPEATS: u32 = 1000;
 
 /// Whether `pattern` has no lookaround, backreference, word boundary, flag, named or Unicode
 /// class, and no anchor except at its ends.
@@ -16,7 +16,7 @@ pub(super) fn is_portable(pattern: &str) -> bool {
     let inner = pattern.strip_prefix('^').unwrap_or(pattern);
     let end = pattern.len();
     !inner.is_empty()
-        && end <= LONGEST
+        && end <= MAX_LENGTH
         && ast::parse::Parser::new().parse(pattern).is_ok_and(|tree| portable(&tree, end))
 }
 
@@ -40,7 +40,7 @@ fn portable(tree: &Ast, end: usize) -> bool {
                 ) => n,
                 _ => 1,
             };
-            repeats <= MOST_REPEATS
+            repeats <= MAX_REPEATS
                 && !matches!(*it.ast, Ast::Repetition(_) | Ast::Assertion(_))
                 && portable(&it.ast, end)
         }

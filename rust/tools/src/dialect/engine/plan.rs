@@ -6,8 +6,9 @@ use toolvane_spec::{object, pointer};
 
 use super::fields::{self, Field};
 use super::shape::{Kind, Shape};
-use super::{Place, facts, keys};
-use crate::dialect::rules::{Grammar, Objects};
+use super::{Place, keys};
+use crate::dialect::rules::{Enums, Grammar, Objects};
+use crate::dialect::usage::literal_length;
 use crate::schema::Bundle;
 
 /// Up to this many values or scalar branches are no larger than a note that they are folded.
@@ -35,7 +36,7 @@ pub(super) struct Node {
     pub parent: Option<Id>,
     pub children: Vec<Id>,
     pub progress: Progress,
-    /// What it was read from, by which a circle through unnamed shapes is recognised.
+    /// What it was read from, by which a cycle through unnamed shapes is recognised.
     schema: Json,
     /// How many objects and arrays enclose it.
     level: usize,
@@ -59,7 +60,7 @@ pub(super) enum State {
     Recurs(Id),
 }
 
-/// How much is said about a node in words.
+/// How much description a node gets.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum Detail {
     Bare,
@@ -86,7 +87,7 @@ pub(super) enum Slot {
     Branch(usize),
 }
 
-/// How a node's value travels.
+/// How a node's value is encoded for the model.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Form {
     /// With the structure that its children show.
@@ -204,12 +205,12 @@ impl Plan {
     ) {
         let id = self.nodes.len();
         let level = self.nodes[to].level + self.height(to);
-        let is_slight = is_slight(&shape);
+        let is_too_small_to_fold = is_too_small_to_fold(&shape);
         let progress = Progress { state: State::Folded, detail, stop: None };
         let (parent, children) = (Some(to), Vec::new());
         self.nodes.push(Node { shape, slot, parent, children, progress, schema, level });
         self.nodes[to].children.push(id);
-        if is_slight {
+        if is_too_small_to_fold {
             self.open(id, true, detail, source);
         }
     }
@@ -233,13 +234,16 @@ impl Plan {
         // A branch that stays folded still needs a level for its box.
         let boxes = matches!(&node.shape.kind, Kind::Union(all) if all.iter().any(is_container));
         node.level + self.height(id) + usize::from(boxes) <= self.grammar.levels
-            && facts::enum_fits(&node.shape, &self.grammar)
+            && enum_fits(&node.shape, &self.grammar)
     }
 
     /// The name by which other nodes may refer to this one.
     fn shareable(&self, id: Id) -> Option<&Text> {
         let shape = &self.nodes[id].shape;
-        shape.name.as_ref().filter(|_| id != ROOT && self.grammar.references && !is_slight(shape))
+        shape
+            .name
+            .as_ref()
+            .filter(|_| id != ROOT && self.grammar.references && !is_too_small_to_fold(shape))
     }
 
     pub fn is_repetition(&self, id: Id) -> bool {
@@ -250,7 +254,7 @@ impl Plan {
     fn repetition(&self, id: Id) -> Option<State> {
         let node = &self.nodes[id];
         if matches!(node.shape.kind, Kind::Any | Kind::Nothing | Kind::Scalar(_))
-            && is_slight(&node.shape)
+            && is_too_small_to_fold(&node.shape)
         {
             return None;
         }
@@ -293,7 +297,7 @@ impl Plan {
         }
     }
 
-    /// The one key of the object that `id` travels in, if it needs one: the root must be an
+    /// The key of the wrapper object (the "box") around `id`, if it needs one: the root must be an
     /// object, and in a union, JSON text could be taken for a string and entries for a list.
     pub fn box_key(&self, id: Id) -> Option<&'static str> {
         let node = &self.nodes[id];
@@ -369,14 +373,24 @@ fn is_map(shape: &Shape) -> bool {
 }
 
 /// Whether folding it would save next to nothing. A list folds its items instead.
-fn is_slight(shape: &Shape) -> bool {
+fn is_too_small_to_fold(shape: &Shape) -> bool {
     match &shape.kind {
         Kind::Any | Kind::Nothing | Kind::List => true,
         Kind::Scalar(_) => shape.keywords.items("enum").len() <= FEW,
         Kind::Record => is_free(shape),
         Kind::Union(all) => {
             all.len() <= FEW
-                && all.iter().all(|it| matches!(it.kind, Kind::Scalar(_)) && is_slight(it))
+                && all
+                    .iter()
+                    .all(|it| matches!(it.kind, Kind::Scalar(_)) && is_too_small_to_fold(it))
         }
     }
+}
+
+/// Whether a shape's list of values is within what the grammar allows for one list.
+fn enum_fits(shape: &Shape, grammar: &Grammar) -> bool {
+    let values = shape.keywords.items("enum");
+    grammar.enums != Enums::Tokens
+        || values.len() <= 250
+        || values.iter().map(literal_length).sum::<usize>() <= 15_000
 }

@@ -10,7 +10,7 @@ use toolvane_spec::object;
 use crate::schema::{Bundle, Holds, TYPES, has_type, holds};
 
 /// How many schemas one shape may be read from. Unions of unions multiply.
-const FUEL: usize = 4096;
+const MAX_STEPS: usize = 4096;
 const DEPTH: usize = 48;
 
 #[derive(Clone)]
@@ -39,7 +39,7 @@ pub(in crate::dialect) enum Kind {
 
 impl Shape {
     pub fn read(schema: &Json, source: &mut Bundle) -> Shape {
-        Reader { source, path: Vec::new(), fuel: FUEL }.read(schema, DEPTH)
+        Reader { source, path: Vec::new(), steps_left: MAX_STEPS }.read(schema, DEPTH)
     }
 
     pub fn new(kind: Kind, keywords: Object) -> Shape {
@@ -73,13 +73,13 @@ impl Shape {
     }
 
     fn remarked(mut self, around: &Object) -> Shape {
-        self.remarks.extend(around.iter().filter(|(key, _)| is_remark(key)).cloned());
+        self.remarks.extend(around.iter().filter(|(key, _)| is_plain_annotation(key)).cloned());
         self
     }
 }
 
 /// `format` and its like are annotations too, but they belong to a type.
-pub(super) fn is_remark(keyword: &str) -> bool {
+pub(super) fn is_plain_annotation(keyword: &str) -> bool {
     holds(keyword) == Some(Holds::Annotation)
         && keyword != "format"
         && !keyword.starts_with("content")
@@ -89,7 +89,7 @@ struct Reader<'a, 'b> {
     source: &'a mut Bundle<'b>,
     /// The references that already apply to this value.
     path: Vec<Text>,
-    fuel: usize,
+    steps_left: usize,
 }
 
 /// The conjunction of several schemas.
@@ -103,17 +103,19 @@ struct Sum {
 
 impl Reader<'_, '_> {
     fn read(&mut self, schema: &Json, depth: usize) -> Shape {
-        let Some(schema) = schema.as_object().filter(|_| depth > 0 && self.fuel > 0) else {
+        let Some(schema) = schema.as_object().filter(|_| depth > 0 && self.steps_left > 0) else {
             let kind = if *schema == Json::Bool(false) { Kind::Nothing } else { Kind::Any };
             return Shape::new(kind, Object::new());
         };
-        self.fuel -= 1;
+        self.steps_left -= 1;
         if !schema.keys().any(|key| matches!(&**key, "$ref" | "allOf" | "anyOf" | "oneOf")) {
             return typed(schema.clone());
         }
         let mark = self.path.len();
         let shape = match schema.get("$ref") {
-            Some(Json::String(to)) if schema.keys().all(|key| key == "$ref" || is_remark(key)) => {
+            Some(Json::String(to))
+                if schema.keys().all(|key| key == "$ref" || is_plain_annotation(key)) =>
+            {
                 let target = self.follow(to).unwrap_or(Json::Bool(true));
                 let mut shape = self.read(&target, depth - 1).remarked(schema);
                 shape.name.get_or_insert_with(|| to.clone());
@@ -157,8 +159,8 @@ impl Reader<'_, '_> {
             sum.keywords.insert("not", Object::new());
         }
         for member in members.iter().filter_map(Json::as_object) {
-            if depth > 0 && self.fuel > 0 {
-                self.fuel -= 1;
+            if depth > 0 && self.steps_left > 0 {
+                self.steps_left -= 1;
                 self.gather(member, sum, depth - 1);
             }
         }
@@ -185,7 +187,7 @@ impl Reader<'_, '_> {
                 .is_some_and(|to| self.path.iter().any(|it| it == to))
         };
         unions.retain(|branches| !branches.iter().any(applies));
-        // "One of these is required" is better said in words than by a copy for each.
+        // "One of these is required" is better as a description than as a copy for each.
         for conditions in unions.extract_if(.., |branches| branches.iter().all(is_condition)) {
             keywords.insert("anyOf", conditions);
         }
@@ -194,7 +196,7 @@ impl Reader<'_, '_> {
         }
         let branches = unions.remove(0);
         let mut base: Object =
-            keywords.iter().filter(|(key, _)| !is_remark(key)).cloned().collect();
+            keywords.iter().filter(|(key, _)| !is_plain_annotation(key)).cloned().collect();
         if !unions.is_empty() {
             let rest = unions.into_iter().map(|it| object! { "anyOf" => it }.into());
             base.insert("allOf", rest.collect::<Vec<Json>>());
@@ -215,7 +217,7 @@ impl Reader<'_, '_> {
 }
 
 fn is_condition(branch: &Json) -> bool {
-    let is_said = |key: &Text| matches!(&**key, "required" | "not") || is_remark(key);
+    let is_said = |key: &Text| matches!(&**key, "required" | "not") || is_plain_annotation(key);
     branch.as_object().is_some_and(|it| it.contains("required") && it.keys().all(is_said))
 }
 
@@ -281,7 +283,8 @@ fn typed(mut keywords: Object) -> Shape {
     let listed = keywords.get("enum").and_then(Json::as_array);
     let is_possible =
         |name: &&str| listed.is_none_or(|all| all.iter().any(|it| has_type(it, name)));
-    let own: Object = keywords.iter().filter(|(key, _)| !is_remark(key)).cloned().collect();
+    let own: Object =
+        keywords.iter().filter(|(key, _)| !is_plain_annotation(key)).cloned().collect();
     let branches = names.into_iter().filter(is_possible).map(|name| of_type(name, own.clone()));
     union(branches.collect()).remarked(&keywords)
 }
@@ -308,7 +311,8 @@ fn of_type(name: &'static str, mut keywords: Object) -> Shape {
     let listed = keywords.items("enum");
     if !listed.iter().all(|value| has_type(value, name)) {
         let own: Vec<Json> = listed.iter().filter(|it| has_type(it, name)).cloned().collect();
-        // A list with no value of the type is the author's slip, and is left to be shown as words.
+        // A list with no value of the type is the author's mistake, and is shown in the
+        // description.
         if !own.is_empty() {
             keywords.insert("enum", own);
         }

@@ -11,7 +11,7 @@ const REFUSED_AT_ROOT: [&str; 7] = ["oneOf", "anyOf", "allOf", "enum", "const", 
 
 /// Why a schema has to be rewritten.
 #[derive(Clone, Copy)]
-pub(super) enum Obstacle {
+pub(super) enum RewriteCause {
     Grammar,
     Size,
 }
@@ -22,35 +22,35 @@ pub(super) fn copy(
     source: &mut Bundle,
     grammar: &Grammar,
     bytes: usize,
-) -> Result<(Object, usize), Obstacle> {
+) -> Result<(Object, usize), RewriteCause> {
     let is_plain =
         root.string("type") == Some("object") && !REFUSED_AT_ROOT.iter().any(|k| root.contains(k));
     if grammar.keywords.is_some() || grammar.plain && !is_plain {
-        return Err(Obstacle::Grammar);
+        return Err(RewriteCause::Grammar);
     }
     let mut root = root.clone();
     if grammar.plain && !root.contains("properties") {
         root.insert("properties", Object::new());
     }
-    let mut survey = Survey { grammar, references: Object::new(), lacks_items: false };
-    survey.admit(&mut root)?;
+    let mut scanner = Scanner { grammar, references: Object::new(), lacks_items: false };
+    scanner.admit(&mut root)?;
     let mut used = size(&root);
     let mut definitions = Object::new();
     let mut next = 0;
     while used <= bytes
-        && let Some((reference, _)) = survey.references.as_slice().get(next).cloned()
+        && let Some((reference, _)) = scanner.references.as_slice().get(next).cloned()
     {
         next += 1;
-        let (name, mut schema) = source.named(&reference).ok_or(Obstacle::Grammar)?;
+        let (name, mut schema) = source.named(&reference).ok_or(RewriteCause::Grammar)?;
         if let Json::Object(schema) = &mut schema {
-            survey.admit(schema)?;
+            scanner.admit(schema)?;
         }
         let frame = if definitions.is_empty() { r#","$defs":{:}"#.len() } else { ",:".len() };
         used += frame + text_size(&name) + value_size(&schema);
         definitions.insert(name, schema);
     }
     if used > bytes {
-        return Err(Obstacle::Size);
+        return Err(RewriteCause::Size);
     }
     if !definitions.is_empty() {
         root.insert("$defs", definitions);
@@ -58,17 +58,17 @@ pub(super) fn copy(
     Ok((root, used))
 }
 
-struct Survey<'a> {
+struct Scanner<'a> {
     grammar: &'a Grammar,
     /// As keys, in the order of first use.
     references: Object,
     lacks_items: bool,
 }
 
-impl Survey<'_> {
-    fn admit(&mut self, schema: &mut Object) -> Result<(), Obstacle> {
+impl Scanner<'_> {
+    fn admit(&mut self, schema: &mut Object) -> Result<(), RewriteCause> {
         if !self.visit(schema) {
-            return Err(Obstacle::Grammar);
+            return Err(RewriteCause::Grammar);
         }
         if std::mem::take(&mut self.lacks_items) {
             add_items(schema);

@@ -1,11 +1,11 @@
-//! Whether a name is spelt by its rule, and which name a misspelt one stands for.
+//! Checks and repairs strings that have a syntax, such as hosts, paths and status codes.
 
 use std::cell::Cell;
 
 use crate::Version;
 use crate::grammar::{METHODS, Syntax};
 
-pub(super) fn obeys(text: &str, syntax: Syntax, version: Version) -> bool {
+pub(super) fn conforms(text: &str, syntax: Syntax, version: Version) -> bool {
     let made_of = |extra: &str| {
         !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || extra.contains(c))
     };
@@ -32,7 +32,7 @@ pub(super) fn obeys(text: &str, syntax: Syntax, version: Version) -> bool {
         Syntax::Token => made_of("!#$%&'*+.^_`|~-"),
         Syntax::OtherMethod => {
             let mut fields = METHODS.iter().chain(&["query"]);
-            obeys(text, Syntax::Token, version) && fields.all(|it| it.to_uppercase() != text)
+            conforms(text, Syntax::Token, version) && fields.all(|it| it.to_uppercase() != text)
         }
         Syntax::PathParameter => !text.is_empty() && !text.contains(['{', '}']),
         Syntax::Anchor => {
@@ -42,9 +42,9 @@ pub(super) fn obeys(text: &str, syntax: Syntax, version: Version) -> bool {
     }
 }
 
-/// The spelling that obeys `syntax`, for the slips that have just one.
-pub(super) fn mend(text: &str, syntax: Syntax, version: Version) -> Option<String> {
-    let mended = match syntax {
+/// `text` corrected to conform to `syntax`, if there is exactly one way to do that.
+pub(super) fn repair(text: &str, syntax: Syntax, version: Version) -> Option<String> {
+    let repaired = match syntax {
         Syntax::Version if version == Version::V2_0 => "2.0".into(),
         Syntax::Version => format!("{text}.0"),
         Syntax::Host => text.rsplit("://").next()?.split('/').next()?.into(),
@@ -56,7 +56,7 @@ pub(super) fn mend(text: &str, syntax: Syntax, version: Version) -> Option<Strin
         Syntax::PathParameter => text.replace(['{', '}'], ""),
         _ => return None,
     };
-    obeys(&mended, syntax, version).then_some(mended)
+    conforms(&repaired, syntax, version).then_some(repaired)
 }
 
 /// The names between braces in a path or a server's URL.
@@ -66,12 +66,12 @@ pub(super) fn variables(template: &str) -> impl Iterator<Item = &str> {
 
 /// Finds near names until its budget is spent, so thousands of faults among thousands of names do
 /// not take quadratic time.
-pub(super) struct Speller {
+pub(super) struct Suggester {
     /// In pairs of characters compared.
     budget: Cell<usize>,
 }
 
-impl Speller {
+impl Suggester {
     pub fn new() -> Self {
         Self { budget: Cell::new(100_000_000) }
     }

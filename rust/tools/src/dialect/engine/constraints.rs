@@ -6,19 +6,19 @@ use toolvane_spec::json::{Json, Number, Object, Text};
 
 use super::pattern;
 use super::plan::{Detail, Form};
-use super::shape::{Kind, Shape, is_remark};
+use super::shape::{Kind, Shape, is_plain_annotation};
 use crate::dialect::rules::{Enums, Grammar};
-use crate::dialect::usage::{literal_length, value_size};
+use crate::dialect::usage::value_size;
 use crate::schema::{has_type, subschemas};
 
-/// A value over this size is said only in full detail.
-const BULKY: usize = 120;
+/// A value over this size is shown only at the highest level of detail.
+const LARGE_VALUE_BYTES: usize = 120;
 
 /// Beyond this, consumers that hold numbers as floats or 64-bit integers go wrong.
 const LARGEST: f64 = 9e15;
 
 #[derive(Default)]
-pub(super) struct Facts {
+pub(super) struct Constraints {
     /// Keywords that stand beside the type.
     pub constraints: Object,
     /// Keywords that stand outermost.
@@ -29,10 +29,16 @@ pub(super) struct Facts {
     pub unsaid: Option<Text>,
 }
 
-impl Facts {
-    /// `form` is how the shape travels, and `open` whether its list of values is shown.
-    pub fn of(shape: &Shape, form: Form, open: bool, grammar: &Grammar, detail: Detail) -> Facts {
-        let mut facts = Facts::default();
+impl Constraints {
+    /// `form` is how the value is encoded, and `open` whether its list of values is shown.
+    pub fn of(
+        shape: &Shape,
+        form: Form,
+        open: bool,
+        grammar: &Grammar,
+        detail: Detail,
+    ) -> Constraints {
+        let mut constraints = Constraints::default();
         let shown = matches!(form, Form::Shown | Form::Free);
         let own = shape.keywords.iter().filter(|(key, _)| !shape.remarks.contains(key));
         for (keyword, value) in own.chain(&shape.remarks) {
@@ -42,10 +48,10 @@ impl Facts {
             let Some(needed) = detail_of(keyword, value, shape) else { continue };
             let is_kept = shown && is_kept(keyword, value, shape, grammar);
             if is_kept && (keyword == "enum" || needed <= detail) {
-                let into = if is_remark(keyword) {
-                    &mut facts.annotations
+                let into = if is_plain_annotation(keyword) {
+                    &mut constraints.annotations
                 } else {
-                    &mut facts.constraints
+                    &mut constraints.constraints
                 };
                 into.insert(keyword.clone(), value.clone());
                 continue;
@@ -54,19 +60,19 @@ impl Facts {
                 continue;
             }
             if has_reference(keyword, value) {
-                facts.unsaid = Some(keyword.clone());
+                constraints.unsaid = Some(keyword.clone());
             } else {
-                let gap = if facts.words.is_empty() { "" } else { ", " };
-                _ = write!(facts.words, "{gap}{keyword}: {value}");
+                let gap = if constraints.words.is_empty() { "" } else { ", " };
+                _ = write!(constraints.words, "{gap}{keyword}: {value}");
             }
         }
         if grammar.draft_4 {
-            facts.spell_as_draft_4();
+            constraints.to_draft_4();
         }
-        facts
+        constraints
     }
 
-    fn spell_as_draft_4(&mut self) {
+    fn to_draft_4(&mut self) {
         for (flag, bound) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
             if let Some(value) = self.constraints.get_mut(flag) {
                 let value = std::mem::replace(value, true.into());
@@ -79,7 +85,7 @@ impl Facts {
     }
 }
 
-/// The least detail at which a keyword is said. `None` for structure, and for what is idle.
+/// The lowest detail at which a keyword is shown. `None` if it is structural or has no effect.
 pub(super) fn detail_of(keyword: &str, value: &Json, shape: &Shape) -> Option<Detail> {
     let is = |types: &[&str]| shape.type_name().is_none_or(|name| types.contains(&name));
     let applies = match keyword {
@@ -102,7 +108,7 @@ pub(super) fn detail_of(keyword: &str, value: &Json, shape: &Shape) -> Option<De
         "format" => is(&["string", "number", "integer"]),
         _ => true,
     };
-    applies.then(|| if value_size(value) > BULKY { Detail::Full } else { Detail::Bare })
+    applies.then(|| if value_size(value) > LARGE_VALUE_BYTES { Detail::Full } else { Detail::Bare })
 }
 
 fn is_kept(keyword: &str, value: &Json, shape: &Shape, grammar: &Grammar) -> bool {
@@ -123,7 +129,7 @@ fn is_kept(keyword: &str, value: &Json, shape: &Shape, grammar: &Grammar) -> boo
         _ if !grammar.knows(keyword) => false,
         // These speak of subschemas, which have been rearranged.
         _ if is_structural(keyword) => false,
-        _ if grammar.keywords.is_none() || grammar.draft_4 && is_remark(keyword) => true,
+        _ if grammar.keywords.is_none() || grammar.draft_4 && is_plain_annotation(keyword) => true,
         ("default", _) => shape.type_name().is_some_and(|name| is_scalar && has_type(value, name)),
         // Beside a list of values a constraint adds nothing, and a decoder refuses a contradiction.
         _ if keywords.contains("enum") => false,
@@ -136,8 +142,8 @@ fn is_kept(keyword: &str, value: &Json, shape: &Shape, grammar: &Grammar) -> boo
                 keywords.get("format").is_some_and(|it| is_kept("format", it, shape, grammar));
             grammar.draft_4 || !has_format && pattern::is_portable(pattern)
         }
-        ("multipleOf", Json::Number(step)) => step.is_integer() && is_modest(step),
-        (_, Json::Number(bound)) => is_modest(bound) && has_sound_range(keywords),
+        ("multipleOf", Json::Number(step)) => step.is_integer() && is_safe_number(step),
+        (_, Json::Number(bound)) => is_safe_number(bound) && has_valid_range(keywords),
         _ => true,
     }
 }
@@ -147,11 +153,11 @@ fn is_structural(keyword: &str) -> bool {
         || matches!(keyword, "minContains" | "maxContains" | "dependentRequired")
 }
 
-fn is_modest(number: &Number) -> bool {
+fn is_safe_number(number: &Number) -> bool {
     number.to_f64().abs() < LARGEST
 }
 
-fn has_sound_range(keywords: &Object) -> bool {
+fn has_valid_range(keywords: &Object) -> bool {
     let bound = |names: [&str; 2]| names.iter().find_map(|name| keywords.get(name)?.as_number());
     let is_strict = keywords.contains("exclusiveMinimum") || keywords.contains("exclusiveMaximum");
     let ranges = [
@@ -173,12 +179,4 @@ fn has_reference(keyword: &Text, value: &Json) -> bool {
     }
     crate::schema::holds_schemas(keyword)
         && refers(&Object::from_iter([(keyword.clone(), value.clone())]))
-}
-
-/// Whether a shape's list of values is within what the grammar allows for one list.
-pub(super) fn enum_fits(shape: &Shape, grammar: &Grammar) -> bool {
-    let values = shape.keywords.items("enum");
-    grammar.enums != Enums::Tokens
-        || values.len() <= 250
-        || values.iter().map(literal_length).sum::<usize>() <= 15_000
 }

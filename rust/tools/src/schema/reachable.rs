@@ -6,12 +6,12 @@ use toolvane_spec::json::{Json, Object};
 
 use super::{keyword, reference, union};
 
-pub(crate) struct Reach<'a> {
+pub(crate) struct Reachable<'a> {
     schemas: &'a Object,
     reached: Vec<AtomicBool>,
 }
 
-impl<'a> Reach<'a> {
+impl<'a> Reachable<'a> {
     pub fn new(schemas: &'a Object) -> Self {
         Self { schemas, reached: schemas.keys().map(|_| AtomicBool::new(false)).collect() }
     }

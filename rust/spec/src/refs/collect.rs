@@ -7,13 +7,13 @@ use crate::grammar::Kind;
 use crate::json::{Json, Object, Text};
 use crate::walk::{self, Edit, Path, Visitor};
 
-pub(super) struct Survey<'a> {
+pub(super) struct RefCollector<'a> {
     known: &'a Targets,
     references: HashSet<(Kind, Text)>,
     scoped: bool,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> RefCollector<'a> {
     pub fn new(known: &'a Targets) -> Self {
         Self { known, references: HashSet::default(), scoped: false }
     }
@@ -25,32 +25,34 @@ impl<'a> Survey<'a> {
         (references, self.scoped)
     }
 
-    fn meet(&mut self, kind: Kind, reference: &Text) {
+    fn record(&mut self, kind: Kind, reference: &Text) {
         if self.known.find(kind, reference).is_none() {
             self.references.insert((kind, reference.clone()));
         }
     }
 }
 
-impl Visitor for Survey<'_> {
+impl Visitor for RefCollector<'_> {
     fn visit(&mut self, kind: Kind, node: &Object, at: &Path) -> Edit {
         let mut is_leaf = true;
         for (key, value) in node {
             match (value, &**key) {
                 (Json::String(reference), "$ref") if kind.is_referable() => {
-                    self.meet(kind, reference);
+                    self.record(kind, reference);
                 }
                 (Json::String(_), "$id" | "$recursiveRef" | "$dynamicRef") => self.scoped = true,
                 (Json::Object(mapping), "mapping") if kind == Kind::Discriminator => {
                     for value in mapping.values() {
                         match value {
-                            Json::String(to) if to.starts_with('#') => self.meet(Kind::Schema, to),
+                            Json::String(to) if to.starts_with('#') => {
+                                self.record(Kind::Schema, to)
+                            }
                             _ => {}
                         }
                     }
                 }
                 (Json::String(to), "defaultMapping") if to.starts_with('#') => {
-                    self.meet(Kind::Schema, to)
+                    self.record(Kind::Schema, to)
                 }
                 (Json::Object(_) | Json::Array(_), _) => is_leaf = false,
                 _ => {}

@@ -1,4 +1,4 @@
-//! Tools that come as MCP lists them: a name, prose, schemas and annotations.
+//! Tools from an MCP `tools/list` result: a name, a description, schemas and annotations.
 //!
 //! Their schemas are emended like a spec's. Each one carries the named schemas that it reaches
 //! under its own `$defs`, since two tools of one server may give one name different meanings.
@@ -12,8 +12,12 @@ use toolvane_spec::Note;
 use toolvane_spec::json::{Json, Object};
 
 use crate::{About, Api, Skipped};
-use read::Listed;
+use read::McpTool;
 pub(crate) use record::{definitions, hints};
+
+/// MCP's key for the schema of the arguments, then those that the providers use.
+const INPUT_KEYS: [&str; 3] = ["inputSchema", "input_schema", "parameters"];
+const OUTPUT_KEYS: [&str; 2] = ["outputSchema", "output_schema"];
 
 impl Api {
     /// Reads a saved `tools/list` result, with or without its JSON-RPC envelope, or JSON Lines of
@@ -23,16 +27,16 @@ impl Api {
     /// `server` belong to `default`. What cannot be read is among the first server's `skipped`.
     pub fn from_tool_list(source: &[u8], default: &str) -> Option<Vec<(String, Api, Vec<Note>)>> {
         let (tools, unread) = read::read(source)?;
-        let mut groups: Vec<(String, Vec<Listed>)> = Vec::new();
+        let mut groups: Vec<(String, Vec<McpTool>)> = Vec::new();
         let mut positions = HashMap::default();
-        for listed in tools {
-            let named = Some(text(&listed.tool, "server")).filter(|id| !id.is_empty());
+        for mcp_tool in tools {
+            let named = Some(text(&mcp_tool.tool, "server")).filter(|id| !id.is_empty());
             let at =
                 *positions.entry(named.unwrap_or(default).to_owned()).or_insert_with_key(|id| {
                     groups.push((String::clone(id), Vec::new()));
                     groups.len() - 1
                 });
-            groups[at].1.push(listed);
+            groups[at].1.push(mcp_tool);
         }
         if groups.is_empty() {
             groups.push((default.to_owned(), Vec::new()));
@@ -43,8 +47,8 @@ impl Api {
     }
 }
 
-fn server((id, tools): (String, Vec<Listed>)) -> (String, Api, Vec<Note>) {
-    let mut descriptions = tools.iter().map(|listed| text(&listed.tool, "server_description"));
+fn server((id, tools): (String, Vec<McpTool>)) -> (String, Api, Vec<Note>) {
+    let mut descriptions = tools.iter().map(|mcp_tool| text(&mcp_tool.tool, "server_description"));
     let description = descriptions.find(|text| !text.is_empty()).unwrap_or_default().to_owned();
     let mut api = Api {
         about: About { description, ..About::default() },
@@ -56,7 +60,7 @@ fn server((id, tools): (String, Vec<Listed>)) -> (String, Api, Vec<Note>) {
     let mut notes = Vec::new();
     let mut first_named: HashMap<String, &Object> = HashMap::default();
     let made: Vec<_> = tools.par_iter().map(record::entry).collect();
-    for (Listed { pointer, tool }, made) in tools.iter().zip(made) {
+    for (McpTool { pointer, tool }, made) in tools.iter().zip(made) {
         let mut skip = |reason| api.skipped.push(Skipped { pointer: pointer.clone(), reason });
         match made {
             Err(reason) => skip(reason),

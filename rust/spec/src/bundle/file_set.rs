@@ -5,7 +5,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::files::{self, Files, MAX_FILES, Unread};
 use crate::json::{Json, Object, Text};
-use crate::refs::DETOURS;
+use crate::refs::MAX_INDIRECTIONS;
 use crate::walk::Path;
 use crate::{Error, Note, pointer, read};
 
@@ -38,23 +38,24 @@ struct File {
     anchors: HashMap<Text, String>,
 }
 
-pub(super) struct Library<'a> {
+pub(super) struct FileSet<'a> {
     source: &'a dyn Files,
     files: Vec<File>,
     numbers: HashMap<String, Result<usize, Unread>>,
-    /// Every `$id` so far. These name schemas that are here already, however much like files they look.
+    /// Every `$id` so far. These name schemas that are here already, however much like files they
+    /// look.
     identifiers: HashSet<Text>,
     notes: Vec<Note>,
 }
 
-impl<'a> Library<'a> {
+impl<'a> FileSet<'a> {
     pub fn new(root: Object, source: &'a dyn Files) -> Self {
         let own = [Some(source.address()), root.string("$self")].into_iter().flatten();
         let numbers = own.map(|address| (address.to_owned(), Ok(0))).collect();
         let (files, identifiers, notes) = Default::default();
-        let mut library = Self { source, files, numbers, identifiers, notes };
-        library.add(source.address(), root.into());
-        library
+        let mut file_set = Self { source, files, numbers, identifiers, notes };
+        file_set.add(source.address(), root.into());
+        file_set
     }
 
     pub fn address(&self, file: usize) -> &str {
@@ -67,7 +68,7 @@ impl<'a> Library<'a> {
 
     /// The place that `reference` names, when it is written in the file `from`.
     pub fn find(&mut self, from: usize, reference: &str) -> Result<Place, Unread> {
-        self.follow(from, reference, &mut { DETOURS })
+        self.follow(from, reference, &mut { MAX_INDIRECTIONS })
     }
 
     /// Keeps a note whose pointer leads into `file`.
@@ -87,7 +88,7 @@ impl<'a> Library<'a> {
         &mut self,
         from: usize,
         reference: &str,
-        detours: &mut usize,
+        indirections_left: &mut usize,
     ) -> Result<Place, Unread> {
         let reference = reference.trim();
         let (name, fragment) = reference.split_once('#').unwrap_or((reference, ""));
@@ -103,9 +104,9 @@ impl<'a> Library<'a> {
             place = loop {
                 match (place.child(&step), place.value.get("$ref").and_then(Json::as_str)) {
                     (Some(child), _) => break child,
-                    (None, Some(onward)) if *detours > 0 => {
-                        *detours -= 1;
-                        place = self.follow(place.file, onward, detours)?;
+                    (None, Some(onward)) if *indirections_left > 0 => {
+                        *indirections_left -= 1;
+                        place = self.follow(place.file, onward, indirections_left)?;
                     }
                     _ => return Err(Unread::Failed(format!("there is no {step:?} on its way"))),
                 }

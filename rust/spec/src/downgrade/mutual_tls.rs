@@ -1,4 +1,4 @@
-//! A `mutualTLS` scheme, which older versions lack, gives way to a stand-in of the same name.
+//! Replaces a `mutualTLS` scheme, which older versions lack, with a placeholder of the same name.
 //!
 //! Requirements are never edited: without this scheme, one would ask for less, or for nothing.
 
@@ -8,12 +8,12 @@ use crate::upgrade::ORIGINAL_SCHEME;
 use crate::walk::Path;
 use crate::{Code, object};
 
-/// A header of its own, so that no credential for another scheme meets the stand-in.
+/// A header of its own, so that no credential for another scheme satisfies the placeholder.
 const HEADER: &str = "X-Mutual-TLS";
 const EXPLANATION: &str = "Stands for a client certificate (mutual TLS), which this version of \
     OpenAPI cannot describe. Present the certificate in the TLS handshake, not in this header.";
 
-pub(super) fn stand_in(scheme: &mut Object, site: &mut Site, at: &Path) {
+pub(super) fn placeholder(scheme: &mut Object, site: &mut Site, at: &Path) {
     if scheme.string("type") != Some("mutualTLS") {
         return;
     }
@@ -21,12 +21,12 @@ pub(super) fn stand_in(scheme: &mut Object, site: &mut Site, at: &Path) {
         Some(own) => format!("{own}\n\n{EXPLANATION}"),
         None => EXPLANATION.to_owned(),
     };
-    let mut stand_in = object! {
+    let mut placeholder = object! {
         "type" => "apiKey", "name" => HEADER, "in" => "header", "description" => description.as_str()
     };
-    stand_in.extend(scheme.iter().filter(|(key, _)| key.starts_with("x-")).cloned());
-    stand_in.insert(ORIGINAL_SCHEME, scheme.clone());
-    *scheme = stand_in;
+    placeholder.extend(scheme.iter().filter(|(key, _)| key.starts_with("x-")).cloned());
+    placeholder.insert(ORIGINAL_SCHEME, scheme.clone());
+    *scheme = placeholder;
     let detail = format!("an API key in the {HEADER} header stands for a client certificate");
     site.note(Code::Approximated, at, &detail);
 }

@@ -1,20 +1,20 @@
-//! What can be proved about the values that a schema accepts.
+//! Static analysis of the values that a schema accepts.
 //!
 //! References are followed in the source, which is there for every target at any time.
 //! Each answer is the same for a schema and its emended form, so a second run proves
-//! nothing new. In doubt, or out of fuel, the answer is that anything may be accepted.
+//! nothing new. In doubt, or past the step limit, the answer is that anything may be accepted.
 
 use super::context::Context;
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
 use crate::keyword::{self, Types};
 
-/// How many schemas one question may look at.
-const FUEL: usize = 200_000;
-/// After how many steps a question starts to be paid for, and what each step then counts as.
-const LONG: usize = 1000;
+/// How many schemas one query may visit.
+const MAX_STEPS: usize = 200_000;
+/// Steps beyond this many are charged to the document's budget, at `STEP_BYTES` each.
+const FREE_STEPS: usize = 1000;
 const STEP_BYTES: usize = 32;
-/// How many references one question may be inside at once.
+/// How deeply references may nest in one query.
 const DEPTH: usize = 32;
 
 static NULL: Json = Json::Null;
@@ -105,17 +105,17 @@ impl Bound for Required<'_> {
     }
 }
 
-/// Answers questions about schemas, all from one supply of fuel.
-pub(super) struct Outliner<'a> {
+/// Answers queries about schemas, under one shared step limit.
+pub(super) struct Inference<'a> {
     context: &'a Context,
     inside: Vec<usize>,
-    fuel: usize,
+    steps_left: usize,
 }
 
-impl<'a> Outliner<'a> {
+impl<'a> Inference<'a> {
     pub fn new(context: &'a Context) -> Self {
-        let fuel = if context.check_limits().is_ok() { FUEL } else { 0 };
-        Self { context, inside: Vec::new(), fuel }
+        let steps_left = if context.check_limits().is_ok() { MAX_STEPS } else { 0 };
+        Self { context, inside: Vec::new(), steps_left }
     }
 
     pub fn values(&mut self, schema: &'a Json) -> Values<'a> {
@@ -181,7 +181,7 @@ impl<'a> Outliner<'a> {
         if self.context.is_nullable(schema) { bound.or(null()) } else { bound }
     }
 
-    /// Exactly whether `schema` accepts null, unless a cycle or a lack of fuel hides it.
+    /// Exactly whether `schema` accepts null, unless it meets a cycle or the step limit.
     pub fn accepts_null(&mut self, schema: &'a Json) -> Option<bool> {
         let Json::Object(schema) = schema else { return Some(schema.as_bool().unwrap_or(true)) };
         if self.context.is_nullable(schema) {
@@ -236,11 +236,12 @@ impl<'a> Outliner<'a> {
     }
 
     pub fn spend(&mut self) -> bool {
-        self.fuel = self.fuel.saturating_sub(1);
-        // Long questions draw on the document's budget too, or many of them could take minutes.
-        if self.fuel % LONG == 1 {
-            self.context.afford(|| LONG * STEP_BYTES);
+        self.steps_left = self.steps_left.saturating_sub(1);
+        // Long queries are charged to the document's budget too, or many of them could take
+        // minutes.
+        if self.steps_left % FREE_STEPS == 1 {
+            self.context.charge(|| FREE_STEPS * STEP_BYTES);
         }
-        self.fuel > 0
+        self.steps_left > 0
     }
 }

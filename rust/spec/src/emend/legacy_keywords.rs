@@ -1,4 +1,4 @@
-//! Habits from Swagger, from older drafts and from other languages, which 2020-12 does not know.
+//! Rewrites legacy keywords and type names from Swagger, older drafts and other languages.
 
 use super::context::Site;
 use crate::json::{Json, Number, Object};
@@ -7,7 +7,7 @@ use crate::{Code, Version, object};
 
 /// Whether this member of a schema is one that [`emend`] changes.
 #[inline]
-pub(super) fn is_slip(key: &str, value: &Json) -> bool {
+pub(super) fn is_legacy(key: &str, value: &Json) -> bool {
     match (key, value) {
         ("type", _) => value.as_array().is_none() && Types::named(value).is_none(),
         ("required", Json::Bool(_)) | ("dependencies", Json::Object(_)) => true,
@@ -21,7 +21,7 @@ fn quoted_number(key: &str, value: &Json) -> Option<Number> {
 }
 
 pub(super) fn emend(schema: &mut Object, site: &mut Site) {
-    if let Some(written) = schema.get("type").filter(|it| is_slip("type", it)).cloned() {
+    if let Some(written) = schema.get("type").filter(|it| is_legacy("type", it)).cloned() {
         match keyword::intended_type(&written) {
             Some(intended) => schema.insert("type", intended),
             None => schema.remove("type"),
@@ -77,13 +77,13 @@ pub(super) fn list_required(schema: &mut Object, source: &Object) {
 
 #[cfg(test)]
 mod tests {
-    use super::super::table;
     use crate::Code::*;
+    use crate::test_table;
 
     #[test]
     #[rustfmt::skip]
     fn slips_are_read_as_they_were_meant() {
-        table::schemas("3.0.3", &[
+        test_table::schemas("3.0.3", &[
             ("{'type':'file'}", "{'type':'string','format':'binary'}", &[UnknownType]),
             ("{'type':'dict'}", "{'type':'object'}", &[UnknownType]),
             ("{'type':'Integer'}", "{'type':'integer'}", &[UnknownType]),

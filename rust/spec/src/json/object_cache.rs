@@ -1,7 +1,7 @@
-//! Objects that were read lately, found again by their text.
+//! A direct-mapped cache of recently parsed objects, keyed by their source text.
 //!
 //! Specs repeat themselves. An object ends where its own text says, so wherever the same bytes
-//! come again they spell the same object, which can be shared instead of read and allocated.
+//! come again they are the same object, which can be shared instead of parsed and allocated.
 
 use std::hash::BuildHasher;
 
@@ -12,9 +12,9 @@ use super::Object;
 /// An object is looked up by its text up to the first `}`, but by no more bytes than this.
 const KEY_BYTES: usize = 192;
 /// This bounds what a false match costs. Longer objects are still made of shared parts.
-const LONGEST: usize = 4096;
+const MAX_OBJECT_BYTES: usize = 4096;
 const BYTES_PER_SLOT: usize = 128;
-const MOST_SLOTS: usize = 8192;
+const MAX_SLOTS: usize = 8192;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Key(u64);
@@ -30,7 +30,7 @@ impl Key {
 }
 
 #[derive(Clone)]
-pub(super) struct Sighting<'a> {
+pub(super) struct CachedObject<'a> {
     key: Key,
     pub text: &'a [u8],
     pub object: Object,
@@ -38,24 +38,24 @@ pub(super) struct Sighting<'a> {
 }
 
 /// Each key has one slot, which the latest object takes.
-pub(super) struct Seen<'a>(Vec<Option<Sighting<'a>>>);
+pub(super) struct ObjectCache<'a>(Vec<Option<CachedObject<'a>>>);
 
-impl<'a> Seen<'a> {
+impl<'a> ObjectCache<'a> {
     pub fn for_text(text: &[u8]) -> Self {
-        Self(vec![None; (text.len() / BYTES_PER_SLOT).next_power_of_two().min(MOST_SLOTS)])
+        Self(vec![None; (text.len() / BYTES_PER_SLOT).next_power_of_two().min(MAX_SLOTS)])
     }
 
-    /// The object that `rest` starts with, if it is remembered.
+    /// The object that `rest` starts with, if it is cached.
     #[inline]
-    pub fn recall(&self, key: Key, rest: &[u8]) -> Option<&Sighting<'a>> {
+    pub fn get(&self, key: Key, rest: &[u8]) -> Option<&CachedObject<'a>> {
         self.0[self.slot(key)].as_ref().filter(|it| it.key == key && rest.starts_with(it.text))
     }
 
     #[inline]
-    pub fn remember(&mut self, key: Key, text: &'a [u8], object: &Object, levels_below: usize) {
-        if text.len() <= LONGEST {
+    pub fn insert(&mut self, key: Key, text: &'a [u8], object: &Object, levels_below: usize) {
+        if text.len() <= MAX_OBJECT_BYTES {
             let slot = self.slot(key);
-            self.0[slot] = Some(Sighting { key, text, object: object.clone(), levels_below });
+            self.0[slot] = Some(CachedObject { key, text, object: object.clone(), levels_below });
         }
     }
 

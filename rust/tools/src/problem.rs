@@ -18,7 +18,7 @@ pub struct Problem {
 }
 
 impl Problem {
-    /// A problem of which only `message` tells.
+    /// A problem with only a message.
     pub fn new(code: &'static str, pointer: impl Into<String>, message: impl Into<String>) -> Self {
         let (pointer, message) = (pointer.into(), message.into());
         Self { code, pointer, message, expected: None, found: None, suggestion: None }
@@ -28,13 +28,5 @@ impl Problem {
     pub fn mismatch(code: &'static str, pointer: &str, expected: String, found: String) -> Self {
         let message = format!("expected {expected}, got {found}");
         Self { expected: Some(expected), found: Some(found), ..Self::new(code, pointer, message) }
-    }
-
-    pub(super) fn suggesting(mut self, meant: Option<&str>) -> Self {
-        if let Some(meant) = meant {
-            self.message += &format!("; did you mean {}?", super::wording::quoted(meant));
-            self.suggestion = Some(meant.to_owned());
-        }
-        self
     }
 }

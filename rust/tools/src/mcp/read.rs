@@ -5,18 +5,18 @@
 use toolvane_spec::json::{Json, Object, parse};
 use toolvane_spec::read::decode;
 
-use super::record::INPUT_KEYS;
+use super::INPUT_KEYS;
 use crate::Skipped;
 use crate::invisible::visible_object;
 
 /// A tool as it was saved, and where.
-pub(super) struct Listed {
+pub(super) struct McpTool {
     pub pointer: String,
     pub tool: Object,
 }
 
 /// The tools and whatever else stood in a tool's place, unless `source` is not a tool list.
-pub(super) fn read(source: &[u8]) -> Option<(Vec<Listed>, Vec<Skipped>)> {
+pub(super) fn read(source: &[u8]) -> Option<(Vec<McpTool>, Vec<Skipped>)> {
     let text = decode(source).ok()?;
     let mut reader = Reader::default();
     match parse(text.as_bytes()) {
@@ -29,7 +29,7 @@ pub(super) fn read(source: &[u8]) -> Option<(Vec<Listed>, Vec<Skipped>)> {
 
 #[derive(Default)]
 struct Reader {
-    tools: Vec<Listed>,
+    tools: Vec<McpTool>,
     skipped: Vec<Skipped>,
     /// Set while the last page that was read promises another.
     next_page: Option<Skipped>,
@@ -72,7 +72,7 @@ impl Reader {
                     self.recognised |= object.contains("name")
                         && INPUT_KEYS.iter().any(|key| object.object(key).is_some())
                         || object.contains("name") && object.contains("server_description");
-                    self.tools.push(Listed { pointer, tool: visible_object(&object) });
+                    self.tools.push(McpTool { pointer, tool: visible_object(&object) });
                 }
             }
             other => {
@@ -95,8 +95,8 @@ impl Reader {
         let result = visible_object(result);
         for key in ["server", "server_description"] {
             let Some(value) = result.get(key) else { continue };
-            for listed in self.tools[first..].iter_mut().filter(|it| !it.tool.contains(key)) {
-                listed.tool.insert(key, value.clone());
+            for mcp_tool in self.tools[first..].iter_mut().filter(|it| !it.tool.contains(key)) {
+                mcp_tool.tool.insert(key, value.clone());
             }
         }
         let continues = result.string("nextCursor").is_some_and(|cursor| !cursor.is_empty());

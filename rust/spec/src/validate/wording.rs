@@ -1,4 +1,4 @@
-//! Values and shapes as messages put them.
+//! Describes values and shapes for messages.
 
 use crate::Version;
 use crate::grammar::{Kind, Shape, Syntax};
@@ -47,7 +47,7 @@ pub(super) fn shape(of: Shape) -> String {
         Shape::Positive => "a number above 0".into(),
         Shape::Count => "an integer from 0 up".into(),
         Shape::Choice(names) => alternatives(names),
-        Shape::Spelt(rule) | Shape::Release(rule) => syntax(rule).into(),
+        Shape::Formatted(rule) | Shape::Release(rule) => syntax(rule).into(),
         Shape::One(Kind::Schema) | Shape::OrRef(Kind::Schema) => "a schema".into(),
         Shape::One(kind) | Shape::OrRef(kind) => format!("an object ({})", kind.noun()),
         Shape::List(_) | Shape::Set(_) => "a list".into(),

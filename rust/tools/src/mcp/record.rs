@@ -1,22 +1,18 @@
-//! A listed tool becomes an entry.
+//! Turns an MCP tool into an entry.
 
 use toolvane_spec::json::{Json, Object};
 use toolvane_spec::{Note, Options, object};
 
-use super::{Listed, text};
-use crate::schema::{Reach, as_object};
+use super::{INPUT_KEYS, McpTool, OUTPUT_KEYS, text};
+use crate::schema::{Reachable, as_object};
 use crate::{Card, Entry, Hints, prose};
-
-/// MCP's key for the schema of the arguments, then those that the providers use.
-pub(super) const INPUT_KEYS: [&str; 3] = ["inputSchema", "input_schema", "parameters"];
-const OUTPUT_KEYS: [&str; 2] = ["outputSchema", "output_schema"];
 
 /// What a schema is called while it is emended. The emender leaves this word out of the names
 /// that it gives, so `#/$defs/Address` stays `Address`.
 const ROOT: &str = "schema";
 
 /// Returns the entry and the notes on its schemas, or the reason why it cannot be called.
-pub(super) fn entry(Listed { pointer, tool }: &Listed) -> Result<(Entry, Vec<Note>), String> {
+pub(super) fn entry(McpTool { pointer, tool }: &McpTool) -> Result<(Entry, Vec<Note>), String> {
     let name = tool.string("name").filter(|name| !name.trim().is_empty());
     let name = name.ok_or("the tool has no name")?;
     let mut notes = Vec::new();
@@ -64,11 +60,11 @@ pub(super) fn entry(Listed { pointer, tool }: &Listed) -> Result<(Entry, Vec<Not
 
 /// What a tool's annotations claim, with MCP's defaults.
 pub(crate) fn hints(Entry { card, record }: &Entry) -> Hints {
-    let claim = |key| record.object("annotations")?.get(key)?.as_bool();
+    let name_request = |key| record.object("annotations")?.get(key)?.as_bool();
     Hints {
         read_only: card.read_only,
-        destructive: !card.read_only && claim("destructiveHint").unwrap_or(true),
-        idempotent: card.read_only || claim("idempotentHint").unwrap_or(false),
+        destructive: !card.read_only && name_request("destructiveHint").unwrap_or(true),
+        idempotent: card.read_only || name_request("idempotentHint").unwrap_or(false),
     }
 }
 
@@ -90,15 +86,15 @@ fn emend(
     let document = Json::from(object! { "openapi" => "3.1.0", "components" => components });
     let document = toolvane_spec::convert(&document.to_bytes(), Options::default())?;
 
-    let home = format!("/components/schemas/{ROOT}");
+    let prefix = format!("/components/schemas/{ROOT}");
     notes.extend(document.notes.into_iter().filter_map(|note| {
-        let pointer = [at, note.pointer.strip_prefix(&home)?].concat();
+        let pointer = [at, note.pointer.strip_prefix(&prefix)?].concat();
         note.code.is_repair().then_some(Note { pointer, ..note })
     }));
     let named = document.root.object("components").and_then(|all| all.object("schemas"));
     let named = named.cloned().unwrap_or_default();
     let mut root = as_object(named.get(ROOT));
-    let reach = Reach::new(&named);
+    let reach = Reachable::new(&named);
     reach.mark_from(named.get(ROOT).into_iter());
     let reached = reach.finish();
     if !reached.is_empty() {

@@ -1,4 +1,4 @@
-//! Fields that one version has and another lacks move into extensions, as the grammar tells.
+//! Moves the fields that the target version lacks into `x-` extensions, using the grammar.
 
 use crate::Version;
 use crate::grammar::{Kind, Shape};
@@ -7,21 +7,21 @@ use crate::walk::Path;
 
 /// A change of version.
 #[derive(Clone, Copy)]
-pub(crate) struct Parking {
+pub(crate) struct ToExtensions {
     pub from: Version,
     pub to: Version,
     /// What goes before the name of a field to make it an extension.
     pub prefix: &'static str,
 }
 
-impl Parking {
-    /// Parks fields of `object`, and of those objects in it that the walker does not enter.
+impl ToExtensions {
+    /// Moves fields of `object`, and of those objects in it that the walker does not enter.
     pub fn run(
         self,
         kind: Kind,
         object: &mut Object,
         at: &Path,
-        parked: &mut dyn FnMut(&str, &Path),
+        on_move: &mut dyn FnMut(&str, &Path),
     ) {
         let before = object.clone();
         for (key, value) in &before {
@@ -31,21 +31,21 @@ impl Parking {
                 })
             };
             match shape(self.to) {
-                Some(shape) if leads_off_the_walk(&shape) => {
+                Some(shape) if is_unwalked(&shape) => {
                     if let Some(value) = object.get_mut(key) {
-                        self.below(&shape, value, &Path::Key(at, key), parked);
+                        self.below(&shape, value, &Path::Key(at, key), on_move);
                     }
                 }
                 None if shape(self.from).is_some() => {
                     self.field(object, key);
-                    parked(key, at);
+                    on_move(key, at);
                 }
                 _ => {}
             }
         }
     }
 
-    /// Parks one field, and returns whether it was there.
+    /// Moves one field into an extension, and returns whether it was there.
     pub fn field(self, object: &mut Object, key: &str) -> bool {
         let is_there = object.contains(key);
         if is_there {
@@ -59,13 +59,13 @@ impl Parking {
         shape: &Shape,
         value: &mut Json,
         at: &Path,
-        parked: &mut dyn FnMut(&str, &Path),
+        on_move: &mut dyn FnMut(&str, &Path),
     ) {
         match (*shape, value) {
-            (Shape::One(kind), Json::Object(object)) => self.run(kind, object, at, parked),
+            (Shape::One(kind), Json::Object(object)) => self.run(kind, object, at, on_move),
             (Shape::List(inner) | Shape::Set(inner), Json::Array(items)) => {
                 for (index, item) in items.iter_mut().enumerate() {
-                    self.below(inner, item, &Path::Index(at, index), parked);
+                    self.below(inner, item, &Path::Index(at, index), on_move);
                 }
             }
             _ => {}
@@ -73,10 +73,10 @@ impl Parking {
     }
 }
 
-fn leads_off_the_walk(shape: &Shape) -> bool {
+fn is_unwalked(shape: &Shape) -> bool {
     match *shape {
         Shape::One(kind) => !kind.is_walked(),
-        Shape::List(inner) | Shape::Set(inner) => leads_off_the_walk(inner),
+        Shape::List(inner) | Shape::Set(inner) => is_unwalked(inner),
         _ => false,
     }
 }

@@ -1,13 +1,14 @@
-//! What another version allows and 3.1 does not travels in `x-oai-` extensions.
+//! Moves what another version allows and 3.1 does not into `x-oai-` extensions.
 
 use crate::Version;
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
 use crate::operations::{self, MORE_OPERATIONS};
-use crate::park::Parking;
+use crate::to_extensions::ToExtensions;
 use crate::walk::Path;
 
-const PARKING: Parking = Parking { from: Version::V3_2, to: Version::V3_1, prefix: "x-oai-" };
+const TO_EXTENSIONS: ToExtensions =
+    ToExtensions { from: Version::V3_2, to: Version::V3_1, prefix: "x-oai-" };
 
 /// Whether `object` may hold such a field. This runs on every object, so it is kept quick.
 #[inline]
@@ -34,26 +35,26 @@ fn is_odd_status(key: &str) -> bool {
     key.len() == 3 && key.starts_with(['0', '6', '7', '8', '9'])
 }
 
-/// Calls `carried` with each field that it moves.
+/// Calls `on_move` with each field that it moves.
 pub(crate) fn run(
     kind: Kind,
     object: &mut Object,
     version: Version,
     at: &Path,
-    carried: &mut dyn FnMut(&str, &Path),
+    on_move: &mut dyn FnMut(&str, &Path),
 ) {
     match kind {
         Kind::PathItem => {
             let fields = ["additionalOperations", "query"].into_iter();
-            fields.filter(|key| object.contains(key)).for_each(|key| carried(key, at));
+            fields.filter(|key| object.contains(key)).for_each(|key| on_move(key, at));
             object.rename("additionalOperations", MORE_OPERATIONS);
-            operations::set_aside(object, "query");
+            operations::move_to_additional(object, "query");
         }
         Kind::Response if !object.contains("description") => _ = object.insert("description", ""),
         Kind::Responses => {
             for status in object.clone().keys().filter(|key| is_odd_status(key)) {
-                PARKING.field(object, status);
-                carried(status, at);
+                TO_EXTENSIONS.field(object, status);
+                on_move(status, at);
             }
         }
         // The official schema for 3.1 takes only expressions here, and no constants of other types.
@@ -64,23 +65,23 @@ pub(crate) fn run(
             if !others.is_empty() {
                 object.insert("parameters", texts);
                 object.insert("x-oai-parameters", others);
-                carried("parameters", at);
+                on_move("parameters", at);
             }
         }
         Kind::Parameter | Kind::Header => {
             if object.string("in") == Some("querystring") {
                 whole_query(object);
-                carried("in", at);
+                on_move("in", at);
             }
             for key in ["example", "examples"] {
-                if object.contains("content") && PARKING.field(object, key) {
-                    carried(key, at);
+                if object.contains("content") && TO_EXTENSIONS.field(object, key) {
+                    on_move(key, at);
                 }
             }
         }
         _ => {}
     }
-    Parking { from: version, ..PARKING }.run(kind, object, at, carried);
+    ToExtensions { from: version, ..TO_EXTENSIONS }.run(kind, object, at, on_move);
 }
 
 /// A form that fills the query is what 3.1 calls an exploded object. Anything else is only marked.
@@ -107,12 +108,12 @@ fn whole_query(parameter: &mut Object) {
 #[cfg(test)]
 mod tests {
     use crate::Code::*;
-    use crate::emend::table;
+    use crate::test_table;
 
     #[test]
     #[rustfmt::skip]
     fn what_only_3_2_says_moves_into_extensions() {
-        table::check("{'openapi':'3.2.0','paths':{'/a':HERE}}", "/paths/~1a", Default::default(), &[
+        test_table::check("{'openapi':'3.2.0','paths':{'/a':HERE}}", "/paths/~1a", Default::default(), &[
             ("{'query':{},'additionalOperations':{'PURGE':{}},'parameters':[{'in':'cookie','style':'cookie'}]}",
              "{'x-oai-additionalOperations':{'PURGE':{'parameters':[{'in':'cookie','x-oai-style':'cookie'}]},'QUERY':{'parameters':[{'in':'cookie','x-oai-style':'cookie'}]}}}", &[FieldCarried; 3]),
             ("{'get':{'parameters':[{'in':'querystring','content':{'application/x-www-form-urlencoded':{'schema':{}}}}]}}",

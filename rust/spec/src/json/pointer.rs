@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::json::Json;
+use super::Json;
 
 /// Appends one step to `pointer`.
 pub fn push(pointer: &mut String, step: &str) {
