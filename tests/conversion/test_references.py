@@ -252,3 +252,54 @@ def test_a_build_takes_globs_urls_and_stdin(cli, write, site, tmp_path):
     (tmp_path / "specs/a/v1.json").unlink()
     assert cli("build", "specs/*/v2.json", "--json").json()["removed"] == 0
     assert cli("build", "specs/*/v1.json", "--json").json()["removed"] == 1
+
+
+PART = {
+    "Pet": {"title": "pet"},
+    "Tagged": {"$anchor": "tag", "title": "anchored"},
+    "a b": {"title": "space"},
+    "50%25": {"title": "percent"},
+    "Alias": {"$ref": "more.json"},
+    "Back": {"$ref": "spec.json#own"},
+    "components": {"schemas": {"a/b": {"title": "slash"}}},
+}
+
+
+@pytest.mark.parametrize(
+    ("reference", "title", "problems"),
+    [
+        ("part.json#/Pet", "pet", []),
+        (" part.json#/Pet ", "pet", []),
+        ("part.json#tag", "anchored", []),
+        ("part.json#t%61g", "anchored", []),
+        ("part.json#/a%20b", "space", []),
+        ("part.json#/50%25", "percent", []),
+        ("part.json#/components/schemas/a/b", "slash", []),
+        ("part.json#/Alias/properties/id", "id", []),
+        ("#/components/schemas/More/properties/id", "id", []),
+        ("part.json#/Back", None, []),
+        ("more.json#/", "more", []),
+        # Its target is plain, but the standard does not allow it.
+        ("part.json#Pet", "pet", ["invalid-value"]),
+        ("part.json#/Cat", None, ["dangling-ref"]),
+        ("part.json#cat", None, ["dangling-ref"]),
+        ("#components/schemas/Own", None, ["dangling-ref"]),
+    ],
+)
+def test_convert_and_validate_read_a_fragment_alike(write, reference, title, problems):
+    write("part.json", PART)
+    write("more.json", {"title": "more", "properties": {"id": {"title": "id"}}})
+    named = {"Own": {"$anchor": "own"}, "More": {"$ref": "more.json"}, "It": {"$ref": reference}}
+    info = {"title": "Pets", "version": "1"}
+    path = write("spec.json", {"openapi": "3.1.0", "info": info, "components": {"schemas": named}})
+
+    document = tv.convert(path)
+    found = schemas(document)
+    target = found["It"]
+    while "$ref" in target:
+        target = found[target["$ref"].rpartition("/")[2]]
+    assert target.get("title") == title
+    assert [note.code for note in document.notes if note.code == "dangling-ref"] == [
+        code for code in problems if code == "dangling-ref"
+    ]
+    assert [problem.code for problem in tv.validate(path)] == problems

@@ -47,7 +47,10 @@ class ReplySchema(dict[str, Any], Generic[T]):
         try:
             return self._typed.load(value[_WRAPPER_KEY])
         except ArgumentsError as error:
-            moved = (dataclasses.replace(p, pointer=f"/{_WRAPPER_KEY}{p.pointer}") for p in error.problems)
+            moved = (
+                dataclasses.replace(p, pointer=f"/{_WRAPPER_KEY}{p.pointer}")
+                for p in error.problems
+            )
             raise ArgumentsError(moved) from error
 
     def __reduce__(self) -> tuple[Any, ...]:

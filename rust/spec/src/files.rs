@@ -23,13 +23,13 @@ pub trait Files: Sync {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Unread {
     /// It lies outside this folder, to which references are confined.
-    #[error("it lies outside {0}; allow a wider folder with --root")]
+    #[error("it lies outside {0}; allow a wider folder with the `root` option")]
     Outside(String),
     /// Its name, or that of a folder on its way, starts with a dot. Such files hold secrets.
     #[error("hidden files and folders are not read")]
     Hidden,
     /// It is a URL, and fetching is off.
-    #[error("allow fetching with --fetch")]
+    #[error("allow fetching with the `fetch` option")]
     Remote,
     /// It is missing, unreadable or malformed.
     #[error("{0}")]
@@ -63,7 +63,9 @@ impl Files for Alone {
     fn read(&self, address: &str) -> Result<Vec<u8>, Unread> {
         Err(match is_url(address) {
             true => Unread::Remote,
-            false => Unread::Failed("the spec has no folder; name one with --root".into()),
+            false => {
+                Unread::Failed("the spec has no folder; name one with the `root` option".into())
+            }
         })
     }
 }

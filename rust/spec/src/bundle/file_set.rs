@@ -1,35 +1,11 @@
-//! The files of one spec, each read once, and the places in them that references name.
+//! The files of one spec, each loaded once, for bundling.
 
 use foldhash::{HashMap, HashSet};
-use percent_encoding::percent_decode_str;
 
 use crate::files::{self, Files, MAX_FILES, Unread};
 use crate::json::{Json, Object, Text};
-use crate::refs::MAX_INDIRECTIONS;
-use crate::walk::Path;
-use crate::{Error, Note, pointer, read};
-
-/// A value, and where it stands.
-#[derive(Clone)]
-pub(super) struct Place {
-    /// The spec's own file has the number 0.
-    pub file: usize,
-    pub pointer: String,
-    pub value: Json,
-}
-
-impl Place {
-    pub fn key(&self) -> (usize, String) {
-        (self.file, self.pointer.clone())
-    }
-
-    pub fn child(&self, step: &str) -> Option<Place> {
-        let value = pointer::child(&self.value, step)?.clone();
-        let mut pointer = self.pointer.clone();
-        pointer::push(&mut pointer, step);
-        Some(Place { file: self.file, pointer, value })
-    }
-}
+use crate::refs::{self, Declarations, Documents, Place, Unresolved};
+use crate::{Error, Note, read};
 
 struct File {
     address: String,
@@ -62,13 +38,12 @@ impl<'a> FileSet<'a> {
         &self.files[file].address
     }
 
-    pub fn top(&self, file: usize) -> Place {
-        Place { file, pointer: String::new(), value: self.files[file].value.clone() }
-    }
-
     /// The place that `reference` names, when it is written in the file `from`.
     pub fn find(&mut self, from: usize, reference: &str) -> Result<Place, Unread> {
-        self.follow(from, reference, &mut { MAX_INDIRECTIONS })
+        refs::resolve(self, from, reference).map_err(|failure| match failure {
+            Unresolved::File(cause) => cause,
+            Unresolved::Step(step) => Unread::Failed(format!("there is no {step:?} on its way")),
+        })
     }
 
     /// Keeps a note whose pointer leads into `file`.
@@ -84,36 +59,16 @@ impl<'a> FileSet<'a> {
         self.numbers.len() > MAX_FILES
     }
 
-    fn follow(
-        &mut self,
-        from: usize,
-        reference: &str,
-        indirections_left: &mut usize,
-    ) -> Result<Place, Unread> {
-        let reference = reference.trim();
-        let (name, fragment) = reference.split_once('#').unwrap_or((reference, ""));
-        let file = if name.is_empty() { from } else { self.open(from, name)? };
-        let fragment = percent_decode_str(fragment).decode_utf8_lossy();
-        let path = match self.files[file].anchors.get(&*fragment) {
-            Some(anchored) => anchored.clone(),
-            None if fragment.is_empty() || fragment == "/" => String::new(),
-            None => format!("/{}", fragment.strip_prefix('/').unwrap_or(&fragment)),
-        };
-        let mut place = self.top(file);
-        for step in pointer::steps(&path) {
-            place = loop {
-                match (place.child(&step), place.value.get("$ref").and_then(Json::as_str)) {
-                    (Some(child), _) => break child,
-                    (None, Some(onward)) if *indirections_left > 0 => {
-                        *indirections_left -= 1;
-                        place = self.follow(place.file, onward, indirections_left)?;
-                    }
-                    _ => return Err(Unread::Failed(format!("there is no {step:?} on its way"))),
-                }
-            };
-        }
-        Ok(place)
+    fn add(&mut self, address: &str, value: Json) -> usize {
+        let Declarations { ids, anchors } = Declarations::of(&value);
+        self.identifiers.extend(ids);
+        self.files.push(File { address: address.to_owned(), value, anchors });
+        self.files.len() - 1
     }
+}
+
+impl Documents for FileSet<'_> {
+    type Error = Unread;
 
     fn open(&mut self, from: usize, name: &str) -> Result<usize, Unread> {
         let address = files::join(self.address(from), name);
@@ -134,26 +89,11 @@ impl<'a> FileSet<'a> {
         number
     }
 
-    fn add(&mut self, address: &str, value: Json) -> usize {
-        let mut anchors = HashMap::default();
-        declarations(&value, &Path::Pointer(""), &mut |keyword, name, at| match keyword {
-            "$id" => _ = self.identifiers.insert(name.clone()),
-            _ => _ = anchors.entry(name.clone()).or_insert_with(|| at.pointer()),
-        });
-        self.files.push(File { address: address.to_owned(), value, anchors });
-        self.files.len() - 1
+    fn whole(&self, file: usize) -> Place {
+        Place { file, pointer: Text::new(), value: self.files[file].value.clone() }
     }
-}
 
-/// Reports every `$id` and anchor. What kind of thing a file holds is not known yet, so all count.
-fn declarations(value: &Json, at: &Path, found: &mut impl FnMut(&str, &Text, &Path)) {
-    for (index, item) in value.as_array().unwrap_or_default().iter().enumerate() {
-        declarations(item, &Path::Index(at, index), found);
-    }
-    for (key, member) in value.as_object().into_iter().flatten() {
-        match (&**key, member) {
-            ("$id" | "$anchor" | "$dynamicAnchor", Json::String(name)) => found(key, name, at),
-            _ => declarations(member, &Path::Key(at, key), found),
-        }
+    fn anchor(&self, file: usize, name: &str) -> Option<String> {
+        self.files[file].anchors.get(name).cloned()
     }
 }

@@ -13,9 +13,10 @@ use foldhash::HashMap;
 use crate::files::{Files, Unread};
 use crate::grammar::{Holds, Kind};
 use crate::json::{Json, MAX_DEPTH, Object, Size, Text};
+use crate::refs::Place;
 use crate::walk::Path;
 use crate::{Code, Error, Note, Version, object};
-use file_set::{FileSet, Place};
+use file_set::FileSet;
 use placement::Placement;
 
 pub(crate) use origins::Origins;
@@ -114,7 +115,7 @@ struct Bundler<'a> {
     file_set: FileSet<'a>,
     placement: Placement,
     /// The places that are being inlined, outermost first.
-    inside: Vec<(usize, String)>,
+    inside: Vec<(usize, Text)>,
     unread: HashMap<String, Unread>,
     inlined: usize,
     depth: usize,

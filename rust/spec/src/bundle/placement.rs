@@ -3,9 +3,10 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Origins;
-use super::file_set::{FileSet, Place};
+use super::file_set::FileSet;
 use crate::grammar::Kind;
 use crate::json::{Json, Object, Text};
+use crate::refs::{Documents, Place};
 use crate::{Note, Version, pointer, refs};
 
 /// A temporary root key that holds targets other than schemas until they are inlined.
@@ -21,7 +22,7 @@ pub(super) struct Placement {
     /// The steps from the root to the named schemas.
     schemas: &'static [&'static str],
     list: Vec<Slot>,
-    numbers: HashMap<(bool, usize, String), usize>,
+    numbers: HashMap<(bool, usize, Text), usize>,
     names: HashSet<Text>,
     clashes: HashMap<String, usize>,
     filled: usize,
@@ -33,7 +34,7 @@ impl Placement {
         let (list, numbers, names, clashes) = Default::default();
         let mut placement =
             Self { schemas: version.schemas(), list, numbers, names, clashes, filled: 0 };
-        let mut holders = vec![file_set.top(0)];
+        let mut holders = vec![file_set.whole(0)];
         for step in placement.schemas {
             let children: Vec<_> = holders.drain(..).filter_map(|it| it.child(step)).collect();
             for holder in children {
@@ -46,7 +47,7 @@ impl Placement {
                         let detail = cause.explain(written);
                         file_set.note(
                             holder.file,
-                            Note::new(cause.code(), holder.pointer.clone(), &detail),
+                            Note::new(cause.code(), holder.pointer.to_string(), &detail),
                         );
                     }
                     _ => {}
@@ -86,7 +87,7 @@ impl Placement {
     /// The reference by which the bundled document will know `place`.
     pub fn reference(&mut self, kind: Kind, place: Place, file_set: &FileSet) -> Text {
         let pointer = match self.numbers.get(&key(kind, &place)) {
-            _ if place.file == 0 => place.pointer,
+            _ if place.file == 0 => place.pointer.to_string(),
             Some(&number) => self.pointer(number),
             None => {
                 let address = file_set.address(place.file);
@@ -150,7 +151,7 @@ impl Placement {
     }
 }
 
-fn key(kind: Kind, place: &Place) -> (bool, usize, String) {
+fn key(kind: Kind, place: &Place) -> (bool, usize, Text) {
     (kind == Kind::Schema, place.file, place.pointer.clone())
 }
 

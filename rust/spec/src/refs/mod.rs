@@ -3,6 +3,7 @@
 mod collect;
 mod locate;
 mod names;
+mod resolve;
 mod scopes;
 
 use foldhash::HashMap;
@@ -13,8 +14,11 @@ use crate::walk::{self, Path};
 use crate::{Code, Note, SCHEMA_PREFIX, Version, pointer};
 
 use collect::RefCollector;
-pub(crate) use locate::{MAX_INDIRECTIONS, follow, is_bare_name};
+pub(crate) use locate::is_bare_name;
 pub(crate) use names::{first_free, is_legal_name, legal_name};
+pub(crate) use resolve::{
+    Declarations, Documents, Place, ROOT, Unresolved, lacks_slash, resolve, split,
+};
 pub(crate) use scopes::flatten;
 
 /// A component schema, or anything else that a reference names.
@@ -92,11 +96,11 @@ impl Targets {
         // A target may lie where the walk does not go, so each new one is scanned for references
         // too.
         let document = Json::from(root.clone());
-        let mut unseen = vec![(Kind::root(version), &document)];
+        let mut unseen = vec![(Kind::root(version), document.clone())];
         while !unseen.is_empty() {
             let mut collector = RefCollector::new(&targets);
             for (kind, value) in unseen.drain(..) {
-                walk::node(&mut collector, kind, value, &Path::Pointer(""));
+                walk::node(&mut collector, kind, &value, &Path::Pointer(""));
             }
             let (references, scoped) = collector.finish();
             targets.scoped |= scoped;
@@ -106,8 +110,8 @@ impl Targets {
                     continue;
                 };
                 let number = targets.find(kind, &format!("#{pointer}")).unwrap_or_else(|| {
-                    unseen.push((kind, value));
-                    targets.add(kind, pointer, value)
+                    unseen.push((kind, value.clone()));
+                    targets.add(kind, pointer, &value)
                 });
                 targets.spellings[kind as usize].insert(reference, number);
             }

@@ -7,6 +7,7 @@ use fluent_uri::{Iri, IriRef};
 use foldhash::HashMap;
 
 use super::locate::locate;
+use super::resolve::{is_anchor, split};
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
 use crate::walk::{self, Edit, Path, Visitor};
@@ -177,12 +178,4 @@ impl Visitor for Flattener<'_> {
         self.declared.extend(fork.declared);
         self.notes.extend(fork.notes);
     }
-}
-
-fn split(reference: &str) -> (&str, &str) {
-    reference.split_once('#').unwrap_or((reference, ""))
-}
-
-fn is_anchor(fragment: &str) -> bool {
-    !fragment.is_empty() && !fragment.starts_with('/')
 }

@@ -25,7 +25,8 @@ use crate::grammar::{Kind, Shape};
 use crate::walk::Path;
 use crate::{Error, read};
 
-use sources::{ROOT, Sources};
+use crate::refs::{Documents, ROOT};
+use sources::Sources;
 
 /// Every problem of the spec in `source` and of the parts of other `files` that it refers to.
 ///

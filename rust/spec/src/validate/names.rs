@@ -3,12 +3,13 @@
 
 use std::collections::BTreeMap;
 
-use super::sources::{BrokenRef, Place, ROOT};
+use super::sources::BrokenRef;
 use super::{Checker, Fault, Problem, wording};
 use crate::Version;
 use crate::files::Unread;
 use crate::grammar::{Kind, Shape};
 use crate::json::{Json, Object, Text};
+use crate::refs::{Place, ROOT};
 use crate::walk::Path;
 
 #[derive(Default)]

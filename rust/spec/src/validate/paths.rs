@@ -2,10 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::sources::Place;
 use super::{Checker, Fault, Problem, syntax_rules, wording};
 use crate::grammar::{Holds, Kind};
 use crate::json::{Json, Object, Text};
+use crate::refs::Place;
 use crate::walk::Path;
 
 /// The parameters of an operation or a path item.

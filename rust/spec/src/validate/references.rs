@@ -7,14 +7,15 @@ use std::collections::VecDeque;
 
 use foldhash::HashSet;
 
-use super::sources::{BrokenRef, MAX_HOPS, Place, ROOT};
+use super::sources::{BrokenRef, MAX_HOPS};
 use super::{Checker, Fault, Problem, wording};
 use crate::Version;
 use crate::files::Unread;
 use crate::grammar::{Kind, Shape};
 use crate::json::{Json, Object, Text};
+use crate::refs::{Documents, Place, ROOT};
 use crate::walk::Path;
-use crate::{keyword, pointer};
+use crate::{keyword, pointer, refs};
 
 #[derive(Default)]
 pub(super) struct Targets {
@@ -88,6 +89,16 @@ impl Checker<'_> {
             Ok(target) if self.is_cycle(&target, at) => {
                 let message = format!("{} leads back to itself", wording::quote(reference));
                 Some(Problem::new(Fault::RefCycle, message))
+            }
+            Ok(target) if refs::lacks_slash(reference, &target) => {
+                _ = self.accept(target, shape);
+                let found = wording::quote(reference);
+                let message = format!("the JSON Pointer in {found} must start with \"/\"");
+                let problem = Problem::new(Fault::InvalidValue, message);
+                let meant = reference.replacen('#', "#/", 1);
+                Some(
+                    problem.expecting("a JSON Pointer or an anchor", found).suggesting(Some(meant)),
+                )
             }
             Ok(target) => self.accept(target, shape).err().map(|found| {
                 let expected = shape.kind().map_or("", Kind::noun);

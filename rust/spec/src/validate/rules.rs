@@ -2,13 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use super::sources::Place;
 use super::structure::missing;
 use super::{Checker, Fault, Problem, syntax_rules, wording};
 use crate::Version::{self, V2_0, V3_0, V3_1, V3_2};
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
 use crate::keyword::Types;
+use crate::refs::Place;
 use crate::walk::Path;
 
 type Names = &'static [&'static str];

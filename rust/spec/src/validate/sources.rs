@@ -2,6 +2,7 @@
 //! keeps its own file and line.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use foldhash::{HashMap, HashSet};
 
@@ -9,11 +10,9 @@ use super::{Fault, Problem, position};
 use crate::files::{self, Files, Unread};
 use crate::json::{Json, Text};
 use crate::read::{self, Parsed, Syntax};
+use crate::refs::{Declarations, Documents, Place, ROOT, Unresolved};
 use crate::walk::Path;
 use crate::{pointer, refs};
-
-/// The number of the spec's own file.
-pub(super) const ROOT: usize = 0;
 
 /// How many references in a row are followed.
 pub(super) const MAX_HOPS: usize = 32;
@@ -22,26 +21,6 @@ pub(super) const MAX_HOPS: usize = 32;
 const MAX_LISTED: usize = 50_000;
 /// How long their pointers may be together, for each severity.
 const POINTER_BYTES: usize = 32 << 20;
-
-/// A value and where it stands.
-#[derive(Clone)]
-pub(super) struct Place {
-    pub file: usize,
-    pub pointer: Text,
-    pub value: Json,
-}
-
-impl Place {
-    pub fn child(&self, step: &str) -> Option<Self> {
-        let value = pointer::child(&self.value, step)?.clone();
-        let pointer = Path::Key(&self.path(), step).pointer().into();
-        Some(Self { file: self.file, pointer, value })
-    }
-
-    pub fn path(&self) -> Path<'_> {
-        Path::Pointer(&self.pointer)
-    }
-}
 
 /// Why a reference has no target.
 #[derive(Clone)]
@@ -59,6 +38,7 @@ struct File<'a> {
     text: Cow<'a, str>,
     syntax: Syntax,
     value: Json,
+    declarations: OnceCell<Declarations>,
     problems: Vec<Problem>,
 }
 
@@ -83,10 +63,6 @@ impl<'a> Sources<'a> {
         let files = vec![File::new(reader.address(), text, parsed)];
         let (targets, flattened, unparsable, listed, unlisted) = Default::default();
         Self { reader, files, numbers, targets, flattened, unparsable, listed, unlisted }
-    }
-
-    pub fn whole(&self, file: usize) -> Place {
-        Place { file, pointer: Text::new(), value: self.files[file].value.clone() }
     }
 
     pub fn report(&mut self, file: usize, at: &Path, problem: Problem) {
@@ -117,16 +93,19 @@ impl<'a> Sources<'a> {
         if let Some(target) = self.targets.get(&key) {
             return Ok(target.clone());
         }
-        let (address, fragment) = reference.split_once('#').unwrap_or((reference, ""));
-        let local = address.is_empty().then(|| self.find(file, fragment)).flatten();
-        let target = match local {
-            Some(target) if !fragment.is_empty() => target,
+        let (address, fragment) = refs::split(reference.trim());
+        let is_local_pointer = address.is_empty() && fragment.starts_with('/');
+        let target = match is_local_pointer.then(|| refs::resolve(self, file, reference)) {
+            Some(Ok(target)) => target,
             _ => {
                 if let Some(scoped) = self.find_scoped(file, at) {
                     return Ok(scoped);
                 }
-                let file = if address.is_empty() { file } else { self.open(file, address)? };
-                self.find(file, fragment).ok_or(BrokenRef::Dangling(file))?
+                let named = if address.is_empty() { file } else { self.open(file, address)? };
+                refs::resolve(self, file, reference).map_err(|failure| match failure {
+                    Unresolved::File(cause) => cause,
+                    Unresolved::Step(_) => BrokenRef::Dangling(named),
+                })?
             }
         };
         self.targets.insert(key, target.clone());
@@ -165,18 +144,6 @@ impl<'a> Sources<'a> {
         all
     }
 
-    fn find(&self, file: usize, fragment: &str) -> Option<Place> {
-        let root = &self.files[file].value;
-        let (pointer, value) = match fragment {
-            "" => (String::new(), root),
-            "/" if file != ROOT => (String::new(), root),
-            _ if fragment.starts_with('/') => refs::follow(root, &format!("#{fragment}"))?,
-            _ if file != ROOT => anchored(root, fragment, &Path::Pointer(""))?,
-            _ => return None,
-        };
-        Some(Place { file, pointer: pointer.into(), value: value.clone() })
-    }
-
     /// The target of the `$ref` at `at`, if identifiers or anchors give it one in the root.
     fn find_scoped(&mut self, file: usize, at: &Path) -> Option<Place> {
         let root = self.files[ROOT].value.as_object().filter(|_| file == ROOT)?;
@@ -190,17 +157,7 @@ impl<'a> Sources<'a> {
         flattened.as_object()?;
         let here = Some(at.pointer()).filter(|here| !guessed.contains(here))?;
         let plain = pointer::get(flattened, &here)?.get("$ref")?.as_str()?.to_owned();
-        self.find(ROOT, plain.strip_prefix('#')?)
-    }
-
-    fn open(&mut self, from: usize, written: &str) -> Result<usize, BrokenRef> {
-        let address = files::join(&self.files[from].address, written);
-        if let Some(known) = self.numbers.get(&address) {
-            return known.clone();
-        }
-        let opened = self.read(&address);
-        self.numbers.insert(address, opened.clone());
-        opened
+        plain.starts_with('#').then(|| refs::resolve(self, ROOT, &plain).ok())?
     }
 
     fn read(&mut self, address: &str) -> Result<usize, BrokenRef> {
@@ -222,6 +179,29 @@ impl<'a> Sources<'a> {
     }
 }
 
+impl Documents for Sources<'_> {
+    type Error = BrokenRef;
+
+    fn open(&mut self, from: usize, written: &str) -> Result<usize, BrokenRef> {
+        let address = files::join(&self.files[from].address, written);
+        if let Some(known) = self.numbers.get(&address) {
+            return known.clone();
+        }
+        let opened = self.read(&address);
+        self.numbers.insert(address, opened.clone());
+        opened
+    }
+
+    fn whole(&self, file: usize) -> Place {
+        Place { file, pointer: Text::new(), value: self.files[file].value.clone() }
+    }
+
+    fn anchor(&self, file: usize, name: &str) -> Option<String> {
+        let File { value, declarations, .. } = &self.files[file];
+        declarations.get_or_init(|| Declarations::of(value)).anchors.get(name).cloned()
+    }
+}
+
 impl<'a> File<'a> {
     fn new(address: &str, text: Cow<'a, str>, parsed: Parsed) -> Self {
         let repeat = |pointer| {
@@ -229,21 +209,13 @@ impl<'a> File<'a> {
             Problem { pointer, ..Problem::new(Fault::DuplicateKey, message) }
         };
         let problems = parsed.repeated.into_iter().map(repeat).collect();
-        Self { address: address.into(), text, syntax: parsed.syntax, value: parsed.value, problems }
-    }
-}
-
-fn anchored<'a>(value: &'a Json, name: &str, at: &Path) -> Option<(String, &'a Json)> {
-    match value {
-        Json::Object(object) => {
-            if ["$anchor", "$dynamicAnchor"].iter().any(|key| object.string(key) == Some(name)) {
-                return Some((at.pointer(), value));
-            }
-            object.iter().find_map(|(key, member)| anchored(member, name, &Path::Key(at, key)))
+        Self {
+            address: address.into(),
+            text,
+            syntax: parsed.syntax,
+            value: parsed.value,
+            declarations: OnceCell::new(),
+            problems,
         }
-        Json::Array(items) => {
-            (0..items.len()).find_map(|i| anchored(&items[i], name, &Path::Index(at, i)))
-        }
-        _ => None,
     }
 }
