@@ -4,7 +4,6 @@ import os
 import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
-from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -23,6 +22,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
+from toolvane import _core
 from toolvane.errors import ConfigError
 from toolvane.masking import is_secret_name, secrets_in
 from toolvane.text import decode
@@ -297,8 +297,8 @@ def _explain(error: ErrorDetails) -> str:
     known = {1: [*Config.model_fields], 3: [*ServerConfig.model_fields]}.get(
         len(steps), ["env", *Auth.model_fields]
     )
-    if near := get_close_matches(steps[-1], known, 1):
-        return f"{place}: unknown key; did you mean `{near[0]}`?"
+    if near := _core.nearest(steps[-1], known):
+        return f"{place}: unknown key; did you mean `{near}`?"
     if len(steps) == 3 and isinstance(error["input"], dict):
         quoted = f'[servers."{steps[1]}.{steps[2]}"]'
         return f"{place}: unknown key; an id with a dot needs quotes, as in {quoted}"

@@ -36,6 +36,6 @@ fn application(
 /// Suggests one of `known` in place of `given`, which a model may have filled with anything.
 #[pyfunction]
 fn nearest(given: &Bound<'_, PyString>, known: Vec<String>) -> Option<String> {
-    toolvane_tools::nearest(&given.to_string_lossy(), known.iter().map(String::as_str))
+    toolvane_spec::suggest::nearest(&given.to_string_lossy(), known.iter().map(String::as_str))
         .map(str::to_owned)
 }

@@ -15,6 +15,7 @@ mod notes;
 mod operations;
 pub mod read;
 mod refs;
+pub mod suggest;
 #[cfg(test)]
 mod test_table;
 mod to_extensions;

@@ -23,7 +23,7 @@ mod tool;
 
 pub use api::{About, Api, Skipped};
 pub use card::{Card, Entry, Hints, ToolKind};
-pub use check::{ARGUMENT_DEPTH, Dropped, nearest};
+pub use check::{ARGUMENT_DEPTH, Dropped};
 pub use dialect::{Dialect, Parameter, Toolset};
 pub use error::Error;
 pub use http::Omitted;

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Literal
 
+from toolvane import _core
 from toolvane.execution.config import Config, ServerConfig
 from toolvane.execution.policy import fixed, untrusted
 from toolvane.execution.sources import Sources
@@ -127,9 +127,8 @@ class ServerPolicy:
 
 
 def hint(name: str, known: Iterable[str]) -> str:
-    known = list(known)
-    near = get_close_matches(name, known, 3) or [each for each in known if name in each][:3]
-    return f"; did you mean {' or '.join(near)}?" if near else ""
+    near = _core.nearest(name, list(known))
+    return f"; did you mean {near}?" if near else ""
 
 
 def _table(server: str) -> str:

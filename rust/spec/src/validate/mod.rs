@@ -11,6 +11,7 @@ mod references;
 mod rules;
 mod sources;
 mod structure;
+mod suggester;
 mod syntax_rules;
 #[cfg(test)]
 mod tests;
@@ -42,7 +43,7 @@ pub fn validate(source: &[u8], files: &dyn Files) -> Result<Vec<Problem>, Error>
         in_foreign_schema: false,
         targets: references::Targets::default(),
         names: names::Names::default(),
-        suggester: syntax_rules::Suggester::new(),
+        suggester: suggester::Suggester::new(),
     };
     checker.collect_names();
     let mut next = Some((checker.sources.whole(ROOT), Shape::One(Kind::root(version))));
@@ -83,7 +84,7 @@ struct Checker<'a> {
     in_foreign_schema: bool,
     targets: references::Targets,
     names: names::Names,
-    suggester: syntax_rules::Suggester,
+    suggester: suggester::Suggester,
 }
 
 impl Checker<'_> {

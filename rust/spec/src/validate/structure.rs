@@ -168,11 +168,15 @@ impl Checker<'_> {
         let others = [Version::V3_0, Version::V3_1, Version::V3_2, Version::V2_0];
         let elsewhere = others.into_iter().find(|&other| kind.has(key, other));
         let names = kind.names().iter().copied().filter(|name| kind.has(name, self.version));
-        let nearest = elsewhere.map_or_else(|| self.suggester.nearest(key, names), |_| None);
-
         let is_open = match kind {
             Kind::Schema => self.version >= Version::V3_1,
             _ => kind == Kind::Discriminator && self.version == Version::V3_0,
+        };
+        let nearest = match elsewhere {
+            Some(_) => None,
+            // Any key is valid here, so only a clear typo is worth a warning.
+            None if is_open => crate::suggest::typo_of(key, names),
+            None => self.suggester.nearest(key, names),
         };
         if is_open && nearest.is_none() && elsewhere.is_none() {
             return;

@@ -1,9 +1,7 @@
 //! Checks and repairs strings that have a syntax, such as hosts, paths and status codes.
 
-use std::cell::Cell;
-
-use crate::Version;
 use crate::grammar::{METHODS, Syntax};
+use crate::{Version, suggest};
 
 pub(super) fn conforms(text: &str, syntax: Syntax, version: Version) -> bool {
     let made_of = |extra: &str| {
@@ -49,9 +47,7 @@ pub(super) fn repair(text: &str, syntax: Syntax, version: Version) -> Option<Str
         Syntax::Version => format!("{text}.0"),
         Syntax::Host => text.rsplit("://").next()?.split('/').next()?.into(),
         Syntax::Path if !text.contains("://") => format!("/{text}"),
-        Syntax::Status if strsim::osa_distance(&text.to_lowercase(), "default") <= 2 => {
-            "default".into()
-        }
+        Syntax::Status if suggest::distance(text, "default").is_some() => "default".into(),
         Syntax::Status => text.trim().to_uppercase(),
         Syntax::PathParameter => text.replace(['{', '}'], ""),
         _ => return None,
@@ -62,39 +58,4 @@ pub(super) fn repair(text: &str, syntax: Syntax, version: Version) -> Option<Str
 /// The names between braces in a path or a server's URL.
 pub(super) fn variables(template: &str) -> impl Iterator<Item = &str> {
     template.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0))
-}
-
-/// Finds near names until its budget is spent, so thousands of faults among thousands of names do
-/// not take quadratic time.
-pub(super) struct Suggester {
-    /// In pairs of characters compared.
-    budget: Cell<usize>,
-}
-
-impl Suggester {
-    pub fn new() -> Self {
-        Self { budget: Cell::new(100_000_000) }
-    }
-
-    /// The candidate that needs the fewest edits, if they touch at most a third of `name`.
-    pub fn nearest<'a>(
-        &self,
-        name: &str,
-        candidates: impl IntoIterator<Item = &'a str>,
-    ) -> Option<&'a str> {
-        let name = name.to_lowercase();
-        let (mut best, mut limit) = (None, (name.len() / 3).clamp(1, 4) + 1);
-        for candidate in candidates {
-            let is_close = candidate.len().abs_diff(name.len()) < limit;
-            let cost = if is_close { candidate.len() * name.len() } else { 0 };
-            self.budget.set(self.budget.get().checked_sub(cost + 1)?);
-            if is_close {
-                let edits = strsim::osa_distance(&name, &candidate.to_lowercase());
-                if edits < limit {
-                    (best, limit) = (Some(candidate), edits);
-                }
-            }
-        }
-        best
-    }
 }

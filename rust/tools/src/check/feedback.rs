@@ -1,11 +1,10 @@
 //! Turns findings into messages for a model.
 
 use toolvane_spec::json::{Json, Object, Text};
-use toolvane_spec::pointer;
+use toolvane_spec::{pointer, suggest};
 
 use super::finding::{Choices, Fault, Finding};
 use super::shape::{Shape, Shapes};
-use super::spelling;
 use super::wording::{self, quoted, shown};
 use crate::Problem;
 
@@ -130,7 +129,7 @@ impl Writer<'_, '_> {
         let omitted = checker.omitted.iter().flatten().find(|omitted| {
             group.is_some_and(|it| it == omitted.group) && omitted.name.eq_ignore_ascii_case(&name)
         });
-        let meant = meant.map(Text::as_str).or_else(|| spelling::nearest(&name, shape.names()));
+        let meant = meant.map(Text::as_str).or_else(|| suggest::nearest(&name, shape.names()));
         if let Some(omitted) = omitted {
             problem.message = format!("leave out {}, which is {}", quoted(&name), omitted.reason);
         } else if shape.is_left_out(&name) {
@@ -162,7 +161,7 @@ fn type_or_enum(choices: &Choices, value: &Json, at: &str) -> Problem {
     let code = if choices.values.is_empty() { "wrong-type" } else { "wrong-value" };
     let expected = Some(describe_choices(choices)).filter(|words| !words.is_empty());
     let names = choices.values.iter().filter_map(Json::as_str);
-    let meant = value.as_str().and_then(|given| spelling::nearest(given, names));
+    let meant = value.as_str().and_then(|given| suggest::nearest(given, names));
     Problem::mismatch(code, at, expected.unwrap_or("nothing here".into()), shown(value))
         .suggesting(meant)
 }

@@ -10,7 +10,6 @@ mod feedback;
 mod finding;
 mod repair;
 mod shape;
-mod spelling;
 mod unions;
 mod wording;
 
@@ -23,7 +22,6 @@ use compile::{Compiled, Names};
 pub use dropped::Dropped;
 use finding::{Fault, Finding};
 use shape::Shapes;
-pub use spelling::nearest;
 
 /// The deepest nesting of arrays and objects in arguments, which are walked by recursion.
 pub const ARGUMENT_DEPTH: usize = 128;

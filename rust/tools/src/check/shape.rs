@@ -6,10 +6,11 @@
 use foldhash::HashMap;
 use toolvane_spec::json::{Json, Object, Text};
 use toolvane_spec::pointer;
+use toolvane_spec::suggest;
 
 use super::compile::Names;
 use super::finding::{Choices, Fault, Finding};
-use super::{Checker, compile, spelling};
+use super::{Checker, compile};
 use crate::Error;
 use crate::schema::{LEFT_OUT, local_target, target, union};
 
@@ -218,7 +219,7 @@ impl<'a> Shapes<'a> {
 
     fn near_miss<'s>(&mut self, name: &str, shape: &'s Shape) -> Option<&'s str> {
         let left = self.comparisons_left;
-        spelling::near_miss(name, shape.names().take(left).inspect(|_| self.comparisons_left -= 1))
+        suggest::typo_of(name, shape.names().take(left).inspect(|_| self.comparisons_left -= 1))
     }
 
     fn with_subtypes(&mut self, shape: &Shape) -> Shape {

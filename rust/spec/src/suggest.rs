@@ -1,28 +1,46 @@
-//! Which name was meant.
+//! "Did you mean": the one rule by which specs, arguments, ids and configs get suggestions.
 
 use strsim::{hamming, osa_distance};
 
 /// Longer texts are not names, and would be slow to compare.
 const MAX_LENGTH: usize = 256;
 
-/// The listed name that `given` is so close to that it must be a slip rather than another name.
-pub(super) fn near_miss<'a>(given: &str, listed: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let given = letters(given)?;
-    let typos = listed.filter_map(|name| Some((typo_distance(&given, &letters(name)?)?, name)));
-    typos.min_by_key(|(edits, _)| *edits).map(|(_, name)| name)
+/// The name to suggest in place of one that is certainly wrong, if any resembles it.
+pub fn nearest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    closest(given, known.into_iter().filter(|name| *name != given), similar_distance)
 }
 
-/// The name to suggest in place of one that is certainly wrong, if any resembles it.
-pub fn nearest<'a>(given: &str, listed: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let plain = letters(given)?;
-    let alike = listed.into_iter().filter(|name| *name != given).filter_map(|name| {
-        let other = letters(name)?;
-        let (short, long) = (plain.len().min(other.len()), plain.len().max(other.len()));
-        let edits = osa_distance(&plain, &other);
-        let is_part = short >= 3 && (plain.contains(&other) || other.contains(&plain));
-        (is_part || edits <= (long + 1) / 3).then_some((edits, name))
-    });
-    alike.min_by_key(|(edits, _)| *edits).map(|(_, name)| name)
+/// The edit distance between two names, if one is worth suggesting for the other: a third of it
+/// differs at most, or one contains the other. Case and separators do not count.
+pub fn distance(given: &str, known: &str) -> Option<usize> {
+    similar_distance(&letters(given)?, &letters(known)?)
+}
+
+/// The known name that `given` is so close to that it must be a typo, rather than another name.
+///
+/// This is stricter than [`nearest`], because it decides whether `given` is wrong at all.
+pub fn typo_of<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    closest(given, known.into_iter(), typo_distance)
+}
+
+fn closest<'a>(
+    given: &str,
+    known: impl Iterator<Item = &'a str>,
+    distance: fn(&str, &str) -> Option<usize>,
+) -> Option<&'a str> {
+    let given = letters(given)?;
+    let close = known.filter_map(|name| Some((distance(&given, &letters(name)?)?, name)));
+    close.min_by_key(|(edits, _)| *edits).map(|(_, name)| name)
+}
+
+fn similar_distance(a: &str, b: &str) -> Option<usize> {
+    let [a_length, b_length] = [a, b].map(|name| name.chars().count());
+    let difference = a_length.abs_diff(b_length);
+    if a.len().min(b.len()) >= 3 && (a.contains(b) || b.contains(a)) {
+        return Some(difference);
+    }
+    let limit = (a_length.max(b_length) + 1) / 3;
+    (difference <= limit).then(|| osa_distance(a, b)).filter(|edits| *edits <= limit)
 }
 
 /// `name` without case or separators, so that `petId`, `pet_id` and `Pet-ID` are one.
@@ -31,7 +49,7 @@ fn letters(name: &str) -> Option<String> {
     (name.len() <= MAX_LENGTH).then(|| kept().collect())
 }
 
-/// The edits between two names, if they are few enough for a slip.
+/// The edits between two names, if they are few enough for a typo.
 fn typo_distance(a: &str, b: &str) -> Option<usize> {
     if a == b {
         return Some(0);
@@ -59,7 +77,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_slip_is_told_from_another_name() {
+    fn a_typo_is_told_from_another_name() {
         #[rustfmt::skip]
         let cases = [
             ("pet_id", "petId", true), ("nmae", "name", true), ("nme", "name", true),
@@ -70,7 +88,7 @@ mod tests {
             ("customer_id", "customer", false), ("nickname", "name", false),
         ];
         for (given, listed, expected) in cases {
-            assert_eq!(near_miss(given, [listed].into_iter()).is_some(), expected, "{given}");
+            assert_eq!(typo_of(given, [listed]).is_some(), expected, "{given}");
         }
     }
 
@@ -80,5 +98,7 @@ mod tests {
         assert_eq!(nearest("lmt", listed), Some("limit"));
         assert_eq!(nearest("page", listed), Some("per_page"));
         assert_eq!(nearest("zebra", listed), None);
+        assert_eq!(nearest("删除员工", ["查询订单", "删除员"]), Some("删除员"));
+        assert_eq!(nearest("猫", ["狗"]), None);
     }
 }
