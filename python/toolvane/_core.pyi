@@ -90,6 +90,13 @@ def request(
 def access(tool: Tool) -> dict[str, Any]: ...
 
 @final
+class Wildcard:
+    def __new__(cls, text: str) -> Self: ...
+    @property
+    def prefix(self) -> str: ...
+    def matches(self, text: str) -> bool: ...
+
+@final
 class Toolset:
     def __new__(
         cls,

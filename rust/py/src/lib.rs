@@ -25,6 +25,7 @@ mod threads;
 mod tool;
 mod toolset;
 mod validate;
+mod wildcard;
 
 #[global_allocator]
 static ALLOCATOR: allocator::Prefetching = allocator::Prefetching;
@@ -41,6 +42,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     tool::register(module)?;
     request::register(module)?;
     toolset::register(module)?;
+    wildcard::register(module)?;
     application::register(module)?;
     catalog::register(module)?;
     build::register(module)?;

@@ -20,6 +20,7 @@ mod schema;
 mod search_text;
 mod secrets;
 mod tool;
+mod wildcard;
 
 pub use api::{About, Api, Skipped};
 pub use card::{Card, Entry, Hints, ToolKind};
@@ -33,3 +34,4 @@ pub use request::{Request, RequestOptions};
 pub use schema::{Memo, Path, Schemas};
 pub use search_text::Field;
 pub use tool::Tool;
+pub use wildcard::Wildcard;

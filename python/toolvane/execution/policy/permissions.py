@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Literal
 
@@ -136,7 +135,7 @@ def _table(server: str) -> str:
 
 
 def _has_wildcard(pattern: str) -> bool:
-    return "*" in pattern or "?" in pattern or "]" in pattern.partition("[")[2]
+    return _core.Wildcard(pattern).prefix != pattern
 
 
 def _denies(pattern: str, tool: Tool) -> bool:
@@ -149,11 +148,11 @@ def _rank(pattern: str, tool: Tool, *, any_case: bool = False) -> int | None:
     A pattern with a `/` may have the server's id in front.
     """
     fold = str.lower if any_case else str
-    pattern = fold(pattern)
+    wildcard = _core.Wildcard(fold(pattern))
     names = [tool.name, internals.operation_id(tool), *internals.unhashed_names(tool)]
     for rank, name in enumerate(names):
         if name is not None:
             spellings = [name, f"{tool.server}/{name}"] if "/" in pattern else [name]
-            if any(it == pattern or fnmatchcase(it, pattern) for it in map(fold, spellings)):
+            if any(wildcard.matches(fold(it)) for it in spellings):
                 return rank
     return None

@@ -1,13 +1,12 @@
 """A few chosen tools of a catalog, offered as themselves."""
 
 import logging
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from itertools import islice
 from typing import Any
 
+from toolvane import _core
 from toolvane.errors import LimitError, UsageError
 from toolvane.retrieval import Catalog
 from toolvane.schema import Tool
@@ -79,11 +78,12 @@ class DirectTools:
 
 def _chosen(catalog: Catalog, patterns: Sequence[str]) -> Iterator[Tool]:
     # What comes before a wildcard rules out most servers without reading their tools.
-    starts = [re.split(r"[*?\[]", pattern)[0] for pattern in patterns]
+    wildcards = [_core.Wildcard(pattern) for pattern in patterns]
+    starts = [wildcard.prefix for wildcard in wildcards]
     for server in catalog.servers():
         folder = f"{server.id}/"
-        if any(fnmatchcase(server.id, pattern) for pattern in patterns):
+        if any(wildcard.matches(server.id) for wildcard in wildcards):
             yield from catalog.tools(server.id)
         elif any(folder.startswith(start) or start.startswith(folder) for start in starts):
             tools = catalog.tools(server.id)
-            yield from (t for t in tools if any(fnmatchcase(t.id, p) for p in patterns))
+            yield from (t for t in tools if any(it.matches(t.id) for it in wildcards))

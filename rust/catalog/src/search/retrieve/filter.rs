@@ -1,7 +1,7 @@
 //! Hard limits on which tools a search may find. They apply before scoring, so `k` hits remain.
 
 use serde::Deserialize;
-use wildmatch::WildMatch;
+use toolvane_tools::Wildcard;
 
 use crate::index::postings::Label;
 use crate::reader::snapshot::Row;
@@ -11,7 +11,7 @@ use crate::search::context::view::View;
 /// A tool must meet every condition that is given, and within one, any of its alternatives.
 #[derive(Default, Deserialize)]
 pub struct Filter {
-    /// Patterns of server ids, in which `*` stands for any text and `?` for any character.
+    /// [`Wildcard`] patterns of server ids.
     pub servers: Option<Vec<String>>,
     /// HTTP methods, in any case.
     pub methods: Option<Vec<String>>,
@@ -32,7 +32,7 @@ pub(crate) struct Allowed {
 impl Filter {
     pub(crate) fn apply(&self, view: &View<'_>) -> Allowed {
         let globs: Option<Vec<_>> =
-            self.servers.as_ref().map(|globs| globs.iter().map(|it| WildMatch::new(it)).collect());
+            self.servers.as_ref().map(|globs| globs.iter().map(|it| Wildcard::new(it)).collect());
         let passes = |id| globs.as_ref().is_none_or(|globs| globs.iter().any(|it| it.matches(id)));
         let servers = view.snapshot.servers().map(|server| passes(&server.id)).collect();
 
