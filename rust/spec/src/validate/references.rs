@@ -95,7 +95,7 @@ impl Checker<'_> {
                 let found = wording::quote(reference);
                 let message = format!("the JSON Pointer in {found} must start with \"/\"");
                 let problem = Problem::new(Fault::InvalidValue, message);
-                let meant = reference.replacen('#', "#/", 1);
+                let meant = reference.replacen("#", "#/", 1);
                 Some(
                     problem.expecting("a JSON Pointer or an anchor", found).suggesting(Some(meant)),
                 )
