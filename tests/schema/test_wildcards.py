@@ -13,8 +13,8 @@ def texts(alphabet, longest):
 
 
 def test_every_short_pattern_matches_itself_and_what_fnmatch_does():
-    names = texts("a/[]!-", 2) + ["A", "é", ".a", "a\n", "a/a/a"]
-    for pattern in texts("a/*?[]!-", 4) + ["[a-c]*", "[!a-c]", "[]-a]", "[c-a]", "a/**/a", "[é]"]:
+    names = [*texts("a/[]!-", 2), "A", "é", ".a", "a\n", "a/a/a"]
+    for pattern in [*texts("a/*?[]!-", 4), "[a-c]*", "[!a-c]", "[]-a]", "[c-a]", "a/**/a", "[é]"]:
         wildcard = _core.Wildcard(pattern)
         assert wildcard.matches(pattern)
         expected = [name for name in names if name == pattern or fnmatchcase(name, pattern)]

@@ -69,7 +69,7 @@ class Toolset:
     ) -> tuple[Tool, dict[str, Any]]:
         """The tool that a model called, and its arguments in the tool's own form.
 
-        Every rewrite is undone, unambiguous mistakes are repaired, and the result is checked against
+        Every rewrite is undone, clear mistakes are repaired, and the result is checked against
         the full schema. Hidden arguments are still missing: `merge` adds them.
 
         Raises:
