@@ -66,20 +66,20 @@ impl Site {
     }
 
     /// Moves every field of `object` that the version `to` lacks into an extension.
-    fn to_extensions(&mut self, kind: Kind, object: &mut Object, to: Version, at: &Path) {
+    fn move_to_extensions(&mut self, kind: Kind, object: &mut Object, to: Version, at: &Path) {
         ToExtensions { to, ..TO_EXTENSIONS }
             .run(kind, object, at, &mut |field, at| self.note(Code::FieldParked, at, field));
     }
 
     /// Moves one field into an extension, if it is there.
-    fn to_extension(&mut self, object: &mut Object, field: &str, code: Code, at: &Path) {
+    fn move_to_extension(&mut self, object: &mut Object, field: &str, code: Code, at: &Path) {
         if TO_EXTENSIONS.field(object, field) {
             self.note(code, at, field);
         }
     }
 
     /// Moves a field that holds operations into an extension from which `convert` restores it.
-    fn to_reversible_extension(
+    fn move_to_reversible_extension(
         &mut self,
         object: &mut Object,
         field: &str,
@@ -117,15 +117,15 @@ impl Visitor for Downgrader<'_> {
                 _ = object.insert("required", true)
             }
             Kind::SecurityScheme => mutual_tls::placeholder(&mut object, site, at),
-            Kind::Components => site.to_extensions(kind, &mut object, Version::V3_0, at),
+            Kind::Components => site.move_to_extensions(kind, &mut object, Version::V3_0, at),
             Kind::Document => {
                 object.insert("openapi", "3.0.3");
-                site.to_reversible_extension(&mut object, "webhooks", WEBHOOKS, at);
+                site.move_to_reversible_extension(&mut object, "webhooks", WEBHOOKS, at);
                 if !object.contains("paths") {
                     object.insert("paths", Object::new());
                 }
                 // Swagger's root is another kind of object, but it too lacks what 3.0's lacks.
-                site.to_extensions(kind, &mut object, Version::V3_0, at);
+                site.move_to_extensions(kind, &mut object, Version::V3_0, at);
             }
             _ => {}
         }

@@ -14,7 +14,7 @@ pub(super) const DEFINITIONS: &str = "#/definitions/";
 pub(super) fn nothing(site: &mut Site, at: &Path) -> Object {
     let mut schema = object! { "not" => Object::new() };
     if site.version == Version::V2_0 {
-        site.to_extension(&mut schema, "not", Code::SchemaLoosened, at);
+        site.move_to_extension(&mut schema, "not", Code::SchemaLoosened, at);
     }
     schema
 }
@@ -34,7 +34,7 @@ pub(super) fn rewrite(
     containers(schema, source);
     if site.version == Version::V3_0 {
         if source.get("not").is_some_and(|it| loosened.contains(it)) {
-            site.to_extension(schema, "not", Code::SchemaLoosened, at);
+            site.move_to_extension(schema, "not", Code::SchemaLoosened, at);
         }
         if null.is_none() && source.items("oneOf").iter().any(|it| loosened.contains(it)) {
             let branches = schema.remove("oneOf").unwrap_or_default();
@@ -53,7 +53,7 @@ pub(super) fn rewrite(
         if !Kind::Schema.has(key, site.version) {
             let is_loss = loses(source, key)
                 || Kind::Schema.has(key, Version::V3_0) && !keyword::is_annotation(key);
-            site.to_extension(
+            site.move_to_extension(
                 schema,
                 key,
                 if is_loss { Code::SchemaLoosened } else { Code::FieldParked },
@@ -173,7 +173,7 @@ fn discriminator(schema: &mut Object, site: &mut Site, at: &Path) {
     let (name, is_all) = (discriminator.get("propertyName").cloned(), discriminator.len() == 1);
     let name = name.filter(|name| schema.items("required").contains(name));
     if !(is_all && name.is_some()) {
-        site.to_extension(schema, "discriminator", Code::FieldParked, at);
+        site.move_to_extension(schema, "discriminator", Code::FieldParked, at);
     }
     schema.extend(name.map(|name| ("discriminator".into(), name)));
 }

@@ -103,7 +103,7 @@ impl Reshaper<'_> {
         for class in 1..=5 {
             let (range, code) = (format!("{class}XX"), format!("{class}00"));
             if responses.contains(&code) {
-                self.site.to_extension(responses, &range, Code::FieldParked, at);
+                self.site.move_to_extension(responses, &range, Code::FieldParked, at);
             } else if responses.contains(&range) {
                 responses.rename(&range, &code);
                 self.site.note(Code::Approximated, at, &format!("{code} stands for {range}"));
@@ -151,7 +151,7 @@ impl Reshaper<'_> {
                 self.simple(Kind::Header, it, at)
             });
         }
-        self.to_extensions(Kind::Response, response, at);
+        self.move_to_extensions(Kind::Response, response, at);
         content
     }
 }

@@ -87,8 +87,8 @@ impl Reshaper<'_> {
         self.inlined > INLINED_MEGABYTES << 20
     }
 
-    fn to_extensions(&mut self, kind: Kind, object: &mut Object, at: &Path) {
-        self.site.to_extensions(kind, object, Version::V2_0, at);
+    fn move_to_extensions(&mut self, kind: Kind, object: &mut Object, at: &Path) {
+        self.site.move_to_extensions(kind, object, Version::V2_0, at);
     }
 
     fn path_items(&mut self, items: &mut Object, at: &Path) {
@@ -106,7 +106,7 @@ impl Reshaper<'_> {
                     &format!("trace, in {}", operations::MORE_OPERATIONS),
                 );
             }
-            self.to_extensions(Kind::PathItem, item, at);
+            self.move_to_extensions(Kind::PathItem, item, at);
         }
     }
 
@@ -157,8 +157,8 @@ impl Reshaper<'_> {
                 self.path_items(items, at)
             });
         }
-        self.site.to_reversible_extension(operation, "callbacks", CALLBACKS, at);
-        self.to_extensions(Kind::Operation, operation, at);
+        self.site.move_to_reversible_extension(operation, "callbacks", CALLBACKS, at);
+        self.move_to_extensions(Kind::Operation, operation, at);
     }
 }
 

@@ -17,7 +17,7 @@ pub(super) fn reshape(scheme: &mut Object, site: &mut Site, at: &Path) {
         (Some("oauth2"), Some((name, flow))) => {
             let mut reshaped = object! { "type" => "oauth2", "flow" => name };
             reshaped.extend(flow.clone());
-            site.to_extension(&mut reshaped, "refreshUrl", Code::FieldParked, at);
+            site.move_to_extension(&mut reshaped, "refreshUrl", Code::FieldParked, at);
             if flows.len() > 1 {
                 site.note(
                     Code::Approximated,

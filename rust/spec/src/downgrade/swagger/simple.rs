@@ -51,7 +51,7 @@ impl Reshaper<'_> {
             .filter(|it| matches!(it.as_str(), Some("cookie" | "formData")))
             .cloned();
         object.extend(place.iter().map(|_| ("in".into(), "query".into())));
-        self.to_extensions(kind, object, at);
+        self.move_to_extensions(kind, object, at);
         object.extend(place.map(|place| ("in".into(), place)));
         object.extend(keywords);
         self.inlined += bytes(object).saturating_sub(before);
@@ -69,7 +69,7 @@ impl Reshaper<'_> {
             }
             None | Some("form" | "simple") => "csv",
             Some(_) => {
-                self.site.to_extension(object, "style", Code::FieldParked, at);
+                self.site.move_to_extension(object, "style", Code::FieldParked, at);
                 return "csv".into();
             }
         };

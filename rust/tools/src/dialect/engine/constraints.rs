@@ -67,12 +67,12 @@ impl Constraints {
             }
         }
         if grammar.draft_4 {
-            constraints.to_draft_4();
+            constraints.rewrite_as_draft_4();
         }
         constraints
     }
 
-    fn to_draft_4(&mut self) {
+    fn rewrite_as_draft_4(&mut self) {
         for (flag, bound) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
             if let Some(value) = self.constraints.get_mut(flag) {
                 let value = std::mem::replace(value, true.into());
