@@ -15,6 +15,7 @@ from pathlib import Path
 import toolvane as tv
 from harness.process import machine, peak_megabytes
 from harness.stretched import SHAPES, Stretched
+from toolvane.schema import DIALECTS
 
 FACTOR = 10
 # Linear growth is 10 and quadratic 100. Sorting and cache misses take some of the room between.
@@ -24,8 +25,7 @@ LEAST_SECONDS, LEAST_MEGABYTES = 0.005, 5.0
 CPU_SECONDS = 30
 
 MODES = [
-    *((name, False) for name in ["openai", "openai-responses", "anthropic", "gemini", "llama"]),
-    *((name, False) for name in ["mcp", "openapi-3.0", "openapi-3.1"]),
+    *((name, False) for name in DIALECTS),
     *((name, True) for name in ["openai", "openai-responses", "anthropic"]),
 ]
 

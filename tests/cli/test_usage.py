@@ -5,11 +5,14 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args, get_type_hints
 
 import pytest
 
 import toolvane as tv
+from toolvane.agent.providers import PROVIDERS
 from toolvane.cli.app import COMMANDS
+from toolvane.cli.commands.agent import agent
 from toolvane.schema import DIALECTS
 
 HEAVY = {"httpx2", "huggingface_hub", "mcp", "numpy", "onnxruntime"}
@@ -114,3 +117,9 @@ def test_a_tilde_is_the_home_folder_without_a_shell(cli, apis, tmp_path):
 def test_help_names_every_dialect(cli):
     named = set(re.findall(r"[\w.-]*\w", cli("show", "--help").stdout))
     assert set(DIALECTS) - named <= {"chatgpt", "claude"}
+
+
+def test_the_agent_offers_every_dialect_that_a_model_speaks():
+    # A `Literal` cannot be computed, so this is the one list that is typed out.
+    offered = get_args(get_type_hints(agent)["dialect"])
+    assert set(offered) == set(DIALECTS) & PROVIDERS.keys()

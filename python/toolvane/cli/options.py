@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Parameter, Token, validators
 
 import toolvane as tv
+from toolvane._core import DIALECTS
 from toolvane.cli import output
 
 if TYPE_CHECKING:
@@ -52,8 +53,7 @@ Dialect = Annotated[
     str | None,
     Parameter(
         metavar="NAME",
-        help="Print JSON as this provider takes it: openai, openai-responses, anthropic, gemini, "
-        "llama, mcp, openapi-3.0 or openapi-3.1.",
+        help=f"Print JSON as this provider takes it: {', '.join(DIALECTS)}.",
     ),
 ]
 

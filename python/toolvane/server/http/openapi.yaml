@@ -394,7 +394,7 @@ components:
       examples: [card payments]
     Dialect:
       type: string
-      description: openai, openai-responses, anthropic, gemini, llama, mcp, openapi-3.0 or openapi-3.1.
+      description: One of the `dialects` that /api/catalog lists.
       examples: [openai]
     Permission:
       type: string
