@@ -1,6 +1,6 @@
 """What the other layers may know of a `Tool` beyond its public attributes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -25,7 +25,7 @@ class Access:
     """The server's URL, which may be relative."""
     requirements: list[dict[str, Any]]
     """The security requirements, of which a call must meet one."""
-    schemes: dict[str, dict[str, Any]]
+    schemes: dict[str, Mapping[str, Any]]
     """The API's security schemes, by name."""
     anonymous: bool
     """Whether the operation says `security: []`."""
