@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from toolvane.errors import UnknownToolError, UsageError
 from toolvane.mcp_client.launch import ORIGIN_PREFIX, Listed
-from toolvane.retrieval.catalog import Catalog, origins
+from toolvane.retrieval.catalog import Catalog, current_commit, origins
 from toolvane.schema import Tool
 
 
@@ -37,7 +37,7 @@ class Sources:
 
     def commits(self) -> list[object]:
         """What each catalog holds now. The list is equal to an earlier one until a build."""
-        return [getattr(source, "_snapshot", None) for source in self.all]
+        return [current_commit(source) for source in self.all if isinstance(source, Catalog)]
 
     def origins(self) -> dict[str, str]:
         """Each server's id, and where a catalog says that it was read from."""
