@@ -14,6 +14,7 @@ LAYERS = [
     {"__main__"},
     {"cli"},
     {"server", "agent"},
+    {"discovery"},
     {"execution", "knowledge"},
     {"retrieval"},
     {"schema", "embedding", "mcp_client"},
@@ -74,3 +75,17 @@ def test_no_folders_import_each_other():
                     break
     assert ("execution", "http") in siblings["execution", "backends"]
     graphlib.TopologicalSorter(siblings).prepare()
+
+
+def test_the_front_ends_read_no_private_attribute_of_another_object():
+    found = [
+        f"{module}: {ast.unparse(node)}"
+        for module, path in MODULES.items()
+        if module.split(".")[0] in ("server", "agent", "discovery")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Attribute)
+        and node.attr.startswith("_")
+        and not node.attr.endswith("__")
+        and ast.unparse(node.value) != "self"
+    ]
+    assert found == []

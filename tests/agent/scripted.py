@@ -271,7 +271,8 @@ class Model(HTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.last_request = self.rfile.read(int(self.headers["Content-Length"])).decode()
+        body = json.loads(self.server.last_request)
         try:
             status, reply = self.server.answer(self.path, body)
         except Exception as fault:

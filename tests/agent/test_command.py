@@ -7,7 +7,7 @@ import pytest
 
 import toolvane as tv
 
-from .scripted import Say, call
+from .scripted import LONG, Say, call
 
 SALE = {
     "title": "Cup",
@@ -36,7 +36,7 @@ def run(cli, sales):
     return run
 
 
-def test_steps_are_shown_and_each_change_is_asked_about(run, scripted, sales):
+def test_steps_are_shown_and_each_change_is_asked_about(run, scripted, sales, tmp_path):
     creations = [
         ("createSale", {"body": SALE | {"title": title}}) for title in ("no", "yes", "end")
     ]
@@ -49,6 +49,8 @@ def test_steps_are_shown_and_each_change_is_asked_about(run, scripted, sales):
     assert (done.code, done.stdout) == (0, "Sold.\n")
     assert [sale["title"] for sale in sales] == ["yes"]
     assert done.stderr.count("Allow shop/createSale") == 3
+    summary = tv.Catalog.open(tmp_path / ".toolvane").tool("shop/createSale").summary
+    assert done.stderr.count(f'Summary: "{summary}"') == 3
     for shown in ["found  shop/createSale", r"\x1b[2J[red]Selling.", "HTTP 201", "330 tokens"]:
         assert shown in done.stderr
 
@@ -78,6 +80,13 @@ def test_a_limit_exits_1_with_the_transcript(run, scripted, tmp_path, dialect):
     assert "Kettles" in json.dumps(report["messages"][-1])
     assert "one cent" in model.seen[0].text
     assert "--max-steps" in done.stderr
+
+
+@pytest.mark.parametrize("ending", ["Done.", 401])
+def test_the_transcript_keeps_every_digit(run, scripted, ending):
+    model = scripted(call("weigh", grams="LONG"), ending, dialect="anthropic")
+    report = json.loads(run(model, "--json").stdout, parse_float=str)
+    assert report["messages"][1]["content"][-1]["input"] == {"grams": LONG}
 
 
 def test_a_failed_request_is_an_error_with_its_cause(run, scripted):

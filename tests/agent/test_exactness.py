@@ -1,5 +1,7 @@
 """What passes between a model and a service keeps its digits, and loses its secrets."""
 
+import asyncio
+
 import httpx2
 import pytest
 
@@ -33,3 +35,20 @@ def test_a_model_sends_and_sees_every_digit_and_no_secret(agent, way):
     assert sent == [f'{{"amount":{LONG}}}']
     assert f'"rate":{LONG}' in "".join([*model.seen[1].results, model.seen[1].text])
     assert SECRET not in repr([events, events[-1].messages, model.seen])
+
+
+@pytest.mark.parametrize("awaited", [False, True])
+def test_earlier_anthropic_calls_keep_their_digits(agent, awaited):
+    script = [call("pay", body={"amount": "LONG"}), 529, "Not paid.", "No."]
+    request = {"extra_body": {"top_k": 3}}
+    app = tv.application(SPEC, server="bank")
+    runner, model = agent(script, app, dialect="anthropic", awaited=awaited, request=request)
+
+    async def converse():
+        history = ()
+        for task in ("Pay.", "Did you?"):
+            history = (await runner.arun(task, history=history)).messages
+            assert f'"input":{{"body":{{"amount":{LONG}}}}}' in model.last_request
+            assert model.seen[-1].body["top_k"] == 3
+
+    asyncio.run(converse())

@@ -292,7 +292,7 @@ def test_an_agent_closes_at_the_end_of_an_async_block(agent):
     async def work():
         async with agent([call("add", a=1, b=2), "3"], add, awaited=True)[0] as runner:
             assert (await runner.arun("Add.")).text == "3"
-        return runner._supply.executor
+        return runner._tool_provider.executor
 
     with pytest.raises(tv.UsageError, match="closed"):
         asyncio.run(work()).call("add")

@@ -49,7 +49,7 @@ def echo(text: str) -> str:
     ],
 )
 def test_tags_are_read_as_models_write_them(reply, expected):
-    assert [(call.name, call.arguments) for call in tags.read(reply).calls] == expected
+    assert [(call.name, call.arguments) for call in tags.parse(reply).calls] == expected
 
 
 MALFORMED = [
@@ -91,13 +91,13 @@ def test_any_jumble_of_tags_is_read_and_none_survives_escaping():
     chance = random.Random(9)
     for _ in range(3000):
         reply = "".join(chance.choices(pieces, k=chance.randrange(30)))
-        assert all(call.fault or call.name for call in tags.read(reply).calls)
-        assert tags.read(tags.inert(reply)).calls == []
+        assert all(call.parse_error or call.name for call in tags.parse(reply).calls)
+        assert tags.parse(tags.escape(reply)).calls == []
 
 
 def test_only_so_many_tags_are_read():
-    calls = tags.read("<function_call>{" * 100_000).calls
-    assert len(calls) == tags.MOST_TAGS + 1
+    calls = tags.parse("<function_call>{" * 100_000).calls
+    assert len(calls) == tags.MAX_TAGS + 1
 
 
 def test_several_requests_get_ids_and_schemas_and_may_be_reworded(agent, catalog, dialect):
@@ -123,7 +123,7 @@ def test_the_prompts_own_example_follows_the_protocol(agent, catalog):
     runner, model = agent(["Done."], catalog, protocol="tags")
     runner.run("Go.")
     turns = re.findall(r"^You: (.*?)(?=^User: |\Z)", model.seen[0].system, re.DOTALL | re.MULTILINE)
-    names = [[call.name for call in tags.read(turn).calls] for turn in turns]
+    names = [[call.name for call in tags.parse(turn).calls] for turn in turns]
     assert names == [["toolvane/search_tools"], ["rail/departures"], []]
 
 
@@ -171,4 +171,4 @@ def test_a_typed_output_comes_in_a_tag(agent):
 
 def test_an_answer_that_mentions_the_think_tag_is_whole():
     answer = "The <think> tag holds reasoning."
-    assert tags.read(answer).prose == answer
+    assert tags.parse(answer).prose == answer

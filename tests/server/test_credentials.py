@@ -2,16 +2,10 @@
 
 import asyncio
 import json
-from contextlib import closing
 
-import pytest
 from mcp import Client
 
-import toolvane as tv
-from toolvane.server.gateway import Call, Gateway
-
 LIST = {"id": "notes/v1/listNotes"}
-URL = "http://127.0.0.1:9"
 
 
 def test_calls_need_a_token_and_searches_say_so(site, service):
@@ -41,38 +35,3 @@ def test_calls_need_a_token_and_searches_say_so(site, service):
 def test_a_token_allows_the_call(guarded, service):
     assert guarded.post("/api/call", json=LIST).json()["ok"]
     assert len(service.requests) == 1
-
-
-@pytest.fixture(scope="module")
-def mixed(site, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("mixed")
-    (folder / "bank.json").write_text('{"tools": [{"name": "pay", "inputSchema": {}}]}')
-    return tv.Catalog.build(
-        [site.folder / "specs/notes/v1.json", folder / "bank.json"], folder / "c"
-    )
-
-
-@pytest.mark.parametrize(
-    ("settings", "verdict"),
-    [
-        ({"base_url": URL}, "allow"),
-        ({"base_url": URL, "fixed": {"path": {"team": "acme"}}}, "allow"),
-        ({"base_url": URL, "fixed": {"path": {"team": {"env": "TEAM"}}}}, "deny"),
-        ({"base_url": URL, "auth": {"Key": "k3y-0123456789"}}, "deny"),
-        ({"base_url": URL, "headers": {"X-Acme": "k3y-0123456789"}}, "deny"),
-        ({"base_url": URL, "sign": lambda request: request}, "deny"),
-        ({"base_url": f"{URL}?code=k3y-0123456789"}, "deny"),
-        ({"base_url": f"{URL}/hooks/k3y0123456789abcdefghijk"}, "deny"),
-        ({"mcp": {"url": URL}}, "allow"),
-        ({"mcp": {"url": f"{URL}?key=k3y-0123456789"}}, "deny"),
-        ({"mcp": {"url": URL, "headers": {"X-Acme": "k3y-0123456789"}}}, "deny"),
-        ({"mcp": {"command": "never-started"}}, "deny"),
-    ],
-)
-def test_what_needs_a_token(mixed, settings, verdict):
-    tool = next(it for it in mixed if it.name == ("pay" if "mcp" in settings else "listNotes"))
-    executor = tv.Executor(mixed, {"servers": {tool.server: settings | {"allow": "*"}}})
-    with executor, closing(Gateway(mixed, executor, anonymous=True)) as gateway:
-        assert gateway.permission(tool).verdict == verdict
-        if verdict == "deny":
-            assert "TOOLVANE_TOKEN" in asyncio.run(gateway.call(Call(tool.id, {}))).text

@@ -1,4 +1,4 @@
-"""Running a model with tools: the ready loop, its events, and the parts for a loop of your own."""
+"""Running a model with tools: the agent loop, its events, and the parts for a loop of your own."""
 
 from toolvane.agent.events import (
     Called,
@@ -12,7 +12,7 @@ from toolvane.agent.events import (
     Usage,
 )
 from toolvane.agent.loop import Agent
-from toolvane.agent.supply import ToolOptions
+from toolvane.agent.tool_provider import ToolOptions
 from toolvane.agent.toolbox import Toolbox
 
 __all__ = [

@@ -1,34 +1,37 @@
-"""Answering the calls of one turn. A model's mistake is an answer too, never an exception."""
+"""Running the tool calls of one turn. A model's mistake becomes feedback, never an exception."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from toolvane.agent.driving import JOBS_AT_ONCE, Job, Steps, wait
+from toolvane.agent.active_tools import DESCRIBE, SEARCH, ActiveTools
 from toolvane.agent.events import Called, Calling, Corrected, Searched
-from toolvane.agent.offer import DESCRIBE, SEARCH, Offer
-from toolvane.agent.supply import Supply
-from toolvane.agent.turns import Answer, Call
+from toolvane.agent.tool_provider import ToolProvider
+from toolvane.agent.turns import ToolCall, ToolResult
+from toolvane.discovery import CallRequest, Match
+from toolvane.discovery.steps import Steps, gather, wait
 from toolvane.errors import ArgumentsError, LimitError, UnknownToolError, UsageError
+from toolvane.execution import Result
 from toolvane.execution.results.sizing import compact
-from toolvane.retrieval import Hit
 from toolvane.schema import Tool
+
+MAX_PARALLEL_CALLS = 8
 
 _MISTAKES = (ArgumentsError, LimitError, UnknownToolError, UsageError)
 _FEEDBACK_CHARS = 8000
-_SURE = 0.5
 
 
 @dataclass
-class Answered:
-    answers: list[Answer] = field(default_factory=list)
+class TurnOutcome:
+    results: list[ToolResult] = field(default_factory=list)
+    """One for each call, in their order."""
     is_final: bool = False
     output: Any = None
 
 
 @dataclass(frozen=True, slots=True)
-class _Valid:
+class _ValidCall:
     position: int
     tool: Tool
     arguments: dict[str, Any]
@@ -38,104 +41,100 @@ class _Valid:
 class _Search:
     query: str
     server: str | None
-    found: list[tuple[Hit, Tool]]
+    matches: list[Match]
 
 
-def dispatch(offer: Offer, calls: Sequence[Call]) -> Steps[Answered]:
-    done = Answered()
-    answers: dict[int, Answer] = {}
-    valid: list[_Valid] = []
+def dispatch(active: ActiveTools, calls: Sequence[ToolCall]) -> Steps[TurnOutcome]:
+    tool_provider, outcome = active.tool_provider, TurnOutcome()
+    results: dict[int, ToolResult] = {}
+    valid: list[_ValidCall] = []
     searches: dict[int, _Search] = {}
-    # The offer changes only at the end, so each name means what it did when the model used it.
+    # All names are resolved before the active tools change, since a change can rename tools.
     for at, call in enumerate(calls):
         try:
-            if call.fault:
-                raise UsageError(call.fault)
-            tool, arguments = offer.resolve(call.name, call.arguments)
+            if call.parse_error:
+                raise UsageError(call.parse_error)
+            tool, arguments = active.resolve(call.name, call.arguments)
             if tool is SEARCH:
-                query, server = _typed(tool, arguments)
-                found = yield from wait(partial(offer.supply.find, query, server))
-                searches[at] = _Search(query, server, found)
+                query, server = arguments["query"], arguments.get("server")
+                matches = yield from wait(partial(tool_provider.search, query, server))
+                searches[at] = _Search(query, server, matches)
             elif tool is DESCRIBE:
-                name, pointer = _typed(tool, arguments)
-                answers[at] = Answer(call, True, compact(offer.unfold(name, pointer)))
-            elif tool is not offer.final:
-                valid.append(_Valid(at, tool, arguments))
+                part = active.describe(arguments["id"], arguments["pointer"])
+                results[at] = ToolResult(call, True, compact(part))
+            elif tool is not active.final:
+                valid.append(_ValidCall(at, tool, arguments))
             elif len(calls) > 1:
                 raise UsageError("read the results of your other calls, then call this alone")
             else:
-                done.output, done.is_final = _typed(tool, arguments), True
-                answers[at] = Answer(call, True, "Accepted.")
+                assert tool.function is not None
+                outcome.output, outcome.is_final = tool.function(arguments), True
+                results[at] = ToolResult(call, True, "Accepted.")
         except _MISTAKES as error:
             feedback = str(error)[:_FEEDBACK_CHARS]
-            answers[at] = Answer(call, False, f"Error: {feedback}")
+            results[at] = ToolResult(call, False, f"Error: {feedback}")
             yield Corrected(feedback)
 
-    if offer.supply.way == "on-demand" and (searches or valid):
-        rankings = [[tool for _, tool in search.found] for search in searches.values()]
-        yield from wait(partial(offer.admit, [it.tool for it in valid], rankings))
+    if tool_provider.mode == "on-demand" and (searches or valid):
+        rankings = [search.matches for search in searches.values()]
+        yield from wait(partial(_activate, active, [it.tool for it in valid], rankings))
     for at, search in searches.items():
-        answers[at] = answer = _listing(calls[at], search, offer.names())
-        yield Searched(search.query, search.server, answer.found or ())
+        results[at] = _search_result(calls[at], search.matches, active.names())
+        yield Searched(search.query, search.server, results[at].found or ())
 
-    for batch in _batches(offer.supply, valid):
+    for batch in _batches(tool_provider, valid):
         for it in batch:
             yield Calling(it.tool, it.arguments)
-        results = yield [_job(offer.supply, it) for it in batch]
-        for it, result in zip(batch, results, strict=True):
-            answers[it.position] = Answer(calls[it.position], result.ok, result.text)
+        called = yield from gather([_call(tool_provider, it) for it in batch])
+        for it, result in zip(batch, called, strict=True):
+            results[it.position] = ToolResult(calls[it.position], result.ok, result.text)
             yield Called(it.tool, it.arguments, result)
-    done.answers = [answers[at] for at in range(len(calls))]
-    return done
+    outcome.results = [results[at] for at in range(len(calls))]
+    return outcome
 
 
-def retrieve(offer: Offer, request: str) -> Steps[None]:
-    """Search once, for the user's own words."""
-    found = yield from wait(partial(offer.supply.find, request, None))
-    tools = [tool for _, tool in found]
-    yield from wait(partial(offer.admit, [], [tools]))
-    names = offer.names()
-    yield Searched(request, None, tuple(tool for tool in tools if tool.id in names))
+def retrieve(active: ActiveTools, task: str) -> Steps[None]:
+    """Search once, with the user's task as the query."""
+    matches = yield from wait(partial(active.tool_provider.search, task, None))
+    yield from wait(partial(_activate, active, [], [matches]))
+    names = active.names()
+    yield Searched(task, None, tuple(it.tool for it in matches if it.hit.id in names))
 
 
-def _typed(tool: Tool, arguments: dict[str, Any]) -> Any:
-    assert tool.function is not None
-    return tool.function(arguments)
+def _activate(active: ActiveTools, used: list[Tool], rankings: list[list[Match]]) -> None:
+    active.update(used, [[match.tool for match in matches] for matches in rankings])
 
 
-def _listing(call: Call, search: _Search, names: dict[str, str]) -> Answer:
-    kept = tuple(tool for _, tool in search.found if tool.id in names)
-    if not search.found:
+def _search_result(call: ToolCall, matches: list[Match], names: dict[str, str]) -> ToolResult:
+    kept = tuple(match.tool for match in matches if match.hit.id in names)
+    if not matches:
         remark = "No tool matches. Try other words."
     elif not kept:
         remark = "There was no room for more tools. Repeat this search alone."
-    elif search.found[0][0].confidence < _SURE:
+    elif not matches[0].is_confident:
         remark = "These are the nearest tools. If none fits, search again in other words."
     else:
         remark = "You can now call these tools."
     lines = [f"- {names[tool.id]}, of {tool.server}" for tool in kept]
-    return Answer(call, True, "\n".join([remark, *lines]), kept)
+    return ToolResult(call, True, "\n".join([remark, *lines]), kept)
 
 
-def _batches(supply: Supply, calls: list[_Valid]) -> Iterator[list[_Valid]]:
-    """Calls in order, grouped where none of them can depend on another or needs the user."""
-    batch: list[_Valid] = []
-    was_free = False
+def _batches(tool_provider: ToolProvider, calls: list[_ValidCall]) -> Iterator[list[_ValidCall]]:
+    """The calls in order, with neighbours that may run concurrently in one batch."""
+    batch: list[_ValidCall] = []
+    was_parallel = False
     for call in calls:
-        asks = supply.executor.permission(call.tool).verdict == "ask"
-        is_free = not asks and (call.tool.read_only or supply.parallel == "all")
-        if batch and not (is_free and was_free and len(batch) < JOBS_AT_ONCE):
+        asks = tool_provider.discovery.access.permission(call.tool).verdict == "ask"
+        is_parallel = not asks and (call.tool.read_only or tool_provider.parallel == "all")
+        if batch and not (is_parallel and was_parallel and len(batch) < MAX_PARALLEL_CALLS):
             yield batch
             batch = []
         batch.append(call)
-        was_free = is_free
+        was_parallel = is_parallel
     if batch:
         yield batch
 
 
-def _job(supply: Supply, call: _Valid) -> Job:
-    executor, request = supply.executor, (call.tool.id, call.arguments)
-    return Job(
-        partial(executor.call, *request, approve=supply.approve),
-        partial(executor.acall, *request, approve=supply.approve),
-    )
+def _call(tool_provider: ToolProvider, call: _ValidCall) -> Steps[Result]:
+    request = CallRequest(call.tool.id, call.arguments)
+    return tool_provider.discovery.call(request, tool_provider.approve)

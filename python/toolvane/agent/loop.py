@@ -1,4 +1,4 @@
-"""The ready loop."""
+"""The agent loop."""
 
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -6,14 +6,20 @@ from functools import partial
 from typing import Any, Generic, Literal, TypeVar, Unpack
 
 from toolvane.agent import prompts, tags
+from toolvane.agent.active_tools import final_answer_tool
 from toolvane.agent.dispatch import dispatch, retrieve
-from toolvane.agent.driving import Driver, Steps, wait
 from toolvane.agent.events import Corrected, Event, Message, Reason, Replied, Retrieved, Run, Usage
 from toolvane.agent.model import Model
-from toolvane.agent.offer import answer_tool
 from toolvane.agent.protocols import Native, Tags
-from toolvane.agent.supply import Supplied, Supply, ToolOptions, require, require_positive
-from toolvane.agent.turns import Answer, Turn
+from toolvane.agent.tool_provider import (
+    ToolOptions,
+    ToolProvider,
+    ToolProviderOwner,
+    require,
+    require_positive,
+)
+from toolvane.agent.turns import ToolResult, Turn
+from toolvane.discovery.steps import Driver, Steps, wait
 from toolvane.errors import ProviderError, UsageError
 from toolvane.knowledge import Knowledge
 from toolvane.knowledge.prompting import context
@@ -23,7 +29,7 @@ T = TypeVar("T")
 _PROTOCOLS = {"native": Native, "tags": Tags}
 
 
-class Agent(Supplied, Generic[T]):
+class Agent(ToolProviderOwner, Generic[T]):
     """A model and its tools. It keeps nothing between runs, so several may go on at once.
 
     Args:
@@ -67,10 +73,10 @@ class Agent(Supplied, Generic[T]):
         if protocol == "tags" and options.get("strict"):
             raise UsageError("strict needs the provider's function calling, which tags do without")
         self._model = Model(client, model, dialect, request or {})
-        self._supply = Supply(tools, **options)
+        self._tool_provider = ToolProvider(tools, **options)
         self._protocol = _PROTOCOLS[protocol]
         self._instructions = instructions
-        self._final = None if output is None else answer_tool(output)
+        self._final = None if output is None else final_answer_tool(output)
         self._knowledge = knowledge
         self._passages = passages
         self._max_steps = max_steps
@@ -85,7 +91,7 @@ class Agent(Supplied, Generic[T]):
         Raises:
             ProviderError: A request to the model failed. Its `run` has the transcript so far.
         """
-        return self._plain(task, history).finish()
+        return self._sync_driver(task, history).finish()
 
     async def arun(self, task: str, *, history: Iterable[Message] = ()) -> Run[T]:
         """`run`, for asyncio. A client that is not async is used from a thread."""
@@ -93,13 +99,13 @@ class Agent(Supplied, Generic[T]):
 
     def stream(self, task: str, *, history: Iterable[Message] = ()) -> Iterator[Event]:
         """Yield the events of a run, last the `Run`. It goes no further than it is iterated."""
-        return iter(self._plain(task, history))
+        return iter(self._sync_driver(task, history))
 
     def astream(self, task: str, *, history: Iterable[Message] = ()) -> AsyncIterator[Event]:
         """`stream`, for asyncio."""
         return aiter(self._driver(task, history))
 
-    def _plain(self, task: str, history: Iterable[Message]) -> Driver[Run[T]]:
+    def _sync_driver(self, task: str, history: Iterable[Message]) -> Driver[Run[T]]:
         if self._model.is_async:
             raise UsageError("the client is async: use arun or astream")
         return self._driver(task, history)
@@ -110,14 +116,16 @@ class Agent(Supplied, Generic[T]):
         return Driver(self._steps(task, list(history)))
 
     def _steps(self, task: str, messages: list[Message]) -> Steps[Run[T]]:
-        protocol = yield from wait(partial(self._protocol, self._model, self._supply, self._final))
-        if self._supply.way == "retrieve":
-            yield from retrieve(protocol.offer, task)
+        protocol = yield from wait(
+            partial(self._protocol, self._model, self._tool_provider, self._final)
+        )
+        if self._tool_provider.mode == "retrieve":
+            yield from retrieve(protocol.active, task)
         if self._knowledge is not None:
             found = yield from wait(partial(self._knowledge.search, task, k=self._passages))
-            task = tags.inert(context(found)) + task
+            task = tags.escape(context(found)) + task
             yield Retrieved(tuple(found))
-        messages.append(protocol.provider.say("user", task))
+        messages.append(protocol.provider.text_message("user", task))
         finish = [prompts.finish_with(protocol.name(self._final))] if self._final else []
         parts = [self._instructions, *protocol.instructions(), *finish, prompts.DATA]
         system = "\n\n".join(filter(None, parts))
@@ -126,44 +134,44 @@ class Agent(Supplied, Generic[T]):
             reason="error", text="", output=None, messages=messages, steps=0, usage=Usage()
         )
         reason: Reason | None = None
-        while (reason := reason or self._limit(run)) is None:
+        while (reason := reason or self._limit_reached(run)) is None:
             try:
-                turn = yield from self._model.ask(system, messages, protocol.definitions())
+                turn = yield from self._model.complete(system, messages, protocol.definitions())
             except ProviderError as error:
                 error.run = run
                 raise
-            turn, usage = protocol.read(turn), turn.usage or Usage()
+            turn, usage = protocol.parse(turn), turn.usage or Usage()
             run = replace(run, text=turn.text, steps=run.steps + 1, usage=run.usage + usage)
-            reason = self._ending(turn)
+            reason = self._end_reason(turn)
             yield Replied(run.steps, turn.text, usage, reason is not None)
 
-            if turn.stop == "garbled" or not (reason or turn.calls or turn.stop):
-                feedback = prompts.GARBLED if turn.stop else finish[0]
+            if turn.stop == "malformed" or not (reason or turn.calls or turn.stop):
+                feedback = prompts.MALFORMED if turn.stop else finish[0]
                 messages += [] if turn.stop else turn.messages
-                messages.append(protocol.provider.say("user", feedback))
+                messages.append(protocol.provider.text_message("user", feedback))
                 yield Corrected(feedback)
                 continue
             messages += turn.messages
             if turn.calls and reason:
-                # Every call needs an answer, or the transcript could not be sent again.
-                messages += protocol.answers(
-                    [Answer(c, False, prompts.NOT_RUN) for c in turn.calls]
+                # Every call needs a result, or the transcript could not be sent again.
+                messages += protocol.result_messages(
+                    [ToolResult(c, False, prompts.NOT_RUN) for c in turn.calls]
                 )
             elif turn.calls:
-                answered = yield from dispatch(protocol.offer, turn.calls)
-                messages += protocol.answers(answered.answers)
-                if answered.is_final:
-                    run, reason = replace(run, output=answered.output), "done"
+                outcome = yield from dispatch(protocol.active, turn.calls)
+                messages += protocol.result_messages(outcome.results)
+                if outcome.is_final:
+                    run, reason = replace(run, output=outcome.output), "done"
         run = replace(run, reason=reason)
         yield run
         return run
 
-    def _ending(self, turn: Turn) -> Reason | None:
+    def _end_reason(self, turn: Turn) -> Reason | None:
         if turn.stop == "truncated" or turn.stop == "refused":
             return turn.stop
         return None if turn.stop or turn.calls or self._final else "done"
 
-    def _limit(self, run: Run[T]) -> Reason | None:
+    def _limit_reached(self, run: Run[T]) -> Reason | None:
         if self._max_total_tokens is not None and run.usage.total >= self._max_total_tokens:
             return "max_total_tokens"
         return "max_steps" if run.steps >= self._max_steps else None

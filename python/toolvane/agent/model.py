@@ -7,14 +7,14 @@ from functools import partial
 from operator import attrgetter
 from typing import Any
 
-from toolvane.agent.driving import Steps, wait
 from toolvane.agent.events import Message, Usage
 from toolvane.agent.providers import PROVIDERS
-from toolvane.agent.providers.base import plain, sendable
+from toolvane.agent.providers.base import to_json, without_surrogates
 from toolvane.agent.turns import Turn
+from toolvane.discovery.steps import Steps, wait
 from toolvane.errors import ProviderError, UsageError
 
-_BYTES_A_TOKEN = 4
+_BYTES_PER_TOKEN = 4
 # Keywords of the SDKs that the loop would overrule or cannot work with.
 _RESERVED = {
     **dict.fromkeys(["system", "instructions", "system_instruction"], "use `instructions=`"),
@@ -30,41 +30,46 @@ class Model:
     ) -> None:
         packages = {it.package for it in PROVIDERS.values()}
         own = next((cls for cls in type(client).__mro__ if _package(cls) in packages), object)
-        spoken = [known for known, it in PROVIDERS.items() if it.package == _package(own)]
-        if not spoken:
+        dialects = [known for known, it in PROVIDERS.items() if it.package == _package(own)]
+        if not dialects:
             raise UsageError(
                 f"expected a client of openai, anthropic or google-genai, not {client!r:.80}"
             )
-        self.dialect = dialect or spoken[0]
-        if self.dialect not in spoken:
-            raise UsageError(f"{own.__name__} speaks {', '.join(spoken)}, not {dialect!r}")
+        self.dialect = dialect or dialects[0]
+        if self.dialect not in dialects:
+            raise UsageError(f"{own.__name__} speaks {', '.join(dialects)}, not {dialect!r}")
         self.provider = PROVIDERS[self.dialect]
         self.is_async = own.__name__.startswith("Async")
         self._client = client
         self._name = name
         self._options = _checked(options)
 
-    def ask(self, system: str, messages: list[Message], definitions: list[Any]) -> Steps[Turn]:
-        """Raises `ProviderError` once the client's own retries are spent."""
+    def complete(self, system: str, messages: list[Message], definitions: list[Any]) -> Steps[Turn]:
+        """Raises `ProviderError` once the client's own retries are exhausted."""
         options = dict(self._options)
         # The caller may have added the provider's own tools, such as its web search.
         tools = [*self.provider.tools(definitions), *options.pop("tools", ())]
-        request = self.provider.request(sendable(system), sendable(messages), tools, options)
+        request = self.provider.request(
+            without_surrogates(system), without_surrogates(messages), tools, options
+        )
         try:
-            endpoint = attrgetter(self.provider.endpoint)(self._client)
+            client = self.provider.client_for(self._client, request)
+            endpoint = attrgetter(self.provider.endpoint)(client)
             send = partial(endpoint, model=self._name, **request)
             reply = yield from wait(send, send if self.is_async else None)
         except Exception as error:  # The SDKs and their HTTP clients share no base class.
             raise self._failed(error) from error
         turn = self._read(reply)
         if turn.usage is None:
-            guess = Usage(_tokens(request), _tokens(turn.messages), estimated=True)
+            guess = Usage(
+                _estimate_tokens(request), _estimate_tokens(turn.messages), estimated=True
+            )
             return replace(turn, usage=guess)
         return turn
 
     def _read(self, reply: Any) -> Turn:
         try:
-            data = plain(reply)
+            data = to_json(reply)
             if failure := data.get("error"):
                 raise ProviderError(failure["message"] if isinstance(failure, dict) else failure)
             return self.provider.turn(data)
@@ -94,6 +99,6 @@ def _package(cls: type) -> str:
     return cls.__module__.partition(".")[0]
 
 
-def _tokens(value: object) -> int:
+def _estimate_tokens(value: object) -> int:
     text = json.dumps(value, ensure_ascii=False, default=str)
-    return len(text.encode(errors="replace")) // _BYTES_A_TOKEN
+    return len(text.encode(errors="replace")) // _BYTES_PER_TOKEN

@@ -59,7 +59,7 @@ User: <function_call_response>
 You: The next train leaves Ghent at 09:41, for Bruges."""
 
 
-GARBLED = "Your last message could not be read as a valid tool call. Try again."
+MALFORMED = "Your last message could not be read as a valid tool call. Try again."
 NOT_RUN = "Error: this call was not run, because the message that held it was incomplete."
 
 

@@ -1,6 +1,6 @@
-"""Reading the tags with which a model that lacks function calling asks for tools and calls them.
+"""Parsing the tags with which a model that lacks function calling asks for tools and calls them.
 
-Only the model's own reply is ever read for tags.
+Only the model's own reply is ever parsed for tags.
 """
 
 import json
@@ -8,10 +8,10 @@ import re
 from dataclasses import dataclass, field
 
 from toolvane import exact_json
-from toolvane.agent.turns import Call
+from toolvane.agent.turns import ToolCall
 
 SEARCH_ID = "toolvane/search_tools"
-MOST_TAGS = 32
+MAX_TAGS = 32
 
 _REQUESTS = "tool_assistant|function_call"
 _RESPONSES = "tool_response|function_call_response"
@@ -34,19 +34,19 @@ _CALL_FORM = '<function_call>{"name": "THE TOOL\'S ID", "arguments": {...}}</fun
 
 
 @dataclass
-class Reading:
-    calls: list[Call] = field(default_factory=list)
+class ParsedReply:
+    calls: list[ToolCall] = field(default_factory=list)
     prose: str = ""
     """The reply without its tags."""
     end: int | None = None
     """Where reading stopped, if before the end."""
 
 
-def read(reply: str) -> Reading:
+def parse(reply: str) -> ParsedReply:
     # Some chat templates open <think> in the prompt, and the reply only closes it.
     edge = _THOUGHT_EDGE.search(reply)
     at = unread = edge.end() if edge and edge[1] else 0
-    reading = Reading()
+    parsed = ParsedReply()
     last_close = max((it.start() for it in _THOUGHT_END.finditer(reply)), default=-1)
     while tag := _TAG.search(reply, at):
         at = tag.end()
@@ -55,31 +55,33 @@ def read(reply: str) -> Reading:
         # A <think> in mid-line that nothing closes is only a mention.
         if not tag[2] and at > last_close and not _starts_line(reply, tag.start()):
             continue
-        reading.prose += reply[unread : tag.start()]
+        parsed.prose += reply[unread : tag.start()]
         if not tag[2]:
             close = _THOUGHT_END.search(reply, at)
             at = unread = close.end() if close else len(reply)
             continue
         name = tag[2].lower()
         if name.endswith("_response"):
-            # All that follows rests on a result that the model made up.
-            fault = f"never write <{name}> yourself: end your message and wait for it"
-            reading.calls = reading.calls or [Call("", fault=fault)]
-        elif len(reading.calls) == MOST_TAGS:
-            reading.calls.append(Call("", fault=f"only {MOST_TAGS} tags of a message are read"))
+            # The model made up a result, so the rest of its reply is dropped.
+            parse_error = f"never write <{name}> yourself: end your message and wait for it"
+            parsed.calls = parsed.calls or [ToolCall("", parse_error=parse_error)]
+        elif len(parsed.calls) == MAX_TAGS:
+            parsed.calls.append(
+                ToolCall("", parse_error=f"only {MAX_TAGS} tags of a message are read")
+            )
         else:
             call, at = _request(reply, tag)
-            reading.calls.append(call)
+            parsed.calls.append(call)
             unread = at
             continue
-        reading.end, unread = tag.start(), len(reply)
+        parsed.end, unread = tag.start(), len(reply)
         break
-    reading.prose = (reading.prose + reply[unread:]).strip()
-    return reading
+    parsed.prose = (parsed.prose + reply[unread:]).strip()
+    return parsed
 
 
-def inert(text: str) -> str:
-    """`text` with no tag of the protocol: it cannot end its own block, or act if it is quoted."""
+def escape(text: str) -> str:
+    """Escape the protocol's tags, so that `text` cannot close its block or inject a call."""
     return _TAG_START.sub("&lt;", text)
 
 
@@ -89,11 +91,11 @@ def _starts_line(reply: str, at: int) -> bool:
     return not at or reply[at - 1] == "\n"
 
 
-def _request(reply: str, tag: re.Match[str]) -> tuple[Call, int]:
+def _request(reply: str, tag: re.Match[str]) -> tuple[ToolCall, int]:
     """What the tag asks for, and where reading goes on."""
     name, start = tag[2].lower(), tag.end()
     is_search = name == "tool_assistant"
-    end = start if tag[1] else _past(name, reply, start)
+    end = start if tag[1] else _closing_tag_end(name, reply, start)
     try:
         if tag[1]:
             raise ValueError(f"</{name}> closes nothing")
@@ -105,17 +107,19 @@ def _request(reply: str, tag: re.Match[str]) -> tuple[Call, int]:
             raise ValueError("</tool_assistant> is missing")
         return _search(reply[start : reply.rindex("<", start, end)]), end
     except (ValueError, RecursionError) as error:
-        fault = f"{error}. Write exactly this form:\n{_SEARCH_FORM if is_search else _CALL_FORM}"
-        return Call(SEARCH_ID if is_search else "", fault=fault), end or start
+        parse_error = (
+            f"{error}. Write exactly this form:\n{_SEARCH_FORM if is_search else _CALL_FORM}"
+        )
+        return ToolCall(SEARCH_ID if is_search else "", parse_error=parse_error), end or start
 
 
-def _past(name: str, reply: str, start: int) -> int | None:
+def _closing_tag_end(name: str, reply: str, start: int) -> int | None:
     """The end of the closing tag, unless it is missing or another such tag opens first."""
     found = re.compile(rf"<(/?) ?{name} ?>", re.IGNORECASE).search(reply, start)
     return found.end() if found and found[1] else None
 
 
-def _search(body: str) -> Call:
+def _search(body: str) -> ToolCall:
     pattern = _LINE_FIELD if "\n" in body.strip() else _FIELD
     _, *pieces = pattern.split(body)
     keys = [key.lower() for key in pieces[::2]]
@@ -124,11 +128,11 @@ def _search(body: str) -> Call:
         raise ValueError("each request needs a <tool_assistant> of its own")
     if not fields.get("tool"):
         raise ValueError("the line that starts with `tool:` is missing or empty")
-    return Call(SEARCH_ID, {"query": fields["tool"], "server": fields.get("server") or None})
+    return ToolCall(SEARCH_ID, {"query": fields["tool"], "server": fields.get("server") or None})
 
 
-def _function_call(reply: str, start: int) -> tuple[Call, int]:
-    # The JSON says where it ends, so its strings may hold tags.
+def _function_call(reply: str, start: int) -> tuple[ToolCall, int]:
+    # The JSON parser finds the end of the call, so its strings may contain tags.
     lead = _BEFORE_JSON.match(reply, start)
     assert lead is not None
     try:
@@ -142,4 +146,4 @@ def _function_call(reply: str, start: int) -> tuple[Call, int]:
         raise ValueError('the call needs a "name"')
     if others := value.keys() - {"name", "arguments"}:
         raise ValueError(f'the call has {min(others)!r:.80}, but takes only "name" and "arguments"')
-    return Call(value["name"], value.get("arguments")), closing.end()
+    return ToolCall(value["name"], value.get("arguments")), closing.end()

@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
+from toolvane.agent.active_tools import ActiveTools
 from toolvane.agent.dispatch import dispatch, retrieve
-from toolvane.agent.driving import Driver, Steps
 from toolvane.agent.events import Message
-from toolvane.agent.offer import Offer
 from toolvane.agent.providers import provider
-from toolvane.agent.providers.base import sendable
-from toolvane.agent.supply import Supplied, Supply, ToolOptions
-from toolvane.agent.turns import Call
+from toolvane.agent.providers.base import without_surrogates
+from toolvane.agent.tool_provider import ToolOptions, ToolProvider, ToolProviderOwner
+from toolvane.agent.turns import ToolCall
+from toolvane.discovery.steps import Driver, Steps
 from toolvane.errors import UsageError
 
 
-class Toolbox(Supplied):
+class Toolbox(ToolProviderOwner):
     """The definitions for a provider's requests, and the messages that answer its tool calls.
 
     A toolbox that searches remembers what it has found, so give each conversation its own. They
@@ -33,17 +33,17 @@ class Toolbox(Supplied):
     ) -> None:
         self._dialect = dialect
         self._provider = provider(dialect)
-        self._supply = Supply(tools, **options)
-        self._offer = Offer(self._supply, dialect)
-        if self._supply.way == "retrieve":
+        self._tool_provider = ToolProvider(tools, **options)
+        self._active = ActiveTools(self._tool_provider, dialect)
+        if self._tool_provider.mode == "retrieve":
             if not task:
                 raise UsageError("offer='retrieve' needs a task to search for")
-            Driver(retrieve(self._offer, task)).finish()
+            Driver(retrieve(self._active, task)).finish()
 
     @property
     def definitions(self) -> list[Any]:
         """The value of `tools` for the next request. A search changes it."""
-        return self._provider.tools(self._offer.toolset.definitions)
+        return self._provider.tools(self._active.toolset.definitions)
 
     def respond(self, call: Any) -> Message:
         """Check and run one tool call, given as the SDK's object or as a dict.
@@ -68,16 +68,16 @@ class Toolbox(Supplied):
         """`respond_all`, for asyncio."""
         return await Driver(self._steps(self._calls(parts))).afinish()
 
-    def _steps(self, calls: list[Call]) -> Steps[list[Message]]:
-        answered = yield from dispatch(self._offer, calls)
-        return sendable(self._provider.answers(answered.answers)) if calls else []
+    def _steps(self, calls: list[ToolCall]) -> Steps[list[Message]]:
+        outcome = yield from dispatch(self._active, calls)
+        return without_surrogates(self._provider.result_messages(outcome.results)) if calls else []
 
-    def _one(self, call: Any) -> list[Call]:
+    def _one(self, call: Any) -> list[ToolCall]:
         if not (calls := self._calls([call])):
             raise UsageError(f"not a tool call of {self._dialect}: {call!r:.200}")
         return calls
 
-    def _calls(self, parts: Iterable[Any] | None) -> list[Call]:
+    def _calls(self, parts: Iterable[Any] | None) -> list[ToolCall]:
         try:
             if isinstance(parts, Mapping | str) and parts:
                 raise TypeError(f"expected a list, not {parts!r:.200}")

@@ -1,4 +1,4 @@
-"""A model's turn and our answers to it, in no provider's format."""
+"""A model's turn and the results of its tool calls, independent of the provider."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -6,23 +6,25 @@ from typing import Any, Literal
 from toolvane.agent.events import Message, Usage
 from toolvane.schema import Tool
 
-Stop = Literal["truncated", "refused", "garbled", "paused"]
+StopReason = Literal["truncated", "refused", "malformed", "paused"]
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class ToolCall:
     """A request for a tool, as the model made it."""
 
     name: str
     arguments: Any = None
     id: str | None = None
-    fault: str | None = None
-    """Why it could not be read."""
+    parse_error: str | None = None
+    """Why the call could not be parsed."""
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
-    call: Call
+class ToolResult:
+    """What the model is told about one of its calls."""
+
+    call: ToolCall
     ok: bool
     text: str
     found: tuple[Tool, ...] | None = None
@@ -32,9 +34,9 @@ class Answer:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Turn:
     text: str
-    calls: list[Call]
+    calls: list[ToolCall]
     messages: list[Message]
-    """What must be sent back for it, reasoning and signatures included."""
+    """The turn as it must appear in later requests, with its reasoning and signatures."""
     usage: Usage | None
-    stop: Stop | None
+    stop: StopReason | None
     """Set if the model did not end its turn in the usual way."""

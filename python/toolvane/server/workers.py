@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 class Workers(ThreadPoolExecutor):
-    """Threads for one kind of work, which then cannot hold up another kind."""
+    """A thread pool for one kind of work, so that it cannot starve the other kinds."""
 
     async def run(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Work that is cancelled while it waits for a thread is never started."""

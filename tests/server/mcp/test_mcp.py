@@ -81,6 +81,7 @@ def test_search_describe_call_and_approve(site, api, service, transport, mode):
     assert len(questions) == 8
     assert f"POST http://127.0.0.1:{service.server_port}/archive" in questions[0]
     assert "Old\\u202e" in questions[0]
+    assert '```\nSummary: "Archive a note"\nPOST' in questions[0]
 
 
 @pytest.mark.parametrize("mode", GENERATIONS)

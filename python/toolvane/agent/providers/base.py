@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 
 from toolvane import exact_json
 from toolvane.agent.events import Message
-from toolvane.agent.turns import Answer, Call, Turn
+from toolvane.agent.turns import ToolCall, ToolResult, Turn
 from toolvane.text import encodable
 
-# What marks a tool call in the formats of providers and frameworks, as `spelling` gives it.
+# What marks a tool call in the formats of providers and frameworks, as `normalized_name` gives it.
 _CALL_TYPE = re.compile("(call|calls|callchunk|use)$")
 _CALL_MEMBERS = frozenset(
     {"function", "functioncall", "tool", "toolname", "toolcalls", "tooluse", "callid"}
@@ -25,9 +25,9 @@ class Provider(ABC):
     package: ClassVar[str]
     """The top package of the SDK's client."""
     endpoint: ClassVar[str]
-    """The way from the client to the method that takes a `request`."""
+    """The attribute path from the client to the method that sends a request."""
 
-    def say(self, role: str, text: str) -> Message:
+    def text_message(self, role: str, text: str) -> Message:
         """A message of the `user` or the `assistant`."""
         return {"role": role, "content": text}
 
@@ -36,22 +36,26 @@ class Provider(ABC):
         return definitions
 
     @abstractmethod
-    def call(self, part: Mapping[str, Any]) -> Call | None:
+    def call(self, part: Mapping[str, Any]) -> ToolCall | None:
         """The call that this part of a reply is, if it is one."""
 
-    def is_settled(self, part: Mapping[str, Any]) -> bool:
-        """Whether this part needs no answer, whatever it looks like: the provider ran it, say."""
+    def needs_no_result(self, part: Mapping[str, Any]) -> bool:
+        """Whether this part needs no result even if it looks like a call, as a hosted tool's."""
         return False
 
     @abstractmethod
-    def answers(self, answers: Sequence[Answer]) -> list[Message]:
-        """The messages that answer one turn's calls."""
+    def result_messages(self, results: Sequence[ToolResult]) -> list[Message]:
+        """The messages that carry the results of one turn's calls."""
 
     @abstractmethod
     def request(
         self, system: str, messages: list[Message], tools: list[Any], options: Mapping[str, Any]
     ) -> dict[str, Any]:
-        """The endpoint's keywords, but for the model's name."""
+        """The endpoint's keyword arguments, except for the model's name."""
+
+    def client_for(self, client: Any, request: Mapping[str, Any]) -> Any:
+        """The client with which to send `request`."""
+        return client
 
     @abstractmethod
     def turn(self, reply: Mapping[str, Any]) -> Turn:
@@ -61,18 +65,22 @@ class Provider(ABC):
             ProviderError: It reports a failure, though its HTTP status did not.
         """
 
-    def calls(self, parts: Sequence[Any]) -> list[Call]:
-        """Raises `TypeError` for a part that may be a call, since no calls means "done"."""
+    def calls(self, parts: Sequence[Any]) -> list[ToolCall]:
+        """The calls among `parts`.
+
+        Raises:
+            TypeError: A part may be a call in another format. Skipping it would end the run.
+        """
         calls = []
-        for part in map(plain, parts):
+        for part in map(to_json, parts):
             if call := self.call(part):
                 calls.append(call)
-            elif not self.is_settled(part) and not _is_content(part):
+            elif not self.needs_no_result(part) and not _is_content(part):
                 raise TypeError(f"this may be a tool call in another shape: {dict(part)!r:.200}")
         return calls
 
 
-def spelling(name: object) -> str:
+def normalized_name(name: object) -> str:
     """One form of `tool_call`, `toolCall` and `tool-call`."""
     return re.sub("[-_]", "", str(name)).lower()
 
@@ -83,15 +91,15 @@ def _is_content(part: Mapping[str, Any]) -> bool:
         return False
     if kind.endswith(("_result", "_output")):
         return True
-    members = {spelling(key) for key, value in part.items() if value not in (None, [])}
-    if _CALL_TYPE.search(spelling(kind)) or members & _CALL_MEMBERS:
+    members = {normalized_name(key) for key, value in part.items() if value not in (None, [])}
+    if _CALL_TYPE.search(normalized_name(kind)) or members & _CALL_MEMBERS:
         return False
     # A whole message may hold calls.
     inner = content if isinstance(content := part.get("content"), list) else []
     return all(_is_content(each) for each in inner if isinstance(each, Mapping))
 
 
-def plain(value: Any) -> Mapping[str, Any]:
+def to_json(value: Any) -> Mapping[str, Any]:
     """An SDK's object as the JSON that it was read from."""
     if hasattr(value, "http_response"):
         # The SDK's own parser would round the decimals in a call's arguments.
@@ -105,22 +113,24 @@ def plain(value: Any) -> Mapping[str, Any]:
     return value
 
 
-def sendable(value: Any) -> Any:
+def without_surrogates(value: Any) -> Any:
     """A copy without lone surrogates, which no SDK can send."""
     if isinstance(value, dict):
-        return {sendable(key): sendable(member) for key, member in value.items()}
+        return {
+            without_surrogates(key): without_surrogates(member) for key, member in value.items()
+        }
     if isinstance(value, list):
-        return [sendable(item) for item in value]
+        return [without_surrogates(item) for item in value]
     return encodable(value) if isinstance(value, str) else value
 
 
-def present(**members: Any) -> dict[str, Any]:
-    """Those that are not empty. Providers refuse an empty list of tools."""
+def non_empty(**members: Any) -> dict[str, Any]:
+    """The members that are not empty. Providers refuse an empty list of tools."""
     return {name: value for name, value in members.items() if value}
 
 
-def without_last(parts: Sequence[Any], *types: str) -> list[Any]:
-    """A reply that was cut off may end in reasoning, which no provider takes back as an end."""
+def without_trailing(parts: Sequence[Any], *types: str) -> list[Any]:
+    """Drop trailing parts of `types`. Providers refuse a message that ends in reasoning."""
     kept = list(parts)
     while kept and kept[-1]["type"] in types:
         kept.pop()

@@ -4,20 +4,20 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from toolvane.agent.events import Message, Usage
-from toolvane.agent.providers.base import Provider, count, present, spelling
-from toolvane.agent.turns import Answer, Call, Stop, Turn
+from toolvane.agent.providers.base import Provider, count, non_empty, normalized_name
+from toolvane.agent.turns import StopReason, ToolCall, ToolResult, Turn
 
-# Each reason that is not here is one of many filters.
-_STOPS: dict[Any, Stop | None] = {
+# Any other finish reason is one of many content filters, and counts as a refusal.
+_STOP_REASONS: dict[Any, StopReason | None] = {
     None: None,
     "FINISH_REASON_UNSPECIFIED": None,
     "STOP": None,
     "MAX_TOKENS": "truncated",
     "CONTINUATION": "truncated",
-    "MALFORMED_FUNCTION_CALL": "garbled",
-    "MALFORMED_RESPONSE": "garbled",
-    "UNEXPECTED_TOOL_CALL": "garbled",
-    "TOO_MANY_TOOL_CALLS": "garbled",
+    "MALFORMED_FUNCTION_CALL": "malformed",
+    "MALFORMED_RESPONSE": "malformed",
+    "UNEXPECTED_TOOL_CALL": "malformed",
+    "TOO_MANY_TOOL_CALLS": "malformed",
 }
 
 # What a part holds in place of a function call. A `toolCall` is one that the provider runs.
@@ -32,37 +32,37 @@ class Gemini(Provider):
     package = "google"
     endpoint = "models.generate_content"
 
-    def say(self, role: str, text: str) -> Message:
+    def text_message(self, role: str, text: str) -> Message:
         return {"role": "model" if role == "assistant" else role, "parts": [{"text": text}]}
 
     def tools(self, definitions: list[dict[str, Any]]) -> list[Any]:
         return [{"function_declarations": definitions}] if definitions else []
 
-    def call(self, part: Mapping[str, Any]) -> Call | None:
+    def call(self, part: Mapping[str, Any]) -> ToolCall | None:
         call = part.get("function_call") or part.get("functionCall") or part
         if "name" not in call or "type" in call:
             return None
         # Without this, another format's call would be run without its arguments.
         if not call.keys().isdisjoint(("arguments", "input", "parameters")):
             return None
-        return Call(call["name"], call.get("args"), call.get("id"))
+        return ToolCall(call["name"], call.get("args"), call.get("id"))
 
-    def is_settled(self, part: Mapping[str, Any]) -> bool:
-        members = {spelling(key) for key, value in part.items() if value is not None}
+    def needs_no_result(self, part: Mapping[str, Any]) -> bool:
+        members = {normalized_name(key) for key, value in part.items() if value is not None}
         return members <= _OTHER_MEMBERS or not members.isdisjoint(_OTHER_CONTENT)
 
-    def answers(self, answers: Sequence[Answer]) -> list[Message]:
+    def result_messages(self, results: Sequence[ToolResult]) -> list[Message]:
         responses = [
             {"name": it.call.name, "response": {"output" if it.ok else "error": it.text}}
-            | present(id=it.call.id)
-            for it in answers
+            | non_empty(id=it.call.id)
+            for it in results
         ]
         return [{"role": "user", "parts": [{"function_response": it} for it in responses]}]
 
     def request(
         self, system: str, messages: list[Message], tools: list[Any], options: Mapping[str, Any]
     ) -> dict[str, Any]:
-        config = {**options, **present(system_instruction=system, tools=tools)}
+        config = {**options, **non_empty(system_instruction=system, tools=tools)}
         config["automatic_function_calling"] = {"disable": True}
         return {"contents": messages, "config": config}
 
@@ -77,7 +77,7 @@ class Gemini(Provider):
             calls=self.calls(parts),
             messages=[{"role": "model", "parts": parts}] if parts else [],
             usage=_usage(reply["usage_metadata"]) if reply.get("usage_metadata") else None,
-            stop=_STOPS.get(candidate.get("finish_reason"), "refused"),
+            stop=_STOP_REASONS.get(candidate.get("finish_reason"), "refused"),
         )
 
 

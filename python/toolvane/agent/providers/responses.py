@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from toolvane.agent.events import Message, Usage
-from toolvane.agent.providers.base import Provider, count, present, without_last
-from toolvane.agent.turns import Answer, Call, Stop, Turn
+from toolvane.agent.providers.base import Provider, count, non_empty, without_trailing
+from toolvane.agent.turns import StopReason, ToolCall, ToolResult, Turn
 from toolvane.errors import ProviderError
 
 
@@ -13,42 +13,42 @@ class Responses(Provider):
     package = "openai"
     endpoint = "responses.create"
 
-    def call(self, part: Mapping[str, Any]) -> Call | None:
+    def call(self, part: Mapping[str, Any]) -> ToolCall | None:
         if part.get("type") != "function_call":
             return None
-        return Call(part["name"], part.get("arguments"), part["call_id"])
+        return ToolCall(part["name"], part.get("arguments"), part["call_id"])
 
-    def is_settled(self, part: Mapping[str, Any]) -> bool:
+    def needs_no_result(self, part: Mapping[str, Any]) -> bool:
         # A call that the client must answer has a `call_id` to answer it by.
         kind = str(part.get("type"))
         is_hosted = kind.endswith("_call") and kind != "tool_call" and not part.get("call_id")
         return is_hosted or part.get("execution") == "server"
 
-    def answers(self, answers: Sequence[Answer]) -> list[Message]:
+    def result_messages(self, results: Sequence[ToolResult]) -> list[Message]:
         return [
             {"type": "function_call_output", "call_id": it.call.id, "output": it.text}
-            for it in answers
+            for it in results
         ]
 
     def request(
         self, system: str, messages: list[Message], tools: list[Any], options: Mapping[str, Any]
     ) -> dict[str, Any]:
-        # Reasoning that the server does not keep can only come back in encrypted form.
-        unkept = ["reasoning.encrypted_content"] if options.get("store") is False else []
+        # Without server-side storage, reasoning can be replayed only in encrypted form.
+        include = ["reasoning.encrypted_content"] if options.get("store") is False else []
         return {
-            **present(include=unkept),
+            **non_empty(include=include),
             **options,
             "input": messages,
-            **present(instructions=system, tools=tools),
+            **non_empty(instructions=system, tools=tools),
         }
 
     def turn(self, reply: Mapping[str, Any]) -> Turn:
         if reply.get("status") in ("failed", "cancelled", "queued", "in_progress"):
             raise ProviderError(f"the status of its response is {reply['status']}")
-        items = without_last(reply["output"], "reasoning")
+        items = without_trailing(reply["output"], "reasoning")
         parts = [part for item in items if item["type"] == "message" for part in item["content"]]
         cut = (reply.get("incomplete_details") or {}).get("reason")
-        stop: Stop | None = "truncated" if reply.get("status") == "incomplete" else None
+        stop: StopReason | None = "truncated" if reply.get("status") == "incomplete" else None
         if cut == "content_filter" or any(part["type"] == "refusal" for part in parts):
             stop = "refused"
         return Turn(

@@ -1,5 +1,6 @@
 import os
 import sys
+from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -96,7 +97,7 @@ def agent(
                 _show(event)
         except tv.ProviderError as error:
             if json:
-                output.show_json(error.run)
+                _show_json(error.run)
             raise
     assert isinstance(event, tv.Run)
     return _report(event, json)
@@ -121,9 +122,11 @@ def _client(dialect: str, base_url: str) -> Any:
 
 
 def _approve(tool: "tv.Tool", arguments: dict[str, Any]) -> bool:
-    from toolvane.execution.policy.approval import shown_arguments, visible
+    from toolvane.execution.policy.approval import shown_arguments, shown_summary, visible
 
-    output.stderr.print(output.paragraphs(shown_arguments(tool.id, arguments)), soft_wrap=True)
+    lines = [shown_summary(tool.summary)] if tool.summary else []
+    lines.append(shown_arguments(tool.id, arguments))
+    output.stderr.print(output.paragraphs("\n".join(lines)), soft_wrap=True)
     question = output.text(f"Allow {visible(tool.id)} with these arguments? [y/N] ", "bold yellow")
     output.stderr.print(question, end="", soft_wrap=True)
     answer = sys.stdin.readline()
@@ -163,9 +166,14 @@ def _preview(text: str) -> str:
     return text if len(text) <= _PREVIEW_CHARS else text[:_PREVIEW_CHARS] + "…"
 
 
+def _show_json(run: "Run[Any] | None") -> None:
+    # `output.show_json` would round the long decimals in the model's calls.
+    output.show_json_text(exact_json.dumps(run and asdict(run), indent=True))
+
+
 def _report(run: "Run[None]", json: bool) -> int:
     if json:
-        output.show_json(run)
+        _show_json(run)
     elif run.text:
         output.show(output.paragraphs(run.text))
     about = "about " * run.usage.estimated

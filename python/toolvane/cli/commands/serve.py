@@ -20,6 +20,10 @@ from toolvane.cli.options import (
 if TYPE_CHECKING:
     from toolvane.server.http.guard import Rules
 
+_TOKEN_ADVICE = (
+    "Start it with one in TOOLVANE_TOKEN, or with --no-auth to let every local user call"
+)
+
 
 def serve(
     *,
@@ -60,6 +64,7 @@ def serve(
     """
     import asyncio
 
+    from toolvane.discovery import Discovery, MetaTools
     from toolvane.server.gateway import Gateway
 
     if not http and (port, host, allow_host, no_auth) != (8765, "127.0.0.1", None, False):
@@ -71,20 +76,20 @@ def serve(
     _log_to_stderr()
     opened = tv.Catalog.open(catalog)
     executor = tv.Executor(opened, config_or_default(config))
-    with executor, closing(Gateway(opened, executor, anonymous=anonymous)) as gateway:
+    discovery = Discovery(executor, anonymous=anonymous, token_advice=_TOKEN_ADVICE)
+    with executor, closing(Gateway(discovery)) as gateway:
         gateway.check_config()
         if http or not tools:
             # The model loads while the MCP SDK, which takes as long, is imported.
             gateway.workers.submit(gateway.warm_up)
 
         from toolvane.server.mcp.direct import DirectTools
-        from toolvane.server.mcp.metatools import MetaTools
 
-        menu = DirectTools(gateway, tools) if tools else MetaTools(gateway)
+        handler = DirectTools(gateway, tools) if tools else MetaTools(discovery)
 
         from toolvane.server.mcp.protocol import McpServer
 
-        mcp = McpServer(gateway, menu)
+        mcp = McpServer(gateway, handler)
         # What starting made will stay, so no later collection need look at it.
         gc.freeze()
         # Unlike a short command, a server makes garbage, which should not pile up.
@@ -115,7 +120,13 @@ def _rules(host: str, names: list[str], max_requests: int) -> "Rules":
         if "/" in name or name.count(":") == 1:
             raise tv.UsageError(f"--allow-host takes a name without scheme or port, not {name!r}")
     hosts = frozenset(name.lower().strip("[]") for name in names)
-    return Rules(address=host.lower(), hosts=hosts, token=token, max_requests=max_requests)
+    return Rules(
+        address=host.lower(),
+        hosts=hosts,
+        token=token,
+        max_requests=max_requests,
+        host_advice="see --allow-host",
+    )
 
 
 class _Remarks(logging.Handler):

@@ -9,6 +9,7 @@ from toolvane import exact_json
 from toolvane.errors import PolicyError
 
 MOST_CHARACTERS = 20_000
+_SUMMARY_CHARACTERS = 300
 # How much of each string is kept, tried in turn until all the arguments fit.
 _STRING_ROOMS = (MOST_CHARACTERS, 4000, 1000, 300)
 # Unicode calls these printable, but they show as nothing: fillers and variation selectors.
@@ -36,6 +37,11 @@ def shown_arguments(id: str, arguments: Mapping[str, Any]) -> str:
         f"{id} was not called: it needs approval, and its arguments take more than the "
         f"{MOST_CHARACTERS:,} characters that the user can be shown. Make several smaller calls."
     )
+
+
+def shown_summary(summary: str) -> str:
+    """A line on what the tool does. It is quoted, because the tool's author wrote it."""
+    return f"Summary: {shown_text(summary, _SUMMARY_CHARACTERS)}"
 
 
 def visible(line: str) -> str:

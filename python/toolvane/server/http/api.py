@@ -8,11 +8,13 @@ from itertools import islice
 from typing import Any
 
 from toolvane._core import __version__
+from toolvane.discovery import CallRequest, Match
 from toolvane.errors import UnknownToolError
 from toolvane.retrieval import Catalog, Hit, Server
+from toolvane.retrieval.commit_cache import CommitCache
 from toolvane.schema import DIALECTS, Tool
-from toolvane.server.gateway import Call, Found, Gateway, PerCommit
-from toolvane.server.http.replies import status_of
+from toolvane.server.gateway import Gateway
+from toolvane.server.http.responses import status_of
 from toolvane.server.http.routing import Handler
 
 PAGE_SIZE = 50
@@ -24,7 +26,8 @@ Json = dict[str, Any]
 class CatalogApi:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
-        self._servers = PerCommit(gateway.catalog, self._list_servers)
+        self._discovery = gateway.discovery
+        self._servers = CommitCache(gateway.catalog, self._list_servers)
 
     def handlers(self) -> dict[str, Handler]:
         blocking = {
@@ -46,29 +49,29 @@ class CatalogApi:
             "version": __version__,
             "tools": info.tools,
             "servers": info.servers,
-            "configured": self._gateway.executor.servers,
+            "configured": self._discovery.access.servers,
             "dialects": DIALECTS,
         }
 
     def _search(self, q: str, server: str | None = None, **options: Any) -> Json:
-        [found] = self._gateway.find([(q, server)], **options)
-        return _hits(found)
+        [matches] = self._discovery.search.many([(q, server)], **options)
+        return _hits(matches)
 
     def _search_batch(self, requests: list[Json], k: int = 5, **options: Any) -> Json:
-        pairs = [(request["q"], request.get("server")) for request in requests]
-        results = self._gateway.find(pairs, k=int(k), **options)
-        return {"results": [_hits(found) for found in results]}
+        queries = [(request["q"], request.get("server")) for request in requests]
+        results = self._discovery.search.many(queries, k=int(k), **options)
+        return {"results": [_hits(matches) for matches in results]}
 
     def _list_servers(self, catalog: Catalog) -> dict[str, Json]:
-        """The configured ones first."""
+        """A row for each server by its id, with the configured ones first."""
         rows = [self._server_row(server) for server in catalog.servers()]
         return {row["id"]: row for row in sorted(rows, key=lambda row: not row["configured"])}
 
     def _server_row(self, server: Server) -> Json:
-        # Not its source, which is a path of this machine or a URL that may hold a key.
+        # Its source is left out: that is a local path, or a URL that may hold a key.
         fields = ("id", "title", "description", "version", "tools")
         row = {field: getattr(server, field) for field in fields}
-        return row | {"configured": server.id in self._gateway.executor.servers}
+        return row | {"configured": server.id in self._discovery.access.servers}
 
     def _find_servers(self, q: str = "", offset: int = 0, limit: int = PAGE_SIZE) -> Json:
         words = q.casefold().split()
@@ -98,24 +101,24 @@ class CatalogApi:
     def _tools(self, server: str, offset: int = 0, limit: int = PAGE_SIZE) -> Json:
         total = self._known_server(server)["tools"]
         tools = islice(self._gateway.catalog.tools(server), min(offset, total), offset + limit)
-        return {"total": total, "tools": [self._tool_row(tool) for tool in tools]}
+        return {"total": total, "tools": [self._row_with_permission(tool) for tool in tools]}
 
-    def _tool_row(self, tool: Tool) -> Json:
-        return card(tool) | {"permission": self._gateway.permission(tool).verdict}
+    def _row_with_permission(self, tool: Tool) -> Json:
+        return tool_row(tool) | {"permission": self._discovery.access.permission(tool).verdict}
 
     def _tool(self, id: str) -> Json:
         tool = self._gateway.catalog.tool(id)
-        return self._tool_row(tool) | {
+        return self._row_with_permission(tool) | {
             "description": tool.description,
             "tags": tool.tags,
-            "reason": self._gateway.permission(tool).reason,
-            "input_schema": self._gateway.toolset([tool], budget=None).schema(tool),
+            "reason": self._discovery.access.permission(tool).reason,
+            "input_schema": self._discovery.toolset([tool], budget=None).schema(tool),
             "output_schema": tool.output_schema,
         }
 
     def _definition(self, id: str, dialect: str, **options: Any) -> Json:
         tool = self._gateway.catalog.tool(id)
-        return self._gateway.toolset([tool], dialect, **options).definitions[0]
+        return self._discovery.toolset([tool], dialect, **options).definitions[0]
 
     async def _call(
         self,
@@ -124,7 +127,7 @@ class CatalogApi:
         fields: Sequence[str] = (),
         dry_run: bool = False,
     ) -> Json:
-        call = Call(id, arguments or {}, fields)
+        call = CallRequest(id, arguments or {}, fields)
         result = await (self._gateway.dry_run if dry_run else self._gateway.call)(call)
         if result.error is not None and status_of(result.error):
             raise result.error
@@ -138,16 +141,16 @@ class CatalogApi:
         }
 
 
-def card(tool: Tool) -> Json:
+def tool_row(tool: Tool) -> Json:
     """A tool as a row of a list."""
     fields = ("id", "server", "name", "method", "path", "summary", "read_only", "deprecated")
     return {field: getattr(tool, field) for field in fields}
 
 
-def _hits(found: list[Found]) -> Json:
-    return {"hits": [_fields(each.hit) | {"permission": each.verdict} for each in found]}
+def _hits(matches: list[Match]) -> Json:
+    return {"hits": [_fields(each.hit) | {"permission": each.verdict} for each in matches]}
 
 
 def _fields(hit: Hit) -> Json:
-    # Not `asdict`, whose deep copy costs more than writing the whole reply.
+    # `asdict` makes a deep copy, which costs more than writing the whole response.
     return {name: getattr(hit, name) for name in hit.__dataclass_fields__}

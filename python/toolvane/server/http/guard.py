@@ -1,4 +1,4 @@
-"""What every HTTP request must pass: Host, Origin, token, size and load."""
+"""The checks on every HTTP request: Host, Origin, bearer token, body size and concurrency."""
 
 import asyncio
 import hmac
@@ -11,14 +11,14 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from toolvane.server.http.replies import refuse
+from toolvane.server.http.responses import error_response
 
 LOCAL_NAMES = frozenset({"127.0.0.1", "localhost", "::1"})
 MAX_BODY_BYTES = 4 << 20
 MAX_SPEC_BYTES = 16 << 20
 BODY_SECONDS = 30.0
 
-_HARDENING = {
+_SECURITY_HEADERS = {
     "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
     "frame-ancestors 'none'; require-trusted-types-for 'script'",
@@ -26,12 +26,12 @@ _HARDENING = {
     "referrer-policy": "same-origin",
     "x-content-type-options": "nosniff",
 }
-_HEADERS = Headers(_HARDENING).raw
+_RAW_SECURITY_HEADERS = Headers(_SECURITY_HEADERS).raw
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Rules:
-    """Who is served, and how many at once."""
+    """Which requests are served, and how many at once."""
 
     address: str
     """What the server listens on, which may be a name."""
@@ -39,6 +39,8 @@ class Rules:
     """The names by which the server may be reached, beside the local ones and its address."""
     token: str | None
     max_requests: int
+    host_advice: str = ""
+    """How to add a name to `hosts`, which the refusal of a foreign Host ends with."""
 
 
 class Guard:
@@ -47,51 +49,52 @@ class Guard:
     def __init__(self, app: ASGIApp, rules: Rules) -> None:
         self._app = app
         self._rules = rules
-        self.running = 0
-        """How many requests are being worked on."""
+        self.in_flight = 0
+        """The number of requests that count towards `max_requests`."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
 
-        async def send_hardened(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message.get("headers", ()), *_HEADERS]
+                message["headers"] = [*message.get("headers", ()), *_RAW_SECURITY_HEADERS]
             await send(message)
 
         headers, path = Headers(scope=scope), scope["path"]
         limit = MAX_SPEC_BYTES if path.startswith("/api/spec/") else MAX_BODY_BYTES
-        counted = _is_work(scope["method"], path, headers)
+        counted = _counts_towards_limit(scope["method"], path, headers)
         try:
-            self._check_names(headers, scope["server"][0])
+            self._check_host_and_origin(headers, scope["server"][0])
             if not _is_public(path):
                 self._check_token(headers)
             _check_size(int(headers.get("content-length", 0)), limit)
-            if counted and self.running >= self._rules.max_requests:
-                message = f"the server is busy with {self.running} requests: try again shortly"
+            if counted and self.in_flight >= self._rules.max_requests:
+                message = f"the server is busy with {self.in_flight} requests: try again shortly"
                 raise HTTPException(503, message, {"retry-after": "1"})
         except HTTPException as error:
-            response = await refuse(Request(scope), error)
-            return await response(scope, receive, send_hardened)
+            response = await error_response(Request(scope), error)
+            return await response(scope, receive, send_with_headers)
 
-        self.running += counted
+        self.in_flight += counted
         try:
-            await self._app(scope, _bounded(receive, limit), send_hardened)
+            await self._app(scope, _bounded(receive, limit), send_with_headers)
         finally:
-            self.running -= counted
+            self.in_flight -= counted
 
-    def _check_names(self, headers: Headers, address: str) -> None:
-        """Keep out other sites' pages, and those that point a name of theirs at this address."""
+    def _check_host_and_origin(self, headers: Headers, address: str) -> None:
+        """Check the Host against DNS rebinding, and the Origin against CSRF."""
         names = LOCAL_NAMES | self._rules.hosts | {self._rules.address, address}
-        host = _only(headers.getlist("host"))
+        host = _joined(headers.getlist("host"))
         name, port = _name_and_port(f"//{host}")
         if name not in names:
-            message = f"the Host {host[:100]!r} is not a name of this server: see --allow-host"
-            raise HTTPException(421, message)
+            message = f"the Host {host[:100]!r} is not a name of this server"
+            advice = self._rules.host_advice
+            raise HTTPException(421, f"{message}: {advice}" if advice else message)
         if "origin" in headers:
-            origin = _only(headers.getlist("origin"))
+            origin = _joined(headers.getlist("origin"))
             origin_name, origin_port = _name_and_port(origin)
-            # A proxy in front has a port of its own. Any other port is another program's.
+            # A reverse proxy may use any port. On a local name, another port is another origin.
             if origin_name not in self._rules.hosts and (
                 origin_name not in names or origin_port != port
             ):
@@ -108,19 +111,19 @@ class Guard:
 
 
 def _is_public(path: str) -> bool:
-    """These tell nothing of the catalog, and a browser or a probe cannot give them a token."""
+    """These reveal nothing of the catalog, and browsers and health checks send no token."""
     return path in ("/", "/healthz", "/openapi.json") or path.startswith("/page/")
 
 
-def _is_work(method: str, path: str, headers: Headers) -> bool:
+def _counts_towards_limit(method: str, path: str, headers: Headers) -> bool:
     """Monitoring must answer under load, and streams that only wait are limited by the SDK."""
     if path == "/mcp":
         return method == "POST" and headers.get("mcp-method") != "subscriptions/listen"
     return path.startswith("/api/")
 
 
-def _only(values: Iterable[str]) -> str:
-    """A repeated header becomes a list, which is nobody's name."""
+def _joined(values: Iterable[str]) -> str:
+    """Join a repeated header's values, so that it matches no allowed name."""
     return ", ".join(values)
 
 

@@ -1,4 +1,4 @@
-"""Figures for Prometheus."""
+"""Prometheus metrics."""
 
 import time
 from collections.abc import Iterator
@@ -63,7 +63,7 @@ class Metrics(Collector):
                 with self._running.track_inprogress():
                     await app(scope, receive, watch)
             finally:
-                # The template, never the path: clients must not be able to add labels.
+                # Label by route template, not by path, to keep the labels' cardinality bounded.
                 route = getattr(scope.get("route"), "path", "none")
                 self._requests.labels(route, status).inc()
                 self._seconds.labels(route).observe(time.perf_counter() - started)

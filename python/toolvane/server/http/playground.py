@@ -1,6 +1,6 @@
 """The JSON API's operations on a spec that a client sends.
 
-A spec is only ever handed on as bytes, which have no folder: its references reach no file or URL.
+A spec is passed on as bytes with no base folder, so its `$ref`s cannot reach a file or a URL.
 """
 
 from collections.abc import Callable
@@ -14,11 +14,11 @@ from toolvane.conversion import convert
 from toolvane.conversion.validation import validate
 from toolvane.errors import LimitError
 from toolvane.schema import Tool, application
-from toolvane.server.http.api import Json, card
+from toolvane.server.http.api import Json, tool_row
 from toolvane.server.http.routing import Handler
 from toolvane.server.workers import Workers
 
-# Each spec that waits holds its bytes, and the one being read many times as much.
+# Bounds memory: each queued spec holds its bytes, and the one being parsed many times as much.
 MAX_WAITING = 8
 MAX_LISTED = 1000
 
@@ -72,9 +72,9 @@ def _convert(
 def _tools(spec: bytes, dialect: str = "mcp", strict: bool = False, limit: int = 50) -> Json:
     def row(tool: Tool) -> Json:
         try:
-            return card(tool) | {"definition": tool.definition(dialect, strict=strict)}
+            return tool_row(tool) | {"definition": tool.definition(dialect, strict=strict)}
         except LimitError as error:
-            return card(tool) | {"error": str(error)}
+            return tool_row(tool) | {"error": str(error)}
 
     app = application(spec, server="spec")
     return {

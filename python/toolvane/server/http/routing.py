@@ -16,7 +16,7 @@ from toolvane._core import __version__
 from toolvane.conversion import convert
 from toolvane.errors import ArgumentsError
 from toolvane.schema import Tool, application
-from toolvane.server.http.replies import json_response
+from toolvane.server.http.responses import json_response
 
 Handler = Callable[..., Awaitable[Any]]
 
@@ -64,12 +64,12 @@ def _route(tool: Tool, handler: Handler) -> Route:
             raise ArgumentsError(problems)
         return json_response(await handler(**keywords, **arguments.get("body", {})))
 
-    # Ids hold slashes.
+    # Ids contain slashes.
     return Route(tool.path.replace("{id}", "{id:path}"), endpoint, methods=[tool.method])
 
 
 def _query(request: Request, parameters: Mapping[str, Any]) -> dict[str, Any]:
-    """Typed as the document says. What does not fit stays as it is, for validation to name."""
+    """Convert the parameters to their declared types. Bad values are left for validation."""
     query: dict[str, Any] = {}
     for name in request.query_params:
         texts = request.query_params.getlist(name)

@@ -17,14 +17,14 @@ from toolvane.server.http.api import CatalogApi
 from toolvane.server.http.guard import MAX_BODY_BYTES, Guard, Rules
 from toolvane.server.http.metrics import Metrics
 from toolvane.server.http.playground import Playground
-from toolvane.server.http.replies import json_response, refuse
+from toolvane.server.http.responses import error_response, json_response
 from toolvane.server.http.routing import routes
-from toolvane.server.http.stopping import Server
+from toolvane.server.http.shutdown import GracefulServer
 from toolvane.server.mcp.protocol import McpServer
 
 PAGE = Path(__file__).parents[1] / "page"
 
-# Not `mimetypes`, which on some systems calls JavaScript plain text. Browsers then refuse it.
+# On some systems `mimetypes` gives text/plain for JavaScript, which browsers then refuse to run.
 _MEDIA_TYPES = {
     ".html": "text/html",
     ".css": "text/css",
@@ -37,16 +37,16 @@ logger = logging.getLogger("toolvane.server")
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Take the port, or raise `OSError`."""
+    """Bind the port, or raise `OSError`."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     listener = socket.create_server((host, port), family=family, backlog=1024)
-    # Inherited by each connection. Without it, a reply's body waits 40 ms behind its headers.
+    # Each connection inherits this. Otherwise Nagle's algorithm delays a response's body by 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
 async def serve(gateway: Gateway, mcp: McpServer, rules: Rules, listener: socket.socket) -> None:
-    """Serve until SIGINT or SIGTERM, and then finish the requests under way."""
+    """Serve until SIGINT or SIGTERM, and then finish the requests in flight."""
 
     def announce() -> None:
         host, port = listener.getsockname()[:2]
@@ -55,9 +55,9 @@ async def serve(gateway: Gateway, mcp: McpServer, rules: Rules, listener: socket
 
     metrics = Metrics(gateway)
     guard = Guard(_router(gateway, mcp, metrics, secured=rules.token is not None), rules)
-    server = Server(
+    server = GracefulServer(
         metrics.middleware(guard),
-        working=lambda: guard.running,
+        in_flight=lambda: guard.in_flight,
         on_start=announce,
         on_stop=mcp.listeners.close,
     )
@@ -77,7 +77,11 @@ def _router(gateway: Gateway, mcp: McpServer, metrics: Metrics, *, secured: bool
             _file("/", PAGE / "index.html"),
             *(_file(f"/page/{f.name}", f) for f in PAGE.iterdir() if f.suffix in _MEDIA_TYPES),
         ],
-        exception_handlers={HTTPException: refuse, ToolvaneError: refuse, 404: _no_route},
+        exception_handlers={
+            HTTPException: error_response,
+            ToolvaneError: error_response,
+            404: _no_route,
+        },
         lifespan=lambda _app: sessions.run(),
     )
 
@@ -97,4 +101,4 @@ async def _health(_request: Request) -> Response:
 
 async def _no_route(request: Request, _error: Exception) -> Response:
     message = f"there is no route {request.scope['path'][:100]!r}: /openapi.json lists them"
-    return await refuse(request, HTTPException(404, message))
+    return await error_response(request, HTTPException(404, message))

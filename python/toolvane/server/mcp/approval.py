@@ -12,12 +12,13 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
 from toolvane import exact_json
+from toolvane.discovery import CallRequest
 from toolvane.execution import Result
-from toolvane.execution.policy.approval import shown_arguments, visible
-from toolvane.server.gateway import Call
+from toolvane.execution.policy.approval import shown_arguments, shown_summary, visible
+from toolvane.schema import Tool
 
 SECONDS_TO_ANSWER = 900
-MAX_OPEN_QUESTIONS = 1024
+MAX_PENDING = 1024
 URL_CHARACTERS = 2000
 
 _KEY = "approval"
@@ -37,21 +38,21 @@ def can_ask(context: ServerRequestContext[Any]) -> bool:
     return elicitation is not None and (elicitation.form is not None or elicitation.url is None)
 
 
-def question(call: Call, dry_run: Result) -> str:
-    """What the user reads.
+def question(tool: Tool, call: CallRequest, dry_run: Result) -> str:
+    """The text of the question: the tool's summary, the request line and the arguments.
 
     Raises:
         PolicyError: The arguments are too many to show.
     """
-    lines = []
+    lines = [shown_summary(tool.summary)] if tool.summary else []
     if request := dry_run.request:
-        # What a long URL loses is among the arguments.
+        # A long URL can be cut, because its values are also shown among the arguments.
         url = request.url[:URL_CHARACTERS] + "…" * (len(request.url) > URL_CHARACTERS)
         lines.append(visible(f"{request.method} {url}"))
     if call.arguments:
         lines.append(shown_arguments(call.id, call.arguments))
     # Where a client renders Markdown, the fence keeps a comment or a link from hiding text.
-    # Nothing can close it early, since no value starts a line without its quote.
+    # No text can close the fence early, since each string is quoted and on one line.
     fenced = ["```", *lines, "```"] if lines else []
     return "\n".join([visible(f"Allow this call to {call.id}?"), *fenced])
 
@@ -63,20 +64,20 @@ def _is_yes(answer: object) -> bool:
 
 
 class Approvals:
-    """Puts questions to clients of either protocol generation."""
+    """Asks for approval by elicitation, in either protocol generation."""
 
     def __init__(self) -> None:
-        # By ticket, the oldest first: what was asked about, and until when an answer counts.
-        self._open: dict[str, tuple[bytes, float]] = {}
+        # By nonce, oldest first: the hash of the call, and the deadline for an answer.
+        self._pending: dict[str, tuple[bytes, float]] = {}
 
     async def ask(
         self,
         context: ServerRequestContext[Any],
         params: types.CallToolRequestParams,
-        call: Call,
+        call: CallRequest,
         message: str,
     ) -> bool | types.InputRequiredResult:
-        """The user's answer, or the result that makes the client come back with it."""
+        """The user's answer, or a result that tells the client to ask and then repeat the call."""
         if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
             try:
                 reply = await context.session.elicit_form(message, _FORM, context.request_id)
@@ -84,18 +85,18 @@ class Approvals:
                 return False
             return _is_yes(reply)
 
-        # An answer counts once, and only for the very call that the user was shown.
+        # An answer cannot be replayed, and is valid only for the call that the user was shown.
         whole = exact_json.dumps([message, call.arguments])
-        subject = hashlib.sha256(whole.encode(errors="surrogatepass")).digest()
-        asked, deadline = self._open.pop(params.request_state or "", (b"", 0.0))
+        digest = hashlib.sha256(whole.encode(errors="surrogatepass")).digest()
+        asked, deadline = self._pending.pop(params.request_state or "", (b"", 0.0))
         answer = (params.input_responses or {}).get(_KEY)
-        if asked == subject and time.monotonic() < deadline and answer is not None:
+        if asked == digest and time.monotonic() < deadline and answer is not None:
             return _is_yes(answer)
 
-        if len(self._open) >= MAX_OPEN_QUESTIONS:
-            del self._open[next(iter(self._open))]
-        ticket = secrets.token_urlsafe()
-        self._open[ticket] = subject, time.monotonic() + SECONDS_TO_ANSWER
+        if len(self._pending) >= MAX_PENDING:
+            del self._pending[next(iter(self._pending))]
+        nonce = secrets.token_urlsafe()
+        self._pending[nonce] = digest, time.monotonic() + SECONDS_TO_ANSWER
         form = types.ElicitRequestFormParams(message=message, requested_schema=_FORM)
         requests: types.InputRequests = {_KEY: types.ElicitRequest(params=form)}
-        return types.InputRequiredResult(input_requests=requests, request_state=ticket)
+        return types.InputRequiredResult(input_requests=requests, request_state=nonce)

@@ -1,4 +1,4 @@
-"""A few chosen tools of a catalog, offered as themselves."""
+"""Listing some of a catalog's tools directly, instead of the meta-tools."""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,11 +7,12 @@ from itertools import islice
 from typing import Any
 
 from toolvane import _core
+from toolvane.discovery import CallRequest, UnlistedToolError
 from toolvane.errors import LimitError, UsageError
 from toolvane.retrieval import Catalog
+from toolvane.retrieval.commit_cache import CommitCache
 from toolvane.schema import Tool
-from toolvane.server.gateway import Call, Gateway, PerCommit
-from toolvane.server.mcp.menu import NotOnMenuError
+from toolvane.server.gateway import Gateway
 
 MAX_TOOLS = 2000
 
@@ -22,26 +23,26 @@ logger = logging.getLogger("toolvane.server")
 class _Listing:
     definitions: list[dict[str, Any]]
     ids: dict[str, str]
-    """By the names that the definitions give."""
+    """Each tool's id, by its name in the definitions."""
 
 
 class DirectTools:
-    """The menu of the tools whose id, or whose server's id, fits one of `patterns`.
+    """The `ToolHandler` of the tools whose id, or whose server's id, matches one of `patterns`.
 
     Raises:
-        UsageError: A pattern fits no tool, or together they fit more than `MAX_TOOLS`.
+        UsageError: A pattern matches no tool, or together they match more than `MAX_TOOLS`.
     """
 
     instructions: str | None = None
-    changes = True
+    is_dynamic = True
 
     def __init__(self, gateway: Gateway, patterns: Sequence[str]) -> None:
-        self._gateway = gateway
+        self._discovery = gateway.discovery
         self._patterns = patterns
         for pattern in patterns:
-            if next(_chosen(gateway.catalog, [pattern]), None) is None:
+            if next(_matching(gateway.catalog, [pattern]), None) is None:
                 raise UsageError(f"{pattern!r} fits the id of no tool and of no server")
-        self._listing = PerCommit(gateway.catalog, self._list)
+        self._listing = CommitCache(gateway.catalog, self._list)
         if len(self._tools(gateway.catalog)) > MAX_TOOLS:
             raise UsageError(
                 f"more than {MAX_TOOLS:,} tools are too many to list: choose fewer, or choose "
@@ -51,13 +52,13 @@ class DirectTools:
     def definitions(self) -> list[dict[str, Any]]:
         return self._listing.get().definitions
 
-    def answer(self, name: str, arguments: Mapping[str, Any]) -> Call:
+    def handle(self, name: str, arguments: Mapping[str, Any]) -> CallRequest:
         if (id := self._listing.get().ids.get(name)) is None:
-            raise NotOnMenuError(f"there is no tool called {name!r}")
-        return Call(id, arguments)
+            raise UnlistedToolError(f"there is no tool called {name!r}")
+        return CallRequest(id, arguments)
 
     def _tools(self, catalog: Catalog) -> list[Tool]:
-        return list(islice(_chosen(catalog, self._patterns), MAX_TOOLS + 1))
+        return list(islice(_matching(catalog, self._patterns), MAX_TOOLS + 1))
 
     def _list(self, catalog: Catalog) -> _Listing:
         tools = self._tools(catalog)
@@ -65,18 +66,18 @@ class DirectTools:
             logger.warning("the catalog has grown: only %d of its tools are listed", MAX_TOOLS)
             del tools[MAX_TOOLS:]
         try:
-            toolset = self._gateway.toolset(tools)
+            toolset = self._discovery.toolset(tools)
         except LimitError as error:
             logger.warning("listing the tools unfolded, since %s", error)
-            toolset = self._gateway.toolset(tools, budget=None)
+            toolset = self._discovery.toolset(tools, budget=None)
         definitions = toolset.definitions
         for definition in definitions:
-            # It would be a promise, which shortened replies and careless APIs do not keep.
+            # Clients validate results against it, and shortened or off-spec responses would fail.
             definition.pop("outputSchema", None)
         return _Listing(definitions, {name: tool.id for name, tool in toolset.tools.items()})
 
 
-def _chosen(catalog: Catalog, patterns: Sequence[str]) -> Iterator[Tool]:
+def _matching(catalog: Catalog, patterns: Sequence[str]) -> Iterator[Tool]:
     # What comes before a wildcard rules out most servers without reading their tools.
     wildcards = [_core.Wildcard(pattern) for pattern in patterns]
     starts = [wildcard.prefix for wildcard in wildcards]

@@ -1,4 +1,4 @@
-"""A menu as an MCP server, for clients of both protocol generations."""
+"""A `ToolHandler` as an MCP server, for clients of both protocol generations."""
 
 import asyncio
 import json
@@ -14,11 +14,12 @@ from mcp.shared.exceptions import MCPError
 
 from toolvane import exact_json
 from toolvane._core import __version__
-from toolvane.errors import ToolvaneError
+from toolvane.discovery import CallRequest, Reply, ToolHandler, UnlistedToolError
+from toolvane.errors import ToolvaneError, UnknownToolError
 from toolvane.mcp_client import digits
-from toolvane.server.gateway import Call, Gateway
+from toolvane.schema import Tool
+from toolvane.server.gateway import Gateway
 from toolvane.server.mcp import approval
-from toolvane.server.mcp.menu import Menu, NotOnMenuError, Reply
 
 PAGE_SIZE = 50
 POLL_SECONDS = 1.0
@@ -28,36 +29,36 @@ Context = ServerRequestContext[Any]
 
 
 class McpServer(Server[None]):
-    def __init__(self, gateway: Gateway, menu: Menu) -> None:
+    def __init__(self, gateway: Gateway, handler: ToolHandler) -> None:
         self._gateway = gateway
-        self._menu = menu
+        self._handler = handler
         self._approvals = approval.Approvals()
         self._bus = InMemorySubscriptionBus()
         self.listeners = ListenHandler(self._bus)
         super().__init__(
             "toolvane",
             version=__version__,
-            instructions=menu.instructions,
+            instructions=handler.instructions,
             lifespan=self._lifespan,
-            # No tool of ours takes arguments from headers, so the SDK need not list them to see.
+            # No tool of ours takes arguments from headers, so the SDK need not look up a schema.
             get_tool_input_schema=lambda _name: None,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
-            on_subscriptions_listen=self.listeners if menu.changes else None,
+            on_subscriptions_listen=self.listeners if handler.is_dynamic else None,
         )
-        if menu.changes:
+        if handler.is_dynamic:
             self.add_notification_handler(
-                "notifications/initialized", types.NotificationParams, self._tell_of_changes
+                "notifications/initialized", types.NotificationParams, self._notify_of_changes
             )
 
     def create_initialization_options(self, *_: Any, **__: Any) -> InitializationOptions:
-        changes = NotificationOptions(tools_changed=self._menu.changes)
+        changes = NotificationOptions(tools_changed=self._handler.is_dynamic)
         return super().create_initialization_options(changes)
 
     async def _list_tools(
         self, _context: Context, params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
-        definitions = await self._gateway.workers.run(self._menu.definitions)
+        definitions = await self._gateway.workers.run(self._handler.definitions)
         names = [definition["name"] for definition in definitions]
         # A cursor names the next tool, so an update between two pages skips and repeats nothing.
         cursor = params and params.cursor
@@ -68,43 +69,54 @@ class McpServer(Server[None]):
         return types.ListToolsResult(
             tools=[types.Tool.model_validate(each) for each in definitions[start:end]],
             next_cursor=names[end] if end < len(names) else None,
-            ttl_ms=0 if self._menu.changes else FIXED_LIST_TTL_MS,
+            ttl_ms=0 if self._handler.is_dynamic else FIXED_LIST_TTL_MS,
         )
 
     async def _call_tool(
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        answer: Reply | Call | types.InputRequiredResult
+        answer: Reply | CallRequest | types.InputRequiredResult
         try:
             arguments = await _arguments(context, params)
-            answer = await self._gateway.workers.run(self._menu.answer, params.name, arguments)
-            if isinstance(answer, Call):
+            answer = await self._gateway.workers.run(self._handler.handle, params.name, arguments)
+            if isinstance(answer, CallRequest):
                 answer = await self._call(context, params, answer)
-        except NotOnMenuError as error:
+        except UnlistedToolError as error:
             raise MCPError(types.INVALID_PARAMS, str(error)) from None
         except ToolvaneError as error:
-            answer = Reply(f"Error: {error}", failed=True)
+            answer = Reply.from_error(error)
         if isinstance(answer, types.InputRequiredResult):
             return answer
         content = types.TextContent(text=answer.text)
-        return types.CallToolResult(content=[content], is_error=answer.failed)
+        return types.CallToolResult(content=[content], is_error=answer.is_error)
 
     async def _call(
-        self, context: Context, params: types.CallToolRequestParams, call: Call
+        self, context: Context, params: types.CallToolRequestParams, call: CallRequest
     ) -> Reply | types.InputRequiredResult:
         gateway, approved = self._gateway, None
-        if approval.can_ask(context) and await gateway.workers.run(gateway.needs_approval, call):
+        if approval.can_ask(context) and (
+            tool := await gateway.workers.run(self._tool_to_approve, call.id)
+        ):
             # Nobody should be asked about a call that could not be made anyway.
             dry_run = await gateway.dry_run(call)
             if not dry_run.ok:
-                return Reply(dry_run.text, failed=True)
-            message = approval.question(call, dry_run)
+                return Reply.from_result(dry_run)
+            message = approval.question(tool, call, dry_run)
             answer = await self._approvals.ask(context, params, call, message)
             if isinstance(answer, types.InputRequiredResult):
                 return answer
             approved = answer
-        result = await gateway.call(call, approved=approved)
-        return Reply(result.text, failed=not result.ok)
+        return Reply.from_result(await gateway.call(call, approved=approved))
+
+    def _tool_to_approve(self, id: str) -> Tool | None:
+        """The tool with this id, if calling it needs the user's approval."""
+        discovery = self._gateway.discovery
+        try:
+            tool = discovery.tool(id)
+        except UnknownToolError:
+            # The call itself reports that, and is audited.
+            return None
+        return tool if discovery.access.permission(tool).verdict == "ask" else None
 
     @asynccontextmanager
     async def _lifespan(self, _server: Server[None]) -> AsyncIterator[None]:
@@ -115,15 +127,15 @@ class McpServer(Server[None]):
             watching.cancel()
 
     async def _watch(self) -> None:
-        known = await self._gateway.workers.run(self._menu.definitions)
-        while self._menu.changes:
+        known = await self._gateway.workers.run(self._handler.definitions)
+        while self._handler.is_dynamic:
             await asyncio.sleep(POLL_SECONDS)
-            latest = await self._gateway.workers.run(self._menu.definitions)
+            latest = await self._gateway.workers.run(self._handler.definitions)
             if latest != known:
                 await self._bus.publish(ToolsListChanged())
             known = latest
 
-    async def _tell_of_changes(self, context: Context, _params: types.NotificationParams) -> None:
+    async def _notify_of_changes(self, context: Context, _params: types.NotificationParams) -> None:
         """Clients of the older generation do not subscribe. This runs until they disconnect."""
         changed = asyncio.Event()
         unsubscribe = self._bus.subscribe(lambda _event: changed.set())
@@ -136,8 +148,8 @@ class McpServer(Server[None]):
 
 
 async def _arguments(context: Context, params: types.CallToolRequestParams) -> dict[str, Any]:
-    """With all the digits of their decimals, which the SDK reads as floats."""
-    # On stdio they were quoted before the SDK read them.
+    """The call's arguments with exact decimals. The SDK rounds them to floats."""
+    # On stdio, long decimals were wrapped in strings before the SDK parsed the line.
     arguments: dict[str, Any] = digits.unwrap(params.arguments or {})
     if context.request is not None and arguments:
         try:

@@ -11,7 +11,7 @@ from mcp.server.context import CallNext, HandlerResult
 from mcp.server.stdio import stdio_server
 
 from toolvane.mcp_client import digits
-from toolvane.server.gateway import SECONDS_TO_FINISH
+from toolvane.server.gateway import SHUTDOWN_GRACE_SECONDS
 from toolvane.server.mcp.protocol import Context, McpServer
 
 QUIET_SECONDS = 0.05
@@ -29,36 +29,36 @@ class _Input(anyio.AsyncFile[str]):
         self._loop = asyncio.get_running_loop()
         self._lines: asyncio.Queue[str] = asyncio.Queue()
         self._wanted = threading.Semaphore(0)
-        self._working = 0
+        self._in_flight = 0
         self._interrupted = False
         threading.Thread(target=self._read, name="toolvane-stdin", daemon=True).start()
 
     async def readline(self) -> str:
         self._wanted.release()
         if not (line := await self._lines.get()):
-            await self._finish_work()
+            await self._drain()
         return line
 
     def interrupt(self) -> None:
         self._interrupted = True
         self._deliver("")
 
-    async def count(self, ctx: Context, call_next: CallNext) -> HandlerResult:
-        """MCP middleware."""
+    async def count_request(self, ctx: Context, call_next: CallNext) -> HandlerResult:
+        """MCP middleware that counts the requests in flight."""
         is_work = ctx.request_id is not None and ctx.method != "subscriptions/listen"
-        self._working += is_work
+        self._in_flight += is_work
         try:
             return await call_next(ctx)
         finally:
-            self._working -= is_work
+            self._in_flight -= is_work
 
-    async def _finish_work(self) -> None:
-        deadline = time.monotonic() + SECONDS_TO_FINISH
+    async def _drain(self) -> None:
+        deadline = time.monotonic() + SHUTDOWN_GRACE_SECONDS
         while not self._interrupted and time.monotonic() < deadline:
-            # Both ends of a pause, since a request is on its way in or out when it is not counted.
-            before = self._working
+            # A request that is being read or written is not counted, so look before and after.
+            before = self._in_flight
             await asyncio.sleep(QUIET_SECONDS)
-            if not (before or self._working):
+            if not (before or self._in_flight):
                 return
 
     def _read(self) -> None:
@@ -74,7 +74,7 @@ class _Input(anyio.AsyncFile[str]):
 async def serve(server: McpServer) -> None:
     """Serve until the client closes the pipe, or until SIGINT or SIGTERM."""
     lines = _Input()
-    server.middleware.append(lines.count)
+    server.middleware.append(lines.count_request)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: lines.interrupt())
     try:

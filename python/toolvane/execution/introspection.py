@@ -1,10 +1,14 @@
-"""Which calls act with the authority of the user who started the server."""
+"""What the layers above need to know about an executor, and users do not.
+
+These are functions, because a method would become part of `Executor`'s public surface.
+"""
 
 import re
 from urllib.parse import urlsplit
 
 from toolvane.errors import ToolvaneError
-from toolvane.execution import Executor
+from toolvane.execution.executor import Executor
+from toolvane.execution.sources import Sources
 from toolvane.masking import is_secret_name, secrets_in
 from toolvane.schema import Tool, internals
 from toolvane.schema.internals import ToolKind
@@ -13,8 +17,16 @@ from toolvane.schema.internals import ToolKind
 _KEY_IN_PATH = re.compile(r"/(?=[^/]*[0-9])[^/]{20}")
 
 
-def authority(executor: Executor, tool: Tool) -> str | None:
-    """What a call of a configured server's tool would lend to its caller, if anything."""
+def sources_of(executor: Executor) -> Sources:
+    """The catalogs and applications whose tools the executor calls."""
+    return executor._sources
+
+
+def privilege_used(executor: Executor, tool: Tool) -> str | None:
+    """Which of the user's privileges a call would use, if any: credentials or a local program.
+
+    The tool's server must be configured. The answer completes the sentence "It ...".
+    """
     server = executor._config.servers[tool.server]
     # Any header counts, since a key may go by any name.
     if (
@@ -30,7 +42,7 @@ def authority(executor: Executor, tool: Tool) -> str | None:
     if internals.kind(tool) is ToolKind.HTTP:
         return None
     try:
-        # The connection is kept, so a call goes to the very server that is judged here.
+        # The connection is cached, so a later call goes to the same server that is checked here.
         launch = executor._connections.mcp.connection(tool.server, server).launch
     except ToolvaneError:
         return "goes to an MCP server whose entry cannot be used (`toolvane doctor` says why)"

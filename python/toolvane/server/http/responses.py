@@ -1,4 +1,4 @@
-"""JSON replies, and the one form in which the HTTP server says no."""
+"""JSON responses, and the one format of the HTTP server's errors."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -12,7 +12,7 @@ from starlette.responses import Response
 from toolvane import errors
 from toolvane.execution.results.sizing import compact
 
-# The first that fits counts. Any other error of ours is the server's fault.
+# The first match wins. Any other error is a 500.
 _STATUSES: tuple[tuple[type[Exception], int], ...] = (
     (errors.UnknownToolError, 404),
     (errors.PolicyError, 403),
@@ -29,17 +29,17 @@ def json_response(
     try:
         body = orjson.dumps(value)
     except orjson.JSONEncodeError:
-        # Long decimals, integers beyond 64 bits, lone surrogates or deep nesting: few have them.
+        # orjson refuses long decimals, integers beyond 64 bits, lone surrogates and deep nesting.
         body = compact(value).encode(errors="backslashreplace")
     return Response(body, status, headers, "application/json")
 
 
 def status_of(error: Exception) -> int | None:
-    """The status for an error that is the client's doing."""
+    """The 4xx status of a client error, or None for any other error."""
     return next((status for kind, status in _STATUSES if isinstance(error, kind)), None)
 
 
-async def refuse(_request: Request, error: Exception) -> Response:
+async def error_response(_request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, message, headers = error.status_code, error.detail, error.headers
     else:

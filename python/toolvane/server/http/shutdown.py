@@ -1,4 +1,4 @@
-"""Running an HTTP server that, told to stop, first finishes its work."""
+"""Graceful shutdown: an HTTP server that drains its requests before it exits."""
 
 import asyncio
 import logging
@@ -13,19 +13,19 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from toolvane.server.gateway import SECONDS_TO_FINISH
-from toolvane.server.http.replies import refuse
+from toolvane.server.gateway import SHUTDOWN_GRACE_SECONDS
+from toolvane.server.http.responses import error_response
 
 POLL_SECONDS = 0.05
 
 logger = logging.getLogger("toolvane.server")
 
 
-class Server(uvicorn.Server):
-    """Waits for work, but not for streams that only listen. A second SIGINT ends the wait.
+class GracefulServer(uvicorn.Server):
+    """Waits for requests in flight, but not for idle event streams. A second SIGINT ends the wait.
 
     Args:
-        working: How many requests are being worked on.
+        in_flight: Gives the number of requests in flight.
         on_start: Called once connections are accepted.
         on_stop: Called once they no longer are.
     """
@@ -34,7 +34,7 @@ class Server(uvicorn.Server):
         self,
         app: ASGIApp,
         *,
-        working: Callable[[], int],
+        in_flight: Callable[[], int],
         on_start: Callable[[], None],
         on_stop: Callable[[], None],
     ) -> None:
@@ -44,17 +44,17 @@ class Server(uvicorn.Server):
             access_log=False,
             server_header=False,
             proxy_headers=False,
-            # Left to choose, it takes httptools if installed, which reads headers of any size.
+            # By default uvicorn uses httptools if installed, which has no limit on header size.
             http="h11",
             ws="none",
             timeout_keep_alive=75,
-            timeout_graceful_shutdown=SECONDS_TO_FINISH,
+            timeout_graceful_shutdown=SHUTDOWN_GRACE_SECONDS,
         )
         super().__init__(config)
-        self._working, self._on_start, self._on_stop = working, on_start, on_stop
+        self._in_flight, self._on_start, self._on_stop = in_flight, on_start, on_stop
 
     async def serve(self, sockets: list[socket.socket] | None = None) -> None:
-        # It would cut every event stream at the signal, even one that is to carry a call's result.
+        # sse-starlette would close every event stream at once, even one that awaits a result.
         AppStatus.enable_automatic_graceful_drain = False
         # uvicorn raises a signal again once it has dealt with it, which would skip our clean-up.
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -69,22 +69,22 @@ class Server(uvicorn.Server):
         for server in self.servers:
             server.close()
         self._on_stop()
-        await self._finish_work()
-        if left := self._working():
+        await self._drain()
+        if left := self._in_flight():
             logger.warning("stopping without an answer to %d of the requests", left)
         for task in self.server_state.tasks:
             task.cancel()
         self.force_exit = False
         await super().shutdown(sockets)
 
-    async def _finish_work(self) -> None:
-        deadline = time.monotonic() + SECONDS_TO_FINISH
+    async def _drain(self) -> None:
+        deadline = time.monotonic() + SHUTDOWN_GRACE_SECONDS
         while True:
-            # Each time, because a connection accepted at the last moment is not listed at once.
+            # Repeated, because a connection accepted at the last moment is listed only later.
             for connection in list(self.server_state.connections):
                 connection.shutdown()
             await asyncio.sleep(POLL_SECONDS)
-            if not self._working() or self.force_exit or time.monotonic() > deadline:
+            if not self._in_flight() or self.force_exit or time.monotonic() > deadline:
                 return
 
 
@@ -107,7 +107,7 @@ def _cancellable(app: ASGIApp) -> ASGIApp:
             if last is None:
                 # No `Retry-After`: a call may have had its effect.
                 error = HTTPException(503, "the server stopped before it had an answer")
-                await (await refuse(Request(scope), error))(scope, receive, send)
+                await (await error_response(Request(scope), error))(scope, receive, send)
             elif last["type"] == "http.response.start" or last.get("more_body"):
                 await send({"type": "http.response.body"})
 

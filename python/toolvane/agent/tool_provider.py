@@ -3,23 +3,22 @@
 from collections.abc import Iterator
 from typing import Any, Literal, TypedDict, Unpack, get_args
 
+from toolvane.discovery import Discovery, Match
 from toolvane.errors import UsageError
 from toolvane.execution import Executor
 from toolvane.execution.closing import Closing
 from toolvane.execution.config import ConfigSource
 from toolvane.execution.executor import Approve
 from toolvane.execution.sources import Sources
-from toolvane.retrieval import Catalog, Hit
+from toolvane.retrieval import Catalog
 from toolvane.retrieval.searching import SearchOptions
 from toolvane.schema import Application, Tool, application, internals
 from toolvane.schema.internals import ToolKind
 
-Way = Literal["all", "retrieve", "on-demand"]
+OfferMode = Literal["all", "retrieve", "on-demand"]
 
 _HITS = {"retrieve": 10, "on-demand": 5, "all": 5}
 _BUDGET = 32 * 1024
-# How much further to look when the config denies some of the best tools.
-_WIDER = 5
 
 
 class ToolOptions(TypedDict, total=False):
@@ -40,85 +39,71 @@ class ToolOptions(TypedDict, total=False):
 
     config: ConfigSource
     approve: Approve | None
-    offer: Way | None
+    offer: OfferMode | None
     search: SearchOptions
     budget: int
     strict: bool
     parallel: Literal["reads", "all"]
 
 
-class Supply:
+class ToolProvider:
+    """The discovery service of an agent or a toolbox, with the options for offering its tools."""
+
     def __init__(self, tools: Any, **options: Unpack[ToolOptions]) -> None:
         if unknown := options.keys() - ToolOptions.__annotations__.keys():
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
         self.approve = options.get("approve")
-        self._is_lent = isinstance(tools, Executor)
-        if self._is_lent and options.get("config") is not None:
+        self._owns_executor = not isinstance(tools, Executor)
+        if not self._owns_executor and options.get("config") is not None:
             raise UsageError("an executor has its config already")
-        self.executor: Executor = tools if self._is_lent else _executor(tools, options)
-        self.way = options.get("offer") or ("on-demand" if self._sources(Catalog) else "all")
+        self.executor: Executor = _executor(tools, options) if self._owns_executor else tools
+        self.discovery = discovery = Discovery(self.executor)
+        self.mode = options.get("offer") or ("on-demand" if discovery.catalogs else "all")
         self.strict = options.get("strict", False)
         self.parallel = options.get("parallel", "reads")
         self.budget = options.get("budget", _BUDGET)
-        require("offer", self.way, get_args(Way))
+        require("offer", self.mode, get_args(OfferMode))
         require("parallel", self.parallel, ("reads", "all"))
-        if self.way != "all" and not self._sources(Catalog):
-            raise UsageError(f"offer={self.way!r} needs a catalog to search")
-        # Without a config nothing can be called, and a refusal says so better than an empty search.
-        applications = {tool.server for app in self._sources(Application) for tool in app.tools}
-        self._callable = sorted(set(self.executor.servers) - applications)
-        self._search: Any = {"k": _HITS[self.way], "servers": self._callable or None}
+        if self.mode != "all" and not discovery.catalogs:
+            raise UsageError(f"offer={self.mode!r} needs a catalog to search")
+        # If the config names no server of a catalog, all are searched. Nothing found can then be
+        # called, but the refusal explains that, which an empty search would not.
+        applications = {tool.server for app in discovery.applications for tool in app.tools}
+        self._servers = sorted(set(discovery.access.servers) - applications)
+        self._search: Any = {"k": _HITS[self.mode], "servers": self._servers or None}
         self._search |= options.get("search") or {}
         self.k: int = self._search["k"]
         require_positive(budget=self.budget, k=self.k)
 
-    def standing(self) -> list[Tool]:
-        """The tools that every request has."""
-        tools = [tool for app in self._sources(Application) for tool in app.tools]
-        if self.way == "all":
-            tools += self._catalogued()
-        return [tool for tool in tools if not self._is_denied(tool)]
+    def pinned(self) -> list[Tool]:
+        """The tools that are in every request."""
+        tools = [tool for app in self.discovery.applications for tool in app.tools]
+        if self.mode == "all":
+            tools += self._catalog_tools()
+        return [tool for tool in tools if not self.discovery.access.is_blocked(tool)]
 
-    def find(self, query: str, server: str | None) -> list[tuple[Hit, Tool]]:
-        for k in (self.k, self.k * _WIDER):
-            found = [
-                (hit, catalog.tool(hit.id))
-                for catalog in self._sources(Catalog)
-                for hit in catalog.search(query, server=server, **self._search | {"k": k})
-            ]
-            usable = [(hit, tool) for hit, tool in found if not self._is_denied(tool)]
-            if len(usable) == len(found):
-                break
-        if len(self._sources(Catalog)) > 1:
-            usable.sort(key=lambda pair: -pair[0].confidence)
-        return usable[: self.k]
+    def search(self, query: str, server: str | None) -> list[Match]:
+        return self.discovery.search.without_blocked((query, server), **self._search)
 
     def close(self) -> None:
-        if not self._is_lent:
+        if self._owns_executor:
             self.executor.close()
 
-    def _sources(self, kind: type) -> list[Any]:
-        return [source for source in self.executor._sources.all if isinstance(source, kind)]
-
-    def _catalogued(self) -> Iterator[Tool]:
-        for catalog in self._sources(Catalog):
+    def _catalog_tools(self) -> Iterator[Tool]:
+        for catalog in self.discovery.catalogs:
             for server in catalog.servers():
-                if server.id in self._callable or not self._callable:
+                if server.id in self._servers or not self._servers:
                     yield from catalog.tools(server.id)
 
-    def _is_denied(self, tool: Tool) -> bool:
-        is_named = tool.server in self.executor.servers
-        return is_named and self.executor.permission(tool).verdict == "deny"
 
+class ToolProviderOwner(Closing):
+    """A base class that closes its `ToolProvider` at the end of a `with` block."""
 
-class Supplied(Closing):
-    """Has a supply, and closes it at the end of a `with` block."""
-
-    _supply: Supply
+    _tool_provider: ToolProvider
 
     def close(self) -> None:
         """Close the connections and stop the MCP servers, unless an executor was passed in."""
-        self._supply.close()
+        self._tool_provider.close()
 
 
 def require(name: str, value: object, choices: tuple[str, ...]) -> None:
@@ -132,18 +117,18 @@ def require_positive(**numbers: object) -> None:
             raise UsageError(f"{name} must be a whole number and at least 1, not {value!r}")
 
 
-def _listed(given: Any) -> list[Any]:
+def _as_list(given: Any) -> list[Any]:
     return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def _executor(tools: Any, options: ToolOptions) -> Executor:
-    sources = [it for it in _listed(tools) if isinstance(it, Application | Catalog)]
-    others = [it for it in _listed(tools) if not isinstance(it, Application | Catalog)]
+    sources = [it for it in _as_list(tools) if isinstance(it, Application | Catalog)]
+    others = [it for it in _as_list(tools) if not isinstance(it, Application | Catalog)]
     config = options.get("config")
     if others or not sources:
         app = application(others[0] if len(others) == 1 else others)
         if config is None:
-            # To hand over one's own function is to allow it, unless there is somebody to ask.
+            # Functions passed without a config are allowed, unless `approve` can be asked.
             rule = {"allow": [] if options.get("approve") else ["*"]}
             own = {tool.server for tool in app.tools if internals.kind(tool) is ToolKind.FUNCTION}
             foreign = Application(

@@ -107,9 +107,9 @@ def test_a_folded_schema_can_be_unfolded(agent, tmp_path):
 
     def unfold(seen):
         pointer = json.dumps(seen.tools["configure"]).partition("Folded: ")[2].partition('"')[0]
-        return call("describe_tool", name="configure", pointer=pointer)
+        return call("describe_tool", id="configure", pointer=pointer)
 
-    wrong = call("describe_tool", name="configure", pointer="/nowhere")
+    wrong = call("describe_tool", id="configure", pointer="/nowhere")
     script = [call("search_tools", query="configure"), unfold, wrong, "Done."]
     runner, model = agent(script, big, budget=2000)
     runner.run("Go.")
@@ -128,13 +128,21 @@ def test_an_empty_search_and_an_unknown_tool_are_fed_back(agent, catalog):
     assert all(text.endswith("Search for the tool that you need.") for text in unknown)
 
 
+@pytest.mark.parametrize("strict", [False, True])
+def test_a_null_server_is_no_hint(catalog, strict):
+    arguments = {"query": "refund a charge", "server": None}
+    with tv.Toolbox(catalog, "openai", strict=strict) as box:
+        found = box.respond({"function": {"name": "search_tools", "arguments": arguments}})
+    assert "createRefund" in found["content"]
+
+
 def test_unfolding_shows_no_fixed_argument():
     inner = {"type": "object", "properties": {"tenant": {}, "colour": {}}}
     wide = {"type": "object", "properties": {f"field_{n}": {"type": "string"} for n in range(900)}}
     schema = {"type": "object", "properties": {"inner": inner, "wide": wide}}
     app = tv.application([{"name": "configure", "inputSchema": schema}], server="s")
     config = {"servers": {"s": {"fixed": {"inner": {"tenant": "acme"}}}}}
-    arguments = {"name": "configure", "pointer": "/properties/inner"}
+    arguments = {"id": "configure", "pointer": "/properties/inner"}
     with tv.Toolbox(app, "openai", config=config) as box:
         shown = box.respond({"function": {"name": "describe_tool", "arguments": arguments}})
     assert "colour" in shown["content"]

@@ -1,7 +1,8 @@
-"""The only difference between plain and async use: how they wait.
+"""Control flow that is written once and runs both synchronously and under asyncio (sans-I/O).
 
-The loop is a generator that does no I/O. It yields events, and lists of jobs whose outcomes it is
-sent. A job's exception is raised where the list was yielded.
+Such code is a generator of `Steps`, which does no I/O itself. It yields a list of jobs and is sent
+their results, or has a job's exception raised at the `yield`. Anything else that it yields is an
+event for whoever iterates over the `Driver`.
 """
 
 import asyncio
@@ -11,38 +12,41 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from toolvane.agent.events import Event
-
 T = TypeVar("T")
-
-JOBS_AT_ONCE = 8
 
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """Something slow. Without an `awaitable` form, asyncio gives it a thread."""
+    """Slow work. If it has no `awaitable` form, asyncio runs the `blocking` one on a thread."""
 
-    plain: Callable[[], Any]
+    blocking: Callable[[], Any]
     awaitable: Callable[[], Awaitable[Any]] | None = None
 
 
-Steps = Generator[Event | list[Job], Any, T]
+Steps = Generator[list[Job] | Any, Any, T]
 
 
 def wait(work: Callable[[], T], awaitable: Callable[[], Awaitable[T]] | None = None) -> Steps[T]:
-    outcomes: list[T] = yield [Job(work, awaitable)]
-    return outcomes[0]
+    """Run one job, and return its result."""
+    results: list[T] = yield [Job(work, awaitable)]
+    return results[0]
+
+
+def gather(tasks: list[Steps[T]]) -> Steps[list[T]]:
+    """Run several generators concurrently, and return their values. Their events are dropped."""
+    values: list[T] = yield [Job(driver.finish, driver.afinish) for driver in map(Driver, tasks)]
+    return values
 
 
 class Driver(Generic[T]):
-    """Iterate over it in either way for the events. Afterwards it has the generator's `value`."""
+    """Runs a generator's jobs. `for` or `async for` gives its events, and then sets `value`."""
 
     value: T
 
     def __init__(self, steps: Steps[T]) -> None:
         self._steps = steps
 
-    def __iter__(self) -> Iterator[Event]:
+    def __iter__(self) -> Iterator[Any]:
         outcome: Any = None
         while (step := self._resume(outcome)) is not None:
             outcome = None
@@ -54,7 +58,7 @@ class Driver(Generic[T]):
             except Exception as error:
                 outcome = error
 
-    async def __aiter__(self) -> AsyncIterator[Event]:
+    async def __aiter__(self) -> AsyncIterator[Any]:
         outcome: Any = None
         while (step := self._resume(outcome)) is not None:
             outcome = None
@@ -76,7 +80,7 @@ class Driver(Generic[T]):
             pass
         return self.value
 
-    def _resume(self, outcome: Any) -> Event | list[Job] | None:
+    def _resume(self, outcome: Any) -> Any:
         try:
             if isinstance(outcome, Exception):
                 return self._steps.throw(outcome)
@@ -87,13 +91,13 @@ class Driver(Generic[T]):
 
 
 def _run(jobs: list[Job]) -> list[Any]:
-    # A lone job stays on the caller's thread, where it can prompt and be interrupted.
+    # A single job stays on the calling thread, so that it can prompt and Ctrl-C can stop it.
     if len(jobs) == 1:
-        return [jobs[0].plain()]
+        return [jobs[0].blocking()]
     with ThreadPoolExecutor(len(jobs)) as pool:
-        running = [pool.submit(contextvars.copy_context().run, job.plain) for job in jobs]
+        running = [pool.submit(contextvars.copy_context().run, job.blocking) for job in jobs]
         return [future.result() for future in running]
 
 
 def _start(job: Job) -> Awaitable[Any]:
-    return job.awaitable() if job.awaitable else asyncio.to_thread(job.plain)
+    return job.awaitable() if job.awaitable else asyncio.to_thread(job.blocking)
