@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from toolvane import _core
-from toolvane.conversion.document import Document, bytes_or_path
+from toolvane.conversion.document import Document, bytes_or_path, dict_as_json
 from toolvane.errors import UnknownToolError, UsageError
 from toolvane.problems import Skipped
 from toolvane.schema.tool import Tool
@@ -102,7 +102,10 @@ def application(
 
 
 def _is_listed_tool(item: object) -> bool:
-    return isinstance(item, Mapping) and not item.keys() & {"openapi", "swagger", "tools"}
+    """Whether `item` stands for one tool, and not for a whole source."""
+    if not isinstance(item, Mapping) or "tools" in item:
+        return False
+    return _core.format_of(dict_as_json(item)) in ("tool_list", None)
 
 
 def _read(source: Prepared, server: str | None) -> Application:

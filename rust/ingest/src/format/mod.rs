@@ -11,8 +11,7 @@ mod openapi;
 mod tool_list;
 
 use toolvane_spec::files::Files;
-use toolvane_spec::json::Json;
-use toolvane_spec::read::{Parsed, decode, parse};
+use toolvane_spec::read::{Parsed, Syntax, decode, parse};
 use toolvane_spec::{Document, Error, Note, Options};
 use toolvane_tools::Api;
 
@@ -44,16 +43,16 @@ impl Format {
     }
 
     fn of_text(text: &str, parsed: Option<&Parsed>) -> Option<Self> {
-        let whole = parsed.and_then(|parsed| Self::of_tree(&parsed.value));
+        let whole = parsed.and_then(Self::of_tree);
         whole.or_else(|| tool_list::matches_lines(text).then_some(Self::ToolList))
     }
 
     /// The first format that matches wins.
-    fn of_tree(tree: &Json) -> Option<Self> {
+    fn of_tree(Parsed { value: tree, syntax, .. }: &Parsed) -> Option<Self> {
         match tree {
             _ if openapi::matches(tree) => Some(Self::Openapi),
             _ if mcp_config::matches(tree) => Some(Self::McpConfig),
-            _ if tool_list::matches(tree) => Some(Self::ToolList),
+            _ if *syntax == Syntax::Json && tool_list::matches(tree) => Some(Self::ToolList),
             _ => None,
         }
     }
@@ -90,6 +89,7 @@ mod tests {
         let cases = [
             (r#"{"openapi": "3.1.0", "servers": {}, "tools": []}"#, Some(Openapi)),
             ("swagger: 2.0", Some(Openapi)),
+            ("tools: []", None),
             (r#"{"openapi": "3.1.0", "x-example": {"mcpServers": {}}}"#, Some(Openapi)),
             (r#"{"mcpServers": {"a": {"env": {"openapi": "3.json"}}}}"#, Some(McpConfig)),
             (r#"{"servers": {"a": {"env": {"inputSchema": "x"}}}}"#, Some(McpConfig)),

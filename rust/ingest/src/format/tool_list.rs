@@ -33,6 +33,5 @@ pub(super) fn matches_lines(text: &str) -> bool {
 }
 
 pub(super) fn read(content: &[u8], server: &str) -> Result<Vec<(String, Api, Vec<Note>)>, Error> {
-    let not_json = || Error::Unversioned("it is like a tool list, but is not JSON".into());
-    Api::from_tool_list(content, server).ok_or_else(not_json)
+    Api::from_tool_list(content, server).ok_or(Error::Encoding { line: 1 })
 }

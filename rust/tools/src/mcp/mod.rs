@@ -21,7 +21,7 @@ const OUTPUT_KEYS: [&str; 2] = ["outputSchema", "output_schema"];
 
 impl Api {
     /// Reads a saved `tools/list` result, with or without its JSON-RPC envelope, or JSON Lines of
-    /// tools or of such results. `None` if `source` is neither.
+    /// tools or of such results. `None` if `source` is not text.
     ///
     /// Gives at least one server, each with its id and the notes on its schemas. Tools that name no
     /// `server` belong to `default`. What cannot be read is among the first server's `skipped`.

@@ -5,7 +5,6 @@
 use toolvane_spec::json::{Json, Object, parse};
 use toolvane_spec::read::decode;
 
-use super::INPUT_KEYS;
 use crate::Skipped;
 use crate::invisible::visible_object;
 
@@ -15,16 +14,16 @@ pub(super) struct McpTool {
     pub tool: Object,
 }
 
-/// The tools and whatever else stood in a tool's place, unless `source` is not a tool list.
+/// The tools and whatever else stood in a tool's place, unless `source` is not text.
 pub(super) fn read(source: &[u8]) -> Option<(Vec<McpTool>, Vec<Skipped>)> {
     let text = decode(source).ok()?;
     let mut reader = Reader::default();
     match parse(text.as_bytes()) {
         Ok(whole) => reader.value(whole, String::new()),
-        Err(_) => reader.lines(&text)?,
+        Err(_) => reader.lines(&text),
     }
     reader.skipped.extend(reader.next_page);
-    reader.recognised.then_some((reader.tools, reader.skipped))
+    Some((reader.tools, reader.skipped))
 }
 
 #[derive(Default)]
@@ -33,20 +32,14 @@ struct Reader {
     skipped: Vec<Skipped>,
     /// Set while the last page that was read promises another.
     next_page: Option<Skipped>,
-    /// Whether something was seen that only a tool list has. Many files have a `name`.
-    recognised: bool,
 }
 
 impl Reader {
-    fn lines(&mut self, text: &str) -> Option<()> {
+    fn lines(&mut self, text: &str) {
         let line_break = if text.contains('\n') { '\n' } else { '\r' };
         // Files that were joined keep their byte order marks.
-        let lines = || text.split(line_break).map(|line| line.trim_start_matches('\u{feff}'));
-        let filled = || lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
-        // A damaged document may hold a line that reads as a tool, but it does not start with one.
-        let is_object = |line: &str| matches!(parse(line.as_bytes()), Ok(Json::Object(_)));
-        filled().take(2).find(|(_, line)| is_object(line))?;
-        for (at, line) in filled() {
+        let lines = text.split(line_break).map(|line| line.trim_start_matches('\u{feff}'));
+        for (at, line) in lines.enumerate().filter(|(_, line)| !line.trim().is_empty()) {
             match parse(line.as_bytes()) {
                 Ok(value) => self.value(value, format!("/{at}")),
                 Err(error) => {
@@ -55,7 +48,6 @@ impl Reader {
                 }
             }
         }
-        Some(())
     }
 
     /// Reads a response, a result, an array of either, or a tool.
@@ -69,9 +61,6 @@ impl Reader {
                 } else if let Some(Json::Array(tools)) = object.remove("tools") {
                     self.page(&object, tools, &pointer);
                 } else {
-                    self.recognised |= object.contains("name")
-                        && INPUT_KEYS.iter().any(|key| object.object(key).is_some())
-                        || object.contains("name") && object.contains("server_description");
                     self.tools.push(McpTool { pointer, tool: visible_object(&object) });
                 }
             }
@@ -89,7 +78,6 @@ impl Reader {
     }
 
     fn page(&mut self, result: &Object, tools: Vec<Json>, pointer: &str) {
-        self.recognised |= tools.iter().all(|tool| tool.get("name").is_some());
         let first = self.tools.len();
         self.items(tools, &format!("{pointer}/tools"));
         let result = visible_object(result);
