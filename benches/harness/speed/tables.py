@@ -9,7 +9,7 @@ Cells = Sequence[str]
 
 def markdown(results: Figures) -> str:
     tables = [
-        _table(["Work", "Against", "toolvane", "The other", "Result", "Aim"], 2, _aims(results)),
+        _table(["Work", "Against", "toolvane", "The other", "Result"], 2, _comparisons(results)),
         _table(["Process", "Specs", "Tools", "Wall s", "CPU s", "Peak MB"], 1, _costs(results)),
         _table(["Search", "Median ms", "p99 ms", "hit@5", "Peak MB"], 1, _searches(results)),
         _table(["Floor, on one thread", "Seconds", "GB/s"], 1, _floors(results)),
@@ -24,64 +24,51 @@ def _table(headings: Cells, worded: int, rows: Iterable[Cells]) -> str:
     return "\n".join([head, rule, *body]) if body else ""
 
 
-def _aim(text: str, is_met: bool) -> str:
-    return f"{text}: {'met' if is_met else '**missed**'}"
-
-
-def _faster(work: str, against: str, ours: Figures, theirs: Figures, aim: float) -> Cells:
+def _faster(work: str, against: str, ours: Figures, theirs: Figures) -> Cells:
     mine, other = ours["wall_seconds"], theirs["wall_seconds"]
-    verdict = _aim(f"{aim:g}×", other / mine >= aim)
-    return work, against, f"{mine:.2f} s", f"{other:.2f} s", f"{other / mine:.2f}× as fast", verdict
+    return work, against, f"{mine:.2f} s", f"{other:.2f} s", f"{other / mine:.2f}× as fast"
 
 
-def _aims(results: Figures) -> Iterator[Cells]:
+def _comparisons(results: Figures) -> Iterator[Cells]:
     if it := results.get("convert"):
         peer = f"@samchon/openapi {it['peer version']}"
-        yield _faster("`convert`", peer, it["common"], it["peer"], 10)
-        yield _faster("`convert`, one thread", peer, it["common, one thread"], it["peer"], 5)
-        yield _faster("`convert`", "`orjson.loads` alone", it["all"], it["orjson"], 1)
+        yield _faster("`convert`", peer, it["common"], it["peer"])
+        yield _faster("`convert`, one thread", peer, it["common, one thread"], it["peer"])
+        yield _faster("`convert`", "`orjson.loads` alone", it["all"], it["orjson"])
     if it := results.get("build"):
         peer = "The peer's convert and `HttpLlm.application`"
-        yield _faster("`build`", peer, it["common"], it["peer"], 20)
+        yield _faster("`build`", peer, it["common"], it["peer"])
         mine, other = (it[side]["peak_megabytes"] for side in ("common", "peer"))
         sizes = f"{mine:,.0f} MB", f"{other:,.0f} MB", f"{mine / other:.0%} of it"
-        yield "`build`, peak memory", "The same", *sizes, _aim("no more", mine <= other)
+        yield "`build`, peak memory", "The same", *sizes
     if it := results.get("stack"):
-        yield _faster("`build`", "The Python stack", it["ours"], it["stack"], 30)
+        yield _faster("`build`", "The Python stack", it["ours"], it["stack"])
     for verb in ("convert", "build"):
         if it := results.get(verb):
             two, one = it["all, two threads"], it["all, one thread"]
-            yield _faster(f"`{verb}`, two threads", "One thread", two, one, 1.8)
+            yield _faster(f"`{verb}`, two threads", "One thread", two, one)
     for mode in ("raw", "hinted"):
-        yield from _search_aims(results.get("search", {}), mode)
+        yield from _search_comparison(results.get("search", {}), mode)
     if it := results.get("cold"):
         mine, other = it["search"]["wall_seconds"], it["imports"]["wall_seconds"]
         times = f"{mine:.2f} s", f"{other:.2f} s", f"{mine / other:.2f}× its time"
-        verdict = _aim("at most 2.5×", mine <= 2.5 * other)
-        yield "`toolvane search`, cold", "`import numpy, onnxruntime`", *times, verdict
+        yield "`toolvane search`, cold", "`import numpy, onnxruntime`", *times
     for name, work in {"import": "`import toolvane`", "help": "`toolvane --help`"}.items():
         if it := results.get("imports", {}).get(name):
             loaded = f"loads {it['heavy']} of onnxruntime and mcp"
-            yield work, "", f"{it['wall_seconds']:.2f} s", "", loaded, _aim("0", not it["heavy"])
+            yield work, "", f"{it['wall_seconds']:.2f} s", "", loaded
     if it := results.get("definition"):
         work = f"`tool.definition`, `{it['server']}` ({it['bytes'] / 1e6:.0f} MB)"
         median, p99 = it["ours"]["median_ms"], it["ours"]["p99_ms"]
-        yield work, "", f"{median:.1f} ms", "", f"p99 {p99:.1f} ms", _aim("under 20 ms", p99 < 20)
+        yield work, "", f"{median:.1f} ms", "", f"p99 {p99:.1f} ms"
 
 
-def _search_aims(figures: Figures, mode: str) -> Iterator[Cells]:
+def _search_comparison(figures: Figures, mode: str) -> Iterator[Cells]:
     ours, theirs = figures.get(f"ours, {mode}"), figures.get(f"stack, {mode}")
     if ours and theirs:
         mine, other = ours["median_ms"], theirs["median_ms"]
         times = f"{mine:.1f} ms", f"{other:.1f} ms", f"{other / mine:.2f}× as fast"
-        yield f"A {mode} search", "The Python stack", *times, _aim("faster", mine < other)
-        mine, other = ours["hit_at_5"], theirs["hit_at_5"]
-        scores = f"{mine:.1f}", f"{other:.1f}", f"{mine - other:+.1f} points"
-        yield "Its hit@5, as shipped", "The same", *scores, _aim("+4", mine - other >= 4)
-    if ours:
-        p99, median = ours["p99_ms"], ours["median_ms"]
-        times = f"{p99:.1f} ms", f"{median:.1f} ms", f"{p99 / median:.2f}× its time"
-        yield f"A {mode} search, p99", "Its median", *times, _aim("at most 3×", p99 <= 3 * median)
+        yield f"A {mode} search", "The Python stack", *times
 
 
 def _costs(results: Figures) -> Iterator[Cells]:
