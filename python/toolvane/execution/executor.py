@@ -169,7 +169,8 @@ class Executor(Closing):
             call = Call(tool, servers.get(tool.server) or ServerConfig(), waiter, mask, dry_run)
             outcome = await self._run(call, arguments, approve or self._approve, entry)
             fields = [fields] if isinstance(fields, str) else fields
-            result = sized(outcome, call.notes, fields, call.server.max_chars, mask)
+            room = call.server.max_chars
+            result = await waiter.compute(sized, outcome, call.notes, fields, room, mask)
         except ToolvaneError as error:
             result = failure(_masked(error, mask))
         finally:

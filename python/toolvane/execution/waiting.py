@@ -22,6 +22,9 @@ class Waiter(Protocol):
     async def user(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Run the caller's own function, plain or async, on the caller's thread or loop."""
 
+    async def compute(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Run work that grows with a reply's size, where it stalls no event loop."""
+
 
 class Blocking:
     def __init__(self, background: Callable[[], Background]) -> None:
@@ -33,6 +36,9 @@ class Blocking:
     async def user(self, function: Callable[..., Any], *arguments: Any) -> Any:
         value = function(*arguments)
         return await self.io(_awaited(value)) if inspect.isawaitable(value) else value
+
+    async def compute(self, function: Callable[..., T], *arguments: Any) -> T:
+        return function(*arguments)
 
     @staticmethod
     def finish(call: Coroutine[Any, Any, T]) -> T:
@@ -55,6 +61,9 @@ class Suspending:
         # A plain function gets a thread, so that it cannot stall the caller's loop.
         value = await asyncio.to_thread(function, *arguments)
         return await value if inspect.isawaitable(value) else value
+
+    async def compute(self, function: Callable[..., T], *arguments: Any) -> T:
+        return await asyncio.to_thread(function, *arguments)
 
 
 async def _awaited(value: Awaitable[T]) -> T:

@@ -1,13 +1,17 @@
+import asyncio
 import gzip
 import json
 import pickle
 import random
+import threading
 import tracemalloc
 from decimal import Decimal
 
 import pytest
 
 import toolvane as tv
+from toolvane import exact_json
+from toolvane.execution.results import sizing
 from toolvane.execution.results.sizing import compact, shorten
 
 ITEMS = [{"id": n, "owner": {"login": f"user{n}", "bio": "x" * 80}} for n in range(2000)]
@@ -44,6 +48,30 @@ def test_whatever_is_shortened_fits(room):
         short = compact(shorten(value, room))
         assert len(short) <= room
         assert short == compact(value) or "…" in short
+
+
+def test_shortening_writes_a_deep_value_out_only_once(monkeypatch):
+    value = list(range(50_000))
+    for _ in range(150):
+        value = {"a": value}
+    written = []
+    monkeypatch.setattr(sizing, "compact", lambda v: written.append(compact(v)) or written[-1])
+    assert "more items" in compact(shorten(value, 40_000))
+    assert sum(map(len, written)) < 2 * len(compact(value))
+
+
+def test_acall_decodes_masks_and_shortens_off_the_event_loop(notes, api, monkeypatch):
+    threads = []
+
+    def watched(function):
+        return lambda *a, **k: threads.append(threading.current_thread()) or function(*a, **k)
+
+    monkeypatch.setattr("toolvane.exact_json.loads", watched(exact_json.loads))
+    monkeypatch.setattr("toolvane.execution.results.sizing._shorten", watched(sizing._shorten))
+    api.reply(body=ITEMS)
+    assert "Shortened from" in asyncio.run(notes().acall("notes/listNotes")).text
+    assert threads
+    assert threading.current_thread() not in threads
 
 
 def test_fields_are_selected_through_lists(notes, api):

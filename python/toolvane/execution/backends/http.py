@@ -91,8 +91,8 @@ class Http:
             call.notes.append(advice)
 
         if is_change and reply.status == 303:
-            return _see_other(reply, call)
-        outcome = _outcome(reply, call.notes)
+            return await call.waiter.compute(_see_other, reply, call)
+        outcome = await call.waiter.compute(_outcome, reply, call.notes)
         if is_change and _in_doubt(reply):
             call.notes.append(CAUTION.removeprefix(". "))
         return outcome

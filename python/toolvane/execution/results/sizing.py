@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 from toolvane import exact_json
@@ -26,7 +27,35 @@ def shorten(value: Any, room: int) -> Any:
     Lists keep their first items whole. Objects keep their small members whole, and the large ones
     share what is left. Each cut leaves a marker that starts with `…`.
     """
-    if len(compact(value)) <= room:
+    return value if len(compact(value)) <= room else _shorten(value, room, _Sizes(room))
+
+
+class _Sizes:
+    """The length of a value's JSON, or some number over `limit` if it is longer than that.
+
+    Each list and object is measured once, so that shortening is linear however deep they lie.
+    """
+
+    def __init__(self, limit: int) -> None:
+        self._limit = max(limit, _SMALLEST_SHARE)
+        # The value is held too, so that no other can get its id.
+        self._known: dict[int, tuple[int, Any]] = {}
+
+    def of(self, value: Any) -> int:
+        if not isinstance(value, list | dict) or not value:
+            return len(compact(value[: self._limit] if isinstance(value, str) else value))
+        if id(value) not in self._known:
+            size = 1
+            for part in chain(value, value.values()) if isinstance(value, dict) else value:
+                size += self.of(part) + 1
+                if size > self._limit:
+                    break
+            self._known[id(value)] = size, value
+        return self._known[id(value)][0]
+
+
+def _shorten(value: Any, room: int, sizes: _Sizes) -> Any:
+    if sizes.of(value) <= room:
         return value
     room -= _MARKER_ROOM
     match value:
@@ -36,44 +65,44 @@ def shorten(value: Any, room: int) -> Any:
                 kept = kept[: -max(excess // 6, 1)]
             return f"{kept}… {len(value) - len(kept):,} more characters"
         case list():
-            return _shorten_list(value, room)
+            return _shorten_list(value, room, sizes)
         case dict():
-            return _shorten_object(value, room)
+            return _shorten_object(value, room, sizes)
     return "… a long number"
 
 
-def _shorten_list(items: list[Any], room: int) -> list[Any]:
+def _shorten_list(items: list[Any], room: int, sizes: _Sizes) -> list[Any]:
     kept: list[Any] = []
+    used = 1
     for item in items:
-        size = len(compact(item)) + 1
+        size = sizes.of(item) + 1
         if size > room:
             # A list that starts with large items still shows one of them.
-            if room >= max(_SMALLEST_SHARE, len(compact(kept))):
-                kept.append(shorten(item, room))
+            if room >= max(_SMALLEST_SHARE, used):
+                kept.append(_shorten(item, room, sizes))
             break
         kept.append(item)
         room -= size
+        used += size
     left = len(items) - len(kept)
     return [*kept, f"… {left:,} more items"] if left else kept
 
 
-def _shorten_object(members: dict[str, Any], room: int) -> dict[str, Any]:
-    sizes: dict[str, int] = {}
+def _shorten_object(members: dict[str, Any], room: int, sizes: _Sizes) -> dict[str, Any]:
+    wanted: dict[str, int] = {}
     promised = 0
     for key, member in members.items():
-        size, label = len(compact(member)), len(compact(key)) + 2
+        size, label = sizes.of(member), sizes.of(key) + 2
         if promised + min(size, _SMALLEST_SHARE) + label > room:
             break
-        sizes[key] = size
+        wanted[key] = size
         promised += min(size, _SMALLEST_SHARE)
         room -= label
-    kept = dict.fromkeys(sizes)
-    for done, key in enumerate(sorted(sizes, key=sizes.__getitem__)):
-        share = room // (len(sizes) - done)
-        kept[key] = members[key]
-        if sizes[key] > max(share, _SMALLEST_SHARE):
-            kept[key] = shorten(members[key], max(share, _SMALLEST_SHARE))
-        room -= len(compact(kept[key]))
+    kept = dict.fromkeys(wanted)
+    for done, key in enumerate(sorted(wanted, key=wanted.__getitem__)):
+        share = room // (len(wanted) - done)
+        kept[key] = _shorten(members[key], max(share, _SMALLEST_SHARE), sizes)
+        room -= sizes.of(kept[key])
     left = len(members) - len(kept)
     return kept | {"…": f"… {left:,} more members"} if left else kept
 
