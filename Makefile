@@ -97,7 +97,7 @@ licenses: compilers ## Write THIRD-PARTY-LICENSES again, after a change of crate
 
 corpus: $(NPM)/installed ## Install 2,639 real specs (425 MB) and the peer into .cache/npm
 
-services: $(SERVICES)/installed ## Install Gitea, Prism and two MCP servers into .cache/services
+services: $(SERVICES)/installed ## Install Gitea, Kinto, Prism and two MCP servers into .cache/services
 
 judges: $(JUDGES)/installed ## Install the MCP inspector and conformance suite into .cache/judges
 
@@ -162,7 +162,7 @@ $(SERVICES)/installed: Makefile
 	npm install --prefix $(SERVICES)/npm $(NPM_FLAGS) $(SERVICE_NPM_PACKAGES)
 	$(call conda,$(SERVICES),gitea=1.25.5)
 	$(PYTHON) -m venv $(SERVICES)/python
-	PIP_CONSTRAINT= $(SERVICES)/python/bin/pip install mcp-server-time==2026.10.19
+	PIP_CONSTRAINT= $(SERVICES)/python/bin/pip install mcp-server-time==2026.10.19 kinto==26.5.0
 	@touch $@
 
 $(JUDGES)/installed: Makefile
