@@ -29,6 +29,8 @@ class Access:
     """The API's security schemes, by name."""
     anonymous: bool
     """Whether the operation says `security: []`."""
+    reply_headers: Sequence[str] = ()
+    """The names of the headers that its successful responses declare."""
 
 
 def core(tool: Tool) -> _core.Tool:

@@ -41,6 +41,13 @@ impl<'a> Operation<'a> {
         responses.filter_map(|response| Media::choose(response.as_object()?))
     }
 
+    /// The names of the headers that its successful responses declare.
+    pub fn reply_headers(self) -> impl Iterator<Item = &'a str> {
+        let responses = self.0.object("responses").into_iter().flat_map(Object::values);
+        let headers = responses.filter_map(|response| response.as_object()?.object("headers"));
+        headers.flat_map(Object::keys).map(|name| name.as_str())
+    }
+
     /// Every outermost schema in the record.
     pub fn schemas(self) -> impl Iterator<Item = &'a Json> {
         let below = |parent: &'a Json, key| {

@@ -1,7 +1,8 @@
 //! Turns an emended operation into an entry.
 //!
 //! The record keeps all that shapes a request, extensions included. It loses what the card holds,
-//! callbacks, samples, and all of the responses but the schemas of the successful ones.
+//! callbacks, samples, and all of the responses but the schemas and header names of the
+//! successful ones.
 
 use toolvane_spec::json::{Json, Object};
 use toolvane_spec::{UNRESOLVED, object};
@@ -79,13 +80,22 @@ fn trim_responses(responses: &mut Object) {
     responses.retain(|status, response| {
         let success = if any_success { status.starts_with('2') } else { status == "default" };
         if success {
-            *response = response.as_object().and_then(trim_response).unwrap_or_default().into();
+            *response = response.as_object().map(trim_response).unwrap_or_default().into();
         }
         success
     });
 }
 
-fn trim_response(response: &Object) -> Option<Object> {
+fn trim_response(response: &Object) -> Object {
+    let mut trimmed = trim_content(response).unwrap_or_default();
+    if let Some(headers) = response.object("headers").filter(|headers| !headers.is_empty()) {
+        let names = headers.keys().map(|name| (name.clone(), Object::new().into()));
+        trimmed.insert("headers", names.collect::<Object>());
+    }
+    trimmed
+}
+
+fn trim_content(response: &Object) -> Option<Object> {
     let chosen = Media::choose(response)?;
     let content = response.object("content")?.keys().map(|name| {
         let schema = chosen.schema.filter(|_| name == chosen.name);

@@ -131,7 +131,9 @@ impl Tool {
         schemes.retain(|_, scheme| scheme.as_object().is_some());
         let server = self.operation().map(|operation| server::url(operation, &self.context));
         let anonymous = own.and_then(Json::as_array).is_some_and(<[Json]>::is_empty);
+        let declared = self.operation().into_iter().flat_map(|operation| operation.reply_headers());
         object! {
+            "reply_headers" => declared.map(Json::from).collect::<Vec<_>>(),
             "server" => server.unwrap_or_default(),
             "requirements" => requirements,
             "schemes" => schemes,
