@@ -139,3 +139,29 @@ def test_a_mistake_in_the_config_is_named(spec, tmp_path, text, message):
         tv.Executor(tv.application(spec), tmp_path / "toolvane.toml")
     assert message in str(raised.value)
     assert KEY not in str(raised.value)
+
+
+def test_call_joins_pages(cli, configure, api):
+    api.reply(body=[1], Link='<?page=2>; rel="next"')
+    api.reply(body=[2])
+    joined = cli("call", "notes/listNotes", "--pages", "5", env={"KEY": KEY})
+    assert joined.json() == [1, 2]
+    assert "reached the end" in joined.stderr
+    assert api.seen[1].target == f"/v1/notes?page=2&key={KEY}"
+
+
+def test_call_saves_only_a_whole_body(cli, configure, api, tmp_path):
+    def save(name="out/saved"):
+        return cli("call", "notes/listNotes", "-o", name, env={"KEY": KEY})
+
+    assert "cannot write" in save().stderr
+    assert not api.seen
+    (folder := tmp_path / "out").mkdir()
+    configure("max_bytes = 1000")
+    api.reply(body=(image := b"\x89PNG\r\n\0" * 50), Content_Type="image/png")
+    saved = save()
+    assert (saved.code, saved.stdout) == (0, "")
+    api.reply(body=image * 9, Content_Type="image/png")
+    api.reply(404, {"error": "gone"})
+    assert (save().code, save().code) == (1, 1)
+    assert {file.name: file.read_bytes() for file in folder.iterdir()} == {"saved": image}

@@ -21,6 +21,7 @@ from toolvane.execution.closing import Closing
 from toolvane.execution.config import ConfigSource, Secret, ServerConfig, load
 from toolvane.execution.http.sender import Sender
 from toolvane.execution.http.ssrf import Resolver, resolve
+from toolvane.execution.paging.walk import Walk
 from toolvane.execution.policy import fixed, untrusted
 from toolvane.execution.policy.markers import refuse_markers
 from toolvane.execution.policy.permissions import Permission, Policy
@@ -83,6 +84,7 @@ class Executor(Closing):
         arguments: Mapping[str, Any] | None = None,
         *,
         fields: Sequence[str] = (),
+        pages: int = 1,
         dry_run: bool = False,
         approve: Approve | None = None,
     ) -> Result:
@@ -92,11 +94,13 @@ class Executor(Closing):
 
         Args:
             fields: Keep only these of the body, such as `"items.title"`.
+            pages: The most pages of a read's list to fetch and join. A note says whether they
+                reached its end.
             dry_run: Send nothing. The result has the request, and says what policy would do.
             approve: Stands in for the executor's own callback.
         """
         waiter = Blocking(self._connections.background)
-        return waiter.finish(self._call(waiter, id, arguments, fields, dry_run, approve))
+        return waiter.finish(self._call(waiter, id, arguments, fields, pages, dry_run, approve))
 
     async def acall(
         self,
@@ -104,12 +108,13 @@ class Executor(Closing):
         arguments: Mapping[str, Any] | None = None,
         *,
         fields: Sequence[str] = (),
+        pages: int = 1,
         dry_run: bool = False,
         approve: Approve | None = None,
     ) -> Result:
         """`call`, for asyncio. Plain functions and callbacks run on a worker thread."""
         waiter = Suspending(self._connections.background)
-        return await self._call(waiter, id, arguments, fields, dry_run, approve)
+        return await self._call(waiter, id, arguments, fields, pages, dry_run, approve)
 
     @property
     def servers(self) -> tuple[str, ...]:
@@ -146,6 +151,7 @@ class Executor(Closing):
         id: str,
         arguments: Mapping[str, Any] | None,
         fields: Sequence[str],
+        pages: int,
         dry_run: bool,
         approve: Approve | None,
     ) -> Result:
@@ -167,7 +173,7 @@ class Executor(Closing):
                 if self._audit_log is not None and not dry_run:
                     entry = AuditEntry(self._audit_log, id, tool, arguments, mask)
             call = Call(tool, servers.get(tool.server) or ServerConfig(), waiter, mask, dry_run)
-            outcome = await self._run(call, arguments, approve or self._approve, entry)
+            outcome = await self._run(call, arguments, pages, approve or self._approve, entry)
             fields = [fields] if isinstance(fields, str) else fields
             room = call.server.max_chars
             result = await waiter.compute(sized, outcome, call.notes, fields, room, mask)
@@ -178,8 +184,10 @@ class Executor(Closing):
         return replace(result, notes=(*result.notes, unlogged)) if unlogged else result
 
     async def _run(
-        self, call: Call, given: Any, approve: Approve | None, entry: AuditEntry | None
+        self, call: Call, given: Any, pages: int, approve: Approve | None, entry: AuditEntry | None
     ) -> Outcome:
+        if type(pages) is not int or pages < 1:
+            raise UsageError(f"`pages` should be a whole number from 1 up, not {pages!r:.80}")
         tool = call.tool
         allowed = self.permission(tool)
         if call.dry_run and allowed.verdict != "allow":
@@ -191,11 +199,16 @@ class Executor(Closing):
         def source() -> str:
             return self._sources.origin(tool.server)
 
+        def plan(call: Call, arguments: Any) -> Request | None:
+            if kind is ToolKind.HTTP:
+                return self._http.plan(call, arguments, source)
+            if problems := tool.validate(arguments):
+                raise ArgumentsError(problems)
+            return None
+
         arguments = await _completed(call, given)
         kind = internals.kind(tool)
-        request = self._http.plan(call, arguments, source) if kind is ToolKind.HTTP else None
-        if request is None and (problems := tool.validate(arguments)):
-            raise ArgumentsError(problems)
+        request = plan(call, arguments)
         changes = not (tool.read_only and (kind is ToolKind.HTTP or call.server.trust_hints))
         if changes:
             refuse_markers(dict(given))
@@ -206,13 +219,21 @@ class Executor(Closing):
                 raise PolicyError(f"{tool.id} was not called: the user did not approve it")
         if changes and entry is not None:
             entry.sending()
+        if call.dry_run:
+            return await self._fetch(call, arguments, request)
+        # An MCP server's claim that a tool only reads will do where it may be called freely anyway.
+        repeatable = not changes or (tool.read_only and allowed.verdict == "allow")
+        walk = Walk(call, plan, self._fetch, repeatable=repeatable)
+        return await walk.run(arguments, request, pages)
 
+    async def _fetch(self, call: Call, arguments: Any, request: Request | None) -> Outcome:
+        tool = call.tool
         if request is not None:
             outcome = await self._http.run(call, request)
             return replace(outcome, value=_shown(outcome.request)) if outcome.request else outcome
         if call.dry_run:
             return Outcome(ok=True, value={"tool": tool.id, "arguments": call.mask.json(arguments)})
-        if kind is ToolKind.FUNCTION:
+        if internals.kind(tool) is ToolKind.FUNCTION:
             return await run_function(call, arguments)
         return await self._connections.mcp.run(call, arguments)
 

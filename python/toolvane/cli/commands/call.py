@@ -1,4 +1,7 @@
 import sys
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
@@ -6,6 +9,7 @@ from cyclopts import Parameter
 import toolvane as tv
 from toolvane import exact_json
 from toolvane.cli import output
+from toolvane.cli.draft import Draft
 from toolvane.cli.options import (
     DEFAULT_CATALOG,
     CatalogPath,
@@ -30,6 +34,8 @@ def call(
     config: ConfigPath = None,
     dry_run: Flag = False,
     fields: str | None = None,
+    pages: Annotated[int, Parameter(metavar="N")] = 1,
+    file: Annotated[Path | None, Parameter(name=["--output", "-o"], metavar="FILE")] = None,
     json: Json = False,
 ) -> int:
     """Call one tool, under the policy of toolvane.toml.
@@ -45,15 +51,26 @@ def call(
         Print the request, with its secrets masked, and send nothing.
     fields
         Print only these fields of the reply, as in `items.title,total`.
+    pages
+        Fetch up to this many pages of a list, and join them.
+    file
+        Save the body in this file, exactly as it came, instead of printing it.
     """
     from toolvane.execution.results.result import as_file, unshortened
 
     arguments = _parse(sys.stdin.buffer.read() if args == "-" else args)
     wanted = [name.strip() for name in (fields or "").split(",") if name.strip()]
-    with tv.Executor(tv.Catalog.open(catalog), config_or_default(config)) as executor:
-        result = executor.call(id, arguments, fields=wanted, dry_run=dry_run)
+    if file is not None and (wanted or dry_run):
+        raise tv.UsageError("--output saves a reply whole, so it takes no --fields or --dry-run")
+    with (
+        nullcontext() if file is None else Draft(file) as draft,
+        tv.Executor(tv.Catalog.open(catalog), config_or_default(config)) as executor,
+    ):
+        result = executor.call(id, arguments, fields=wanted, pages=pages, dry_run=dry_run)
+        if draft is not None and result.ok:
+            result = _saved(result, draft)
     content = None
-    if not output.stdout.is_terminal:
+    if not output.stdout.is_terminal and file is None:
         # A program that reads this would take a shortened list for the whole.
         result, content = unshortened(result), as_file(result)
 
@@ -69,6 +86,28 @@ def call(
     elif not result.complete:
         output.error("the body is incomplete")
     return 0 if result.ok and result.complete else 1
+
+
+def _saved(result: "tv.Result", draft: Draft) -> "tv.Result":
+    """Save a complete body, and return the result without it."""
+    from toolvane.execution.results.result import unshortened
+
+    note = f"Nothing was saved in {draft.path}."
+    if result.complete:
+        content = _content(result)
+        draft.commit(content)
+        note = f"Saved {len(content):,} bytes in {draft.path}."
+    return replace(result, body=None, notes=(*unshortened(result).notes, note))
+
+
+def _content(result: "tv.Result") -> bytes:
+    """An HTTP body's bytes. The `raw` of an MCP tool is the protocol's envelope around its data."""
+    if result.status is not None:
+        return result.raw or b""
+    data = result.data
+    if isinstance(data, bytes):
+        return data
+    return (data if isinstance(data, str) else exact_json.dumps(data)).encode()
 
 
 def _parse(text: str | bytes) -> Any:

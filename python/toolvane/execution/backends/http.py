@@ -18,7 +18,7 @@ from toolvane.execution.policy import fixed
 from toolvane.execution.results.decoding import decode
 from toolvane.execution.results.outcome import CAUTION, Outcome
 from toolvane.masking import MASK, spellings, without_secrets
-from toolvane.schema import Request
+from toolvane.schema import Request, internals
 
 
 class Http:
@@ -95,7 +95,7 @@ class Http:
         outcome = await call.waiter.compute(_outcome, reply, call.notes)
         if is_change and _in_doubt(reply):
             call.notes.append(CAUTION.removeprefix(". "))
-        return outcome
+        return replace(outcome, declared_headers=tuple(internals.access(call.tool).reply_headers))
 
 
 def _outcome(reply: Reply, notes: list[str]) -> Outcome:

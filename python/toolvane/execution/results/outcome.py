@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from toolvane.execution.results.position import Position
 from toolvane.schema import Request
 
 CAUTION = ". It may have been carried out: check before repeating it."
@@ -21,5 +22,9 @@ class Outcome:
     media_type: str = ""
     status: int | None = None
     headers: Mapping[str, str] = field(default_factory=dict)
+    declared_headers: tuple[str, ...] = ()
+    """The names of those that the spec declares."""
+    position: Position | None = None
+    """Where it stands in a paged list, if it may be one."""
     request: Request | None = None
     """What a dry run would have sent."""

@@ -10,15 +10,15 @@ from typing import Any
 import httpx2
 
 from toolvane.errors import CallError, ToolvaneError
+from toolvane.execution.results.headers import shown_headers
 from toolvane.execution.results.outcome import Outcome
+from toolvane.execution.results.position import Position
 from toolvane.execution.results.sizing import compact, select, shorten
 from toolvane.masking import MASK, Mask
 from toolvane.schema import Request
 
 _FAILURE_CHARS = 4000
 _HEADER_CHARS = 1000
-# What a model needs to go on: when to come back, where the thing is, and the next page.
-_HEADERS_SHOWN = ("retry-after", "location", "link", "x-total-count")
 _SESSION_HEADERS = {"set-cookie", "authorization", "proxy-authorization"}
 _MASK_NOTE = f"{MASK} stands for a secret that is not shown. Never send it back in a change."
 _MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
@@ -53,6 +53,7 @@ class Result:
     error: ToolvaneError | None = field(default=None, repr=False)
     """Why it is not `ok`."""
     _mask: Mask = field(default_factory=Mask, repr=False, compare=False)
+    _shown_headers: tuple[str, ...] = field(default=(), repr=False, compare=False)
     _unshortened: "Result | None" = field(default=None, repr=False, compare=False)
 
     @property
@@ -61,7 +62,7 @@ class Result:
         lines = []
         if self.status is not None and not (self.status == 200 and self.body is not None):
             lines.append(f"HTTP {self.status} {responses.get(self.status, '')}".strip())
-        shown = (name for name in _HEADERS_SHOWN if name in self.headers)
+        shown = (name for name in self._shown_headers if name in self.headers)
         lines += (f"{name}: {self.headers[name][:_HEADER_CHARS]}" for name in shown)
         if self.body is not None or not lines:
             body = self.body if isinstance(self.body, str) else compact(self.body)
@@ -87,6 +88,7 @@ def sized(
 ) -> Result:
     """The outcome as it is for a program, and masked, selected and shortened for a model."""
     body, notes = _masked(outcome, mask), list(notes)
+    position = outcome.position
     headers = {
         mask.text(name): MASK if name.lower() in _SESSION_HEADERS else mask.json(value, name)
         for name, value in outcome.headers.items()
@@ -100,8 +102,11 @@ def sized(
     elif fields and isinstance(body, str):
         notes.append("No fields were selected, because the reply is text and not JSON.")
     elif fields:
-        body, absent = select(body, fields)
+        selected, absent = select(body, fields)
+        body = position.with_cursor(selected, body) if position else selected
         notes += absent
+    if position and position.note:
+        notes.append(position.note)
     result = Result(
         ok=outcome.ok,
         status=outcome.status,
@@ -113,10 +118,11 @@ def sized(
         notes=tuple(map(mask.text, notes)),
         request=outcome.request,
         _mask=mask,
+        _shown_headers=shown_headers(headers, outcome.declared_headers),
     )
     if MASK in result.text and outcome.request is None:
         result = replace(result, notes=(*result.notes, _MASK_NOTE))
-    result = _shortened(result, room)
+    result = _shortened(result, room, position)
     if outcome.ok:
         return result
     return replace(result, error=CallError(result.text.removeprefix("Error: "), result.status))
@@ -137,7 +143,7 @@ def as_file(result: Result) -> bytes | None:
     return result.raw if body == result.data else body.encode()
 
 
-def _shortened(result: Result, room: int) -> Result:
+def _shortened(result: Result, room: int, position: Position | None) -> Result:
     body = result.body
     if (short := shorten(body, room)) is body:
         return result
@@ -145,6 +151,16 @@ def _shortened(result: Result, room: int) -> Result:
     if result.ok and isinstance(body, list | dict):
         note += " Ask for fewer items or fields."
     whole = result if result.ok else None
+    if position and (warning := position.cut_note(short, body)):
+        mask, shown = result._mask, result._shown_headers
+        notes = (it for it in result.notes if it != mask.text(position.note))
+        result = replace(
+            result,
+            notes=(*notes, mask.text(warning)),
+            _shown_headers=tuple(name for name in shown if name not in position.headers),
+        )
+        if position.how or position.follows:
+            short = shorten(position.without_cursor(body), room)
     return replace(result, body=short, notes=(*result.notes, note), _unshortened=whole)
 
 
