@@ -59,7 +59,49 @@ def test_a_callable_tool_is_not_crowded_out(own_site):
     elsewhere = search(MetaTools(discovery_of(own_site, {"servers": {}})), *request)["tools"]
     assert not any(hit["id"].startswith("notes/") for hit in elsewhere)
     hits = search(MetaTools(discovery_of(own_site)), *request)["tools"]
-    assert [hit["id"] for hit in hits] == [elsewhere[0]["id"], "notes/v1/listNotes"]
+    assert hits[0]["id"] == "notes/v1/listNotes"
+    assert [hit["callable"] for hit in hits] == ["yes", "yes"]
+
+
+def test_other_tools_appear_when_no_callable_one_fits(meta):
+    hits = search(meta, "create a refund", "payments")["tools"]
+    assert (hits[0]["id"].split("/")[0], hits[0]["callable"]) == ("payments", "no")
+
+
+@pytest.mark.parametrize("query", ["clearNotes", "delete all the notes", "clear the notes"])
+def test_a_denied_tool_is_never_a_hit_in_any_edition(meta, query):
+    ids = [hit["id"] for hit in search(meta, query, "team notes", MAX_HITS)["tools"]]
+    assert ids
+    assert not any(id.endswith("/clearNotes") for id in ids)
+
+
+def test_what_needs_approval_is_not_callable_where_nobody_can_be_asked(meta):
+    for can_ask, expected in ((True, "with the user's approval"), (False, "no")):
+        found = meta.handle("search_tools", {"query": "archive a note"}, can_ask=can_ask)
+        rows = {row["id"]: row for row in json.loads(found.text)["tools"]}
+        told = meta.handle("describe_tool", {"id": "notes/v1/archiveNote"}, can_ask=can_ask)
+        assert rows["notes/v1/archiveNote"]["callable"] == expected
+        assert json.loads(told.text)["callable"] == expected
+
+
+def test_the_servers_are_told_with_the_configs_description_or_else_the_specs(site):
+    servers = {"notes/v1": {"description": "Our\nminutes"}, "payments": {}, "absent": {}}
+    meta = MetaTools(discovery_of(site, {"servers": servers | {"notes/v2": {"deny": "*"}}}))
+    notes, payments = json.loads(meta.handle("list_servers", {}).text)["servers"]
+    assert notes == {"id": "notes/v1", "description": "Our minutes"}
+    [spec] = (it for it in tv.Catalog.open(site.catalog).servers() if it.id == "payments")
+    assert spec.title in payments["description"]
+    assert '\n- notes/v1: "Our minutes"\n- payments: "' in meta.instructions
+
+
+def test_many_servers_stay_within_the_instructions_budget():
+    tool = {"name": "ping", "inputSchema": {"type": "object"}}
+    apps = [tv.application([tool], server=f"s{n}") for n in range(60)]
+    config = {"servers": {f"s{n}": {"description": "word " * 20} for n in range(60)}}
+    meta = MetaTools(Discovery(tv.Executor(apps, config)))
+    assert len(meta.instructions) < 1800
+    assert meta.instructions.endswith("more.")
+    assert len(json.loads(meta.handle("list_servers", {}).text)["servers"]) == 60
 
 
 def test_a_large_schema_is_folded_and_its_pointers_lead_to_all_of_it(meta):

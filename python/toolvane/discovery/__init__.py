@@ -4,10 +4,11 @@
 and the agent add only their transport, and their way of asking the user for approval.
 """
 
-from toolvane.discovery.handler import Reply, ToolHandler, UnlistedToolError
+from toolvane.discovery.handler import ToolHandler, UnlistedToolError
+from toolvane.discovery.messages import CallRequest, Reply
 from toolvane.discovery.metatools import MetaTools
 from toolvane.discovery.search import Match
-from toolvane.discovery.service import CallRequest, Discovery
+from toolvane.discovery.service import Discovery
 
 __all__ = [
     "CallRequest",

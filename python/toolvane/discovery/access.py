@@ -11,13 +11,20 @@ class Access:
     Args:
         anonymous: Anybody may be calling, so no call may use credentials or a local program.
         token_advice: A sentence on how to set up a token, which such a refusal ends with.
+        can_ask: Whether there is a user to ask. If not, what needs approval is denied.
     """
 
     def __init__(
-        self, executor: Executor, *, anonymous: bool = False, token_advice: str = ""
+        self,
+        executor: Executor,
+        *,
+        anonymous: bool = False,
+        token_advice: str = "",
+        can_ask: bool = True,
     ) -> None:
         self.executor = executor
         self.anonymous = anonymous
+        self.can_ask = can_ask
         self._token_advice = token_advice
 
     @property
@@ -29,6 +36,8 @@ class Access:
         """Whether a call would be made, need approval or be refused, and why."""
         permission = self.executor.permission(tool)
         reason = permission.verdict != "deny" and self.token_refusal(tool)
+        if not reason and permission.verdict == "ask" and not self.can_ask:
+            reason = f"this client cannot ask the user for approval: {permission.reason}"
         return Permission("deny", reason) if reason else permission
 
     def is_blocked(self, tool: Tool) -> bool:

@@ -76,7 +76,34 @@ CALL_TOOL: Definition = {
             "items": {"type": "string"},
             "description": 'Keep only these of the response, such as "items.title".',
         },
+        pages={
+            "type": "integer",
+            "minimum": 1,
+            "description": "Fetch up to this many pages of a list, as one result.",
+        },
     ),
+}
+
+READ_RESULT: Definition = {
+    "name": "read_result",
+    "description": "Read more of a result by its handle. To pass a result or a file to a tool "
+    'unread, give {"$result":"res_…"} as the argument, with "query" beside it for a part.',
+    "inputSchema": _object(
+        "id",
+        id=_string("res_…"),
+        query=_string("JMESPath, such as sum(items[?state=='open' && size>`9`].size)"),
+        grep=_string("Plain text to find lines by."),
+        offset={"type": "integer", "minimum": 0, "description": "Items or lines to skip."},
+        tail={"type": "integer", "minimum": 1, "description": "Only this many last lines."},
+    ),
+    "annotations": _READ_ONLY,
+}
+
+LIST_SERVERS: Definition = {
+    "name": "list_servers",
+    "description": "List the services that you can call.",
+    "inputSchema": _object(),
+    "annotations": _READ_ONLY,
 }
 
 # The two below are for a front end that adds the found tools to the model's own tool list. They

@@ -30,6 +30,8 @@ class Match:
     verdict: Literal["allow", "ask", "deny"]
     needs_token: bool = False
     """Whether it is denied only because the caller is anonymous."""
+    needs_approval: bool = False
+    """Whether it is denied only because nobody can be asked."""
 
     @cached_property
     def tool(self) -> Tool:
@@ -64,18 +66,45 @@ class ToolSearch:
         k = options.get("k", DEFAULT_HITS)
         return [sorted(matches, key=lambda it: -it.hit.confidence)[:k] for matches in results]
 
-    def with_callable(self, query: Query, k: int) -> list[Match]:
-        """The best `k` after reranking, the last replaced by a callable tool if they have none.
+    def callable_first(self, query: Query, k: int) -> list[Match]:
+        """The best `k` after reranking. Tools that cannot be called follow only if none fits.
 
-        Among thousands of servers, the few that are configured are easily crowded out.
+        The configured servers are searched by themselves, since among thousands of others they
+        are easily crowded out. Tools that the config denies are never among the matches.
         """
-        configured = self._access.servers
-        [matches] = self.many([query], k=k, rerank=True)
-        if k == 1 or not configured or any(it.hit.server in configured for it in matches):
-            return matches
-        [best] = self.many([query], k=1, rerank=True, servers=configured)
-        extra = [it for it in best if it.verdict != "deny" and it.is_confident]
-        return matches[: k - len(extra)] + extra
+        own = self._unblocked(query, k, servers) if (servers := self._access.servers) else []
+        usable = [it for it in own if it.verdict != "deny"]
+        if own and own[0].verdict != "deny" and own[0].is_confident:
+            return usable[:k]
+        # One that lacks only an approval or a token is the nearest to being of use.
+        others = [
+            it for it in own[:k] if it.verdict == "deny" and (it.is_confident or it is own[0])
+        ]
+        anywhere = self._unblocked(query, k, ())
+        others += (it for it in anywhere if it.hit.server not in servers)
+        best = {it.hit.id for it in anywhere[:k]}
+        if any(it.is_confident for it in others):
+            usable = [it for it in usable if it.is_confident or it.hit.id in best]
+        return (usable[: k - min(len(others), (k + 1) // 2)] + others)[:k]
+
+    def _unblocked(self, query: Query, k: int, servers: Sequence[str]) -> list[Match]:
+        options: SearchOptions = {"servers": servers} if servers else {}
+        for fetched in (k, k * _OVERFETCH):
+            options["k"], options["rerank"] = fetched, True
+            [matches] = self.many([query], **options)
+            kept = [it for it in matches if not self._is_blocked(it)]
+            if len(kept) == len(matches):
+                break
+        return kept
+
+    def _is_blocked(self, match: Match) -> bool:
+        """Whether the config denies it, in this edition or in the one that is configured."""
+        if match.verdict != "deny" or match.needs_token or match.needs_approval:
+            return False
+        configured = tuple(f"{server}/" for server in self._access.servers)
+        variants = (id for id in match.hit.variants if id.startswith(configured))
+        servers = [match.hit.server, *(match.snapshot.tool(id).server for id in variants)]
+        return any(server in self._access.servers for server in servers)
 
     def without_blocked(self, query: Query, **options: Unpack[SearchOptions]) -> list[Match]:
         """The best `k`, without the tools that are denied though their server is configured."""
@@ -96,16 +125,19 @@ class ToolSearch:
         verdict = self._access.executor.permission(tool).verdict
         if verdict != "deny" and self._access.token_refusal(tool):
             return Match(hit, snapshot, "deny", needs_token=True)
+        if verdict == "ask" and not self._access.can_ask:
+            return Match(hit, snapshot, "deny", needs_approval=True)
         return Match(hit, snapshot, verdict)
 
     def _best_edition(self, snapshot: Catalog, hit: Hit) -> Match:
-        """The first edition that is not denied, else one that needs only a token, else `hit`."""
+        """The first edition that is not denied, else one that lacks only a token or approval."""
         best = self._match(snapshot, hit)
         configured = tuple(f"{server}/" for server in self._access.servers)
         for id in hit.variants:
             if best.verdict == "deny" and id.startswith(configured):
                 other = self._match(snapshot, _as_edition(hit, snapshot.tool(id)))
-                if other.verdict != "deny" or (other.needs_token and not best.needs_token):
+                is_near = other.needs_token or other.needs_approval
+                if other.verdict != "deny" or (is_near and best.hit is hit):
                     best = other
         return best
 

@@ -20,7 +20,7 @@ def search_tools(
 ) -> dict[str, Any]:
     """The best tools, in at most `SEARCH_BYTES`, or `HIT_BYTES` each if that is more."""
     limit = min(int(limit), MAX_HITS)
-    matches = discovery.search.with_callable((query, server), limit)
+    matches = discovery.search.callable_first((query, server), limit)
     rows = [_row(match) for match in matches]
     result: dict[str, Any] = {"tools": rows, **_note(matches)}
     budget = max(SEARCH_BYTES, HIT_BYTES * limit)
@@ -47,8 +47,13 @@ def _note(matches: list[Match]) -> dict[str, str]:
         notes.append("Probably no tool fits. Try other words, or name the service in `server`.")
     if any(match.needs_token for match in matches):
         notes.append("Some can be called only once the user starts this server with a token.")
-    elif matches and all(match.verdict == "deny" for match in matches):
-        notes.append("None of these can be called until the user allows it in toolvane.toml.")
+    elif any(match.needs_approval for match in matches):
+        notes.append(
+            "Some need approval, which this client cannot ask for. The user can list them under "
+            "`allow` in toolvane.toml."
+        )
+    elif any(match.verdict == "deny" for match in matches):
+        notes.append("Those not callable need the user to add their server to toolvane.toml.")
     return {"note": " ".join(notes)} if notes else {}
 
 

@@ -215,6 +215,7 @@ class Auth(_Table):
 
 class ServerConfig(_Table):
     base_url: _Address | None = Field(default=None, repr=False)
+    description: str = ""
     allow: _Names = []
     deny: _Names = []
     auth: dict[str, Auth] = {}

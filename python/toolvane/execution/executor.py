@@ -25,6 +25,7 @@ from toolvane.execution.paging.walk import Walk
 from toolvane.execution.policy import fixed, untrusted
 from toolvane.execution.policy.markers import refuse_markers
 from toolvane.execution.policy.permissions import Permission, Policy
+from toolvane.execution.references import Prepared, labelled
 from toolvane.execution.results.outcome import Outcome
 from toolvane.execution.results.result import Result, failure, sized
 from toolvane.execution.sources import Source, Sources
@@ -171,7 +172,7 @@ class Executor(Closing):
                 tool = self._sources.tool(id)
             finally:
                 if self._audit_log is not None and not dry_run:
-                    entry = AuditEntry(self._audit_log, id, tool, arguments, mask)
+                    entry = AuditEntry(self._audit_log, id, tool, labelled(arguments), mask)
             call = Call(tool, servers.get(tool.server) or ServerConfig(), waiter, mask, dry_run)
             outcome = await self._run(call, arguments, pages, approve or self._approve, entry)
             fields = [fields] if isinstance(fields, str) else fields
@@ -195,6 +196,8 @@ class Executor(Closing):
             call.notes.append(f"A real call would {would}: {allowed.reason}.")
         elif allowed.verdict == "deny" or (allowed.verdict == "ask" and approve is None):
             raise PolicyError(f"{tool.id} was not called: {allowed.reason}")
+        if isinstance(given, Prepared) and given.refusal is not None:
+            raise given.refusal
 
         def source() -> str:
             return self._sources.origin(tool.server)
@@ -211,10 +214,11 @@ class Executor(Closing):
         request = plan(call, arguments)
         changes = not (tool.read_only and (kind is ToolKind.HTTP or call.server.trust_hints))
         if changes:
-            refuse_markers(dict(given))
+            refuse_markers(dict(labelled(given)))
 
         if allowed.verdict == "ask" and approve is not None and not call.dry_run:
-            answer = await call.waiter.user(approve, tool, call.mask.json(arguments))
+            shown = call.mask.json(labelled(given, arguments))
+            answer = await call.waiter.user(approve, tool, shown)
             if answer is not True:
                 raise PolicyError(f"{tool.id} was not called: the user did not approve it")
         if changes and entry is not None:

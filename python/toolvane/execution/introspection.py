@@ -6,10 +6,16 @@ These are functions, because a method would become part of `Executor`'s public s
 import re
 from urllib.parse import urlsplit
 
-from toolvane.errors import ToolvaneError
+from toolvane.errors import CallError, ToolvaneError
+from toolvane.execution.audit.log import AuditEntry
+from toolvane.execution.call import Call
+from toolvane.execution.config import ServerConfig
 from toolvane.execution.executor import Executor
+from toolvane.execution.results.position import Position
+from toolvane.execution.results.result import Result, failure, sized
 from toolvane.execution.sources import Sources
-from toolvane.masking import is_secret_name, secrets_in
+from toolvane.execution.waiting import Blocking
+from toolvane.masking import Mask, is_secret_name, secrets_in
 from toolvane.schema import Tool, internals
 from toolvane.schema.internals import ToolKind
 
@@ -20,6 +26,41 @@ _KEY_IN_PATH = re.compile(r"/(?=[^/]*[0-9])[^/]{20}")
 def sources_of(executor: Executor) -> Sources:
     """The catalogs and applications whose tools the executor calls."""
     return executor._sources
+
+
+def settings_of(executor: Executor, server: str) -> ServerConfig:
+    """A server's table of the config, or the defaults if it has none."""
+    return executor._config.servers.get(server) or ServerConfig()
+
+
+def mask_of(result: Result) -> Mask:
+    """The secrets that were known when the call was made."""
+    return result._mask
+
+
+def position_of(result: Result) -> Position | None:
+    """Where it stands in a paged list, if it may be one. Its notes are not masked."""
+    return result._position
+
+
+def read_resource(executor: Executor, tool: Tool, uri: str, mask: Mask) -> Result:
+    """Read what a result of an MCP tool linked to, from that tool's server. It blocks.
+
+    The policy allowed the call that gave the link. The read is audited under the same tool.
+    """
+    waiter, log = Blocking(executor._connections.background), executor._audit_log
+    call = Call(tool, settings_of(executor, tool.server), waiter, mask, dry_run=False)
+    entry = AuditEntry(log, tool.id, None, {"resource": uri}, mask) if log else None
+    result = None
+    try:
+        outcome = waiter.finish(executor._connections.mcp.read(call, uri))
+        result = sized(outcome, call.notes, (), call.server.max_chars, mask)
+    except ToolvaneError as error:
+        result = failure(CallError(mask.text(str(error)), None))
+    finally:
+        if entry is not None:
+            entry.ended(result)
+    return result
 
 
 def privilege_used(executor: Executor, tool: Tool) -> str | None:

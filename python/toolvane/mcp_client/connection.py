@@ -8,7 +8,7 @@ from typing import Any, TextIO, TypeVar
 
 from mcp import Client, MCPError
 from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
-from mcp.types import INVALID_PARAMS, METHOD_NOT_FOUND, CallToolResult
+from mcp.types import INVALID_PARAMS, METHOD_NOT_FOUND, CallToolResult, EmbeddedResource
 from pydantic import ValidationError
 
 from toolvane.errors import CallError
@@ -44,6 +44,11 @@ class Connection:
         reply = await self._use(lambda client: client.call_tool(name, wrapped), timeout, caution)
         reply.structured_content = digits.unwrap(reply.structured_content)
         return reply
+
+    async def read(self, uri: str, timeout: float) -> list[EmbeddedResource]:
+        """A resource's contents, as the blocks in which a tool would have given them."""
+        reply = await self._use(lambda client: client.read_resource(uri), timeout)
+        return [EmbeddedResource(resource=contents) for contents in reply.contents]
 
     async def listing(self, timeout: float) -> tuple[str, list[dict[str, Any]]]:
         """What the server says of itself, and the tools of all its pages."""

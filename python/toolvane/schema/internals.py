@@ -8,6 +8,9 @@ from typing import Any
 from toolvane import _core
 from toolvane.schema.tool import Tool
 
+# How Rust ends the description of such a tool, and of no other.
+_FILE_ADVICE = "as a data URL: data:image/png;name=a.png;base64,..."
+
 
 class ToolKind(Enum):
     """How a tool is called. The values are the names that Rust's `ToolKind` gives."""
@@ -59,6 +62,11 @@ def unhashed_names(tool: Tool) -> list[str]:
 def reveals_secrets(tool: Tool) -> bool:
     """Whether its result seems to be a password, a key or another credential."""
     return core(tool).reveals_secrets()
+
+
+def takes_files(tool: Tool) -> bool:
+    """Whether its body is multipart or binary, so that a data URL in it is sent as a file."""
+    return kind(tool) is ToolKind.HTTP and tool.description.endswith(_FILE_ADVICE)
 
 
 def parameters(tool: Tool, path: Sequence[str]) -> list[tuple[str, dict[str, Any], bool]]:

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 
 from toolvane.background import Background
-from toolvane.discovery import CallRequest, Discovery
+from toolvane.discovery import CallRequest, Discovery, Reply
 from toolvane.discovery.steps import Driver, Steps
 from toolvane.embedding.runtime import cores
 from toolvane.errors import ToolvaneError, UnknownToolError
@@ -68,6 +68,9 @@ class Gateway:
         elapsed = 1000 * (time.perf_counter() - started)
         logger.info("%.200s: %s (%s) in %.0f ms", request.id, outcome, detail, elapsed)
         return result
+
+    async def reply(self, request: CallRequest, result: Result) -> Reply:
+        return await self.workers.run(self.discovery.reply, request, result)
 
     async def dry_run(self, request: CallRequest) -> Result:
         return await self._run(self.discovery.dry_run(request))

@@ -46,7 +46,13 @@ def test_search_describe_call_and_approve(site, api, service, transport, mode):
         async with Client(server, mode=mode, elicitation_callback=user) as client:
             assert client.protocol_version == GENERATIONS[mode]
             names = [tool.name for tool in (await client.list_tools()).tools]
-            assert names == ["search_tools", "describe_tool", "call_tool"]
+            assert names == [
+                "search_tools",
+                "describe_tool",
+                "call_tool",
+                "read_result",
+                "list_servers",
+            ]
 
             found = await text_of(client, "search_tools", query="add a note", server="team notes")
             id = json.loads(found)["tools"][0]["id"]

@@ -1,7 +1,10 @@
 """The back end for the tools of MCP servers."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
+import base64
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +13,7 @@ from toolvane.errors import ConfigError
 from toolvane.execution.call import Call
 from toolvane.execution.config import ServerConfig
 from toolvane.execution.policy import untrusted
+from toolvane.execution.results.media import UNKNOWN_TYPE, Media
 from toolvane.execution.results.outcome import CAUTION, Outcome
 from toolvane.execution.results.result import describe_bytes
 from toolvane.execution.results.sizing import compact, shorten
@@ -69,7 +73,15 @@ class Mcp:
         reply = await call.waiter.io(
             connection.call(call.tool.name, arguments, call.server.timeout, caution)
         )
-        return _outcome(call, reply)
+        return replace(_outcome(call, reply), attached=tuple(_files(reply.content)))
+
+    async def read(self, call: Call, uri: str) -> Outcome:
+        """The resource that a result of the call's tool linked to."""
+        connection = self.connection(call.tool.server, call.server)
+        call.mask.add(*connection.launch.secrets)
+        blocks = await call.waiter.io(connection.read(uri, call.server.timeout))
+        text = "\n".join(map(_text, blocks))
+        return Outcome(ok=True, value=text, attached=tuple(_files(blocks)))
 
     async def aclose(self) -> None:
         await asyncio.gather(*(connection.aclose() for connection in self._connections.values()))
@@ -134,3 +146,15 @@ def _text(block: "ContentBlock") -> str:
             return describe_bytes(kind, len(data.rstrip("=")) * 3 // 4)
         case other:
             return f"[{block.type}: {other.get('name')} at {other.get('uri')}]"
+
+
+def _files(blocks: Iterable["ContentBlock"]) -> Iterator[Media]:
+    for block in blocks:
+        fields = block.model_dump(mode="json")
+        fields = fields.get("resource", fields)
+        if isinstance(encoded := fields.get("data", fields.get("blob")), str):
+            uri = fields.get("uri", "")
+            # What is not base64 is no file. `raw` still has it.
+            with suppress(ValueError):
+                data = base64.b64decode(encoded + "==", altchars=b"-_")
+                yield Media(fields["mime_type"] or UNKNOWN_TYPE, data, uri.split("/")[-1], uri)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from toolvane.execution.results.media import Media, binary_body
 from toolvane.execution.results.position import Position
 from toolvane.schema import Request
 
@@ -28,3 +29,12 @@ class Outcome:
     """Where it stands in a paged list, if it may be one."""
     request: Request | None = None
     """What a dry run would have sent."""
+    attached: tuple[Media, ...] = ()
+    """The files that came beside the value."""
+
+    @property
+    def media(self) -> tuple[Media, ...]:
+        if not isinstance(self.value, bytes):
+            return self.attached
+        disposition = self.headers.get("content-disposition", "")
+        return (binary_body(self.value, self.media_type, disposition),)

@@ -11,6 +11,7 @@ import httpx2
 
 from toolvane.errors import CallError, ToolvaneError
 from toolvane.execution.results.headers import shown_headers
+from toolvane.execution.results.media import Media
 from toolvane.execution.results.outcome import Outcome
 from toolvane.execution.results.position import Position
 from toolvane.execution.results.sizing import compact, select, shorten
@@ -44,6 +45,8 @@ class Result:
     """The body as JSON or text, neither sized nor masked. Bytes for a binary reply."""
     raw: bytes | None = field(default=None, repr=False)
     """The body's bytes, if it came as bytes."""
+    media: tuple[Media, ...] = field(default=(), repr=False)
+    """Images, audio and other files, exactly as they came. Each has `type` and `data`."""
     complete: bool = True
     """False if the body was cut off by a limit or a timeout. `data` is then only its start."""
     notes: tuple[str, ...] = ()
@@ -54,6 +57,7 @@ class Result:
     """Why it is not `ok`."""
     _mask: Mask = field(default_factory=Mask, repr=False, compare=False)
     _shown_headers: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    _position: Position | None = field(default=None, repr=False, compare=False)
     _unshortened: "Result | None" = field(default=None, repr=False, compare=False)
 
     @property
@@ -114,10 +118,12 @@ def sized(
         body=body,
         data=outcome.value,
         raw=outcome.raw,
+        media=outcome.media,
         complete=outcome.complete,
         notes=tuple(map(mask.text, notes)),
         request=outcome.request,
         _mask=mask,
+        _position=position,
         _shown_headers=shown_headers(headers, outcome.declared_headers),
     )
     if MASK in result.text and outcome.request is None:

@@ -1,5 +1,6 @@
 """The JSON API's operations on the catalog. `openapi.yaml` describes them."""
 
+import base64
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -8,8 +9,8 @@ from itertools import islice
 from typing import Any
 
 from toolvane._core import __version__
-from toolvane.discovery import CallRequest, Match
-from toolvane.errors import UnknownToolError
+from toolvane.discovery import CallRequest, Match, Reply
+from toolvane.errors import UnknownToolError, UsageError
 from toolvane.retrieval import Catalog, Hit, Server
 from toolvane.retrieval.commit_cache import CommitCache
 from toolvane.schema import DIALECTS, Tool
@@ -39,6 +40,7 @@ class CatalogApi:
             "listTools": self._tools,
             "getTool": self._tool,
             "getDefinition": self._definition,
+            "readResult": self._read_result,
         }
         run: Handler = self._gateway.workers.run
         return {id: partial(run, work) for id, work in blocking.items()} | {"callTool": self._call}
@@ -125,9 +127,10 @@ class CatalogApi:
         id: str,
         arguments: Json | None = None,
         fields: Sequence[str] = (),
+        pages: int = 1,
         dry_run: bool = False,
     ) -> Json:
-        call = CallRequest(id, arguments or {}, fields)
+        call = CallRequest(id, arguments or {}, fields, int(pages))
         result = await (self._gateway.dry_run if dry_run else self._gateway.call)(call)
         if result.error is not None and status_of(result.error):
             raise result.error
@@ -138,7 +141,19 @@ class CatalogApi:
             "body": result.body,
             "complete": result.complete,
             "notes": result.notes,
+            **_for_a_model(await self._gateway.reply(call, result)),
         }
+
+    def _read_result(self, id: str, **selection: Any) -> Json:
+        reply = self._discovery.read_result(id, **selection)
+        if reply.is_error:
+            raise UsageError(reply.text.removeprefix("Error: "))
+        return _for_a_model(reply) | {"handle": id}
+
+
+def _for_a_model(reply: Reply) -> Json:
+    media = [{"type": it.type, "data": base64.b64encode(it.data).decode()} for it in reply.media]
+    return {"text": reply.text, "handle": reply.handle, "media": media}
 
 
 def tool_row(tool: Tool) -> Json:

@@ -229,8 +229,9 @@ paths:
               additionalProperties: false
               properties:
                 id: {type: string, description: The tool's id.}
-                arguments: {type: object, description: As the tool's input schema describes them.}
+                arguments: {type: object, description: As the tool's input schema describes them. An object with the key $result stands for an earlier result.}
                 fields: {type: array, maxItems: 100, items: {type: string, maxLength: 512}, description: Keep only these of the reply's body.}
+                pages: {type: integer, minimum: 1, default: 1, description: The most pages of a list to fetch and join.}
                 dry_run: {type: boolean, default: false, description: Send nothing.}
       responses:
         "200":
@@ -239,7 +240,7 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [ok, status, headers, body, complete, notes]
+                required: [ok, status, headers, body, complete, notes, text, handle, media]
                 properties:
                   ok: {type: boolean}
                   status: {type: [integer, "null"], description: The service's own status if it replied.}
@@ -247,6 +248,49 @@ paths:
                   body: {description: "The reply, why there was none, or the request of a dry run."}
                   complete: {type: boolean, description: False if a limit or a timeout cut the service's reply off.}
                   notes: {type: array, items: {type: string}}
+                  text: {type: string, description: "For a model: the whole result if it is small, and else a preview."}
+                  handle: {type: [string, "null"], description: "Names a result that is large, paged or binary."}
+                  media: &media
+                    type: array
+                    description: The images, and an MCP tool's other files, in base64.
+                    items:
+                      type: object
+                      required: [type, data]
+                      properties: {type: {type: string}, data: {type: string}}
+        4XX: *refused
+        "503": *busy
+
+  /api/read:
+    post:
+      operationId: readResult
+      summary: Read more of a call's result by its handle
+      tags: [call]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [id]
+              additionalProperties: false
+              properties:
+                id: {type: string, description: The result's handle.}
+                query: {type: string, description: JMESPath over the whole body.}
+                grep: {type: string, description: Plain text to find lines or items by.}
+                offset: {type: integer, minimum: 0, description: Items or lines to skip.}
+                tail: {type: integer, minimum: 1, description: Only this many last items or lines.}
+      responses:
+        "200":
+          description: The part that was asked for.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [text, handle, media]
+                properties:
+                  text: {type: string}
+                  handle: {type: string}
+                  media: *media
         4XX: *refused
         "503": *busy
 

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from toolvane import _core
-from toolvane.discovery import CallRequest, UnlistedToolError
+from toolvane.discovery import CallRequest, Reply, UnlistedToolError
 from toolvane.errors import LimitError, UsageError
 from toolvane.retrieval import Catalog
 from toolvane.retrieval.commit_cache import CommitCache
@@ -52,7 +52,9 @@ class DirectTools:
     def definitions(self) -> list[dict[str, Any]]:
         return self._listing.get().definitions
 
-    def handle(self, name: str, arguments: Mapping[str, Any]) -> CallRequest:
+    def handle(
+        self, name: str, arguments: Mapping[str, Any], *, can_ask: bool = True
+    ) -> Reply | CallRequest:
         if (id := self._listing.get().ids.get(name)) is None:
             raise UnlistedToolError(f"there is no tool called {name!r}")
         return CallRequest(id, arguments)

@@ -20,6 +20,7 @@ from toolvane.mcp_client import digits
 from toolvane.schema import Tool
 from toolvane.server.gateway import Gateway
 from toolvane.server.mcp import approval
+from toolvane.server.mcp.content import blocks
 
 PAGE_SIZE = 50
 POLL_SECONDS = 1.0
@@ -78,7 +79,9 @@ class McpServer(Server[None]):
         answer: Reply | CallRequest | types.InputRequiredResult
         try:
             arguments = await _arguments(context, params)
-            answer = await self._gateway.workers.run(self._handler.handle, params.name, arguments)
+            answer = await self._gateway.workers.run(
+                self._handler.handle, params.name, arguments, can_ask=approval.can_ask(context)
+            )
             if isinstance(answer, CallRequest):
                 answer = await self._call(context, params, answer)
         except UnlistedToolError as error:
@@ -87,8 +90,7 @@ class McpServer(Server[None]):
             answer = Reply.from_error(error)
         if isinstance(answer, types.InputRequiredResult):
             return answer
-        content = types.TextContent(text=answer.text)
-        return types.CallToolResult(content=[content], is_error=answer.is_error)
+        return types.CallToolResult(content=blocks(answer), is_error=answer.is_error)
 
     async def _call(
         self, context: Context, params: types.CallToolRequestParams, call: CallRequest
@@ -97,16 +99,19 @@ class McpServer(Server[None]):
         if approval.can_ask(context) and (
             tool := await gateway.workers.run(self._tool_to_approve, call.id)
         ):
-            # Nobody should be asked about a call that could not be made anyway.
-            dry_run = await gateway.dry_run(call)
-            if not dry_run.ok:
-                return Reply.from_result(dry_run)
-            message = approval.question(tool, call, dry_run)
-            answer = await self._approvals.ask(context, params, call, message)
-            if isinstance(answer, types.InputRequiredResult):
-                return answer
-            approved = answer
-        return Reply.from_result(await gateway.call(call, approved=approved))
+            approved = self._approvals.is_standing(context, tool)
+            if not approved:
+                call = await gateway.workers.run(gateway.discovery.prepare, call)
+                # Nobody should be asked about a call that could not be made anyway.
+                dry_run = await gateway.dry_run(call)
+                if not dry_run.ok:
+                    return await gateway.reply(call, dry_run)
+                message = approval.question(tool, call, dry_run)
+                answer = await self._approvals.ask(context, params, tool, call, message)
+                if isinstance(answer, types.InputRequiredResult):
+                    return answer
+                approved = answer
+        return await gateway.reply(call, await gateway.call(call, approved=approved))
 
     def _tool_to_approve(self, id: str) -> Tool | None:
         """The tool with this id, if calling it needs the user's approval."""

@@ -1,0 +1,64 @@
+"""Files that travel inside JSON as base64, which costs a model many tokens and tells it nothing."""
+
+import base64
+import re
+from collections.abc import Collection
+from typing import Any
+
+from toolvane.execution.results.media import UNKNOWN_TYPE, Media, image_type
+from toolvane.masking import MASK
+
+LONG_CHARACTERS = 1000
+
+_SHORTEST_WRAPPED_LINE = 60
+_DATA_URL = re.compile(r"data:([\w.+-]+/[\w.+-]+)?[^,]{0,200};base64,")
+_ALPHABET = re.compile(r"[A-Za-z0-9+/_\r\n-]+={0,2}\s*")
+# A model needs these whole, to send them back.
+_CURSOR_NAME = re.compile("token|cursor|next|continu|marker|after|scroll|bookmark", re.IGNORECASE)
+
+
+def collapsed(value: Any, copies: Collection[str] = (), name: str = "") -> Any:
+    """`value` with a marker for each long base64 string, or `value` itself if it has none.
+
+    Args:
+        copies: The base64 of files that are shown anyway, which is collapsed however short it is.
+    """
+    if isinstance(value, str):
+        is_long = len(value) >= LONG_CHARACTERS and not _CURSOR_NAME.search(name)
+        if (value and value in copies) or (is_long and _is_base64(value)):
+            # `CUT_MARKER` finds this, so a change cannot write it back.
+            return f"… {len(value):,} more characters of base64"
+    elif isinstance(value, list):
+        items = [collapsed(item, copies, name) for item in value]
+        if any(new is not old for new, old in zip(items, value, strict=True)):
+            return items
+    elif isinstance(value, dict):
+        members = {key: collapsed(member, copies, key) for key, member in value.items()}
+        if any(members[key] is not member for key, member in value.items()):
+            return members
+    return value
+
+
+def decoded(text: str) -> Media | None:
+    """The file in a string that is long base64, a data URL or the base64 of an image."""
+    if MASK in text or not _is_base64(text):
+        return None
+    url = _DATA_URL.match(text)
+    try:
+        data = base64.b64decode(text[url.end() if url else 0 :] + "==", altchars=b"-_")
+    except ValueError:
+        return None
+    if (image := image_type(data)) or url or len(text) >= LONG_CHARACTERS:
+        return Media(image or (url and url[1]) or UNKNOWN_TYPE, data)
+    return None
+
+
+def _is_base64(text: str) -> bool:
+    if url := _DATA_URL.match(text):
+        return bool(_ALPHABET.fullmatch(text, url.end()))
+    if not _ALPHABET.fullmatch(text):
+        return False
+    # Words on lines of their own, hex digits and DNA have the same alphabet.
+    *lines, _ = text.split() or [""]
+    is_wrapped = all(len(line) == len(lines[0]) >= _SHORTEST_WRAPPED_LINE for line in lines)
+    return is_wrapped and text != text.lower() and text != text.upper()

@@ -1,0 +1,177 @@
+"""The reply of `read_result`: a query, then a search, then a window, each if it is asked for."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from toolvane import exact_json
+from toolvane.discovery.messages import Reply
+from toolvane.discovery.results.encoded import collapsed, decoded
+from toolvane.discovery.results.shape import identifier, shape
+from toolvane.discovery.results.store import Content
+from toolvane.errors import UsageError
+from toolvane.execution.results.decoding import decode
+from toolvane.execution.results.media import Media
+from toolvane.execution.results.sizing import compact, shorten
+
+_MATCH_CHARACTERS = 400
+_FIELDS_NAMED = 5
+
+
+def read(
+    content: Content,
+    room: int,
+    query: str | None = None,
+    grep: str | None = None,
+    offset: int | None = None,
+    tail: int | None = None,
+) -> Reply:
+    """At most about `room` characters of the content.
+
+    Raises:
+        ToolvaneError: Its message is feedback for the model.
+    """
+    wants_window = bool(grep or offset or tail)
+    if content.is_binary:
+        return _file(content, is_read_as_text=wants_window or bool(query))
+    value, notes = part(content, query) if query else (content.value, [])
+    if not query and isinstance(value, dict) and (wants_window or offset is not None):
+        value, path = _main_part(value)
+        notes += [f"This is from {path}."] if path else []
+    if isinstance(value, str) and (file := decoded(value)):
+        text = decode(file.data, file.type, True, [])
+        if not isinstance(text, str):
+            inner = replace(content, file=file.data, type=file.type)
+            return _file(inner, is_read_as_text=wants_window)
+        value = content.mask.text(text)
+        notes.append("Decoded from base64.")
+    if (shown := collapsed(value)) is not value:
+        notes.append("A query for one base64 string decodes it.")
+    whole = shown if isinstance(shown, str) else compact(shown)
+    if not wants_window and len(whole) <= room:
+        text = whole or '""'
+    elif isinstance(shown, dict) and not wants_window and offset is None:
+        text = compact(shorten(shown, room))
+        notes.append(f"Shortened; … marks each cut. Query a part of it. Shape: {shape(shown)}")
+    else:
+        text, note = _window(shown, room, grep, int(offset or 0), int(tail or 0))
+        notes.append(note)
+    lines = [text, *(f"[{note}]" for note in (*notes, *content.caveats))]
+    return Reply("\n".join(filter(None, lines)))
+
+
+def part(content: Content, query: str) -> tuple[Any, list[str]]:
+    """What a query selects, and a note if it names fields that are not there."""
+    # The library is imported only by a program that runs a query.
+    from toolvane.discovery.results.query import LITERALS, run
+
+    value = content.value
+    if content.is_binary:
+        raise UsageError(f"this result is a file ({content.type}), and a query needs JSON")
+    if isinstance(value, str):
+        value = _json_in(value)
+    elif content.wraps_text and not query.lstrip(' "').startswith(next(iter(value))):
+        # The wrapper is of no interest if the text is JSON, as that of a file may be.
+        try:
+            value = _json_in(*value.values())
+        except UsageError:
+            value = content.value
+    try:
+        found, absent = run(query, value)
+    except UsageError as error:
+        raise UsageError(f"{error}\nThe result's shape: {shape(value)}") from None
+    if not absent:
+        return found, []
+    names = ", ".join(map(identifier, absent[:_FIELDS_NAMED]))
+    note = f"The query found no field {names}. {LITERALS} The result's shape: {shape(value)}"
+    return found, [note]
+
+
+def _json_in(text: str) -> Any:
+    """MCP tools and file downloads often give JSON, or JSON Lines, as text."""
+    for candidate in (text, f"[{','.join(filter(str.strip, text.split(chr(10))))}]"):
+        try:
+            return exact_json.loads(candidate)
+        except ValueError:
+            continue
+    raise UsageError("this result is text, and a query needs JSON: use grep, offset or tail")
+
+
+def _file(content: Content, *, is_read_as_text: bool) -> Reply:
+    data = content.file or b""
+    file = Media(content.type, data)
+    is_safe = content.file is not None and content.mask.data(data) == data
+    if file.is_image and is_safe and content.is_complete and not is_read_as_text:
+        return Reply(f"[{file.type}, {len(data):,} bytes]", media=(file,))
+    raise UsageError(
+        f"this is a binary file ({content.type}), which cannot be read as text or JSON. To pass it "
+        'to a tool, give {"$result": its handle} as the argument'
+    )
+
+
+def _main_part(value: Any) -> tuple[Any, str]:
+    """The list or the text that makes up most of an object, and its path. Else the object."""
+    inner, path, half = value, [], len(compact(value)) // 2
+    while isinstance(inner, dict) and inner:
+        sizes = {key: len(compact(member)) for key, member in inner.items()}
+        key = max(sizes, key=sizes.__getitem__)
+        if sizes[key] < half and len(inner) > 1:
+            break
+        inner = inner[key]
+        path.append(identifier(key))
+    return (inner, ".".join(path)) if isinstance(inner, list | str) else (value, "")
+
+
+def _window(value: Any, room: int, grep: str | None, offset: int, tail: int) -> tuple[str, str]:
+    """The items or lines that fit, and a note on where they stand."""
+    is_list = isinstance(value, list)
+    if is_list:
+        rows = [it for it in value if not grep or grep.lower() in compact(it).lower()]
+    else:
+        text = value if isinstance(value, str) else exact_json.dumps(value, indent=True)
+        rows = list(_matches(text, grep, room // 2) if grep else _lines(text, room // 2))
+    unit = ("matching " if grep else "") + ("items" if is_list else "lines")
+    start = max(offset, len(rows) - tail) if tail else offset
+    if start >= len(rows):
+        return "", f"Nothing to show: there are {len(rows):,} {unit}."
+    kept: list[str] = []
+    # With `tail`, it is the last ones that must fit.
+    for row in reversed(rows[start:]) if tail else rows[start:]:
+        shown = compact(row) if is_list else row
+        if len(shown) >= room and kept:
+            break
+        kept.append(compact(shorten(row, room)) if is_list and len(shown) > room else shown)
+        room -= len(shown) + 1
+    if tail:
+        kept.reverse()
+        start = len(rows) - len(kept)
+    end = start + len(kept)
+    note = f"{unit.capitalize()} {start + 1:,} to {end:,} of {len(rows):,}."
+    if end < len(rows):
+        note += f" For more, repeat with offset={end}."
+    return f"[{','.join(kept)}]" if is_list else "\n".join(kept), note
+
+
+def _lines(text: str, width: int) -> Iterator[str]:
+    """A line longer than `width` counts as several, so that an offset can reach all of it."""
+    for line in _split(text):
+        yield from (line[at : at + width] for at in range(0, len(line) or 1, width))
+
+
+def _matches(text: str, grep: str, width: int) -> Iterator[str]:
+    """The lines that hold `grep` in any case, numbered as `_lines` counts."""
+    number, wanted, most = 1, grep.lower(), min(width, _MATCH_CHARACTERS)
+    for line in _split(text):
+        folded = line.lower()
+        at = folded.find(wanted)
+        while at >= 0:
+            start = 0 if len(line) <= width else max(at - most // 2, 0)
+            end = len(line) if len(line) <= width else start + most
+            excerpt = "…" * (start > 0) + line[start:end] + "…" * (end < len(line))
+            yield f"{number + at // width}: {excerpt}"
+            at = folded.find(wanted, max(end - len(wanted), at) + 1)
+        number += max(len(line) - 1, 0) // width + 1
+
+
+def _split(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n")

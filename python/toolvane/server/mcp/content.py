@@ -1,0 +1,32 @@
+"""A `Reply` as MCP content blocks."""
+
+import base64
+
+import mcp_types as types
+
+from toolvane.discovery import Reply
+from toolvane.execution.results.media import Media
+
+
+def blocks(reply: Reply) -> list[types.ContentBlock]:
+    text, resources = reply.text, list[types.ContentBlock]()
+    for block in reply.resources:
+        if block["type"] == "resource_link":
+            resources.append(types.ResourceLink.model_validate(block))
+        else:
+            resources.append(types.EmbeddedResource.model_validate(block))
+            # The model need not read it twice. A short one could also be a part of other text.
+            own, label = block["resource"]["text"], f"[resource: {block['resource']['uri']}]"
+            if len(own) > len(label) and text.count(own) == 1:
+                text = text.replace(own, label)
+    return [types.TextContent(text=text), *map(_block, reply.media), *resources]
+
+
+def _block(file: Media) -> types.ContentBlock:
+    data = base64.b64encode(file.data).decode()
+    if file.uri:
+        contents = types.BlobResourceContents(uri=file.uri, mime_type=file.type, blob=data)
+        return types.EmbeddedResource(resource=contents)
+    if file.type.startswith("audio/"):
+        return types.AudioContent(data=data, mime_type=file.type)
+    return types.ImageContent(data=data, mime_type=file.type)
