@@ -137,6 +137,16 @@ def test_joined_pages_have_the_last_cursor(shop):
     assert executor.call("shop/list", pages=3).data["next_cursor"] is None
 
 
+def test_no_other_list_is_lost_with_its_page(shop):
+    def answer(query):
+        if "cursor" in query:
+            return {"files": [2], "folders": ["b"], "included": ["x", "y"], "next_cursor": None}
+        return {"files": [1], "folders": [], "included": ["x"], "next_cursor": "c"}
+
+    joined = shop({"cursor": TEXT}, answer).call("shop/list", pages=2).data
+    assert (joined["files"], joined["folders"], joined["included"]) == ([1, 2], ["b"], ["x", "y"])
+
+
 def test_a_cut_page_offers_no_cursor_that_skips_rows(shop):
     executor = shop({"cursor": TEXT, "limit": INT}, from_row("cursor", cursor), max_chars=400)
     result = executor.call("shop/list")
@@ -157,6 +167,8 @@ def test_a_cut_page_offers_no_cursor_that_skips_rows(shop):
         ({"offset": INT}, ROWS, 2, "the same page again"),
         ({"limit": INT}, ROWS, 1, "cannot tell how"),
         ({"start": INT | {"description": "Unix time"}, "limit": INT}, ROWS, 1, "cannot tell how"),
+        ({"page": INT | {"description": "The last row's UUID"}}, ROWS, 1, "cannot tell how"),
+        ({}, {"value": ROWS, "odata.nextLink": "objects/Row?at=1"}, 1, "not this list's"),
         ({"page": INT}, {"cats": ROWS, "dogs": ROWS}, 1, "which list"),
         ({}, (ROWS, {"Link": "<https://else.test/v1/rows?p=2>; rel=next"}), 1, "not on this"),
         ({}, (ROWS, {"Link": "<http://shop.test/v1/rows?p=2>; rel=next"}), 1, "not on this"),

@@ -23,7 +23,10 @@ def resolved(found: Onward, request: Request, parameters: Parameters) -> Onward:
     same_path = there.path.rstrip("/").lower() == here.path.rstrip("/").lower()
     changes = _as_arguments(here, there, parameters) if same_path else {}
     # A bare `next` in a body may be anybody's data, and must not lead to another operation.
-    vague = found.signals[0].name == "next" and not found.signals[0].header
+    # Nor is it clear what an address such as `rows/2` is relative to.
+    signal = found.signals[0]
+    rooted = found.url.lower().startswith(("/", "http:", "https:"))
+    vague = not signal.header and (signal.name == "next" or not rooted)
     near = same_path or there.path.startswith(here.path.rstrip("/") + "/")
     follows = origin(there) == origin(here) and not there.userinfo and (near or not vague)
     return replace(found, url=str(there) if follows else "", changes=changes)

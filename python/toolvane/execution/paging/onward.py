@@ -58,7 +58,8 @@ def onward(
     pointers = [s for s in pointers if not isinstance(s.value, bool)]
     live = [s for s in pointers if isinstance(s.value, str | int) and s.value not in _NOTHING]
     more = _flag(page)
-    found = _by_url(live) or _by_cursor(parameters, page, live, more)
+    found = None if parameters.takes_link else _by_url(live)
+    found = found or _by_cursor(parameters, page, live, more)
     if found:
         signals = tuple(dict.fromkeys([*found.signals, *live]))
         # Some APIs give a cursor on the last page too, for polling.
@@ -113,7 +114,7 @@ def _by_cursor(
             return giving(parameters.page, signal, "page")
     for signal in live:
         opaque = whole(signal.value) is None or re.search("cursor|token|marker", signal.name)
-        if opaque and len(cursors) == 1:
+        if opaque and not _URL.match(str(signal.value)) and len(cursors) == 1:
             return giving(cursors[0], signal)
     if any(re.fullmatch(NEXT, signal.name) and signal.value is None for signal in page.signals):
         return None

@@ -14,10 +14,12 @@ _DEPTH = 4
 # An object with more members is data, and no envelope.
 _MOST_MEMBERS = 100
 _ROWS = re.compile(r"items|data|results?|records|list|rows|values?|content|entries|hits|edges|docs")
-_NOT_ROWS = re.compile(
-    r"errors?(messages)?|warnings|links|included|includes|facets|aggregations|sort(s|orders)?"
-    r"|unreachable|navigatepagenums|meta(data)?|pag(ing|ination|eable)|searchcriteria|query"
+_BESIDE_ROWS = re.compile(r"errors?(messages)?|warnings|included|includes|unreachable")
+_NAVIGATION = re.compile(
+    r"links?|facets|aggregations|sort(s|orders)?|navigatepagenums|meta(data)?|searchcriteria|query"
+    r"|pag(ing|ination|eable)"
 )
+_POINTS = re.compile(r"href|ur[li]|link|after|offset|start|page|.*(cursor|token|marker)")
 # Beside these, a member says something about paging and not about the data.
 _ENVELOPE = re.compile(
     r".*(pag(e|ing|ination)|meta|links?|cursors?|next|info|results?|response).*|data|body|hits"
@@ -37,7 +39,8 @@ class Signal:
     @property
     def under_next(self) -> bool:
         """As in `{"next": {"href": …}}`."""
-        return len(self.path) > 1 and plain(self.path[-2]) in ("next", "nextpage")
+        below = len(self.path) > 1 and plain(self.path[-2]) in ("next", "nextpage")
+        return below and bool(_POINTS.fullmatch(self.name))
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,11 @@ def read_page(body: Any, headers: Mapping[str, str], rows_at: Path | None = None
     return Page(body, lists, rows_at, signals)
 
 
+def is_navigation(path: Path) -> bool:
+    """Whether the list there tells about the request or its pages, and holds no data."""
+    return any(_NAVIGATION.fullmatch(plain(step)) for step in path)
+
+
 def _members(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
     if not isinstance(value, dict):
         yield path, value
@@ -93,7 +101,8 @@ def _members(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
 
 
 def _rows_at(lists: dict[Path, list[Any]]) -> Path | None:
-    paths = [path for path in lists if not any(_NOT_ROWS.fullmatch(plain(s)) for s in path)]
+    paths = [path for path in lists if not is_navigation(path)]
+    paths = [path for path in paths if not any(_BESIDE_ROWS.fullmatch(plain(s)) for s in path)]
     usual = [path for path in paths if path and _ROWS.fullmatch(plain(path[-1]))]
     filled = [path for path in paths if lists[path]]
     objects = [path for path in filled if isinstance(lists[path][0], dict)]

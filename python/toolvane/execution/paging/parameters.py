@@ -28,9 +28,10 @@ _SIZE = re.compile(
 _PAGE_BESIDE_SIZE = ("current", "p", "pn")
 _OFFSET_BESIDE_SIZE = ("start", "from", "first", "startat", "startnum")
 _NO_POSITION = re.compile(
-    r"\b(date|time|timestamp|epoch|utc|timezone|seconds|minutes|bytes?|id|ignored)\b|时间|日期",
+    r"\b(date|time|timestamp|epoch|utc|timezone|seconds|minutes|bytes?|id)\b|时间|日期",
     re.I,
 )
+_NO_NUMBER = re.compile(r"\b(uuid|guid)\b|(?:^|[,.] )ignored\b", re.I)
 _COUNTS_PAGES = re.compile(r"page (number|index)|number of pages|页码", re.I)
 _FROM = (
     r"\b(?:{0}|{1})[- ](?:based|indexed)|\b(?:start|begin|count)\w* (?:at|from|with) (?:{0}|{1})\b"
@@ -98,6 +99,8 @@ class Parameters:
     page: Parameter | None
     offset: Parameter | None
     size: Parameter | None
+    takes_link: bool
+    """Whether its path takes the next link, which then is no address in itself."""
 
 
 def parameters_of(tool: Tool, fixed: Collection[tuple[str, ...]] = ()) -> Parameters:
@@ -111,6 +114,8 @@ def parameters_of(tool: Tool, fixed: Collection[tuple[str, ...]] = ()) -> Parame
 
     def position(pattern: re.Pattern[str], vague: tuple[str, ...]) -> Iterator[Parameter]:
         for it in scalars:
+            if _NO_NUMBER.search(it.description):
+                continue
             if pattern.fullmatch(it.name) or (it.name in vague and size and it.numeric):
                 clear = it.numeric and it.name not in (*vague, "offset")
                 counts = it.numeric or size or it.first is not None or "page" in it.description
@@ -124,6 +129,7 @@ def parameters_of(tool: Tool, fixed: Collection[tuple[str, ...]] = ()) -> Parame
         page=next(position(_PAGE, _PAGE_BESIDE_SIZE), None),
         offset=next((it for it in offsets if not _COUNTS_PAGES.search(it.description)), None),
         size=size,
+        takes_link=any(it.steps[0] == "path" and it.name == "nextlink" for it in every),
     )
 
 

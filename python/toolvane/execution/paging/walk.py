@@ -13,7 +13,7 @@ from toolvane.errors import ToolvaneError
 from toolvane.execution.call import Call
 from toolvane.execution.paging import links
 from toolvane.execution.paging.onward import NEXT, Onward, onward
-from toolvane.execution.paging.page import Page, read_page
+from toolvane.execution.paging.page import Page, is_navigation, read_page
 from toolvane.execution.paging.parameters import parameters_of, plain, whole
 from toolvane.execution.results.outcome import Outcome
 from toolvane.execution.results.position import Position, at, put
@@ -23,8 +23,6 @@ Plan = Callable[[Call, Any], Request | None]
 Fetch = Callable[[Call, Any, Request | None], Awaitable[Outcome]]
 
 _LONGEST_CURSOR = 8000
-# Lists that go with a page's rows, and would be lost with it.
-_COMPANIONS = {"included", "includes", "errors", "warnings", "unreachable"}
 
 
 class _Stopped(Exception):
@@ -189,7 +187,7 @@ class Walk:
 
     def _size(self) -> int | None:
         size = self._parameters.size
-        return size and whole(size.given(self._arguments) or size.schema.get("default"))
+        return whole(size.given(self._arguments) or size.schema.get("default")) if size else None
 
     def _summary(self, stopped: str) -> str:
         count = len(self._pages)
@@ -217,10 +215,16 @@ class Walk:
         for signal in self._onward.signals:
             if signal.path:
                 body = put(body, signal.path, at(last.body, signal.path))
+        # Other lists may go with a page's rows, as JSON:API's `included` does.
         for path in {path: None for page in self._pages for path in page.lists}:
-            if _COMPANIONS.intersection(path):
-                items = (item for page in self._pages for item in page.lists.get(path, ()))
-                body = put(body, path, [*{exact_json.dumps(it): it for it in items}.values()])
+            lists = [page.lists.get(path, []) for page in self._pages]
+            if (
+                path != head.rows_at
+                and not is_navigation(path)
+                and any(it != lists[0] for it in lists)
+            ):
+                distinct = {exact_json.dumps(item): item for items in lists for item in items}
+                body = put(body, path, list(distinct.values()))
         if head.rows_at is not None:
             body = put(body, head.rows_at, self._rows)
         raw = exact_json.dumps(body).encode()
