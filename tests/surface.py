@@ -136,6 +136,8 @@ def commands():
         for argument in app[name].assemble_argument_collection(
             default_parameter=app.default_parameter
         ):
+            if argument.names == ("*",):
+                continue  # A group of options, which follow.
             default = argument.field_info.default
             facts = [
                 *argument.names,

@@ -21,7 +21,7 @@ CRATES = ["py", "catalog", "ingest", "tools", "spec"]
 LAYERS = {
     "py": [
         {"application", "build", "convert", "hooks", "knowledge", "validate", "wildcard"},
-        {"contents", "request", "search", "sources", "toolset"},
+        {"contents", "export", "request", "search", "sources", "toolset"},
         {"catalog"},
         {"static_embeddings", "threads", "tool"},
         {"objects"},
@@ -43,6 +43,7 @@ LAYERS = {
         {"error"},
     ],
     "tools": [
+        {"export", "serialize"},
         {"dialect", "request", "search_text"},
         {"tool"},
         {"check", "mcp", "secrets"},

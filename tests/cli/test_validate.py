@@ -18,7 +18,7 @@ def test_each_problem_is_one_line_in_a_pipe(cli, tmp_path):
         outcome = cli("validate", source, stdin=text)
         assert outcome.code == 1
         problem, summary = outcome.stdout.splitlines()
-        assert problem.endswith(f":4:1: error: {message} [unknown-field]")
+        assert problem.endswith(f":4:1: error: {message} (at #/severs) [unknown-field]")
         assert summary == "Checked 1 spec: 1 error, 0 warnings"
 
 

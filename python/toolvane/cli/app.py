@@ -24,6 +24,7 @@ COMMANDS = (
     "trust",
     "info",
     "tools",
+    "export",
     "remove",
     "merge",
     "verify",

@@ -6,23 +6,6 @@ import toolvane as tv
 from toolvane.cli import output
 
 _LISTED = 20
-_TOOL_FIELDS = (
-    "id",
-    "server",
-    "name",
-    "method",
-    "path",
-    "summary",
-    "description",
-    "tags",
-    "deprecated",
-    "read_only",
-    "input_schema",
-)
-
-
-def tool_fields(tool: "tv.Tool") -> dict[str, object]:
-    return {name: getattr(tool, name) for name in _TOOL_FIELDS}
 
 
 def warn_of_skipped(skipped: Sequence["tv.Skipped"], rest: str) -> None:

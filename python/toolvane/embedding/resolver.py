@@ -4,7 +4,7 @@ Nothing heavy is imported until one is needed: numpy takes longer than the rest 
 """
 
 import threading
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from toolvane.errors import ModelError, UsageError
 from toolvane.sources.source import StrPath
@@ -30,6 +30,11 @@ class EmbedderResolver:
         self._given, self._model = embedder, model
         self._loaded: dict[str, Embedder] = {}
         self._loading = threading.Lock()
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """What it was made from, by keyword."""
+        return {"embedder": self._given, "model": self._model}
 
     def endpoint_is_unknown(self, recorded: str | None, endpoint: str | None) -> bool:
         """Whether the recorded embedder is a service, and nothing says where it is."""

@@ -17,11 +17,14 @@ from toolvane.execution.config import Config, ServerConfig
 from toolvane.execution.policy import untrusted
 from toolvane.execution.policy.permissions import ServerPolicy, hint
 from toolvane.execution.sources import Sources
-from toolvane.schema import Tool, internals
+from toolvane.schema import Tool, application, internals
 from toolvane.schema.internals import ToolKind
 
 Severity = Literal["error", "warning", "ok"]
 _Found = tuple[Severity, str]
+
+# What a model reads of an MCP tool, and the hints that policy may go by.
+_COMPARED = ("description", "input_schema", "output_schema", "read_only")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -105,6 +108,13 @@ async def _alive(id: str, server: ServerConfig, tools: list[Tool], mcp: Mcp) -> 
         _, listed = await mcp.connection(id, server).listing(server.timeout)
     except ToolvaneError as error:
         return [("error", str(error))]
-    changed = {tool.name for tool in tools} ^ {tool["name"] for tool in listed}
-    message = f"its tools have changed ({', '.join(sorted(changed)[:5])}): build the catalog again"
-    return [("warning", message)] if changed else []
+    built = {tool.name: tool for tool in tools}
+    live = {tool.name: tool for tool in application({"tools": listed}, server=id)} if listed else {}
+    changes = [f"{name} is new" for name in live if name not in built]
+    for name, tool in built.items():
+        if name not in live:
+            changes.append(f"{name} is gone")
+        elif parts := [it for it in _COMPARED if getattr(tool, it) != getattr(live[name], it)]:
+            changes.append(f"{name} has another {' and '.join(parts)}")
+    advice = "check it, and build the catalog again"
+    return [("warning", f"its tools have changed: {change}; {advice}") for change in changes]

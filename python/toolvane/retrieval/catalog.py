@@ -6,6 +6,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -15,17 +16,20 @@ from toolvane import _core
 from toolvane.conversion.document import Note, parse_notes
 from toolvane.embedding.resolver import EmbedderResolver
 from toolvane.embedding.static import static_embeddings
-from toolvane.errors import UnknownToolError
+from toolvane.errors import UnknownToolError, UsageError
 from toolvane.problems import Skipped
 from toolvane.retrieval import building
 from toolvane.retrieval.commits import Commit, CommitFollower
 from toolvane.retrieval.results import BuildReport, CatalogInfo, Server
-from toolvane.retrieval.searching import Searching
+from toolvane.retrieval.searching import Searching, query_text
 from toolvane.schema import Tool
 from toolvane.sources.argument import is_url
 from toolvane.sources.source import Inline, StrPath, at_least_one, prepare
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from toolvane.embedding.embedder import Embedder, ValidatedEmbedder
 
 logger = logging.getLogger("toolvane")
@@ -37,6 +41,8 @@ class Catalog(Searching):
     Each call sees the latest commit, whichever process made it, and sees it whole. A catalog is
     safe to share between threads.
     """
+
+    _is_snapshot = False
 
     def __init__(
         self,
@@ -188,7 +194,7 @@ class Catalog(Searching):
     def snapshot(self) -> Self:
         """Return a view that stays as the catalog is now, so that several calls agree."""
         view, commit = copy.copy(self), self._latest()
-        view._latest = lambda: commit
+        view._latest, view._is_snapshot = lambda: commit, True
         return view
 
     def __len__(self) -> int:
@@ -246,6 +252,43 @@ class Catalog(Searching):
             return _tools_of(snapshot, server)
         ids = [fields["id"] for fields in orjson.loads(snapshot.servers())]
         return (tool for id in ids for tool in _tools_of(snapshot, id))
+
+    def vectors(self) -> "tuple[list[str], NDArray[np.float32]]":
+        """Return every tool's id, in the order of `tools`, and a unit vector for each as a row."""
+        ids, values = _core.tool_vectors(self._commit_with_vectors().snapshot)
+        return ids, values.reshape(len(ids), -1 if ids else static_embeddings().dimensions)
+
+    def embed(self, texts: Iterable[str]) -> "NDArray[np.float32]":
+        """Return a unit vector for each query, to compare with `vectors` by their dot product.
+
+        Raises:
+            UsageError: `texts` is one string, or one of them is empty.
+            ModelError: The embedder failed.
+        """
+        if isinstance(texts, str):
+            raise UsageError("embed takes a list of queries, as in embed([text])")
+        _, embedder = self._search_parts()
+        queries = list(map(query_text, texts))
+        # Without a query, only the embedder can tell how wide its rows are.
+        return embedder.queries(queries or ["tool"])[: len(queries)]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A catalog is pickled as its folder, which the other process must see too."""
+        if self._is_snapshot:
+            raise UsageError("a snapshot cannot be pickled: pickle its catalog, or its tools")
+        return partial(type(self), self._folder, **self._resolver.arguments), ()
+
+    def __copy__(self) -> Self:
+        view = object.__new__(type(self))
+        vars(view).update(vars(self))
+        return view
+
+    def _commit_with_vectors(self) -> Commit:
+        """The commit whose vectors `embed` matches. Only an old catalog has a choice."""
+        commit = self._latest()
+        recorded, endpoint = commit.snapshot.embedder(), commit.snapshot.endpoint()
+        is_local = self._resolver.endpoint_is_unknown(recorded, endpoint)
+        return self._search_parts()[0] if is_local else commit
 
     def _search_parts(self) -> tuple[Commit, "ValidatedEmbedder"]:
         commit = self._latest()

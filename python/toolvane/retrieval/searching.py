@@ -98,7 +98,7 @@ class Searching:
             UsageError: `text` is empty, or `k` is below 1.
         """
         snapshot, searcher, embedder = self._prepare_search()
-        hits = searcher.search_servers(_text(text), _count(k, max(1, len(snapshot))), embedder)
+        hits = searcher.search_servers(query_text(text), _count(k, max(1, len(snapshot))), embedder)
         return [ServerHit(**_with_tuple(hit, "variants")) for hit in orjson.loads(hits)]
 
     def _search_parts(self) -> tuple[Commit, "ValidatedEmbedder"]:
@@ -158,10 +158,10 @@ def _query(query: str | tuple[str, str | None]) -> dict[str, str | None]:
     if len(parts) != 2:
         raise UsageError("a query is a text, or a pair of a text and its server hint")
     text, hint = parts
-    return {"text": _text(text), "hint": _clean(hint or "", MAX_HINT_CHARACTERS) or None}
+    return {"text": query_text(text), "hint": _clean(hint or "", MAX_HINT_CHARACTERS) or None}
 
 
-def _text(text: str) -> str:
+def query_text(text: str) -> str:
     if not (cleaned := _clean(text, MAX_QUERY_CHARACTERS)):
         raise UsageError("the query is empty: say what the tool should do")
     return cleaned

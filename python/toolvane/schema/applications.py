@@ -9,7 +9,7 @@ from toolvane import _core
 from toolvane.conversion.document import Document, bytes_or_path, dict_as_json
 from toolvane.errors import UnknownToolError, UsageError
 from toolvane.problems import Skipped
-from toolvane.schema.tool import Tool
+from toolvane.schema.tool import Tool, pickled, unpickled
 from toolvane.sources.source import Prepared, StrPath, prepare
 from toolvane.text import encodable
 
@@ -58,6 +58,13 @@ class Application:
 
     def __iter__(self) -> Iterator[Tool]:
         return iter(self.tools)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        # Together, the tools share their schemas. One by one, each would have its own copy.
+        return pickled(self.tools), self.errors
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        Application.__init__(self, unpickled(*state[0]), state[1])
 
     def __repr__(self) -> str:
         return f"<Application of {len(self.tools):,} tools, errors: {len(self.errors):,}>"

@@ -64,6 +64,9 @@ class Function:
                 named[parameter.name] = value
         return self._function(*positional, **named)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Function, (self.name, self._function)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Function) and self._function == other._function
 

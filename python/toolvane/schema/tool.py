@@ -180,6 +180,13 @@ class Tool:
             method=method, url=url, headers=dict(headers), body=body, left_out=tuple(left_out)
         )
 
+    def to_dict(self) -> dict[str, Any]:
+        """Its id, server, name, description, hints, whole input schema and so on, as JSON data."""
+        return _core.tool_dict(self._tool)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, pickled([self])
+
     def __eq__(self, other: object) -> bool:
         """Equal tools have one id, and are described and called in the same way."""
         if not isinstance(other, Tool):
@@ -197,3 +204,16 @@ class Tool:
 
     def __repr__(self) -> str:
         return f"<Tool {self.id!r}>"
+
+
+def pickled(tools: Sequence[Tool]) -> tuple[bytes, list[_Call | None]]:
+    """The tools with the schemas that they reach, which need no catalog or spec to be read."""
+    return _core.serialize_tools([it._tool for it in tools]), [it._function for it in tools]
+
+
+def unpickled(content: bytes, functions: Sequence[_Call | None]) -> list[Tool]:
+    return list(map(Tool, _core.deserialize_tools(content), functions))
+
+
+def _unpickled(content: bytes, functions: Sequence[_Call | None]) -> Tool:
+    return unpickled(content, functions)[0]

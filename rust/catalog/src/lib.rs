@@ -13,6 +13,7 @@ pub use error::{Error, Result};
 pub use index::knowledge::PassageIndex;
 #[cfg(feature = "benches")]
 pub use index::scan::Scan;
+pub use reader::export::Lines;
 pub use reader::snapshot::{Info, Snapshot};
 pub use store::manifest::IndexKind;
 pub use store::records::Server;

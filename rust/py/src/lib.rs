@@ -12,6 +12,7 @@ mod catalog;
 mod contents;
 mod convert;
 mod errors;
+mod export;
 #[cfg(feature = "hooks")]
 mod hooks;
 mod knowledge;
@@ -45,6 +46,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     wildcard::register(module)?;
     application::register(module)?;
     catalog::register(module)?;
+    export::register(module)?;
     build::register(module)?;
     search::register(module)?;
     knowledge::register(module)?;

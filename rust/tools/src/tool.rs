@@ -19,8 +19,10 @@ use crate::{
 pub struct Tool {
     server: String,
     kind: ToolKind,
-    entry: Entry,
+    pub(crate) entry: Entry,
     pub(crate) context: Object,
+    /// Its API's named schemas as they are stored. Tools of one API share them.
+    pub(crate) source: Arc<dyn Schemas>,
     /// The named schemas that its arguments may refer to.
     pub(crate) schemas: Arc<dyn Schemas>,
     output_schemas: Arc<dyn Schemas>,
@@ -50,6 +52,7 @@ impl Tool {
     /// Joins `entry` to the `context` and `schemas` of its [`Api`](crate::Api). Loads nothing.
     pub fn new(server: &str, entry: Entry, context: Object, schemas: Arc<dyn Schemas>) -> Tool {
         let (entry, context) = (entry.current(), visible_object(&context));
+        let source = Arc::clone(&schemas);
         let schemas: Arc<dyn Schemas> = Arc::new(VisibleSchemas(schemas));
         let kind = entry.card.kind();
         let named = |key| match kind {
@@ -58,7 +61,7 @@ impl Tool {
         };
         let (schemas, output_schemas) = (named("inputSchema"), named("outputSchema"));
         let (server, hidden, checker) = (server.to_owned(), Vec::new(), Arc::default());
-        Tool { server, kind, entry, context, schemas, output_schemas, hidden, checker }
+        Tool { server, kind, entry, context, source, schemas, output_schemas, hidden, checker }
     }
 
     /// This MCP tool as the description of a function. An HTTP tool stays what it is.

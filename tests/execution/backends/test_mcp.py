@@ -165,3 +165,17 @@ def test_a_banner_on_a_servers_stdout_is_passed_over_in_silence(cli):
     write_config(cli.folder / "mcp.json", talk={"command": sys.executable, "args": [SERVER]})
     outcome = cli("build", "mcp.json", "--json")
     assert (outcome.json()["tools"], outcome.stderr) == (6, "")
+
+
+@pytest.mark.parametrize("part", ["description", "inputSchema"])
+def test_doctor_names_a_tool_that_changed_since_the_build(tmp_path, executors, part):
+    config = write_config(tmp_path / "mcp.json", talk={"command": sys.executable, "args": [SERVER]})
+    catalog = tv.Catalog.build([config], tmp_path / "c")
+    settings = {"servers": {"talk": {"mcp": {"command": sys.executable, "args": [SERVER]}}}}
+    assert [it.severity for it in executors(catalog, settings).diagnose()] == ["ok"]
+
+    listed = [tool.definition("mcp") for tool in catalog]
+    listed[0][part] = "Once." if part == "description" else {"properties": {"old": {}}}
+    findings = executors(tv.application(listed, server="talk"), settings).diagnose()
+    name, field = listed[0]["name"], part.replace("Schema", "_schema")
+    assert any(f"{name} has another {field}" in it.message for it in findings)

@@ -5,7 +5,7 @@ from typing import Any
 from rich.table import Column, Table
 
 import toolvane as tv
-from toolvane.cli import output, reports, tables
+from toolvane.cli import output, tables
 from toolvane.cli.options import (
     DEFAULT_CATALOG,
     Budget,
@@ -50,7 +50,7 @@ def show(
     elif dialect is not None:
         output.show_json(tool.definition(dialect, strict=strict, budget=budget))
     elif json:
-        output.show_json(reports.tool_fields(tool) | {"output_schema": tool.output_schema})
+        output.show_json(tool.to_dict() | {"output_schema": tool.output_schema})
     else:
         request = tables.request(tool.method, tool.path)
         output.show(output.text(tool.id, "bold cyan"), request, "")

@@ -43,7 +43,7 @@ def tools(
     if dialect is not None:
         output.show_json([it.definition(dialect, strict=strict, budget=budget) for it in app.tools])
     elif json:
-        output.show_json([reports.tool_fields(tool) for tool in app.tools])
+        output.show_json([tool.to_dict() for tool in app.tools])
     else:
         output.show(_table(app.tools) if app.tools else "It has no tools.")
     return 1 if app.errors and not app.tools else 0

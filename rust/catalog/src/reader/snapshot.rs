@@ -52,7 +52,7 @@ pub struct Snapshot {
     pub(crate) segments: Vec<Segment>,
     pub(crate) manifest: Manifest,
     /// The live servers in order of id.
-    slots: Vec<Slot>,
+    pub(crate) slots: Vec<Slot>,
     recent_packs: Mutex<VecDeque<(Slot, Arc<Pack>)>>,
 }
 

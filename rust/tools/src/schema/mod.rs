@@ -17,7 +17,7 @@ pub(crate) use keyword::{
     Holds, TYPES, as_object, distinct, edit_subschemas, has_type, holds, holds_schemas, subschemas,
 };
 pub use memo::Memo;
-pub(crate) use reachable::Reachable;
+pub(crate) use reachable::{Reachable, references};
 pub(crate) use reference::{local_target, target};
 
 use crate::Error;

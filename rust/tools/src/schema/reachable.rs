@@ -6,6 +6,12 @@ use toolvane_spec::json::{Json, Object};
 
 use super::{keyword, reference, union};
 
+/// The named schemas that `schema` itself leads to: its target, and a discriminator's subtypes.
+pub(crate) fn references(schema: &Object) -> impl Iterator<Item = &str> {
+    let subtypes = schema.object("discriminator").into_iter().flat_map(union::subtypes);
+    reference::target(schema).into_iter().chain(subtypes.map(|(_, name)| name))
+}
+
 pub(crate) struct Reachable<'a> {
     schemas: &'a Object,
     reached: Vec<AtomicBool>,
@@ -21,9 +27,7 @@ impl<'a> Reachable<'a> {
         let mut pending: Vec<&Json> = roots.collect();
         while let Some(schema) = pending.pop() {
             let Json::Object(schema) = schema else { continue };
-            let subtypes = schema.object("discriminator").into_iter().flat_map(union::subtypes);
-            let subtypes = subtypes.map(|(_, name)| name);
-            for name in reference::target(schema).into_iter().chain(subtypes) {
+            for name in references(schema) {
                 if let Some(at) = self.schemas.position(name)
                     && !self.reached[at].swap(true, Relaxed)
                 {

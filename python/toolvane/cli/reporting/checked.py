@@ -1,0 +1,28 @@
+"""What a report is made from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from toolvane.problems import Problem
+
+
+@dataclass(frozen=True)
+class Checked:
+    """One spec or server, and its problems."""
+
+    source: str
+    problems: Sequence[Problem]
+    excerpts: Mapping[Problem, tuple[str, str] | None] = field(default_factory=dict)
+    """A problem's source line, before its column and from it on."""
+
+    @property
+    def valid(self) -> bool:
+        return all(problem.severity != "error" for problem in self.problems)
+
+    def file_of(self, problem: Problem) -> str:
+        return problem.file or self.source
+
+
+def with_pointer(problem: Problem) -> str:
+    """The message and its place in the document, which a line number loses in minified JSON."""
+    return f"{problem.message} (at #{problem.pointer})" if problem.pointer else problem.message
