@@ -3,7 +3,6 @@
 import copy
 import itertools
 import logging
-import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -17,14 +16,13 @@ from toolvane.conversion.document import Note, parse_notes
 from toolvane.embedding.resolver import EmbedderResolver
 from toolvane.embedding.static import static_embeddings
 from toolvane.errors import UnknownToolError, UsageError
-from toolvane.problems import Skipped
 from toolvane.retrieval import building
 from toolvane.retrieval.commits import Commit, CommitFollower
 from toolvane.retrieval.results import BuildReport, CatalogInfo, Server
 from toolvane.retrieval.searching import Searching, query_text
 from toolvane.schema import Tool
 from toolvane.sources.argument import is_url
-from toolvane.sources.source import Inline, StrPath, at_least_one, prepare
+from toolvane.sources.source import Inline, StrPath, at_least_one
 
 if TYPE_CHECKING:
     import numpy as np
@@ -101,34 +99,21 @@ class Catalog(Searching):
             SourceError: A source is missing or empty, or two have the same id.
             CatalogError: `path` holds something else, or cannot be written.
         """
-        # Opening and searching have no use for the event loop that this imports.
-        from toolvane.mcp_client import listing
-
-        start = time.perf_counter()
         given: list[StrPath | Inline] = at_least_one(sources, "file or folder of specs")
         resolver = EmbedderResolver(embedder, model)
-        live = listing.expand(given)
-        prepared = [prepare(it, root=root, fetch=fetch, needs_name=True) for it in live.sources]
         report = building.build(
-            prepared,
+            given,
             path,
-            listed=live.listed,
-            hashes=live.hashes,
             index=index,
+            root=root,
+            fetch=fetch,
             threads=threads,
             progress=progress,
             ray=ray,
             embedder=resolver,
         )
         catalog = cls(path)
-        catalog._resolver = resolver
-        for skipped in report["skipped"]:
-            skipped["reason"] = _core.redact_urls(skipped["reason"])
-        report["skipped"] += live.failures
-        report["skipped"] = tuple(Skipped(**skipped) for skipped in report["skipped"])
-        catalog.report = BuildReport(
-            **report, tools=len(catalog), seconds=time.perf_counter() - start
-        )
+        catalog._resolver, catalog.report = resolver, report
         return catalog
 
     @classmethod

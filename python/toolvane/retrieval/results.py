@@ -46,6 +46,10 @@ class BuildReport:
     """Those of the loaded specs that needed a repair."""
     unchanged: int
     removed: int
+    added: Sequence[str]
+    """The ids of the servers that are new, in order. `changed` and `dropped` are alike."""
+    changed: Sequence[str]
+    dropped: Sequence[str]
     tools: int
     """All that the catalog now has."""
     repairs: Mapping[str, int]

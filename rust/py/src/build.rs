@@ -99,6 +99,13 @@ impl PyBuild {
         .map_err(errors::catalog)
     }
 
+    /// Returns the report, and commits nothing.
+    fn dry_run(&mut self, py: Python<'_>, progress: Option<Bound<'_, PyAny>>) -> PyResult<Vec<u8>> {
+        let build = self.build.take().ok_or_else(errors::ended)?;
+        threads::run(py, self.threads, progress.as_ref(), move |it| build.dry_run(it).map(to_json))?
+            .map_err(errors::catalog)
+    }
+
     /// Gives up the lock now, however long a traceback keeps this object alive.
     fn close(&mut self) {
         self.build = None;

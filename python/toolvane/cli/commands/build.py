@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from toolvane.cli.options import (
     DEFAULT_CATALOG,
     CatalogPath,
     Fetch,
+    Flag,
     Index,
     Json,
     Ray,
@@ -21,6 +23,7 @@ from toolvane.cli.progress import progress_bar
 from toolvane.cli.sources import with_stdin
 from toolvane.sources.source import Inline
 
+_NAMED = 20
 _UNTRUSTED = (
     "this MCP config lies among other sources, so its servers were not started; "
     "run `toolvane trust {0}`, or give it as NAME={0}"
@@ -38,6 +41,8 @@ def build(
     fetch: Fetch = False,
     threads: Threads = None,
     ray: Ray = None,
+    strict: Flag = False,
+    dry_run: Flag = False,
     json: Json = False,
 ) -> int:
     """Create or update a searchable catalog from API specs and MCP tool lists.
@@ -59,35 +64,42 @@ def build(
     embedder
         `onnx:REPOSITORY`, `onnx:FOLDER` or `openai:MODEL`, in place of the static embeddings.
         A catalog keeps its embedder.
+    strict
+        Exit with 1 if a file or an operation was skipped. The rest is still committed.
+    dry_run
+        Report what would be added, changed and dropped, and leave the catalog as it is.
     """
+    from toolvane.embedding.resolver import EmbedderResolver
+    from toolvane.retrieval import building
+
     given = with_stdin(sources)
     untrusted = [it for it in given if len(given) > 1 and _is_untrusted_config(it)]
     refusals = tuple(tv.Skipped(str(it), None, _UNTRUSTED.format(it)) for it in untrusted)
     if len(untrusted) == len(given) > 0:
         raise tv.ConfigError("\n".join(f"{it.source}: {it.reason}" for it in refusals))
     with progress_bar("Indexing") as progress:
-        built = tv.Catalog.build(
+        report = building.build(
             [it for it in given if it not in untrusted],
             catalog,
             index=index,
-            embedder=embedder,
+            embedder=EmbedderResolver(embedder, None),
             root=root,
             fetch=fetch,
             threads=threads,
             progress=progress,
             ray=ray,
+            dry_run=dry_run,
         )
-    assert built.report is not None
-    report = replace(built.report, skipped=refusals + built.report.skipped)
+    report = replace(report, skipped=refusals + report.skipped)
     if json:
         output.show_json(report)
     else:
         reports.warn_of_skipped(report.skipped, "--json")
-        _summarise(report, str(catalog))
+        _summarise(report, str(catalog), dry_run)
     if report.skipped and not (report.loaded or report.unchanged):
         output.error("none of the sources could be read")
         return 1
-    return 0
+    return int(strict and bool(report.skipped))
 
 
 def _is_untrusted_config(source: str | Inline) -> bool:
@@ -103,22 +115,27 @@ def _is_untrusted_config(source: str | Inline) -> bool:
     return is_config and not is_trusted(Path(str(source)))
 
 
-def _summarise(report: "tv.BuildReport", catalog: str) -> None:
+def _summarise(report: "tv.BuildReport", catalog: str, dry_run: bool) -> None:
     files = sum(each.pointer is None for each in report.skipped)
     operations = len(report.skipped) - files
     rows = {"Loaded": count(report.loaded, "spec")}
     if report.unchanged:
         rows["Unchanged"] = count(report.unchanged, "spec")
-    if report.removed:
-        rows["Removed"] = count(report.removed, "spec")
     rows["Repaired"] = count(report.repaired, "spec")
     rows["Skipped"] = f"{count(files, 'file')}, {count(operations, 'operation')}"
+    named = {"Added": report.added, "Changed": report.changed, "Dropped": report.dropped}
+    rows |= {label: _first_few(ids) for label, ids in named.items() if ids}
     if report.repairs:
         output.show(tables.repairs(report.repairs), "")
     headline = Text.assemble(
         output.text(catalog, "bold"),
-        " holds ",
+        " would hold " if dry_run else " holds ",
         (count(report.tools, "tool"), "bold green"),
-        (f" (built in {report.seconds:.1f} s)", "dim"),
+        (" (dry run)" if dry_run else f" (built in {report.seconds:.1f} s)", "dim"),
     )
     output.show(headline, tables.facts(rows))
+
+
+def _first_few(ids: Sequence[str]) -> str:
+    more = f" and {len(ids) - _NAMED:,} more, which `--json` lists" if len(ids) > _NAMED else ""
+    return ", ".join(ids[:_NAMED]) + more

@@ -99,6 +99,18 @@ impl Build {
     ///
     /// Unchanged files are skipped. Without an `index`, the catalog keeps its kind.
     pub fn finish(mut self, index: Option<IndexKind>, progress: &Progress) -> Result<Report> {
+        let report = self.stage(progress)?;
+        self.writer.embed(self.embedder.as_deref().map(|it| it as _), progress)?;
+        self.writer.commit(index, progress)?;
+        Ok(report)
+    }
+
+    /// Reports what [`Self::finish`] would do, and commits nothing.
+    pub fn dry_run(mut self, progress: &Progress) -> Result<Report> {
+        self.stage(progress)
+    }
+
+    fn stage(&mut self, progress: &Progress) -> Result<Report> {
         let left = self.files.iter().filter(|file| !self.outcomes.contains_key(&file.server));
         progress.expect(left.clone().map(|file| file.bytes).sum());
         for job in self.jobs(left, 1) {
@@ -112,15 +124,14 @@ impl Build {
         let mut reconciler = Reconciler::new(&self.writer.before);
         reconciler.apply_outcomes(&self.files, &self.outcomes)?;
         reconciler.drop_deleted(&self.roots)?;
-        let (report, dropped) = reconciler.finish(&self.unlisted, progress)?;
+        let (mut report, dropped) = reconciler.finish(&self.unlisted, progress)?;
         dropped.iter().try_for_each(|server| self.writer.remove(server))?;
         for (server, hash) in &self.launches {
             if let Some(Outcome::Done(..)) = self.outcomes.get(server) {
                 self.writer.pin_launch(server, hash);
             }
         }
-        self.writer.embed(self.embedder.as_deref().map(|it| it as _), progress)?;
-        self.writer.commit(index, progress)?;
+        report.compare(&self.writer.before, &self.writer.current()?)?;
         Ok(report)
     }
 

@@ -130,9 +130,8 @@ impl<'a> Reconciler<'a> {
             }
         }
         self.dropped.extend(unlisted.iter().map(String::as_str));
-        let removed = self.dropped.iter().filter(|&id| !self.owners.contains_key(id)).count();
         let dropped = self.dropped.into_iter().map(str::to_owned).collect();
-        Ok((Report { removed, ..self.report }, dropped))
+        Ok((self.report, dropped))
     }
 
     fn unchanged(&mut self, file: &'a SourceFile, references: &[Reference]) -> Result<()> {
