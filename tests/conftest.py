@@ -13,6 +13,9 @@ import httpx2
 import pytest
 
 import toolvane as tv
+from gitea_service import gitea
+
+__all__ = ["gitea"]
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"

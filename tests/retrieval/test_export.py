@@ -25,9 +25,7 @@ def lines(outcome):
 def web_of_schemas(count):
     """Each operation's body reaches all of `count` named schemas."""
     ref = [{"$ref": f"#/components/schemas/S{n % count}"} for n in range(count + 1)]
-    schemas = {
-        f"S{n}": {"properties": {"next": ref[n + 1]}} for n in range(count)
-    }
+    schemas = {f"S{n}": {"properties": {"next": ref[n + 1]}} for n in range(count)}
     body = {"content": {"application/json": {"schema": ref[0]}}}
     return {
         "openapi": "3.1.0",

@@ -15,6 +15,8 @@ class ToolHandler(Protocol):
 
     is_dynamic: bool
     """Whether `definitions` can change with the catalog."""
+    reads_results: bool
+    """Whether `read_result` is among them."""
 
     @property
     def instructions(self) -> str | None:

@@ -44,6 +44,7 @@ class MetaTools:
     """The `ToolHandler` of the meta-tools."""
 
     is_dynamic = False
+    reads_results = True
 
     def __init__(self, discovery: Discovery) -> None:
         self._discovery = discovery

@@ -28,6 +28,7 @@ KEY = "$result"
 MAX_REFERENCES = 32
 MAX_BYTES = 128 << 20
 
+_SHOWN_CHARACTERS = 64
 _MAX_DEPTH = 128
 _AS_TEXT = re.compile(r'\s*\{\s*"(?:\$result|query)"\s*:')
 _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
@@ -71,6 +72,9 @@ def with_content(tool: Tool, arguments: Mapping[str, Any], store: ResultStore) -
         filled = replaced(filled, place, _fitted(chosen, slots.at(place, arguments), place))
         about = {"from": content.source, "type": chosen.file.type, "bytes": len(chosen.file.data)}
         labels[place] = {**reference, **about}
+        # Whoever approves the deletion of one id should see which.
+        if query and len(chosen.text or "") <= _SHOWN_CHARACTERS and query.strip() != "@":
+            labels[place]["value"] = chosen.value
     return Prepared(filled, labels)
 
 

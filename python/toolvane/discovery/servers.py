@@ -33,7 +33,8 @@ def list_servers(discovery: Discovery) -> list[dict[str, str]]:
 def server_instructions(discovery: Discovery) -> str:
     """The servers for a system prompt. Descriptions are quoted, since others wrote most of them."""
     rows = list_servers(discovery)
-    lines, room = [], INSTRUCTION_CHARACTERS
+    lines: list[str] = []
+    room = INSTRUCTION_CHARACTERS
     for row in rows:
         line = f"- {row['id']}" + (f": {compact(row['description'])}" if row["description"] else "")
         if (room := room - len(line) - 1) < 0:

@@ -75,14 +75,20 @@ class Discovery:
         options = {"fields": request.fields, "pages": request.pages, "approve": approve}
         return (yield from self._execute(request, **options))
 
-    def reply(self, request: CallRequest, result: Result) -> Reply:
-        """What a model is told of a call's result. What is left out gets a handle."""
+    def reply(self, request: CallRequest, result: Result, *, can_read: bool = True) -> Reply:
+        """What a model is told of a call's result. What is left out gets a handle.
+
+        Args:
+            can_read: Whether the model has `read_result`. If not, it gets up to `max_chars`.
+        """
         try:
             tool = self.tool(request.id)
         except UnknownToolError:
             tool = None
         is_mcp = tool is not None and internals.kind(tool) is ToolKind.MCP
         preview = Preview(self.results, request.id, result, self._room(request.id))
+        if not can_read:
+            return preview.plain_reply(result.text, is_mcp=is_mcp)
         return preview.reply(is_paged=request.pages > 1, is_mcp=is_mcp)
 
     def data_reply(self, source: str, value: Any) -> Reply:

@@ -69,8 +69,8 @@ class Gateway:
         logger.info("%.200s: %s (%s) in %.0f ms", request.id, outcome, detail, elapsed)
         return result
 
-    async def reply(self, request: CallRequest, result: Result) -> Reply:
-        return await self.workers.run(self.discovery.reply, request, result)
+    async def reply(self, request: CallRequest, result: Result, *, can_read: bool = True) -> Reply:
+        return await self.workers.run(self.discovery.reply, request, result, can_read=can_read)
 
     async def dry_run(self, request: CallRequest) -> Result:
         return await self._run(self.discovery.dry_run(request))

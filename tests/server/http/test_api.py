@@ -1,9 +1,11 @@
+import base64
 import json
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 import toolvane as tv
+from depot_site import PNG, SPEC, running_depot
 
 SWAGGER = b"""swagger: "2.0"
 info: {title: Pets, version: "1"}
@@ -166,3 +168,22 @@ def test_a_reply_that_was_cut_off_is_told_as_incomplete(own_site, service):
         reply = api.post("/api/call", json={"id": "notes/v1/listNotes"}).json()
     assert reply["complete"] is False
     assert "30 bytes" in " ".join(reply["notes"])
+
+
+def test_a_large_result_has_a_handle_that_can_be_read_and_passed_on(own_site):
+    with running_depot() as depot:
+        (own_site.folder / "depot.json").write_text(json.dumps(SPEC))
+        tv.Catalog.build([own_site.folder / "depot.json"], own_site.catalog)
+        config = f'[servers.depot]\nbase_url = "{depot.url}"\nallow = ["blob"]'
+        (own_site.folder / "toolvane.toml").write_text(config)
+        with own_site.serve() as api:
+            orders = api.post("/api/call", json={"id": "depot/listOrders", "pages": 9}).json()
+            read = {"id": orders["handle"], "query": "length(items)"}
+            assert api.post("/api/read", json=read).json()["text"] == "1200"
+            assert api.post("/api/read", json=read | {"query": "["}).status_code == 400
+            chart = {"id": "depot/getFile", "arguments": {"path": {"name": "chart.png"}}}
+            image = api.post("/api/call", json=chart).json()
+            assert base64.b64decode(image["media"][0]["data"]) == PNG
+            body = {"$result": image["handle"]}
+            api.post("/api/call", json={"id": "depot/blob", "arguments": {"body": body}})
+    assert depot.uploads == [PNG]

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from toolvane.execution.results.media import UNKNOWN_TYPE, Media, image_type
@@ -17,23 +17,32 @@ _ALPHABET = re.compile(r"[A-Za-z0-9+/_\r\n-]+={0,2}\s*")
 _CURSOR_NAME = re.compile("token|cursor|next|continu|marker|after|scroll|bookmark", re.IGNORECASE)
 
 
-def collapsed(value: Any, copies: Collection[str] = (), name: str = "") -> Any:
-    """`value` with a marker for each long base64 string, or `value` itself if it has none.
+def collapsed(value: Any) -> Any:
+    """`value` with a marker for each long base64 string, or `value` itself if it has none."""
 
-    Args:
-        copies: The base64 of files that are shown anyway, which is collapsed however short it is.
-    """
+    def is_file(text: str, name: str) -> bool:
+        return len(text) >= LONG_CHARACTERS and not _CURSOR_NAME.search(name) and _is_base64(text)
+
+    return _marked(value, is_file)
+
+
+def without_copies(value: Any, files: Iterable[Media]) -> Any:
+    """`value` with a marker for the base64 of each file, which some MCP tools give twice."""
+    copies = {base64.b64encode(file.data).decode() for file in files if file.data}
+    return _marked(value, lambda text, _name: text in copies) if copies else value
+
+
+def _marked(value: Any, is_file: Callable[[str, str], bool], name: str = "") -> Any:
     if isinstance(value, str):
-        is_long = len(value) >= LONG_CHARACTERS and not _CURSOR_NAME.search(name)
-        if (value and value in copies) or (is_long and _is_base64(value)):
+        if is_file(value, name):
             # `CUT_MARKER` finds this, so a change cannot write it back.
             return f"… {len(value):,} more characters of base64"
     elif isinstance(value, list):
-        items = [collapsed(item, copies, name) for item in value]
+        items = [_marked(item, is_file, name) for item in value]
         if any(new is not old for new, old in zip(items, value, strict=True)):
             return items
     elif isinstance(value, dict):
-        members = {key: collapsed(member, copies, key) for key, member in value.items()}
+        members = {key: _marked(member, is_file, key) for key, member in value.items()}
         if any(members[key] is not member for key, member in value.items()):
             return members
     return value

@@ -1,20 +1,20 @@
 """A call's result as a model gets it: whole if it is small, and else a preview and a handle."""
 
-import base64
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from toolvane import exact_json
 from toolvane.discovery.messages import Reply
-from toolvane.discovery.results.encoded import LONG_CHARACTERS, collapsed
+from toolvane.discovery.results.encoded import collapsed, without_copies
+from toolvane.discovery.results.reading import unquoted
 from toolvane.discovery.results.shape import shape
 from toolvane.discovery.results.store import Content, Link, ResultStore
 from toolvane.errors import LimitError
 from toolvane.execution import Result
 from toolvane.execution.introspection import mask_of, position_of
 from toolvane.execution.results.media import Media, file_name
-from toolvane.execution.results.result import unshortened
+from toolvane.execution.results.result import describe_bytes, unshortened
 from toolvane.execution.results.sizing import CUT_MARKER, compact, shorten
 from toolvane.masking import MASK
 
@@ -47,7 +47,7 @@ class Preview:
         result = self._result
         if result.data is None or result.request is not None:
             return Reply(result.text, not result.ok)
-        body, notes = (result.body, []) if isinstance(result.data, bytes) else self._body(is_paged)
+        body, notes = (None, []) if isinstance(result.data, bytes) else self._body(is_paged)
         for file in result.media[:MAX_FILES]:
             notes.append(self._file_note(file))
         if len(result.media) > MAX_FILES:
@@ -55,17 +55,33 @@ class Preview:
         resources = list(self._resources(body, notes)) if is_mcp else []
         spare = self._room - len(compact(body))
         own = [self._bounded(note, spare) for note in result.notes]
+        if body is None and result.status is None:
+            body = f"[{notes.pop(0)}]"
         text = replace(result, body=body, notes=(*own, *notes)).text
-        return Reply(text, not result.ok, tuple(self._shown(is_mcp)), (*resources,), self._handle)
+        return self._with_media(Reply(text, not result.ok, (), (*resources,), self._handle), is_mcp)
+
+    def plain_reply(self, text: str, *, is_mcp: bool) -> Reply:
+        """For a model that has no `read_result`, and so no use for a handle."""
+        return self._with_media(Reply(text, not self._result.ok), is_mcp)
+
+    def _with_media(self, reply: Reply, is_mcp: bool) -> Reply:
+        text, media = reply.text, tuple(self._shown(is_mcp))
+        for file in media:
+            text = text.replace(describe_bytes(file.type, len(file.data)), f"[{file.type}]")
+        return replace(reply, text=text, media=media)
 
     def _body(self, is_paged: bool) -> tuple[Any, list[str]]:
         result = self._result
-        files = (it for it in result.media if len(it.data) < LONG_CHARACTERS)
-        body = collapsed(result.body, {base64.b64encode(it.data).decode() for it in files})
+        parsed = result.body if result.status else unquoted(result.body)
+        # A copy of a file earns no second handle, which a model would take for the file's.
+        value = without_copies(parsed, result.media[:MAX_FILES])
+        body = collapsed(value)
+        if body is parsed and isinstance(result.body, str) and len(result.body) <= self._room:
+            body = value = result.body
         size = len(body) if isinstance(body, str) else len(compact(body))
         is_download = "content-disposition" in result.headers
         was_cut = not result.ok and bool(CUT_MARKER.search(compact(body)))
-        if size <= self._room and body is result.body and not (is_paged or is_download or was_cut):
+        if size <= self._room and body is value and not (is_paged or is_download or was_cut):
             return body, []
         content = content_of(self._source, result)
         if was_cut:

@@ -1,6 +1,7 @@
 """The reply of `read_result`: a query, then a search, then a window, each if it is asked for."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -35,6 +36,8 @@ def read(
     if content.is_binary:
         return _file(content, is_read_as_text=wants_window or bool(query))
     value, notes = part(content, query) if query else (content.value, [])
+    if not query and not content.type:
+        value = unquoted(value)
     if not query and isinstance(value, dict) and (wants_window or offset is not None):
         value, path = _main_part(value)
         notes += [f"This is from {path}."] if path else []
@@ -87,13 +90,20 @@ def part(content: Content, query: str) -> tuple[Any, list[str]]:
     return found, [note]
 
 
+def unquoted(value: Any) -> Any:
+    """The object or list that a text spells, as that of an MCP tool often does. Else `value`."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        with suppress(ValueError):
+            return exact_json.loads(value)
+    return value
+
+
 def _json_in(text: str) -> Any:
     """MCP tools and file downloads often give JSON, or JSON Lines, as text."""
-    for candidate in (text, f"[{','.join(filter(str.strip, text.split(chr(10))))}]"):
-        try:
-            return exact_json.loads(candidate)
-        except ValueError:
-            continue
+    with suppress(ValueError):
+        return exact_json.loads(text)
+    with suppress(ValueError):
+        return [exact_json.loads(line) for line in _split(text) if line.strip()]
     raise UsageError("this result is text, and a query needs JSON: use grep, offset or tail")
 
 

@@ -55,12 +55,16 @@ def question(tool: Tool, call: CallRequest, dry_run: Result) -> str:
         PolicyError: The arguments are too many to show.
     """
     lines = [shown_summary(tool.summary)] if tool.summary else []
+    shown = labelled(call.arguments)
     if request := dry_run.request:
         # A long URL can be cut, because its values are also shown among the arguments.
-        url = request.url[:URL_CHARACTERS] + "…" * (len(request.url) > URL_CHARACTERS)
+        url = request.url[:URL_CHARACTERS]
+        if shown.get("query") != call.arguments.get("query"):
+            url = url.partition("?")[0]
+        url += "…" * (url != request.url)
         lines.append(visible(f"{request.method} {url}"))
     if call.arguments:
-        lines.append(shown_arguments(call.id, labelled(call.arguments)))
+        lines.append(shown_arguments(call.id, shown))
     # Where a client renders Markdown, the fence keeps a comment or a link from hiding text.
     # No text can close the fence early, since each string is quoted and on one line.
     fenced = ["```", *lines, "```"] if lines else []

@@ -5,7 +5,10 @@ import base64
 import mcp_types as types
 
 from toolvane.discovery import Reply
+from toolvane.discovery.results.store import Content
+from toolvane.errors import PolicyError
 from toolvane.execution.results.media import Media
+from toolvane.execution.results.sizing import compact
 
 
 def blocks(reply: Reply) -> list[types.ContentBlock]:
@@ -20,6 +23,17 @@ def blocks(reply: Reply) -> list[types.ContentBlock]:
             if len(own) > len(label) and text.count(own) == 1:
                 text = text.replace(own, label)
     return [types.TextContent(text=text), *map(_block, reply.media), *resources]
+
+
+def resource(uri: str, content: Content) -> types.TextResourceContents | types.BlobResourceContents:
+    """For a client that follows a resource link by itself."""
+    if not content.is_binary:
+        text = content.value if isinstance(content.value, str) else compact(content.value)
+        return types.TextResourceContents(uri=uri, text=text)
+    if content.file is None:
+        raise PolicyError("this file holds a configured secret, so it is not passed on")
+    blob = base64.b64encode(content.file).decode()
+    return types.BlobResourceContents(uri=uri, mime_type=content.type, blob=blob)
 
 
 def _block(file: Media) -> types.ContentBlock:

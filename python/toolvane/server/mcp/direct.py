@@ -35,6 +35,7 @@ class DirectTools:
 
     instructions: str | None = None
     is_dynamic = True
+    reads_results = False
 
     def __init__(self, gateway: Gateway, patterns: Sequence[str]) -> None:
         self._discovery = gateway.discovery

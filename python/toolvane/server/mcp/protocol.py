@@ -20,7 +20,7 @@ from toolvane.mcp_client import digits
 from toolvane.schema import Tool
 from toolvane.server.gateway import Gateway
 from toolvane.server.mcp import approval
-from toolvane.server.mcp.content import blocks
+from toolvane.server.mcp.content import blocks, resource
 
 PAGE_SIZE = 50
 POLL_SECONDS = 1.0
@@ -45,6 +45,8 @@ class McpServer(Server[None]):
             get_tool_input_schema=lambda _name: None,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
+            on_list_resources=self._list_resources if handler.reads_results else None,
+            on_read_resource=self._read_resource if handler.reads_results else None,
             on_subscriptions_listen=self.listeners if handler.is_dynamic else None,
         )
         if handler.is_dynamic:
@@ -111,7 +113,23 @@ class McpServer(Server[None]):
                 if isinstance(answer, types.InputRequiredResult):
                     return answer
                 approved = answer
-        return await gateway.reply(call, await gateway.call(call, approved=approved))
+        result = await gateway.call(call, approved=approved)
+        return await gateway.reply(call, result, can_read=self._handler.reads_results)
+
+    async def _list_resources(
+        self, _context: Context, _params: types.PaginatedRequestParams | None
+    ) -> types.ListResourcesResult:
+        """There are none but those that results link to."""
+        return types.ListResourcesResult(resources=[])
+
+    async def _read_resource(
+        self, _context: Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        try:
+            content = await asyncio.to_thread(self._gateway.discovery.results.get, params.uri)
+            return types.ReadResourceResult(contents=[resource(params.uri, content)])
+        except ToolvaneError as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from None
 
     def _tool_to_approve(self, id: str) -> Tool | None:
         """The tool with this id, if calling it needs the user's approval."""

@@ -135,7 +135,7 @@ function welcome({ configured }) {
   return h(
     "section.welcome.card",
     {},
-    h("div", {}, h("h2", {}, "Connect a model"), h("p.muted", {}, `Add this to an MCP client's config. The model gets three small tools that search, describe and call all of these. ${callable}`)),
+    h("div", {}, h("h2", {}, "Connect a model"), h("p.muted", {}, `Add this to an MCP client's config. The model gets five small tools that search, describe and call all of these. ${callable}`)),
     code(config, "json"),
   );
 }
