@@ -5,6 +5,7 @@
 
 import json
 import re
+import warnings
 from collections import Counter
 from urllib.parse import unquote
 
@@ -28,6 +29,7 @@ TYPES = {"string", "number", "integer", "boolean", "object", "array", "null"}
 FORMATS = {"date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"}
 BOUNDS = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"}
 LENGTHS = {"minLength", "maxLength", "minItems", "maxItems"}
+# All that Ollama keeps. It has no `$ref`, nor a pattern, which llama.cpp refuses if unanchored.
 OLLAMA = {"type", "description", "enum", "items", "properties", "required", "anyOf"}
 CLOSED = OLLAMA | {"additionalProperties"}
 OPENAI_STRICT = CLOSED | BOUNDS | {"$ref", "$defs", "pattern", "format", "minItems", "maxItems"}
@@ -102,7 +104,7 @@ def open_envelope(dialect, strict, definition):
             assert rest.pop("strict", False) is strict
             assert rest.keys() == {"input_schema"}
         case "gemini":
-            assert rest.keys() == {"parameters"}
+            assert rest.keys() <= {"parameters"}
         case "mcp":
             assert rest.keys() <= {"title", "inputSchema", "outputSchema", "annotations"}
             assert rest.get("outputSchema", {"type": "object"})["type"] == "object"
@@ -116,6 +118,8 @@ def check(dialect, strict, definition, budget=16 * 1024):
 
 
 def check_schemas(dialect, strict, schemas):
+    if dialect == "gemini" and not schemas:
+        return
     assert schemas[0]["type"] == "object"
     if not dialect.startswith(("mcp", "openapi")):
         assert not schemas[0].keys() & {"oneOf", "anyOf", "allOf", "enum", "not"}, "root union"
@@ -126,7 +130,9 @@ def check_schemas(dialect, strict, schemas):
         match dialect.removesuffix("-responses"), strict:
             case "openai", False:
                 arrays_have_items(every)
+                python_patterns(every)
             case "openai", True:
+                python_patterns(every)
                 openai_strict(root, every)
             case "anthropic", False:
                 keys_match(every, ANTHROPIC_KEY)
@@ -183,6 +189,21 @@ def arrays_have_items(every):
     for schema in every:
         if schema.get("type") == "array" or "prefixItems" in schema:
             assert isinstance(schema.get("items"), dict), "an array without items"
+
+
+def python_compiles(pattern):
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            re.compile(pattern)
+    except (re.error, OverflowError, RecursionError):
+        return False
+    return True
+
+
+def python_patterns(every):
+    for schema in every:
+        for pattern in [schema.get("pattern", ""), *schema.get("patternProperties", ())]:
+            assert python_compiles(pattern), pattern
 
 
 def keys_match(every, pattern):
@@ -282,6 +303,8 @@ def gemini(root, every):
     flagged_null(every)
     keys_match(every, GEMINI_KEY)
     for schema in every:
+        assert "anyOf" not in schema or len(schema) == 1, "Vertex takes nothing beside anyOf"
+        assert schema.get("type") != "object" or schema.get("properties"), "no properties"
         if "enum" in schema:
             assert schema["type"] == "string"
             assert all(isinstance(v, str) for v in schema["enum"])

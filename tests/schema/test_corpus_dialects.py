@@ -73,7 +73,7 @@ def test_tools_render_within_the_providers_rules(
         f"\n{dialect} strict={strict}: {dict(counts)}, {len(failures)} fail",
         [*failures.items()][:5],
     )
-    assert len(failures) <= counts["tools"] // 1000, failures
+    assert not failures
 
 
 @pytest.mark.parametrize("dialect", ["openai", "anthropic", "gemini", "llama", "openapi-3.0"])
@@ -101,7 +101,7 @@ def test_googles_sdk_takes_gemini_definitions(sample):
 
     for tool in sample:
         definition = tool.definition("gemini")
-        types.Schema.model_validate(definition["parameters"])
+        types.Schema.model_validate(definition.get("parameters", {}))
         types.FunctionDeclaration.model_validate(definition)
     print(f"\n{len(sample)} tools")
 

@@ -47,6 +47,8 @@ impl Envelope {
                 definition.insert("input_schema", input);
                 definition.extend(strict.then(|| ("strict".into(), true.into())));
             }
+            // Gemini refuses an empty `properties`, and takes a tool without `parameters`.
+            Envelope::Gemini if input.object("properties").is_some_and(Object::is_empty) => {}
             Envelope::Gemini => _ = definition.insert("parameters", input),
             Envelope::Mcp => {
                 if !card.summary.is_empty() {

@@ -35,6 +35,12 @@ pub(super) struct Grammar {
     pub nullable_flag: bool,
     /// Exclusive bounds are booleans and there is one `example`, as in OpenAPI 3.0.
     pub draft_4: bool,
+    /// It refuses a pattern that Python's `re` cannot compile.
+    pub python_patterns: bool,
+    /// Nothing may stand beside `anyOf`.
+    pub bare_unions: bool,
+    /// An object must list at least one property.
+    pub needs_properties: bool,
     /// How many objects and arrays may lie within one another.
     pub levels: usize,
     pub limits: Usage,
@@ -94,12 +100,17 @@ pub(super) static JSON_SCHEMA: Grammar = Grammar {
     all_required: false,
     nullable_flag: false,
     draft_4: false,
+    python_patterns: false,
+    bare_unions: false,
+    needs_properties: false,
     // No consumer states this limit. It keeps every walk over a definition shallow.
     levels: 32,
     limits: Usage::UNLIMITED,
 };
 
 const PLAIN: Grammar = Grammar { plain: true, ..JSON_SCHEMA };
+
+const OPENAI_PLAIN: Grammar = Grammar { python_patterns: true, ..PLAIN };
 
 #[rustfmt::skip]
 const OPENAI_STRICT: Grammar = Grammar {
@@ -113,7 +124,7 @@ const OPENAI_STRICT: Grammar = Grammar {
     all_required: true,
     levels: 10,
     limits: Usage { properties: 5_000, enum_values: 1_000, characters: 120_000, ..Usage::UNLIMITED },
-    ..PLAIN
+    ..OPENAI_PLAIN
 };
 
 #[rustfmt::skip]
@@ -140,6 +151,8 @@ const GEMINI: Grammar = Grammar {
     objects: Objects::Listed,
     references: false,
     nullable_flag: true,
+    bare_unions: true,
+    needs_properties: true,
     // Vertex stops at 32 levels of schemas, and a union can add one to each of these.
     levels: 15,
     ..PLAIN
@@ -172,12 +185,12 @@ const OPENAI: Rules = Rules {
     // OpenAI no longer states this limit, but it and Azure have both enforced it.
     description_chars: 1024,
     tools: 128,
-    ..row("openai", Envelope::ChatCompletions, PLAIN)
+    ..row("openai", Envelope::ChatCompletions, OPENAI_PLAIN)
 };
 
 const RESPONSES: Rules = Rules {
     description_chars: OPENAI.description_chars,
-    ..row("openai-responses", Envelope::Responses, PLAIN)
+    ..row("openai-responses", Envelope::Responses, OPENAI_PLAIN)
 };
 
 const ANTHROPIC: Rules = Rules {

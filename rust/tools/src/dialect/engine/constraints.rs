@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use toolvane_spec::json::{Json, Number, Object, Text};
 
-use super::pattern;
 use super::plan::{Detail, Form};
 use super::shape::{Kind, Shape, is_plain_annotation};
+use super::{pattern, python_pattern};
 use crate::dialect::rules::{Enums, Grammar};
 use crate::dialect::usage::value_size;
 use crate::schema::{has_type, subschemas};
@@ -127,6 +127,8 @@ fn is_kept(keyword: &str, value: &Json, shape: &Shape, grammar: &Grammar) -> boo
                 && values.iter().all(|it| has_type(it, name) && is_listable(it))
         }
         _ if !grammar.knows(keyword) => false,
+        _ if grammar.bare_unions && matches!(shape.kind, Kind::Union(_)) => false,
+        ("pattern", Json::String(pattern)) if refuses_pattern(grammar, pattern) => false,
         // These speak of subschemas, which have been rearranged.
         _ if is_structural(keyword) => false,
         _ if grammar.keywords.is_none() || grammar.draft_4 && is_plain_annotation(keyword) => true,
@@ -146,6 +148,10 @@ fn is_kept(keyword: &str, value: &Json, shape: &Shape, grammar: &Grammar) -> boo
         (_, Json::Number(bound)) => is_safe_number(bound) && has_valid_range(keywords),
         _ => true,
     }
+}
+
+pub(super) fn refuses_pattern(grammar: &Grammar, pattern: &str) -> bool {
+    grammar.python_patterns && !python_pattern::compiles(pattern)
 }
 
 fn is_structural(keyword: &str) -> bool {

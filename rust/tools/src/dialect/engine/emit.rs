@@ -165,7 +165,7 @@ impl Writer<'_> {
             schema = object! { "anyOf" => vec![Json::from(schema)] };
         }
         if !description.is_empty() {
-            schema.insert("description", description);
+            describe(&mut schema, description, plan.grammar.bare_unions);
         }
         schema.extend(constraints.annotations);
         let Some(key) = plan.box_key(id) else { return schema };
@@ -326,6 +326,7 @@ impl Writer<'_> {
         }
         if plan.form(id) == Form::Text {
             let what = match shape.type_name() {
+                _ if plan.is_refused_as_empty(id) => "An empty object, as JSON text.",
                 Some("object") => "An object, as JSON text.",
                 Some("array") => "An array, as JSON text.",
                 _ => "A value as JSON text.",
@@ -350,6 +351,18 @@ impl Writer<'_> {
         lines.retain(|line| !line.is_empty());
         lines.join("\n")
     }
+}
+
+/// Where nothing may stand beside `anyOf`, a union's description opens that of its first branch.
+/// That takes no more bytes, so the cost that was measured without the branches still holds.
+fn describe(schema: &mut Object, description: String, bare_unions: bool) {
+    if let (true, Some(Json::Array(branches))) = (bare_unions, schema.get_mut("anyOf"))
+        && let Some(Json::Object(first)) = branches.first_mut()
+    {
+        return describe(first, description, bare_unions);
+    }
+    let own = schema.string("description").map_or(String::new(), |it| format!("\n{it}"));
+    schema.insert("description", description + &own);
 }
 
 /// `schema` or one of `more`, as one flat union.

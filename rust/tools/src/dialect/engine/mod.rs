@@ -14,6 +14,7 @@ mod grow;
 mod keys;
 mod pattern;
 mod plan;
+mod python_pattern;
 mod shape;
 mod verbatim;
 

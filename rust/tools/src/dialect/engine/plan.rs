@@ -293,8 +293,22 @@ impl Plan {
             Kind::Any | Kind::Nothing => undescribed,
             _ if progress.state != State::Open || is_free(shape) => undescribed,
             Kind::Record if self.grammar.objects != Objects::Open && is_map(shape) => Form::Entries,
+            Kind::Record if self.is_refused_as_empty(id) => undescribed,
             _ => Form::Shown,
         }
+    }
+
+    /// Whether `id` is an open record without properties, where the grammar needs one. The
+    /// envelope leaves such a root out, unless it is in a box.
+    pub fn is_refused_as_empty(&self, id: Id) -> bool {
+        let Node { shape, progress, children, .. } = &self.nodes[id];
+        self.grammar.needs_properties
+            && matches!(shape.kind, Kind::Record)
+            && progress.state == State::Open
+            && progress.stop.is_none()
+            && children.is_empty()
+            && !is_free(shape)
+            && (id != ROOT || shape.nullable)
     }
 
     /// The key of the wrapper object (the "box") around `id`, if it needs one: the root must be an

@@ -2,6 +2,7 @@
 
 use toolvane_spec::json::{Json, Object, Text};
 
+use super::constraints::refuses_pattern;
 use super::keys;
 use crate::dialect::rules::{Grammar, Keys};
 use crate::dialect::usage::{size, text_size, value_size};
@@ -32,7 +33,7 @@ pub(super) fn copy(
     if grammar.plain && !root.contains("properties") {
         root.insert("properties", Object::new());
     }
-    let mut scanner = Scanner { grammar, references: Object::new(), lacks_items: false };
+    let mut scanner = Scanner { grammar, references: Object::new(), needs_mending: false };
     scanner.admit(&mut root)?;
     let mut used = size(&root);
     let mut definitions = Object::new();
@@ -62,7 +63,7 @@ struct Scanner<'a> {
     grammar: &'a Grammar,
     /// As keys, in the order of first use.
     references: Object,
-    lacks_items: bool,
+    needs_mending: bool,
 }
 
 impl Scanner<'_> {
@@ -70,18 +71,24 @@ impl Scanner<'_> {
         if !self.visit(schema) {
             return Err(RewriteCause::Grammar);
         }
-        if std::mem::take(&mut self.lacks_items) {
-            add_items(schema);
+        if std::mem::take(&mut self.needs_mending) {
+            mend(schema, self.grammar);
         }
         Ok(())
     }
 
-    /// Returns whether every property name is allowed.
+    /// Returns whether every property name, and every pattern for names, is allowed.
     fn visit(&mut self, schema: &Object) -> bool {
         if let Some(Json::String(reference)) = schema.get("$ref") {
             self.references.insert(reference.clone(), Json::Null);
         }
-        self.lacks_items |= self.grammar.plain && lacks_items(schema);
+        let is_refused = |pattern: &str| refuses_pattern(self.grammar, pattern);
+        let mut patterns = schema.object("patternProperties").into_iter().flat_map(Object::keys);
+        if patterns.any(|pattern| is_refused(pattern)) {
+            return false;
+        }
+        let has_refused_pattern = schema.string("pattern").is_some_and(is_refused);
+        self.needs_mending |= has_refused_pattern || self.grammar.plain && lacks_items(schema);
         let rule = self.grammar.keys;
         let mut names = schema.object("properties").into_iter().flat_map(Object::keys);
         let mut fine = rule == Keys::Any || names.all(|name: &Text| keys::allows(rule, name));
@@ -101,8 +108,15 @@ fn lacks_items(schema: &Object) -> bool {
     is_array && schema.object("items").is_none()
 }
 
-/// Gives every array a schema object under `items`, even beside `prefixItems`.
-fn add_items(schema: &mut Object) {
+/// Gives every array a schema object under `items`, even beside `prefixItems`, and moves refused
+/// patterns into descriptions.
+fn mend(schema: &mut Object, grammar: &Grammar) {
+    if schema.string("pattern").is_some_and(|it| refuses_pattern(grammar, it))
+        && let Some(pattern) = schema.remove("pattern")
+    {
+        let said = schema.string("description").map_or(String::new(), |it| format!("{it}\n"));
+        schema.insert("description", format!("{said}(pattern: {pattern})"));
+    }
     if lacks_items(schema) && schema.insert("items", Object::new()) == Some(false.into()) {
         let length = schema.items("prefixItems").len();
         let stated = schema.get("maxItems").and_then(Json::as_number);
@@ -110,5 +124,7 @@ fn add_items(schema: &mut Object) {
             schema.insert("maxItems", length);
         }
     }
-    edit_subschemas(schema, |_, below| below.as_object_mut().into_iter().for_each(add_items));
+    edit_subschemas(schema, |_, below| {
+        below.as_object_mut().into_iter().for_each(|it| mend(it, grammar));
+    });
 }
