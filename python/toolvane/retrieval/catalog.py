@@ -16,11 +16,11 @@ from toolvane.conversion.document import Note, parse_notes
 from toolvane.embedding.resolver import EmbedderResolver
 from toolvane.embedding.static import static_embeddings
 from toolvane.errors import UnknownToolError, UsageError
-from toolvane.retrieval import building
+from toolvane.retrieval import building, in_memory
 from toolvane.retrieval.commits import Commit, CommitFollower
 from toolvane.retrieval.results import BuildReport, CatalogInfo, Server
 from toolvane.retrieval.searching import Searching, query_text
-from toolvane.schema import Tool
+from toolvane.schema import Tool, application
 from toolvane.sources.argument import is_url
 from toolvane.sources.source import Inline, StrPath, at_least_one
 
@@ -34,7 +34,7 @@ logger = logging.getLogger("toolvane")
 
 
 class Catalog(Searching):
-    """The tools of many servers. Get one from `build` or `open`.
+    """The tools of many servers. Get one from `build`, `open` or `from_tools`.
 
     Each call sees the latest commit, whichever process made it, and sees it whole. A catalog is
     safe to share between threads.
@@ -100,6 +100,7 @@ class Catalog(Searching):
             CatalogError: `path` holds something else, or cannot be written.
         """
         given: list[StrPath | Inline] = at_least_one(sources, "file or folder of specs")
+        in_memory.require_storable(sources, given)
         resolver = EmbedderResolver(embedder, model)
         report = building.build(
             given,
@@ -138,6 +139,21 @@ class Catalog(Searching):
         return cls(path, model=model, embedder=embedder)
 
     @classmethod
+    def from_tools(cls, tools: object, *, model: StrPath | None = None) -> Self:
+        """Make a catalog in memory of whatever `application` takes, Python functions included.
+
+        It writes no file and never changes. `model` is as for `open`.
+
+        Raises:
+            UsageError: There are no tools, or two have one id.
+        """
+        catalog, commit = cls.__new__(cls), in_memory.index(application(tools))
+        catalog._path = catalog._folder = in_memory.NO_FOLDER
+        catalog._latest = lambda: commit
+        catalog._resolver, catalog.report = EmbedderResolver(None, model), None
+        return catalog
+
+    @classmethod
     def merge(
         cls,
         shards: StrPath | Iterable[StrPath],
@@ -174,6 +190,8 @@ class Catalog(Searching):
         Raises:
             UnknownToolError: One of them is not there. Nothing is removed.
         """
+        if self._latest().held:
+            raise UsageError("a catalog in memory never changes: make another with from_tools")
         _core.remove(self._folder, servers, static_embeddings())
 
     def snapshot(self) -> Self:
@@ -222,7 +240,8 @@ class Catalog(Searching):
         Raises:
             UnknownToolError: There is none.
         """
-        return Tool(self._snapshot.tool(id))
+        commit = self._latest()
+        return commit.held.get(id) or Tool(commit.snapshot.tool(id))
 
     def tools(self, server: str | None = None) -> Iterator[Tool]:
         """Yield all tools or those of one server, by server id and then as their spec lists them.
@@ -230,13 +249,13 @@ class Catalog(Searching):
         Raises:
             UnknownToolError: There is no such server.
         """
-        snapshot = self._snapshot
+        commit = self._latest()
         if server is not None:
             # So that an unknown server is refused now, not on the first iteration.
-            snapshot.tool_at(server, 0)
-            return _tools_of(snapshot, server)
-        ids = [fields["id"] for fields in orjson.loads(snapshot.servers())]
-        return (tool for id in ids for tool in _tools_of(snapshot, id))
+            commit.snapshot.tool_at(server, 0)
+            return _tools_of(commit, server)
+        ids = [fields["id"] for fields in orjson.loads(commit.snapshot.servers())]
+        return (tool for id in ids for tool in _tools_of(commit, id))
 
     def vectors(self) -> "tuple[list[str], NDArray[np.float32]]":
         """Return every tool's id, in the order of `tools`, and a unit vector for each as a row."""
@@ -258,9 +277,12 @@ class Catalog(Searching):
         return embedder.queries(queries or ["tool"])[: len(queries)]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A catalog is pickled as its folder, which the other process must see too."""
+        """It is pickled as its folder, which the other process must see too, or as its tools."""
         if self._is_snapshot:
             raise UsageError("a snapshot cannot be pickled: pickle its catalog, or its tools")
+        if held := self._latest().held:
+            model = self._resolver.arguments["model"]
+            return partial(self.from_tools, model=model), (list(held.values()),)
         return partial(type(self), self._folder, **self._resolver.arguments), ()
 
     def __copy__(self) -> Self:
@@ -314,8 +336,8 @@ def _redacted(note: Note) -> Note:
     return replace(note, message=_core.redact_urls(note.message), file=file)
 
 
-def _tools_of(snapshot: _core.Snapshot, server: str) -> Iterator[Tool]:
+def _tools_of(commit: Commit, server: str) -> Iterator[Tool]:
     for position in itertools.count():
-        if (tool := snapshot.tool_at(server, position)) is None:
+        if (tool := commit.snapshot.tool_at(server, position)) is None:
             return
-        yield Tool(tool)
+        yield commit.held.get(tool.id) or Tool(tool)

@@ -2,11 +2,12 @@
 
 import logging
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from toolvane import _core
 from toolvane.errors import CatalogError
+from toolvane.schema import Tool
 
 logger = logging.getLogger("toolvane")
 
@@ -19,6 +20,8 @@ class Commit:
     searcher: _core.Searcher | None = None
     local: "Commit | None" = None
     """The same with the static embeddings' vectors, for when its embedder must not be used."""
+    held: dict[str, Tool] = field(default_factory=dict)
+    """By id, the tools that a catalog in memory was made from."""
 
 
 class CommitFollower:

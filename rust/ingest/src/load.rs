@@ -84,8 +84,10 @@ impl Application {
     fn add(&mut self, file: &SourceFile, server: &str, api: Api) {
         let server = if server.is_empty() { &id_from_title(&api.about.title) } else { server };
         let schemas: Arc<dyn Schemas> = Arc::new(api.schemas);
+        let about = Arc::new(api.about);
         for entry in api.entries {
             let tool = Tool::new(server, entry, api.context.clone(), Arc::clone(&schemas));
+            let tool = tool.with_about(&about);
             // An MCP tool's name may hold a `/`, so the ids of two servers' tools can collide.
             if self.ids.insert(tool.id()) {
                 self.tools.push(tool);

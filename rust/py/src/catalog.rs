@@ -6,6 +6,7 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use toolvane_catalog::Snapshot;
+use toolvane_tools::Api;
 
 use crate::errors;
 use crate::static_embeddings::PyStaticEmbeddings;
@@ -27,6 +28,21 @@ impl PySnapshot {
         threads::run(py, None, None, move |progress| Snapshot::open(&folder, &table, progress))?
             .map(|snapshot| Self(Arc::new(snapshot)))
             .map_err(errors::catalog)
+    }
+
+    #[staticmethod]
+    fn from_tools(
+        py: Python<'_>,
+        tools: Vec<PyRef<'_, PyTool>>,
+        table: &PyStaticEmbeddings,
+    ) -> PyResult<Self> {
+        let tools: Vec<_> = tools.iter().map(|tool| tool.0.clone()).collect();
+        let table = Arc::clone(&table.0);
+        threads::run(py, None, None, move |progress| {
+            let servers = Api::by_server(&tools).map_err(errors::tool)?;
+            Snapshot::in_memory(&servers, &table, progress).map_err(errors::catalog)
+        })?
+        .map(|snapshot| Self(Arc::new(snapshot)))
     }
 
     /// The latest commit in `folder`, unless it is this one.

@@ -10,8 +10,8 @@ use crate::http::{self, Format, Operation};
 use crate::invisible::{VisibleSchemas, make_visible, visible_object};
 use crate::schema::{Bundle, Direction, hide};
 use crate::{
-    Card, Dropped, Entry, Error, Hints, Omitted, Path, Problem, Schemas, ToolKind, mcp, name,
-    secrets,
+    About, Card, Dropped, Entry, Error, Hints, Omitted, Path, Problem, Schemas, ToolKind, mcp,
+    name, secrets,
 };
 
 /// Something that a model can call. Its schemas are derived each time they are asked for.
@@ -20,6 +20,8 @@ pub struct Tool {
     server: String,
     kind: ToolKind,
     pub(crate) entry: Entry,
+    /// What its API says of itself, if it was loaded with that.
+    pub(crate) about: Option<Arc<About>>,
     pub(crate) context: Object,
     /// Its API's named schemas as they are stored. Tools of one API share them.
     pub(crate) source: Arc<dyn Schemas>,
@@ -61,7 +63,23 @@ impl Tool {
         };
         let (schemas, output_schemas) = (named("inputSchema"), named("outputSchema"));
         let (server, hidden, checker) = (server.to_owned(), Vec::new(), Arc::default());
-        Tool { server, kind, entry, context, source, schemas, output_schemas, hidden, checker }
+        Tool {
+            server,
+            kind,
+            entry,
+            about: None,
+            context,
+            source,
+            schemas,
+            output_schemas,
+            hidden,
+            checker,
+        }
+    }
+
+    /// The same tool, with its API's title and description for [`Api::by_server`](crate::Api).
+    pub fn with_about(self, about: &Arc<About>) -> Tool {
+        Tool { about: Some(Arc::clone(about)), ..self }
     }
 
     /// This MCP tool as the description of a function. An HTTP tool stays what it is.

@@ -68,6 +68,17 @@ impl Segment {
         Ok(Self::new(entry, records, Arc::new(index), graph.map(Graph::new).map(Arc::new), vectors))
     }
 
+    /// The segment of two files that were just written, and that no manifest names.
+    pub(crate) fn in_memory(
+        records: SectionFile,
+        index: SectionFile,
+        table: &StaticEmbeddings,
+    ) -> Result<Self> {
+        let entry = SegmentEntry::new(&records, &index);
+        let (records, index) = (Records::open(records)?, Index::open(index, table)?);
+        Ok(Self::new(&entry, Arc::new(records), Arc::new(index), None, None))
+    }
+
     fn new(
         entry: &SegmentEntry,
         records: Arc<Records>,

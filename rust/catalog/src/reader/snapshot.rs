@@ -68,13 +68,20 @@ impl Snapshot {
         let open = earlier.map_or(&[][..], |earlier| &earlier.segments);
         let open = |entry| Segment::open(folder, entry, table, open, if_outdated);
         let segments = manifest.segments.iter().map(open).collect::<Result<Vec<_>>>()?;
+        Ok(Self::new(segments, manifest.clone(), table))
+    }
+
+    pub(crate) fn new(
+        segments: Vec<Segment>,
+        manifest: Manifest,
+        table: &Arc<StaticEmbeddings>,
+    ) -> Self {
         let mut slots = Vec::new();
         for (segment, Segment { live_slots, .. }) in segments.iter().enumerate() {
             slots.extend(live_slots.iter().map(|&slot| Slot { segment, slot }));
         }
         slots.sort_unstable_by_key(|at| &segments[at.segment].records.server(at.slot).id);
-        let (table, manifest) = (Arc::clone(table), manifest.clone());
-        Ok(Self { table, segments, manifest, slots, recent_packs: Mutex::default() })
+        Self { table: Arc::clone(table), segments, manifest, slots, recent_packs: Mutex::default() }
     }
 
     /// How many tools there are.

@@ -92,7 +92,7 @@ impl FileId {
 }
 
 impl Manifest {
-    pub(super) fn empty() -> Self {
+    pub(crate) fn empty() -> Self {
         Self {
             format: FORMAT,
             index: IndexKind::Auto,

@@ -6,7 +6,7 @@ use toolvane_ingest::Reference;
 use super::redaction::{HIDDEN, redact_address, redact_strings};
 
 /// A source file as it was when it was read.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Origin {
     /// An absolute path, or what stands for one where the content was given.
     pub(crate) source: String,

@@ -6,6 +6,7 @@
 pub(crate) mod build;
 mod compaction;
 mod embedded;
+mod in_memory;
 pub(crate) mod maintenance;
 pub(crate) mod merge;
 mod salvage;

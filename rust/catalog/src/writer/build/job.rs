@@ -120,7 +120,7 @@ pub(super) fn source_of(file: &SourceFile) -> String {
     path.to_string_lossy().into_owned()
 }
 
-fn describe(id: &str, api: &Api, origin: &Origin) -> Server {
+pub(crate) fn describe(id: &str, api: &Api, origin: &Origin) -> Server {
     let description = &api.about.description;
     Server {
         id: id.to_owned(),

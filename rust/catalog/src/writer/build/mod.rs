@@ -16,6 +16,7 @@ use toolvane_ingest::pipeline::Outcome;
 use toolvane_ingest::{Progress, Source, SourceFile, discover, partition};
 
 pub use self::distributed::{TaskOutput, run_task};
+pub(super) use self::job::describe;
 use self::job::{Job, Outcomes};
 use self::reconcile::Reconciler;
 pub use self::report::Report;
