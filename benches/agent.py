@@ -1,9 +1,10 @@
-"""Prompt tokens, and whether the needed tools were offered, for the three ways to give tools.
+"""Prompt tokens, and whether the needed tools were offered, for each way to give tools.
 
 The loop, the SDK and retrieval are real. The model is a script that makes a task's recorded
 searches, one a step, and then stops. It calls no tool, so nothing here measures solving a task.
 """
 
+import itertools
 import json
 import random
 import statistics
@@ -31,11 +32,14 @@ SAMPLES = (300, 3_000)
 JUDGED_SAMPLE, LEAST_SAVING = 3_000, 98
 # On demand, the dearest catalog may cost this many times what the cheapest does.
 MOST_GROWTH = 1.5
+# On LiveMCPBench: half of the 9,542 that were uncached when each search changed the tool list.
+MOST_UNCACHED = 4_771
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")
 WAYS = {
     "all in the prompt": {"offer": "all"},
     "one retrieval": {"offer": "retrieve"},
     "on demand, native": {"offer": "on-demand"},
+    "on demand, loaded": {"offer": "load"},
     "on demand, tags": {"offer": "on-demand", "protocol": "tags"},
 }
 
@@ -48,11 +52,22 @@ class Task:
     """For each needed tool, the ids of those that would do."""
 
 
+@dataclass(frozen=True)
+class Cost:
+    """A task's prompt tokens, over all its requests."""
+
+    tokens: float
+    uncached: float
+    """Those outside the prefix that a request shares with the one before."""
+
+
 class ScriptedModel:
     """Answers in Anthropic's format, which has no limit on the number of tools."""
 
     def __init__(self) -> None:
         self.searches: list[tuple[str, str | None]] = []
+        self.previous: list[str] = []
+        """The pieces of the task's last request, which a provider would have in its cache."""
         tokenizer = Tokenizer.from_file(hf_hub_download(TOKENIZER, "tokenizer.json")).compile()
         self._count = cache(lambda text: len(tokenizer.encode(text).ids))
         http = httpx2.Client(transport=httpx2.MockTransport(self._reply))
@@ -60,9 +75,18 @@ class ScriptedModel:
 
     def _reply(self, request: httpx2.Request) -> httpx2.Response:
         body = json.loads(request.content)
-        pieces = [body["system"], *body.get("tools", ()), *(m["content"] for m in body["messages"])]
-        texts = (it if isinstance(it, str) else compact(it) for it in pieces)
-        usage = {"input_tokens": sum(map(self._count, texts)), "output_tokens": 0}
+        # In the order of the provider's cache, which ends at the first piece that has changed.
+        # The tools are one piece, since any change to them voids the whole cache.
+        contents = [body["system"], *(message["content"] for message in body["messages"])]
+        texts = [compact(body["tools"]) if "tools" in body else "", *map(as_text, contents)]
+        pairs = zip(texts, self.previous, strict=False)
+        same = len(list(itertools.takewhile(lambda pair: pair[0] == pair[1], pairs)))
+        self.previous = texts
+        usage = {
+            "cache_read_input_tokens": sum(map(self._count, texts[:same])),
+            "input_tokens": sum(map(self._count, texts[same:])),
+            "output_tokens": 0,
+        }
         return httpx2.Response(200, json={"content": [self._block(body)], "usage": usage})
 
     def _block(self, body: dict) -> dict:
@@ -80,8 +104,16 @@ def compact(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
-def measure(model: ScriptedModel, catalog: tv.Catalog, tasks: list[Task], way: str) -> float:
-    """Print a row, and return the mean of a task's prompt tokens over all its requests."""
+def as_text(content: str | list[dict]) -> str:
+    """What the model reads. A cache breakpoint is no part of it."""
+    if isinstance(content, str):
+        return content
+    blocks = [{k: v for k, v in block.items() if k != "cache_control"} for block in content]
+    return blocks[0]["text"] if [it["type"] for it in blocks] == ["text"] else compact(blocks)
+
+
+def measure(model: ScriptedModel, catalog: tv.Catalog, tasks: list[Task], way: str) -> Cost:
+    """Print a row, and return the means over the tasks."""
     offer = WAYS[way]["offer"]
     agent = tv.Agent(model.client, "scripted", catalog, max_steps=100, **WAYS[way])
     everything = {tool.id for tool in catalog} if offer == "all" else set()
@@ -90,24 +122,26 @@ def measure(model: ScriptedModel, catalog: tv.Catalog, tasks: list[Task], way: s
         offered = set(everything)
         # With all tools in it, one task's prompt differs from the next by a few words.
         if offer != "all" or not runs:
-            model.searches = list(task.searches) if offer == "on-demand" else []
+            model.searches = list(task.searches) if offer in ("on-demand", "load") else []
+            model.previous = []
             *events, run = agent.stream(task.text)
             assert run.reason == "done"
             offered |= {t.id for it in events if isinstance(it, Searched) for t in it.tools}
             runs.append(run)
         met.append([bool(need & offered) for need in task.needs])
     tokens = statistics.fmean(run.usage.input for run in runs)
+    uncached = statistics.fmean(run.usage.input - run.usage.cached for run in runs)
     steps = statistics.fmean(run.steps for run in runs)
     every, share = (statistics.fmean(map(judge, met)) for judge in (all, statistics.fmean))
-    row = f"{len(catalog):,} | {way} | {steps:.1f} | {tokens:,.0f} | {every:.0%} | {share:.0%}"
-    print(f"| {row} |", flush=True)
-    return tokens
+    row = f"{len(catalog):,} | {way} | {steps:.1f} | {tokens:,.0f} | {uncached:,.0f}"
+    print(f"| {row} | {every:.0%} | {share:.0%} |", flush=True)
+    return Cost(tokens, uncached)
 
 
 def heading(title: str) -> None:
     print(f"\n{title}\n")
-    print("| Tools | Way | Requests | Prompt tokens | All needed offered | Share offered |")
-    print("|---|---|---|---|---|---|")
+    print("| Tools | Way | Requests | Prompt tokens | Uncached | All offered | Share offered |")
+    print("|---|---|---|---|---|---|---|")
 
 
 def live_tasks() -> list[Task]:
@@ -158,11 +192,12 @@ def sample(places: Sequence[tuple], folder: Path) -> tv.Catalog:
 def main(scratch: Path) -> int:
     model = ScriptedModel()
     print(f"Tokens are those of {TOKENIZER}, summed over a task's requests. The model is scripted.")
+    passed = True
     if LIVE.is_dir():
         catalog = tv.Catalog.build([LIVE / "livemcpbench/tools.jsonl"], scratch / "live")
         heading(f"LiveMCPBench, {len(tasks := live_tasks())} tasks")
-        for way in WAYS:
-            measure(model, catalog, tasks, way)
+        costs = {way: measure(model, catalog, tasks, way) for way in WAYS}
+        passed = costs["on demand, native"].uncached <= MOST_UNCACHED
     else:
         print("LiveMCPBench is skipped: ../shared is absent.")
 
@@ -181,9 +216,8 @@ def main(scratch: Path) -> int:
         chosen = [places[id] for id in order[:size]]
         catalog = whole if size == len(whole) else sample(chosen, scratch / str(size))
         for way in list(WAYS)[size > JUDGED_SAMPLE :]:
-            tokens[way][size] = measure(model, catalog, tasks, way)
+            tokens[way][size] = measure(model, catalog, tasks, way).tokens
 
-    passed = True
     for way in list(WAYS)[2:]:
         saving = 100 * (1 - tokens[way][JUDGED_SAMPLE] / tokens["all in the prompt"][JUDGED_SAMPLE])
         growth = max(tokens[way].values()) / min(tokens[way].values())

@@ -20,7 +20,7 @@ def approve(tool: tv.Tool, arguments: dict) -> bool:
     return input(f"Allow {tool.id} {arguments!a}? [y/N] ") == "y"
 
 
-client, model, protocol = connect()
+client, model, options = connect()
 work = Path("debugging-run")
 shutil.copytree(HERE / "debugging/project", work / "project", dirs_exist_ok=True)
 servers = {
@@ -40,11 +40,11 @@ with tv.Agent(
     client,
     model,
     catalog,
-    protocol=protocol,
     config={"servers": {"files": {"allow": ["read_file", "list_directory"]}, "terminal": {}}},
     approve=approve,
     # By default only the configured servers are searched. Here all the others compete.
     search={"servers": "*", "k": 3},
+    **options,
 ) as agent:
     for event in agent.stream("Debug my code: src/train.py"):
         match event:

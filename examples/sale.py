@@ -28,8 +28,8 @@ rules = {
     "fixed": {"path": {"seller": "brew-co"}},
 }
 
-client, model, protocol = connect()
+client, model, options = connect()
 config = {"servers": {"shop": rules}}
-with tv.Agent(client, model, shop, config=config, output=Listed, protocol=protocol) as agent:
+with tv.Agent(client, model, shop, config=config, output=Listed, **options) as agent:
     print(agent.run(DESCRIPTION).output)
 print(json.dumps(server.SALES))

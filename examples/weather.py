@@ -22,6 +22,6 @@ def get_weather(city: str, unit: Literal["celsius", "fahrenheit"] = "celsius") -
     return f"{degrees:g} degrees {unit}, {sky}"
 
 
-client, model, protocol = connect()
-agent = tv.Agent(client, model, [get_weather], protocol=protocol)
+client, model, options = connect()
+agent = tv.Agent(client, model, [get_weather], **options)
 print(agent.run("Is it warmer in Lisbon or in Oslo right now?").text)

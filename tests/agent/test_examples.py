@@ -75,9 +75,9 @@ def test_debugging(example, examples, scripted, tmp_path, protocol):
 
         def step(seen):
             if protocol == "native":
-                name = re.search(r"^- (\w+)", seen.results[0], re.MULTILINE)[1]
-                assert seen.tools[name]["properties"].keys() == arguments.keys()
-                return call(name, **arguments)
+                best = json.loads(seen.results[0])["tools"][0]
+                assert best["input_schema"]["properties"].keys() == arguments.keys()
+                return call("call_tool", id=best["id"], arguments=arguments)
             best = json.loads(seen.text.splitlines()[2])
             made = {"name": best["name"], "arguments": arguments}
             return f"<function_call>{json.dumps(made)}</function_call>"

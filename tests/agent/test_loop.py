@@ -47,7 +47,7 @@ def test_parallel_calls_are_answered_in_order_and_mistakes_fed_back(agent, diale
     )
 
     first, second = model.seen
-    assert (first.text, list(first.tools)) == (task, ["add"])
+    assert (first.text, list(first.tools)) == (task, ["add", "read_result"])
     assert first.system.startswith("Be brief.")
     three, invalid, unknown, nine = second.results
     assert (three, nine) == ("3", "9")

@@ -1,6 +1,7 @@
 """A loop of the caller's own, written as each SDK's users would write it."""
 
 import asyncio
+import json
 
 import pytest
 
@@ -59,10 +60,10 @@ def test_the_sdks_own_objects_go_in_and_its_messages_come_out(scripted, catalog,
         said, parts = STEPS[dialect](client, box, messages)
         messages += [*said, *box.respond_all(parts)]
         assert box.respond_all(STEPS[dialect](client, box, messages)[1]) == []
-    shouted, feedback, _ = model.seen[1].results
+    shouted, feedback, found = model.seen[1].results
     assert shouted == "HI"
     assert "txt" in feedback
-    assert ["createRefund" in seen.tools for seen in model.seen] == [False, True]
+    assert "payments/createRefund" in found
 
 
 @pytest.mark.parametrize(
@@ -165,3 +166,77 @@ def test_a_call_in_another_shape_is_never_taken_for_the_end(dialect):
 )
 def test_what_needs_no_answer_is_passed_over(dialect, part):
     assert tv.Toolbox(shout, dialect).respond_all([part]) == []
+
+
+REFUND = {"path": {"chargeId": "ch_1"}, "body": {"reason": "duplicate"}}
+
+
+def test_without_a_dialect_it_gives_tools_and_results(catalog):
+    box = tv.Toolbox([shout, catalog])
+    before = box.tools
+    assert {"search_tools", "call_tool", "read_result", "shout"} <= {it.name for it in before}
+    assert box.call("shout", {"text": "a"}).unwrap() == "A"
+    assert asyncio.run(box.acall("shout", '{"text": "b"}')).text == "B"
+    assert "payments/createRefund" in box.call("search_tools", {"query": "refund a charge"}).text
+    assert box.tools == before
+
+    for name, error in [("shout", tv.ArgumentsError), ("shoot", tv.UnknownToolError)]:
+        wrong = box.call(name, {"txt": 1})
+        assert (wrong.ok, type(wrong.error), wrong.text[:7]) == (False, error, "Error: ")
+    assert isinstance(box.call("createRefund", REFUND).error, tv.PolicyError)
+    assert not box.call("read_result", {"id": "res_0"}).ok
+    with pytest.raises(tv.UsageError, match="no dialect"):
+        box.respond_all([])
+    with pytest.raises(tv.UsageError, match="needs a dialect"):
+        tv.Toolbox(catalog, strict=True)
+
+
+@pytest.mark.parametrize("offer", ["on-demand", "load", "retrieve"])
+def test_its_state_is_saved_and_restored(catalog, offer):
+    box = tv.Toolbox(catalog, offer=offer, task="refund a charge")
+    box.call("search_tools", {"query": "refund a charge"})
+    assert ("createRefund" in [it.name for it in box.tools]) == (offer != "on-demand")
+    restored = tv.Toolbox(catalog, offer=offer, state=json.loads(json.dumps(box.state)))
+    assert (restored.tools, restored.state) == (box.tools, box.state)
+    assert "not configured" in restored.call("createRefund", REFUND).text
+    assert "no tool called" in tv.Toolbox(catalog).call("createRefund", REFUND).text
+
+
+def test_a_restored_state_offers_nothing_that_is_denied_or_gone(catalog):
+    box = tv.Toolbox(catalog, offer="load")
+    box.call("search_tools", {"query": "refund a charge"})
+    denying = {"servers": {"payments": {"deny": ["createRefund"]}}}
+    for source, config in [(catalog, denying), (tv.Catalog.from_tools(shout), None)]:
+        restored = tv.Toolbox(source, offer="load", config=config, state=box.state)
+        assert "createRefund" not in [it.name for it in restored.tools]
+        assert not restored.call("createRefund", REFUND).ok
+
+
+@pytest.mark.parametrize(
+    "state", ["text", {}, {"format": 9}, {"format": 1, "found": [1], "loaded": [], "recent": []}]
+)
+def test_a_wrong_state_is_named(catalog, state):
+    with pytest.raises(tv.UsageError, match="`state`"):
+        tv.Toolbox(catalog, state=state)
+
+
+def test_one_message_cannot_add_a_tool_for_anthropic_so_it_has_the_schema(catalog):
+    box = tv.Toolbox(catalog, "anthropic", strict=True)
+    before = box.definitions
+    made = {"type": "tool_use", "id": "c", "name": "search_tools", "input": {"query": "refund"}}
+    assert "chargeId" in box.respond(made)["content"][0]["content"]
+    assert [it["role"] for it in box.respond_all([made])] == ["user", "system"]
+    assert box.definitions == before
+
+
+def test_its_tools_have_unique_names_and_no_fixed_argument():
+    def send(text: str, tenant: str) -> str:
+        return f"{tenant}: {text}"
+
+    apps = [tv.application(send, server=it) for it in ("mail", "chat")]
+    config = {"servers": {it: {"allow": ["*"], "fixed": {"tenant": it}} for it in ("mail", "chat")}}
+    box = tv.Toolbox(apps, config=config)
+    for tool in box.tools[:2]:
+        assert list(tool.input_schema["properties"]) == ["text"]
+        assert box.call(tool.name, {"text": "Hi"}).text == f"{tool.server}: Hi"
+    assert "ambiguous" in box.call("send", {"text": "Hi"}).text

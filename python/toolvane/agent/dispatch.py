@@ -1,24 +1,25 @@
 """Running the tool calls of one turn. A model's mistake becomes feedback, never an exception."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from toolvane.agent.active_tools import DESCRIBE, SEARCH, ActiveTools
-from toolvane.agent.events import Called, Calling, Corrected, Searched
+from toolvane.agent import searching
+from toolvane.agent.active_tools import ActiveTools
+from toolvane.agent.events import Called, Calling, Corrected
+from toolvane.agent.parsing import MISTAKES, MetaCall, ValidCall, parse_call
 from toolvane.agent.tool_provider import ToolProvider
 from toolvane.agent.turns import ToolCall, ToolResult
-from toolvane.discovery import CallRequest, Match
+from toolvane.discovery import Reply
+from toolvane.discovery.describe import describe_part
 from toolvane.discovery.steps import Steps, gather, wait
-from toolvane.errors import ArgumentsError, LimitError, UnknownToolError, UsageError
-from toolvane.execution import Result
+from toolvane.errors import UsageError
+from toolvane.execution.executor import Approve
 from toolvane.execution.results.sizing import compact
-from toolvane.schema import Tool
 
 MAX_PARALLEL_CALLS = 8
 
-_MISTAKES = (ArgumentsError, LimitError, UnknownToolError, UsageError)
 _FEEDBACK_CHARS = 8000
 
 
@@ -30,111 +31,102 @@ class TurnOutcome:
     output: Any = None
 
 
-@dataclass(frozen=True, slots=True)
-class _ValidCall:
-    position: int
-    tool: Tool
-    arguments: dict[str, Any]
+def dispatch(
+    active: ActiveTools,
+    calls: Sequence[ToolCall],
+    can_append: Callable[[ToolCall], bool] = lambda _: False,
+    approve: Approve | None = None,
+) -> Steps[TurnOutcome]:
+    """Answer each call.
 
-
-@dataclass(frozen=True, slots=True)
-class _Search:
-    query: str
-    server: str | None
-    matches: list[Match]
-
-
-def dispatch(active: ActiveTools, calls: Sequence[ToolCall]) -> Steps[TurnOutcome]:
+    Args:
+        can_append: Whether the answer to a search can carry definitions.
+        approve: Used instead of the tool provider's callback.
+    """
     tool_provider, outcome = active.tool_provider, TurnOutcome()
     results: dict[int, ToolResult] = {}
-    valid: list[_ValidCall] = []
-    searches: dict[int, _Search] = {}
-    # All names are resolved before the active tools change, since a change can rename tools.
+    valid: dict[int, ValidCall] = {}
+    searches: dict[int, searching.Search] = {}
     for at, call in enumerate(calls):
         try:
-            if call.parse_error:
-                raise UsageError(call.parse_error)
-            tool, arguments = active.resolve(call.name, call.arguments)
-            if tool is SEARCH:
-                query, server = arguments["query"], arguments.get("server")
-                matches = yield from wait(partial(tool_provider.search, query, server))
-                searches[at] = _Search(query, server, matches)
-            elif tool is DESCRIBE:
-                part = active.describe(arguments["id"], arguments["pointer"])
-                results[at] = ToolResult(call, True, compact(part))
-            elif tool is not active.final:
-                valid.append(_ValidCall(at, tool, arguments))
-            elif len(calls) > 1:
-                raise UsageError("read the results of your other calls, then call this alone")
-            else:
-                assert tool.function is not None
-                outcome.output, outcome.is_final = tool.function(arguments), True
+            parsed = yield from wait(partial(parse_call, active, call))
+            if isinstance(parsed, ValidCall):
+                valid[at] = parsed
+            elif parsed.tool is active.final:
+                outcome.output, outcome.is_final = _final_output(parsed, len(calls)), True
                 results[at] = ToolResult(call, True, "Accepted.")
-        except _MISTAKES as error:
+            elif parsed.tool.name == "search_tools":
+                loads = active.loads and (not active.appends or can_append(call))
+                search = partial(searching.search, active, call, parsed.arguments, loads)
+                searches[at] = yield from wait(search)
+            else:
+                results[at] = yield from wait(partial(_serve, active, call, parsed))
+                if not results[at].ok:
+                    yield Corrected(results[at].text.removeprefix("Error: "))
+        except MISTAKES as error:
             feedback = str(error)[:_FEEDBACK_CHARS]
-            results[at] = ToolResult(call, False, f"Error: {feedback}")
+            results[at] = ToolResult(call, False, f"Error: {feedback}", mistake=error)
             yield Corrected(feedback)
 
-    if tool_provider.mode == "on-demand" and (searches or valid):
-        rankings = [search.matches for search in searches.values()]
-        yield from wait(partial(_activate, active, [it.tool for it in valid], rankings))
-    for at, search in searches.items():
-        results[at] = _search_result(calls[at], search.matches, active.names())
-        yield Searched(search.query, search.server, results[at].found or ())
+    if searches or valid:
+        used = [it.tool for it in valid.values()]
+        answers = yield from wait(partial(searching.answer, active, [*searches.values()], used))
+        for at, (result, event) in zip(searches, answers, strict=True):
+            results[at] = result
+            yield event
 
     for batch in _batches(tool_provider, valid):
-        for it in batch:
-            yield Calling(it.tool, it.arguments)
-        called = yield from gather([_call(tool_provider, it) for it in batch])
-        for it, result in zip(batch, called, strict=True):
-            results[it.position] = ToolResult(calls[it.position], result.ok, result.text)
-            yield Called(it.tool, it.arguments, result)
+        for at in batch:
+            yield Calling(valid[at].tool, valid[at].arguments)
+        done = yield from gather(
+            [_call(tool_provider, calls[at], valid[at], approve) for at in batch]
+        )
+        for at, result in zip(batch, done, strict=True):
+            results[at] = result
+            yield Called(valid[at].tool, valid[at].arguments, result.as_result())
     outcome.results = [results[at] for at in range(len(calls))]
     return outcome
 
 
-def retrieve(active: ActiveTools, task: str) -> Steps[None]:
-    """Search once, with the user's task as the query."""
-    matches = yield from wait(partial(active.tool_provider.search, task, None))
-    yield from wait(partial(_activate, active, [], [matches]))
-    names = active.names()
-    yield Searched(task, None, tuple(it.tool for it in matches if it.hit.id in names))
+def _final_output(call: MetaCall, calls_in_turn: int) -> Any:
+    if calls_in_turn > 1:
+        raise UsageError("read the results of your other calls, then call this alone")
+    assert call.tool.function is not None
+    return call.tool.function(call.arguments)
 
 
-def _activate(active: ActiveTools, used: list[Tool], rankings: list[list[Match]]) -> None:
-    active.update(used, [[match.tool for match in matches] for matches in rankings])
+def _serve(active: ActiveTools, call: ToolCall, parsed: MetaCall) -> ToolResult:
+    name, arguments, provider = parsed.tool.name, parsed.arguments, active.tool_provider
+    # The service does not know the tool that ends a run.
+    if name == "describe_tool" and (final := active.final) and arguments["id"] == final.id:
+        toolset = provider.discovery.toolset([final], budget=None)
+        part = describe_part(toolset, final, arguments.get("pointer", ""))
+        return ToolResult(call, True, compact(part))
+    reply = provider.meta_tools.handle(name, arguments, can_ask=provider.can_ask)
+    assert isinstance(reply, Reply)
+    return ToolResult.of(call, reply)
 
 
-def _search_result(call: ToolCall, matches: list[Match], names: dict[str, str]) -> ToolResult:
-    kept = tuple(match.tool for match in matches if match.hit.id in names)
-    if not matches:
-        remark = "No tool matches. Try other words."
-    elif not kept:
-        remark = "There was no room for more tools. Repeat this search alone."
-    elif not matches[0].is_confident:
-        remark = "These are the nearest tools. If none fits, search again in other words."
-    else:
-        remark = "You can now call these tools."
-    lines = [f"- {names[tool.id]}, of {tool.server}" for tool in kept]
-    return ToolResult(call, True, "\n".join([remark, *lines]), kept)
-
-
-def _batches(tool_provider: ToolProvider, calls: list[_ValidCall]) -> Iterator[list[_ValidCall]]:
-    """The calls in order, with neighbours that may run concurrently in one batch."""
-    batch: list[_ValidCall] = []
+def _batches(tool_provider: ToolProvider, calls: dict[int, ValidCall]) -> Iterator[list[int]]:
+    """The calls' positions in order, with neighbours that may run concurrently in one batch."""
+    batch: list[int] = []
     was_parallel = False
-    for call in calls:
-        asks = tool_provider.discovery.access.permission(call.tool).verdict == "ask"
-        is_parallel = not asks and (call.tool.read_only or tool_provider.parallel == "all")
+    for at, call in calls.items():
+        may_overlap = call.tool.read_only or tool_provider.parallel == "all"
+        is_parallel = may_overlap and not tool_provider.asks(call.tool)
         if batch and not (is_parallel and was_parallel and len(batch) < MAX_PARALLEL_CALLS):
             yield batch
             batch = []
-        batch.append(call)
+        batch.append(at)
         was_parallel = is_parallel
     if batch:
         yield batch
 
 
-def _call(tool_provider: ToolProvider, call: _ValidCall) -> Steps[Result]:
-    request = CallRequest(call.tool.id, call.arguments)
-    return tool_provider.discovery.call(request, tool_provider.approve)
+def _call(
+    tool_provider: ToolProvider, call: ToolCall, valid: ValidCall, approve: Approve | None
+) -> Steps[ToolResult]:
+    discovery = tool_provider.discovery
+    result = yield from discovery.call(valid.request, approve or tool_provider.approve)
+    reply = yield from wait(partial(discovery.reply, valid.request, result))
+    return replace(ToolResult.of(call, reply), result=result)

@@ -7,10 +7,12 @@ from typing import Any, Generic, Literal, TypeVar, Unpack
 
 from toolvane.agent import prompts, tags
 from toolvane.agent.active_tools import final_answer_tool
-from toolvane.agent.dispatch import dispatch, retrieve
+from toolvane.agent.dispatch import dispatch
 from toolvane.agent.events import Corrected, Event, Message, Reason, Replied, Retrieved, Run, Usage
+from toolvane.agent.memory import first_task
 from toolvane.agent.model import Model
 from toolvane.agent.protocols import Native, Tags
+from toolvane.agent.searching import retrieve, retrieve_more
 from toolvane.agent.tool_provider import (
     ToolOptions,
     ToolProvider,
@@ -37,7 +39,8 @@ class Agent(ToolProviderOwner, Generic[T]):
         model: The model's name.
         tools: A catalog, anything that `application` takes, a list of those, or an executor.
         protocol: `tags` is for models without function calling.
-        dialect: For an OpenAI client, `openai` (the default), `openai-responses` or `llama`.
+        dialect: For an OpenAI client, `openai-responses` (the default at OpenAI's own address),
+            `openai` (the default elsewhere) or `llama` (for Ollama and llama.cpp).
         instructions: The start of the system prompt.
         output: A type. The run then ends with a value of it.
         knowledge: Its best `passages` are added to each task.
@@ -75,6 +78,8 @@ class Agent(ToolProviderOwner, Generic[T]):
         self._model = Model(client, model, dialect, request or {})
         self._tool_provider = ToolProvider(tools, **options)
         self._protocol = _PROTOCOLS[protocol]
+        if protocol == "native" and not self._model.provider.appends:
+            self._tool_provider.warn_of_changing_list(self._model.dialect)
         self._instructions = instructions
         self._final = None if output is None else final_answer_tool(output)
         self._knowledge = knowledge
@@ -119,15 +124,15 @@ class Agent(ToolProviderOwner, Generic[T]):
         protocol = yield from wait(
             partial(self._protocol, self._model, self._tool_provider, self._final)
         )
-        if self._tool_provider.mode == "retrieve":
-            yield from retrieve(protocol.active, task)
+        preface = yield from self._resume(protocol, task, messages)
         if self._knowledge is not None:
             found = yield from wait(partial(self._knowledge.search, task, k=self._passages))
             task = tags.escape(context(found)) + task
             yield Retrieved(tuple(found))
-        messages.append(protocol.provider.text_message("user", task))
+        protocol.provider.add_task(messages, preface + task)
         finish = [prompts.finish_with(protocol.name(self._final))] if self._final else []
-        parts = [self._instructions, *protocol.instructions(), *finish, prompts.DATA]
+        about_tools = yield from wait(protocol.instructions)
+        parts = [self._instructions, *about_tools, *finish, prompts.DATA]
         system = "\n\n".join(filter(None, parts))
 
         run: Run[T] = Run(
@@ -136,7 +141,9 @@ class Agent(ToolProviderOwner, Generic[T]):
         reason: Reason | None = None
         while (reason := reason or self._limit_reached(run)) is None:
             try:
-                turn = yield from self._model.complete(system, messages, protocol.definitions())
+                turn = yield from self._model.complete(
+                    system, messages, protocol.definitions(), loads=protocol.loads_natively
+                )
             except ProviderError as error:
                 error.run = run
                 raise
@@ -148,7 +155,7 @@ class Agent(ToolProviderOwner, Generic[T]):
             if turn.stop == "malformed" or not (reason or turn.calls or turn.stop):
                 feedback = prompts.MALFORMED if turn.stop else finish[0]
                 messages += [] if turn.stop else turn.messages
-                messages.append(protocol.provider.text_message("user", feedback))
+                protocol.provider.add_task(messages, feedback)
                 yield Corrected(feedback)
                 continue
             messages += turn.messages
@@ -158,13 +165,29 @@ class Agent(ToolProviderOwner, Generic[T]):
                     [ToolResult(c, False, prompts.NOT_RUN) for c in turn.calls]
                 )
             elif turn.calls:
-                outcome = yield from dispatch(protocol.active, turn.calls)
+                outcome = yield from dispatch(protocol.active, turn.calls, protocol.can_append)
                 messages += protocol.result_messages(outcome.results)
                 if outcome.is_final:
                     run, reason = replace(run, output=outcome.output), "done"
         run = replace(run, reason=reason)
         yield run
         return run
+
+    def _resume(self, protocol: Native, task: str, history: list[Message]) -> Steps[str]:
+        """Give the model the tools that it had in `history`, and return what precedes the task."""
+        retrieves, first = self._tool_provider.mode == "retrieve", first_task(history)
+        if retrieves:
+            # The first task chose the tool list, which must stay as it was.
+            listed = yield from wait(partial(retrieve, protocol.active, first or task))
+        yield from wait(partial(protocol.restore, history))
+        if not retrieves:
+            return ""
+        if not first:
+            yield listed
+            return ""
+        searched, preface = yield from wait(partial(retrieve_more, protocol.active, task))
+        yield searched
+        return tags.escape(preface)
 
     def _end_reason(self, turn: Turn) -> Reason | None:
         if turn.stop == "truncated" or turn.stop == "refused":

@@ -35,7 +35,8 @@ class Model:
             raise UsageError(
                 f"expected a client of openai, anthropic or google-genai, not {client!r:.80}"
             )
-        self.dialect = dialect or dialects[0]
+        is_at_openai = _package(own) == "openai" and _is_at_openai(client)
+        self.dialect = dialect or ("openai-responses" if is_at_openai else dialects[0])
         if self.dialect not in dialects:
             raise UsageError(f"{own.__name__} speaks {', '.join(dialects)}, not {dialect!r}")
         self.provider = PROVIDERS[self.dialect]
@@ -44,11 +45,17 @@ class Model:
         self._name = name
         self._options = _checked(options)
 
-    def complete(self, system: str, messages: list[Message], definitions: list[Any]) -> Steps[Turn]:
-        """Raises `ProviderError` once the client's own retries are exhausted."""
-        options = dict(self._options)
+    def complete(
+        self, system: str, messages: list[Message], definitions: list[Any], *, loads: bool
+    ) -> Steps[Turn]:
+        """Raises `ProviderError` once the client's own retries are exhausted.
+
+        Args:
+            loads: Searches are answered with definitions in the provider's own form.
+        """
+        options = self.provider.defaults(self._client, self._options, loads=loads)
         # The caller may have added the provider's own tools, such as its web search.
-        tools = [*self.provider.tools(definitions), *options.pop("tools", ())]
+        tools = [*self.provider.tools(definitions, loads=loads), *options.pop("tools", ())]
         request = self.provider.request(
             without_surrogates(system), without_surrogates(messages), tools, options
         )
@@ -84,6 +91,12 @@ class Model:
     def _failed(self, error: Exception) -> ProviderError:
         cause = f" ({error.__cause__})" if str(error.__cause__ or "") else ""
         return ProviderError(f"the request to {self._name} failed: {error}{cause}")
+
+
+def _is_at_openai(client: Any) -> bool:
+    """Its current models refuse tools in Chat Completions. Other servers may lack Responses."""
+    host = getattr(getattr(client, "base_url", None), "host", "")
+    return f".{host}".endswith(".api.openai.com")
 
 
 def _checked(options: Mapping[str, Any]) -> dict[str, Any]:

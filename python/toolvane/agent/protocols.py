@@ -5,11 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from toolvane.agent import prompts, tags
-from toolvane.agent.active_tools import DESCRIBE, SEARCH, ActiveTools
+from toolvane.agent.active_tools import ActiveTools
 from toolvane.agent.events import Message
+from toolvane.agent.memory import Loaded, Memory, searches_in
 from toolvane.agent.model import Model
+from toolvane.agent.offers import Offer, id_in
 from toolvane.agent.tool_provider import ToolProvider
-from toolvane.agent.turns import ToolResult, Turn
+from toolvane.agent.turns import ToolCall, ToolResult, Turn
 from toolvane.execution.results.sizing import compact
 from toolvane.schema import Tool
 
@@ -17,17 +19,34 @@ from toolvane.schema import Tool
 class Native:
     def __init__(self, model: Model, tool_provider: ToolProvider, final: Tool | None) -> None:
         self.provider = model.provider
-        self.active = ActiveTools(tool_provider, self._dialect(model), final)
-        self._searches = tool_provider.mode == "on-demand"
+        self.active = ActiveTools(
+            tool_provider, model.dialect, final, appends=self.provider.appends
+        )
+
+    @property
+    def loads_natively(self) -> bool:
+        """Whether messages carry definitions in the provider's own form."""
+        return self.active.loads and self.active.appends
+
+    def restore(self, history: list[Message]) -> None:
+        """Learn from an earlier run's messages which tools the model knows."""
+        appended = ((id_in(it), it) for it in self.provider.appended(history))
+        loaded = [Loaded(id, it["name"], bool(it.get("strict"))) for id, it in appended if id]
+        if loaded and self.loads_natively:
+            self.active.restore(Memory([it.id for it in loaded], list(dict.fromkeys(loaded))))
+        self.active.replay(searches_in(history))
 
     def instructions(self) -> list[str]:
-        return [prompts.NATIVE_SEARCH] * self._searches
+        return self.active.instructions()
 
     def name(self, tool: Tool) -> str:
-        return self.active.names()[tool.id]
+        return self.active.name_of(tool.id)
 
     def definitions(self) -> list[dict[str, Any]]:
-        return self.active.toolset.definitions
+        return self.active.definitions()
+
+    def can_append(self, call: ToolCall) -> bool:
+        return self.provider.can_append(call, in_one_message=False)
 
     def parse(self, turn: Turn) -> Turn:
         return turn
@@ -35,18 +54,25 @@ class Native:
     def result_messages(self, results: Sequence[ToolResult]) -> list[Message]:
         return self.provider.result_messages(results)
 
-    def _dialect(self, model: Model) -> str:
-        return model.dialect
-
 
 class Tags(Native):
+    def __init__(self, model: Model, tool_provider: ToolProvider, final: Tool | None) -> None:
+        self.provider = model.provider
+        # The `mcp` dialect has no limits, and leaves schemas as they are.
+        self.active = ActiveTools(tool_provider, "mcp", final, appends=True, loads=True)
+
+    @property
+    def loads_natively(self) -> bool:
+        return False
+
     def instructions(self) -> list[str]:
-        pinned = [tool for tool in self.active.toolset.tools.values() if tool is not SEARCH]
+        searches = self.active.tool_provider.searches
+        listed = [it for it in self.active.listed if it.tool.id != tags.SEARCH_ID]
         return [
-            *[prompts.TAGS_SEARCH] * self._searches,
+            *[prompts.TAGS_SEARCH] * searches,
             prompts.TAGS_CALL,
-            prompts.tags_example(searches=self._searches),
-            *[f"You have these tools:\n{self._schemas(pinned)}"] * bool(pinned),
+            prompts.tags_example(searches=searches),
+            *[f"You have these tools:\n{_schemas(listed)}"] * bool(listed),
         ]
 
     def name(self, tool: Tool) -> str:
@@ -54,6 +80,9 @@ class Tags(Native):
 
     def definitions(self) -> list[dict[str, Any]]:
         return []
+
+    def can_append(self, call: ToolCall) -> bool:
+        return True
 
     def parse(self, turn: Turn) -> Turn:
         parsed = tags.parse(turn.text)
@@ -67,35 +96,27 @@ class Tags(Native):
         return replace(turn, text=parsed.prose, calls=calls, messages=messages)
 
     def result_messages(self, results: Sequence[ToolResult]) -> list[Message]:
-        return [self.provider.text_message("user", "\n".join(map(self._block, results)))]
+        return [self.provider.text_message("user", "\n".join(map(_block, results)))]
 
-    def _dialect(self, model: Model) -> str:
-        # The `mcp` dialect has no limits, and leaves schemas as they are.
-        return "mcp"
 
-    def _block(self, result: ToolResult) -> str:
-        tag = "tool_response" if result.call.name == SEARCH.id else "function_call_response"
-        if result.found:
-            remark = result.text.partition("\n")[0]
-            tools = [*result.found, *self._describe_if_folded(result.found)]
-            body = f"{remark}\n{self._schemas(tools)}"
-        else:
-            # A parse error is our own text and shows the right tags, so it is not escaped.
-            body = result.text if result.call.parse_error else tags.escape(result.text)
-        return f"<{tag}>\n{body}\n</{tag}>"
+def _block(result: ToolResult) -> str:
+    tag = "tool_response" if result.call.name == tags.SEARCH_ID else "function_call_response"
+    if result.loaded:
+        remark = result.text.partition("\n")[0]
+        body = f"{remark}\n{_schemas(result.loaded)}"
+    else:
+        # A parse error is our own text and shows the right tags, so it is not escaped.
+        body = result.text if result.call.parse_error else tags.escape(result.text)
+    return f"<{tag}>\n{body}\n</{tag}>"
 
-    def _describe_if_folded(self, tools: Iterable[Tool]) -> list[Tool]:
-        folded, names = self.active.toolset.folded, self.active.names()
-        return [DESCRIBE] * any(folded.get(names[tool.id]) for tool in tools)
 
-    def _schemas(self, tools: Iterable[Tool]) -> str:
-        definitions = dict(zip(self.active.names(), self.active.toolset.definitions, strict=True))
-        shown = (
-            {
-                "name": tool.id,
-                "description": definitions[tool.id]["description"],
-                "parameters": definitions[tool.id]["inputSchema"],
-            }
-            for tool in tools
-        )
-        return tags.escape("\n".join(map(compact, shown)))
+def _schemas(offers: Iterable[Offer]) -> str:
+    shown = (
+        {
+            "name": it.tool.id,
+            "description": it.definition["description"],
+            "parameters": it.definition["inputSchema"],
+        }
+        for it in offers
+    )
+    return tags.escape("\n".join(map(compact, shown)))

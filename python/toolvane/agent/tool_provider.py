@@ -1,23 +1,30 @@
 """Where a conversation's tools come from, and the rules by which they are offered."""
 
-from collections.abc import Iterator
+import contextlib
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, Literal, TypedDict, Unpack, get_args
 
-from toolvane.discovery import Discovery, Match
-from toolvane.errors import UsageError
+from toolvane.discovery import Discovery, Match, MetaTools
+from toolvane.errors import UnknownToolError, UsageError
 from toolvane.execution import Executor
 from toolvane.execution.closing import Closing
 from toolvane.execution.config import ConfigSource
 from toolvane.execution.executor import Approve
+from toolvane.execution.introspection import has_approver
 from toolvane.execution.sources import Sources
 from toolvane.retrieval import Catalog
+from toolvane.retrieval.catalog import current_commit
 from toolvane.retrieval.searching import SearchOptions
 from toolvane.schema import Application, Tool, application, internals
 from toolvane.schema.internals import ToolKind
 
-OfferMode = Literal["all", "retrieve", "on-demand"]
+logger = logging.getLogger("toolvane")
 
-_HITS = {"retrieve": 10, "on-demand": 5, "all": 5}
+OfferMode = Literal["all", "retrieve", "on-demand", "load"]
+
+_HITS = {"retrieve": 10, "on-demand": 5, "load": 5, "all": 5}
 _BUDGET = 32 * 1024
 
 
@@ -28,11 +35,13 @@ class ToolOptions(TypedDict, total=False):
         config: As for `Executor`.
         approve: As for `Executor`.
         offer: `all` puts every tool in the prompt, `retrieve` those that one search for the task
-            finds, and `on-demand` lets the model search. The default is `on-demand` if there is a
-            catalog. The tools of applications are always offered.
+            finds, and `on-demand` lets the model search and call through the meta-tools. `load`
+            gives each found tool a definition of its own instead. The default is `on-demand` if
+            there is a catalog. The tools of applications are always offered.
         search: The options of `Catalog.search`.
-        budget: The most bytes that the definitions of found tools take in one request.
-        strict: As for `Toolset`.
+        budget: The most bytes that the definitions of found tools take in the tool list, or that
+            one turn's searches add to the messages.
+        strict: As for `Toolset`. It needs definitions, so it turns `on-demand` into `load`.
         parallel: Which calls of one turn run at once: neighbouring `reads` (the default), or `all`
             that need no approval.
     """
@@ -58,6 +67,9 @@ class ToolProvider:
             raise UsageError("an executor has its config already")
         self.executor: Executor = _executor(tools, options) if self._owns_executor else tools
         self.discovery = discovery = Discovery(self.executor)
+        self.can_ask = self.approve is not None or has_approver(self.executor)
+        """Whether there is a user to ask for approval."""
+        self.meta_tools = MetaTools(discovery)
         self.mode = options.get("offer") or ("on-demand" if discovery.catalogs else "all")
         self.strict = options.get("strict", False)
         self.parallel = options.get("parallel", "reads")
@@ -65,11 +77,15 @@ class ToolProvider:
         require("offer", self.mode, get_args(OfferMode))
         require("parallel", self.parallel, ("reads", "all"))
         if self.mode != "all" and not discovery.catalogs:
-            raise UsageError(f"offer={self.mode!r} needs a catalog to search")
+            raise UsageError(f"offer={self.mode!r} needs a catalog: see Catalog.from_tools")
+        self.mode = "load" if self.strict and self.mode == "on-demand" else self.mode
+        self.searches = self.mode in ("on-demand", "load")
+        """Whether the model can search."""
         # If the config names no server of a catalog, all are searched. Nothing found can then be
         # called, but the refusal explains that, which an empty search would not.
         applications = {tool.server for app in discovery.applications for tool in app.tools}
-        self._servers = sorted(set(discovery.access.servers) - applications)
+        has_config = not self._owns_executor or options.get("config") is not None
+        self._servers = sorted(set(discovery.access.servers) - applications) if has_config else []
         self._search: Any = {"k": _HITS[self.mode], "servers": self._servers or None}
         self._search |= options.get("search") or {}
         self.k: int = self._search["k"]
@@ -82,8 +98,36 @@ class ToolProvider:
             tools += self._catalog_tools()
         return [tool for tool in tools if not self.discovery.access.is_blocked(tool)]
 
-    def search(self, query: str, server: str | None) -> list[Match]:
-        return self.discovery.search.without_blocked((query, server), **self._search)
+    def search(self, query: str, server: str | None, k: int | None = None) -> list[Match]:
+        options = self._search | {"k": k or self.k}
+        matches = self.discovery.search.without_blocked((query, server), **options)
+        return [
+            replace(it, verdict="deny", needs_approval=True)
+            if it.verdict == "ask" and not self.can_ask
+            else it
+            for it in matches
+        ]
+
+    def offerable(self, ids: Iterable[str]) -> Iterator[Tool]:
+        """The tools with these ids, but for those that have gone or that the config denies."""
+        for id in ids:
+            with contextlib.suppress(UnknownToolError):
+                if not self.discovery.access.is_blocked(tool := self.discovery.tool(id)):
+                    yield tool
+
+    def asks(self, tool: Tool) -> bool:
+        """Whether a call needs approval."""
+        return self.discovery.access.permission(tool).verdict == "ask"
+
+    def warn_of_changing_list(self, dialect: str) -> None:
+        """Say what loading costs with a provider whose messages cannot carry definitions."""
+        if self.mode == "load":
+            logger.warning(
+                "%s cannot add a tool to a conversation, so with %s each search changes the tool "
+                "list, and the whole prompt is paid for again instead of read from the cache",
+                dialect,
+                "strict=True" if self.strict else "offer='load'",
+            )
 
     def close(self) -> None:
         if self._owns_executor:
@@ -124,21 +168,29 @@ def _as_list(given: Any) -> list[Any]:
 def _executor(tools: Any, options: ToolOptions) -> Executor:
     sources = [it for it in _as_list(tools) if isinstance(it, Application | Catalog)]
     others = [it for it in _as_list(tools) if not isinstance(it, Application | Catalog)]
-    config = options.get("config")
+    given = [tool for it in sources if isinstance(it, Catalog) for tool in _held(it)]
     if others or not sources:
-        app = application(others[0] if len(others) == 1 else others)
-        if config is None:
-            # Functions passed without a config are allowed, unless `approve` can be asked.
-            rule = {"allow": [] if options.get("approve") else ["*"]}
-            own = {tool.server for tool in app.tools if internals.kind(tool) is ToolKind.FUNCTION}
-            foreign = Application(
-                tool for tool in app if internals.kind(tool) is not ToolKind.FUNCTION
+        sources.append(app := application(others[0] if len(others) == 1 else others))
+        given += app.tools
+    config, approve = options.get("config"), options.get("approve")
+    if config is None and given:
+        # Functions passed without a config are allowed, unless `approve` can be asked.
+        rule = {"allow": [] if approve else ["*"]}
+        config = {"servers": dict.fromkeys(_servers_of_functions(given, sources), rule)}
+    return Executor(sources, config, approve=approve)
+
+
+def _held(catalog: Catalog) -> Iterable[Tool]:
+    return current_commit(catalog).held.values()
+
+
+def _servers_of_functions(given: list[Tool], sources: list[Any]) -> list[str]:
+    own = {tool for tool in given if internals.kind(tool) is ToolKind.FUNCTION}
+    servers = sorted({tool.server for tool in own})
+    for server in servers:
+        if not own.issuperset(Sources(sources).tools(server)):
+            raise UsageError(
+                f"another source has a server called {server!r}, which would be allowed along "
+                "with your functions: give it another id, or pass a config"
             )
-            if shared := own & Sources([*sources, foreign]).origins().keys():
-                raise UsageError(
-                    f"another source has a server called {min(shared)!r}, which would be allowed "
-                    "along with your functions: give it another id, or pass a config"
-                )
-            config = {"servers": dict.fromkeys(own, rule)}
-        sources.append(app)
-    return Executor(sources, config, approve=options.get("approve"))
+    return servers

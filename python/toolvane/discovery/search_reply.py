@@ -18,12 +18,15 @@ HIT_BYTES = 500
 def search_tools(
     discovery: Discovery, query: str, server: str | None = None, limit: int = DEFAULT_HITS
 ) -> dict[str, Any]:
-    """The best tools, in at most `SEARCH_BYTES`, or `HIT_BYTES` each if that is more."""
-    limit = min(int(limit), MAX_HITS)
-    matches = discovery.search.callable_first((query, server), limit)
+    matches = discovery.search.callable_first((query, server), min(int(limit), MAX_HITS))
+    return search_reply(discovery, matches)
+
+
+def search_reply(discovery: Discovery, matches: list[Match]) -> dict[str, Any]:
+    """The matches, in at most `SEARCH_BYTES`, or `HIT_BYTES` each if that is more."""
     rows = [_row(match) for match in matches]
     result: dict[str, Any] = {"tools": rows, **_note(matches)}
-    budget = max(SEARCH_BYTES, HIT_BYTES * limit)
+    budget = max(SEARCH_BYTES, HIT_BYTES * len(matches))
     while len(rows) > 1 and _size(result) > budget:
         rows.pop()
     if rows:

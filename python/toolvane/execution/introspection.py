@@ -63,6 +63,11 @@ def read_resource(executor: Executor, tool: Tool, uri: str, mask: Mask) -> Resul
     return result
 
 
+def has_approver(executor: Executor) -> bool:
+    """Whether it has an `approve` callback of its own."""
+    return executor._approve is not None
+
+
 def privilege_used(executor: Executor, tool: Tool) -> str | None:
     """Which of the user's privileges a call would use, if any: credentials or a local program.
 

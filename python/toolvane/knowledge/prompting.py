@@ -65,6 +65,14 @@ def context(passages: Sequence[Passage]) -> str:
     return "\n\n".join([_PREFACE, *blocks, ""]) if blocks else ""
 
 
+def without_context(text: str) -> str:
+    """The user's message, without what `context` put before it."""
+    rest = text.removeprefix(f"{_PREFACE}\n\n")
+    while rest != text and rest.startswith("<passage "):
+        rest = rest.partition("\n</passage>\n\n")[2]
+    return rest
+
+
 def _data(value: Any) -> Any:
     """An SDK's object as a dict, and anything else as it is."""
     return value.model_dump(exclude_none=True) if hasattr(value, "model_dump") else value

@@ -9,7 +9,7 @@ from toolvane.errors import UsageError
 
 __all__ = ["PROVIDERS", "Provider", "provider"]
 
-# An SDK's first dialect is its default.
+# An SDK's first dialect is its default, except at OpenAI's own address.
 PROVIDERS: dict[str, Provider] = {
     "openai": Chat(),
     "chatgpt": Chat(),

@@ -3,7 +3,7 @@
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from toolvane import exact_json
@@ -26,14 +26,31 @@ class Provider(ABC):
     """The top package of the SDK's client."""
     endpoint: ClassVar[str]
     """The attribute path from the client to the method that sends a request."""
+    appends: ClassVar[bool] = False
+    """Whether a message can carry definitions, so that loading a tool leaves the prefix alone."""
 
     def text_message(self, role: str, text: str) -> Message:
         """A message of the `user` or the `assistant`."""
         return {"role": role, "content": text}
 
-    def tools(self, definitions: list[dict[str, Any]]) -> list[Any]:
-        """The value of a request's `tools`."""
+    def add_task(self, messages: list[Message], text: str) -> None:
+        messages.append(self.text_message("user", text))
+
+    def tools(self, definitions: list[dict[str, Any]], *, loads: bool) -> list[Any]:
+        """The value of a request's `tools`. With `loads`, the first is the search that loads."""
         return definitions
+
+    def can_append(self, call: ToolCall, *, in_one_message: bool) -> bool:
+        """Whether the answer to this search can carry definitions."""
+        return False
+
+    def appended(self, messages: Sequence[Any]) -> list[dict[str, Any]]:
+        """The definitions that the messages carry."""
+        return []
+
+    def defaults(self, client: Any, options: Mapping[str, Any], *, loads: bool) -> dict[str, Any]:
+        """The caller's keywords for each request, with those that the loop needs."""
+        return dict(options)
 
     @abstractmethod
     def call(self, part: Mapping[str, Any]) -> ToolCall | None:
@@ -122,6 +139,11 @@ def without_surrogates(value: Any) -> Any:
     if isinstance(value, list):
         return [without_surrogates(item) for item in value]
     return encodable(value) if isinstance(value, str) else value
+
+
+def as_data(messages: Iterable[Any]) -> list[Mapping[str, Any]]:
+    """Those of a transcript's messages or blocks that are JSON objects, as all of ours are."""
+    return [it for it in messages if isinstance(it, Mapping)]
 
 
 def non_empty(**members: Any) -> dict[str, Any]:

@@ -38,6 +38,9 @@ class Chat(Provider):
             raise ProviderError(f"its reply broke off: {choice.get('error') or 'no cause given'}")
         # Servers add members that they want back, such as `reasoning_content`.
         message = non_empty(**{**choice["message"], "annotations": None})
+        # DeepSeek wants that back even if it is empty.
+        if choice["message"].get("reasoning_content") == "":
+            message["reasoning_content"] = ""
         parts = [_with_id(part) for part in message.get("tool_calls", ())]
         content = message.get("content", message.get("refusal", ""))
         kept = message | non_empty(tool_calls=[_replayable(part) for part in parts])

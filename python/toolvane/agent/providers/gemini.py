@@ -5,7 +5,7 @@ from typing import Any
 
 from toolvane.agent.events import Message, Usage
 from toolvane.agent.providers.base import Provider, count, non_empty, normalized_name
-from toolvane.agent.turns import StopReason, ToolCall, ToolResult, Turn
+from toolvane.agent.turns import StopReason, ToolCall, ToolResult, Turn, in_base64
 
 # Any other finish reason is one of many content filters, and counts as a refusal.
 _STOP_REASONS: dict[Any, StopReason | None] = {
@@ -35,7 +35,7 @@ class Gemini(Provider):
     def text_message(self, role: str, text: str) -> Message:
         return {"role": "model" if role == "assistant" else role, "parts": [{"text": text}]}
 
-    def tools(self, definitions: list[dict[str, Any]]) -> list[Any]:
+    def tools(self, definitions: list[dict[str, Any]], *, loads: bool) -> list[Any]:
         return [{"function_declarations": definitions}] if definitions else []
 
     def call(self, part: Mapping[str, Any]) -> ToolCall | None:
@@ -54,7 +54,7 @@ class Gemini(Provider):
     def result_messages(self, results: Sequence[ToolResult]) -> list[Message]:
         responses = [
             {"name": it.call.name, "response": {"output" if it.ok else "error": it.text}}
-            | non_empty(id=it.call.id)
+            | non_empty(id=it.call.id, parts=_image_parts(it))
             for it in results
         ]
         return [{"role": "user", "parts": [{"function_response": it} for it in responses]}]
@@ -79,6 +79,11 @@ class Gemini(Provider):
             usage=_usage(reply["usage_metadata"]) if reply.get("usage_metadata") else None,
             stop=_STOP_REASONS.get(candidate.get("finish_reason"), "refused"),
         )
+
+
+def _image_parts(result: ToolResult) -> list[dict[str, Any]]:
+    images = (it for it in result.images if it.type != "image/gif")
+    return [{"inline_data": {"mime_type": it.type, "data": in_base64(it)}} for it in images]
 
 
 def _usage(counts: Mapping[str, Any]) -> Usage:

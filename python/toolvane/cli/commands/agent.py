@@ -40,8 +40,8 @@ def agent(
     base_url: Annotated[str, Parameter(metavar="URL")],
     model: str,
     protocol: Literal["native", "tags"] = "native",
-    dialect: Literal["openai", "openai-responses", "llama", "anthropic", "gemini"] = "openai",
-    offer: Literal["on-demand", "retrieve", "all"] = "on-demand",
+    dialect: Literal["openai", "openai-responses", "llama", "anthropic", "gemini"] | None = None,
+    offer: Literal["on-demand", "load", "retrieve", "all"] = "on-demand",
     catalog: CatalogPath = DEFAULT_CATALOG,
     config: ConfigPath = None,
     knowledge: list[Path] | None = None,
@@ -55,7 +55,8 @@ def agent(
     one, is read from OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY.
 
     For example:
-      toolvane agent "close issue 7" --base-url http://127.0.0.1:11434/v1 --model qwen3
+      toolvane agent "close issue 7" --base-url http://127.0.0.1:11434/v1 --model qwen3 \\
+        --dialect llama
 
     Parameters
     ----------
@@ -68,9 +69,11 @@ def agent(
     protocol
         `tags` is for models without function calling.
     dialect
-        The API that the server speaks.
+        The API that the server speaks: llama for Ollama and llama.cpp. By default
+        openai-responses at OpenAI's own address, and otherwise openai.
     offer
-        Let the model search, search once for the task, or put all tools in the prompt.
+        Let the model search, also load what it finds as definitions, search once for the task,
+        or put all tools in the prompt.
     knowledge
         A text or Markdown file, or a folder of them, whose best passages join the task.
     max_steps
@@ -103,7 +106,7 @@ def agent(
     return _report(event, json)
 
 
-def _client(dialect: str, base_url: str) -> Any:
+def _client(dialect: str | None, base_url: str) -> Any:
     from toolvane.execution.config import address
 
     extra = dialect if dialect in ("anthropic", "gemini") else "openai"
