@@ -39,6 +39,13 @@ multiauth.policies = basicauth
 """
 
 
+def pytest_configure():
+    """The agent frameworks send traces to their makers wherever a key or a switch is set."""
+    os.environ |= dict.fromkeys(["LANGSMITH_TRACING", "LANGSMITH_TRACING_V2"], "false")
+    os.environ |= dict.fromkeys(["LANGCHAIN_TRACING", "LANGCHAIN_TRACING_V2"], "false")
+    os.environ["OPENAI_AGENTS_DISABLE_TRACING"] = "true"
+
+
 def pytest_addoption(parser):
     parser.addoption(
         "--fail-on-skip",

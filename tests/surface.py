@@ -10,6 +10,7 @@ import sys
 import tempfile
 import textwrap
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import is_typeddict
 
@@ -118,6 +119,11 @@ def python():
                 yield f"{name} = toolvane.{name}"
             else:
                 yield from describe(name, getattr(module, name))
+    yield "\n## toolvane.integrations\n"
+    for framework in ("langchain", "openai_agents", "pydantic_ai"):
+        module = import_module(f"toolvane.integrations.{framework}")
+        for name in module.__all__:
+            yield from signature(f"{framework}.{name}", getattr(module, name), returns=False)
     # tests/conversion/validation/test_types.py holds their fields to the standards.
     for version in toolvane.openapi.__all__:
         yield f"\n## toolvane.openapi.{version}\n"

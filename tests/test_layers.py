@@ -13,6 +13,7 @@ PACKAGE = Path(tv.__file__).parent
 LAYERS = [
     {"__main__"},
     {"cli"},
+    {"integrations"},
     {"server", "agent"},
     {"discovery"},
     {"execution", "knowledge"},

@@ -9,8 +9,11 @@ from toolvane.errors import ToolvaneError
 REQUIREMENTS = {
     "anthropic": "anthropic>=2",
     "gemini": "google-genai>=3",
+    "langchain": "langchain>=1.7",
     "onnx": "tokenizers>=1",
     "openai": "openai>=3",
+    "openai-agents": "openai-agents>=0.30",
+    "pydantic-ai": "pydantic-ai-slim>=2.84",
     "ray": "ray>=2.50",
 }
 

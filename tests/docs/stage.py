@@ -42,7 +42,8 @@ def openai_reply(request):
         for name, given in next_calls(request)
     ]
     message = {"role": "assistant", "content": "Done.", "tool_calls": calls}
-    return {"choices": [{"message": message, "finish_reason": "stop"}]}
+    head = {"id": "1", "object": "chat.completion", "created": 1, "model": request["model"]}
+    return head | {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]}
 
 
 def anthropic_reply(request):
@@ -119,6 +120,8 @@ class Stage(ExitStack):
             assert not re.search(r"\bray\b", block.code), "only test_ray.py starts Ray safely"
         if block.language == "python":
             code = "\n" * block.line + self.local(block.code)
+            if "create_agent(" in code:
+                self.names["model"] = langchain_model()
             exec(compile(code, page, "exec"), self.names)
         elif block.language == "sh":
             self.shell(block.code)
@@ -154,6 +157,16 @@ class Stage(ExitStack):
         self.callback(server.terminate)
         addresses = (re.search(r"http://127\.0\.0\.1:(\d+)", line) for line in server.stderr)
         self.ports["8765"] = next(filter(None, addresses))[1]
+
+
+def langchain_model():
+    from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
+
+    class Model(GenericFakeChatModel):
+        def bind_tools(self, *_, **__):
+            return self
+
+    return Model(messages=iter(["Done."]))
 
 
 def bash(script):
