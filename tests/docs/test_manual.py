@@ -37,6 +37,8 @@ def stage(tmp_path, monkeypatch):
 
 @each_page
 def test_its_blocks_run(page, stage):
+    if page.name == "README.md":
+        Path("toolvane.toml").unlink()  # It starts from nothing.
     for block in blocks(page):
         if not block.marked:
             stage.run(block, page)

@@ -15,6 +15,7 @@ from toolvane.cli.help import Formatter
 # In the order of `--help`. Each is the function of that name in the module of that name.
 COMMANDS = (
     "build",
+    "add",
     "search",
     "show",
     "call",

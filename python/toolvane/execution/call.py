@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from toolvane.errors import ConfigError
-from toolvane.execution.config import Secret, ServerConfig
+from toolvane.execution.config import ServerConfig
+from toolvane.execution.secret import Secret
 from toolvane.execution.waiting import Waiter
 from toolvane.masking import MASK, Mask, secrets_in
 from toolvane.schema import Tool
@@ -23,8 +24,8 @@ class Call:
         """The text of a configured value. A credential is masked from here on."""
         if not isinstance(value, Secret):
             return value or ""
-        if value.missing:
-            raise ConfigError(f"the environment variable {value.variable} is not set")
+        if problem := value.missing:
+            raise ConfigError(problem)
         if value.provider is None:
             text = value.peek()
         elif self.dry_run:

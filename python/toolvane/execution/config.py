@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import httpx2
 from pydantic import (
@@ -24,7 +24,8 @@ from pydantic_core import ErrorDetails
 
 from toolvane import _core
 from toolvane.errors import ConfigError
-from toolvane.masking import is_secret_name, secrets_in
+from toolvane.execution.secret import Secret, credentials_in, is_key_as_username, named
+from toolvane.masking import is_secret_name
 from toolvane.text import decode
 
 ConfigSource = str | PathLike[str] | Mapping[str, Any] | None
@@ -38,77 +39,31 @@ _PLAIN_NAME = re.compile(
     r"|client[-_]?id$",
     re.IGNORECASE,
 )
-# What APIs ask for as the password where the username is the key.
-_NO_PASSWORD = ("", "x", "api_token", "x-oauth-basic")
-_SHORTEST_KEY = 16
 
 
-class Secret:
-    """A value that is read when it is needed: from the environment, or from the caller's code.
+class _Origin(NamedTuple):
+    """Where the config came from."""
 
-    It is `confidential` unless the setting that holds it finds that it is no credential.
-    """
-
-    def __init__(self, given: str | Mapping[str, str] | Callable[[], Any]) -> None:
-        self.variable = given["env"] if isinstance(given, Mapping) else None
-        self.provider = given if callable(given) else None
-        self._literal = given if isinstance(given, str) else ""
-        self.confidential = True
-        self.name = ""
-        """What it is sent as, if that is known."""
-
-    def peek(self) -> str:
-        """The value if it can be had without running code, and else nothing."""
-        return (os.environ.get(self.variable, "") if self.variable else self._literal).strip()
-
-    @property
-    def missing(self) -> bool:
-        return self.variable is not None and not self.peek()
-
-    def __repr__(self) -> str:
-        return f"Secret({self.variable or '...'})"
+    is_file: bool
+    folder: Path
 
 
-def is_key_as_username(username: str, password: str) -> bool:
-    """Whether a login has no real password, as with Stripe, so that its name is the secret."""
-    return password.lower() in _NO_PASSWORD or (
-        len(password) < 4 and len(username) >= _SHORTEST_KEY
-    )
-
-
-def _named(secret: Secret, name: str) -> Secret:
-    """It is a credential only if `name` or its variable's name says so."""
-    secret.name = name
-    secret.confidential = is_secret_name(name) or is_secret_name(secret.variable or "")
-    return secret
-
-
-def _credentials(name: str, value: Any) -> Iterator[Secret]:
-    """Those in a setting: all of it, or a part such as a URL's password."""
-    if isinstance(value, Secret):
-        if value.confidential or value.missing:
-            yield value
-        else:
-            yield from map(Secret, secrets_in("", value.peek()) or [""])
-    elif isinstance(value, list):
-        for item in value:
-            yield from _credentials(name, item)
-    elif isinstance(value, Mapping):
-        for key, member in value.items():
-            yield from _credentials(str(key), member)
-    elif isinstance(value, str) or type(value) is int:
-        yield from map(Secret, secrets_in(name, str(value)))
-
-
-def _names_variable(value: object) -> bool:
-    return isinstance(value, Mapping) and list(value) == ["env"] and isinstance(value["env"], str)
+def _points_to(value: object, *keys: str) -> bool:
+    """Whether it is a table such as `{ env = "NAME" }`, with one of these keys and no other."""
+    if not isinstance(value, Mapping) or len(value) != 1:
+        return False
+    return any(isinstance(value.get(key), str | PathLike) for key in keys)
 
 
 def _secret(value: Any, info: ValidationInfo) -> Secret:
-    if isinstance(value, str) and info.context == "file":
-        raise ValueError('a secret does not belong in this file: write { env = "NAME" }')
-    if not (isinstance(value, str) or callable(value) or _names_variable(value)):
-        raise ValueError('should be { env = "NAME" }')
+    origin: _Origin = info.context or _Origin(is_file=False, folder=Path.cwd())
+    forms = '{ env = "NAME" } or { file = "PATH" }'
+    if isinstance(value, str) and origin.is_file:
+        raise ValueError(f"a secret does not belong in this file: write {forms}")
+    if _points_to(value, "file"):
+        return Secret(origin.folder / os.path.expanduser(value["file"]))  # noqa: PTH111
+    if not (isinstance(value, str) or callable(value) or _points_to(value, "env")):
+        raise ValueError(f"should be {forms}")
     return Secret(value)
 
 
@@ -116,12 +71,14 @@ def _text_or_secret(value: Any, info: ValidationInfo) -> str | Secret:
     return value if isinstance(value, str) else _secret(value, info)
 
 
-def _classified(headers: dict[str, str | Secret]) -> dict[str, str | Secret]:
+def _classified(headers: "dict[str, str | Secret | Auth]") -> "dict[str, str | Secret | Auth]":
     found = dict(headers)
     for name, value in headers.items():
         if isinstance(value, Secret):
-            is_plain = any(map(_PLAIN_NAME.search, (name, value.variable or "")))
-            value.confidential = _named(value, name).confidential or not is_plain
+            is_plain = any(map(_PLAIN_NAME.search, (name, value.label)))
+            value.confidential = named(value, name).confidential or not is_plain
+        elif isinstance(value, Auth):
+            continue
         elif is_secret_name(name) or value.lower().startswith(("bearer ", "basic ")):
             found[name] = secret = Secret(value)
             secret.name = name
@@ -140,11 +97,17 @@ def address(value: str) -> str:
     return value
 
 
-def _leaves(tree: Any, steps: tuple[str, ...] = ()) -> dict[tuple[str, ...], Any]:
-    if steps and (_names_variable(tree) or callable(tree)):
-        return {steps: _named(Secret(tree), str(steps[-1]))}
+def _fixed(tree: Any, info: ValidationInfo) -> dict[tuple[str, ...], Any]:
+    return _leaves(tree, info, ())
+
+
+def _leaves(tree: Any, info: ValidationInfo, steps: tuple[str, ...]) -> dict[tuple[str, ...], Any]:
+    # `file` is a common argument too, so it points to a secret only under a credential's name.
+    sources = ("env", "file") if steps and is_secret_name(str(steps[-1])) else ("env",)
+    if steps and (_points_to(tree, *sources) or callable(tree)):
+        return {steps: named(_secret(tree, info), str(steps[-1]))}
     if isinstance(tree, Mapping):
-        return {k: v for key in tree for k, v in _leaves(tree[key], (*steps, key)).items()}
+        return {k: v for key in tree for k, v in _leaves(tree[key], info, (*steps, key)).items()}
     if not steps:
         raise ValueError('should be a table, as in fixed.path.owner = "acme"')
     # TOML reads an unquoted date as a date.
@@ -155,7 +118,7 @@ _Secret = Annotated[Secret, PlainValidator(_secret)]
 _Value = Annotated[str | Secret, PlainValidator(_text_or_secret)]
 _Address = Annotated[str, AfterValidator(address)]
 _Identity = Annotated[
-    _Value, AfterValidator(lambda value: _named(value, "") if isinstance(value, Secret) else value)
+    _Value, AfterValidator(lambda value: named(value, "") if isinstance(value, Secret) else value)
 ]
 _Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
@@ -183,7 +146,8 @@ class Auth(_Table):
         if not isinstance(given, Mapping):
             return {"value": given}
         rest = dict(given)
-        return {"value": {"env": rest.pop("env")}, **rest} if "env" in rest else rest
+        source = {key: rest.pop(key) for key in ("env", "file") if key in rest}
+        return {"value": source, **rest} if source else rest
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -191,19 +155,21 @@ class Auth(_Table):
         client = self.client_secret if self.username is None else None
         kinds = [self.value, self.username, self.refresh_token or client]
         if sum(kind is not None for kind in kinds) != 1:
-            raise ValueError("give one of `env`, `username`, or `client_secret`/`refresh_token`")
+            raise ValueError(
+                "give one of `env`/`file`, `username` or `client_secret`/`refresh_token`"
+            )
         if self.client_secret and not self.client_id:
             raise ValueError("`client_secret` needs `client_id`")
         return self
 
     @property
     def missing(self) -> bool:
-        """Whether it names a variable that is not set."""
+        """Whether it names a variable or a file that gives no value."""
         return any(isinstance(value, Secret) and value.missing for _, value in self)
 
     def secrets(self) -> Iterator[Secret]:
         for _, value in self:
-            yield from _credentials("", value)
+            yield from credentials_in("", value)
         username = self.username.peek() if isinstance(self.username, Secret) else self.username
         password = self.password.peek() if self.password else ""
         if self.value and ":" in self.value.peek():
@@ -213,15 +179,26 @@ class Auth(_Table):
             yield Secret(username)
 
 
+def _header(value: Any, info: ValidationInfo) -> str | Secret | Auth:
+    if isinstance(value, Mapping) and not _points_to(value, "env", "file"):
+        return Auth.model_validate(value, context=info.context)
+    return _text_or_secret(value, info)
+
+
+_Header = Annotated[str | Secret | Auth, PlainValidator(_header)]
+
+
 class ServerConfig(_Table):
     base_url: _Address | None = Field(default=None, repr=False)
     description: str = ""
     allow: _Names = []
     deny: _Names = []
+    ask: _Names = []
+    read_only: bool = False
     auth: dict[str, Auth] = {}
-    headers: Annotated[dict[str, _Value], AfterValidator(_classified)] = {}
+    headers: Annotated[dict[str, _Header], AfterValidator(_classified)] = {}
     sign: Callable[..., Any] | None = None
-    fixed: Annotated[dict[tuple[str, ...], Any], PlainValidator(lambda v: _leaves(v))] = {}
+    fixed: Annotated[dict[tuple[str, ...], Any], PlainValidator(_fixed)] = {}
     multi_segment: _Names = []
     mcp: dict[str, Any] | None = None
     trust_hints: bool = False
@@ -245,14 +222,18 @@ class ServerConfig(_Table):
         for auth in self.auth.values():
             yield from auth.secrets()
         for name, value in self.headers.items():
-            yield from _credentials(name, value)
+            yield from value.secrets() if isinstance(value, Auth) else credentials_in(name, value)
         yield from self.planned_secrets()
+
+    def missing_secrets(self) -> list[str]:
+        """Why each variable or file that gives no value gives none."""
+        return list(dict.fromkeys(filter(None, (secret.missing for secret in self.secrets()))))
 
     def planned_secrets(self) -> Iterator[Secret]:
         """Those that a request holds from the start: in `base_url`, and among its arguments."""
-        yield from _credentials("", self.base_url)
+        yield from credentials_in("", self.base_url)
         for steps, value in self.fixed.items():
-            yield from _credentials(str(steps[-1]), value)
+            yield from credentials_in(str(steps[-1]), value)
 
 
 class Config(_Table):
@@ -263,7 +244,7 @@ class Config(_Table):
 def load(source: ConfigSource) -> tuple[Config, Path]:
     """Return the config, and the folder that its paths are relative to."""
     if source is None or isinstance(source, Mapping):
-        return _checked(source or {}, "the config", "code"), Path.cwd()
+        return _checked(source or {}, "the config", _Origin(False, Path.cwd())), Path.cwd()
     path = Path(source)
     try:
         if (text := decode(path.read_bytes())) is None:
@@ -273,7 +254,8 @@ def load(source: ConfigSource) -> tuple[Config, Path]:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ConfigError(f"{path} is not valid TOML: {error}{_pasted(text or '')}") from None
-    return _checked(tables, str(path), "file"), path.absolute().parent
+    folder = path.absolute().parent
+    return _checked(tables, str(path), _Origin(True, folder)), folder
 
 
 def _pasted(text: str) -> str:
@@ -283,7 +265,7 @@ def _pasted(text: str) -> str:
     return "; a no-break space in it may be the cause" if "\xa0" in text else ""
 
 
-def _checked(tables: Mapping[str, Any], name: str, context: str) -> Config:
+def _checked(tables: Mapping[str, Any], name: str, context: _Origin) -> Config:
     try:
         return Config.model_validate(dict(tables), context=context)
     except ValidationError as error:
@@ -296,7 +278,7 @@ def _explain(error: ErrorDetails) -> str:
     if error["type"] != "extra_forbidden":
         return f"{place}: {error['msg'].removeprefix('Value error, ')}"
     known = {1: [*Config.model_fields], 3: [*ServerConfig.model_fields]}.get(
-        len(steps), ["env", *Auth.model_fields]
+        len(steps), ["env", "file", *Auth.model_fields]
     )
     if near := _core.nearest(steps[-1], known):
         return f"{place}: unknown key; did you mean `{near}`?"

@@ -45,8 +45,7 @@ async def examine(config: Config, sources: Sources, mcp: Mcp) -> list[Finding]:
     origins = sources.origins()
 
     async def one(id: str, server: ServerConfig) -> list[Finding]:
-        unset = dict.fromkeys(secret.variable for secret in server.secrets() if secret.missing)
-        found: list[_Found] = [("error", f"the environment variable {v} is not set") for v in unset]
+        found: list[_Found] = [("error", problem) for problem in server.missing_secrets()]
         tools = list(sources.tools(id))
         policy = ServerPolicy(id, server, lambda: tools)
         if id not in origins:

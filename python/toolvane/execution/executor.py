@@ -18,7 +18,7 @@ from toolvane.execution.backends.http import Http
 from toolvane.execution.backends.mcp import Mcp
 from toolvane.execution.call import Call
 from toolvane.execution.closing import Closing
-from toolvane.execution.config import ConfigSource, Secret, ServerConfig, load
+from toolvane.execution.config import ConfigSource, ServerConfig, load
 from toolvane.execution.http.sender import Sender
 from toolvane.execution.http.ssrf import Resolver, resolve
 from toolvane.execution.paging.walk import Walk
@@ -28,6 +28,7 @@ from toolvane.execution.policy.permissions import Permission, Policy
 from toolvane.execution.references import Prepared, labelled
 from toolvane.execution.results.outcome import Outcome
 from toolvane.execution.results.result import Result, failure, sized
+from toolvane.execution.secret import Secret
 from toolvane.execution.sources import Source, Sources
 from toolvane.execution.waiting import Blocking, Suspending, Waiter
 from toolvane.masking import Mask

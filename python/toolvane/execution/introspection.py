@@ -33,6 +33,12 @@ def settings_of(executor: Executor, server: str) -> ServerConfig:
     return executor._config.servers.get(server) or ServerConfig()
 
 
+def restrict_to_reads(executor: Executor) -> None:
+    """Make every server read-only. Call it before the executor's first use."""
+    servers = executor._config.servers
+    servers |= {id: it.model_copy(update={"read_only": True}) for id, it in servers.items()}
+
+
 def mask_of(result: Result) -> Mask:
     """The secrets that were known when the call was made."""
     return result._mask

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from toolvane.background import Background
-from toolvane.errors import ToolvaneError
+from toolvane.errors import SourceError, ToolvaneError
 from toolvane.mcp_client.launch import ORIGIN_PREFIX, Launch, entry_hash, read_entries
 from toolvane.sources.argument import parse_argument
 from toolvane.sources.source import Inline, StrPath
@@ -55,11 +55,7 @@ def expand(sources: Iterable[StrPath | Inline]) -> Expansion:
         origin = ORIGIN_PREFIX + str(path.resolve())
         entries = {prefix + name: entry for name, entry in entries.items()}
         expansion.listed.setdefault(origin, []).extend(entries)
-        background = Background()
-        try:
-            answers = background.run(_list_all(entries, path.resolve().parent))
-        finally:
-            background.close()
+        answers = _list(entries, path.resolve().parent)
         for id, answer in zip(entries, answers, strict=True):
             if isinstance(answer, bytes):
                 expansion.sources.append(Inline(id, origin, answer))
@@ -67,6 +63,23 @@ def expand(sources: Iterable[StrPath | Inline]) -> Expansion:
             else:
                 expansion.fail(path, answer)
     return expansion
+
+
+def list_remote(id: str, url: str) -> bytes:
+    """The tool list of the MCP server at `url`. Raises `SourceError` if it gives none."""
+    [answer] = _list({id: {"url": url}}, Path.cwd())
+    if isinstance(answer, str):
+        raise SourceError(answer)
+    return answer
+
+
+def _list(entries: dict[str, Any], folder: Path) -> list[bytes | str]:
+    """Each server's tool list, or why it gave none."""
+    background = Background()
+    try:
+        return background.run(_list_all(entries, folder))
+    finally:
+        background.close()
 
 
 async def _list_all(entries: dict[str, Any], folder: Path) -> list[bytes | str]:

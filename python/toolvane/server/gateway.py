@@ -42,6 +42,8 @@ class Gateway:
             except UnknownToolError as error:
                 logger.warning("a configured server cannot be called: %s", error)
                 continue
+            for problem in access.missing_secrets(server):
+                logger.warning("%s lacks a credential: %s", server, problem)
             if tool is not None and (reason := access.token_refusal(tool)):
                 logger.warning("%s cannot be called: %s", server, reason)
 

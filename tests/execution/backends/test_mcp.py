@@ -179,3 +179,14 @@ def test_doctor_names_a_tool_that_changed_since_the_build(tmp_path, executors, p
     findings = executors(tv.application(listed, server="talk"), settings).diagnose()
     name, field = listed[0]["name"], part.replace("Schema", "_schema")
     assert any(f"{name} has another {field}" in it.message for it in findings)
+
+
+def test_add_takes_an_mcp_servers_url_or_a_config(cli, address, tmp_path):
+    write_config(tmp_path / "mcp.json", talk={"command": sys.executable, "args": [SERVER]})
+    for name, source in ("web", address), ("local", "mcp.json"):
+        assert cli("add", name, source).code == 0
+    findings = cli("doctor", "--probe", "--json").json()
+    assert [(it["server"], it["severity"]) for it in findings] == [
+        ("web", "ok"),
+        ("local/talk", "ok"),
+    ]

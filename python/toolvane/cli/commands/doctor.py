@@ -2,26 +2,45 @@ from rich.text import Text
 
 import toolvane as tv
 from toolvane.cli import output
-from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, ConfigPath, Json, config_or_default
+from toolvane.cli.options import (
+    DEFAULT_CATALOG,
+    CatalogPath,
+    ConfigPath,
+    Flag,
+    Json,
+    config_or_default,
+)
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "ok": "bold green"}
 
 
 def doctor(
-    *, catalog: CatalogPath = DEFAULT_CATALOG, config: ConfigPath = None, json: Json = False
+    *,
+    catalog: CatalogPath = DEFAULT_CATALOG,
+    config: ConfigPath = None,
+    probe: Flag = False,
+    json: Json = False,
 ) -> int:
     """Check toolvane.toml against the catalog and the environment.
 
     It finds unknown servers, keys, tools and security schemes, variables that are not set, and MCP
-    servers that do not start. It calls no tool.
+    servers that do not start. Without --probe it calls no tool.
 
     For example:
       toolvane doctor -c apis --config toolvane.toml
+
+    Parameters
+    ----------
+    probe
+        Make one harmless read of each HTTP server, to check its address and its credentials.
     """
+    from toolvane.execution.probe import with_probes
+
     tools = tv.Catalog.open(catalog)
     try:
         with tv.Executor(tools, config_or_default(config)) as executor:
             findings = executor.diagnose()
+            findings = with_probes(executor, findings) if probe else findings
     except tv.ConfigError as error:
         lines = str(error).splitlines()
         findings = [tv.Finding(severity="error", server=None, message=line) for line in lines]

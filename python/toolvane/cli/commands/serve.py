@@ -36,6 +36,7 @@ def serve(
     allow_host: Annotated[list[str] | None, Parameter(metavar="NAME")] = None,
     max_requests: Count = 128,
     no_auth: Flag = False,
+    read_only: Flag = False,
 ) -> None:
     """Serve the catalog to MCP clients, and with --http to programs and browsers too.
 
@@ -61,10 +62,13 @@ def serve(
     no_auth
         With --http and no TOOLVANE_TOKEN, let every local user call with the configured
         credentials and through MCP programs.
+    read_only
+        Refuse every tool that may change things, whatever the config allows.
     """
     import asyncio
 
     from toolvane.discovery import Discovery, MetaTools
+    from toolvane.execution.introspection import restrict_to_reads
     from toolvane.server.gateway import Gateway
 
     if not http and (port, host, allow_host, no_auth) != (8765, "127.0.0.1", None, False):
@@ -76,6 +80,8 @@ def serve(
     _log_to_stderr()
     opened = tv.Catalog.open(catalog)
     executor = tv.Executor(opened, config_or_default(config))
+    if read_only:
+        restrict_to_reads(executor)
     discovery = Discovery(executor, anonymous=anonymous, token_advice=_TOKEN_ADVICE)
     with executor, closing(Gateway(discovery)) as gateway:
         gateway.check_config()

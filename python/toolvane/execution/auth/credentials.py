@@ -11,7 +11,8 @@ from toolvane.execution.auth.oauth import token_url
 from toolvane.execution.auth.scheme import Definition, Scheme, Slot
 from toolvane.execution.auth.tokens import Tokens
 from toolvane.execution.call import Call
-from toolvane.execution.config import Auth, Secret
+from toolvane.execution.config import Auth
+from toolvane.execution.secret import Secret
 from toolvane.masking import MASK
 from toolvane.schema import Request, Tool, internals
 
@@ -42,6 +43,8 @@ class Credentials:
         self._anonymous = access.anonymous
         # `{}` says only that credentials are optional.
         self._alternatives: list[dict[str, Any]] = [n for n in access.requirements if n]
+        headers = call.server.headers.items()
+        self._headers = [self._header(name, it) for name, it in headers if isinstance(it, Auth)]
         self._schemes: list[Scheme] = []
         if any(name in self._definitions for needs in self._alternatives for name in needs):
             self._schemes = self._listed()
@@ -67,17 +70,19 @@ class Credentials:
     async def apply(self, request: Request) -> Request:
         call = self._call
         for name, value in call.server.headers.items():
+            if isinstance(value, Auth):
+                continue
             text = await call.reveal(value)
             hidden = call.dry_run and isinstance(value, Secret) and value.confidential
             request = Slot("header", name).fill(request, MASK if hidden else text)
-        for scheme in self._schemes:
+        for scheme in (*self._headers, *self._schemes):
             request = await scheme.apply(request)
         return await self._sign(request) if call.server.sign and not call.dry_run else request
 
     def refused(self) -> bool:
         """Hear of a 401, and tell whether `apply` would now give other credentials."""
         # Each scheme must hear of it, so the list is made whole.
-        renewable = [scheme.refused() for scheme in self._schemes]
+        renewable = [scheme.refused() for scheme in (*self._headers, *self._schemes)]
         return any(renewable)
 
     def _listed(self) -> list[Scheme]:
@@ -119,6 +124,13 @@ class Credentials:
         scopes = tuple(map(str, needed)) if isinstance(needed, list) else ()
         kind = scheme_class(name, definition, auth)
         return kind(name, definition, auth, scopes, self._call, self._tokens)
+
+    def _header(self, name: str, auth: Auth) -> Scheme:
+        """A header that is written like an `auth` entry is a scheme of its own."""
+        as_it_is = {"type": "apiKey", "in": "header", "name": name}
+        definition = as_it_is if auth.value else {"type": "http", "scheme": "bearer"}
+        kind = scheme_class(name, definition, auth)
+        return kind(name, definition, auth, (), self._call, self._tokens, header=name)
 
     async def _sign(self, request: Request) -> Request:
         call = self._call

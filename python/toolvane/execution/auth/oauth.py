@@ -98,7 +98,8 @@ def token_url(name: str, definition: Definition, auth: Auth, server: ServerConfi
     why = "the spec has none"
     if url is not None:
         why = f"the spec's, {without_secrets(url)}, is not at the origin of `base_url`"
-    raise ConfigError(f"auth.{name} needs a `token_url`: {why}")
+    table = "auth" if name in server.auth or name not in server.headers else "headers"
+    raise ConfigError(f"{table}.{name} needs a `token_url`: {why}")
 
 
 def _flows(definition: Definition) -> dict[str, Definition]:

@@ -62,6 +62,8 @@ class Scheme(ABC):
     """Those that the operation asks for."""
     call: Call
     tokens: Tokens
+    header: str = ""
+    """The header that it fills, if the config names one in place of the scheme's own."""
 
     @classmethod
     @abstractmethod
@@ -82,8 +84,9 @@ class Scheme(ABC):
 
     async def apply(self, request: Request) -> Request:
         secret = await self.secret()
-        self.call.mask.add(name=self.slot.name)
-        return self.slot.fill(request, MASK if self.call.dry_run else secret)
+        slot = replace(self.slot, name=self.header) if self.header else self.slot
+        self.call.mask.add(name=slot.name)
+        return slot.fill(request, MASK if self.call.dry_run else secret)
 
     def refused(self) -> bool:
         """Hear of a 401, and tell whether `apply` would now give something else."""

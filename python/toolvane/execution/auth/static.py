@@ -2,7 +2,8 @@
 
 from toolvane.execution.auth.scheme import Definition, Scheme, Slot
 from toolvane.execution.auth.tokens import basic
-from toolvane.execution.config import Auth, is_key_as_username
+from toolvane.execution.config import Auth
+from toolvane.execution.secret import is_key_as_username
 
 
 class ApiKey(Scheme):

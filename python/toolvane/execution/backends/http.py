@@ -11,12 +11,12 @@ from toolvane.errors import CallError, ConfigError, SpecError
 from toolvane.execution.auth.credentials import Credentials
 from toolvane.execution.auth.tokens import Tokens
 from toolvane.execution.call import Call
-from toolvane.execution.config import Secret
 from toolvane.execution.http.exchange import Reply, SendContext
 from toolvane.execution.http.sender import Sender
 from toolvane.execution.policy import fixed
 from toolvane.execution.results.decoding import decode
 from toolvane.execution.results.outcome import CAUTION, Outcome
+from toolvane.execution.secret import Secret
 from toolvane.masking import MASK, spellings, without_secrets
 from toolvane.schema import Request, internals
 

@@ -1,5 +1,6 @@
 """Whether a tool may be called. A restriction that cannot take hold closes its server."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,9 @@ from toolvane.execution.policy import fixed, untrusted
 from toolvane.execution.sources import Sources
 from toolvane.schema import Tool, internals
 from toolvane.schema.internals import ToolKind
+
+_ROUTE = re.compile(r"\s*([A-Za-z*-]+)\s+([/*].*?)\s*")
+_PARAMETER = re.compile(r"\{[^{}]*\}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,12 +62,18 @@ class ServerPolicy:
             return Permission("deny", refusal)
         if self.mistakes:
             return Permission("deny", f"its server is closed: {'; '.join(self.mistakes)}")
-        if any(_denies(pattern, tool) for pattern in server.deny):
+        if any(_restricts(pattern, tool) for pattern in server.deny):
             return Permission("deny", f"`deny` under {table} lists it")
+        # We judge an HTTP operation ourselves. Of any other tool there is only its author's word.
+        is_read = tool.read_only and (kind is ToolKind.HTTP or server.trust_hints)
+        if server.read_only and not is_read:
+            unless = ", unless `trust_hints` is set" if tool.read_only else ""
+            return Permission("deny", f"its server is read-only, and it may change things{unless}")
+        if any(_restricts(pattern, tool) for pattern in server.ask):
+            return Permission("ask", f"`ask` under {table} lists it")
         if any(self._allows(pattern, tool) for pattern in server.allow):
             return Permission("allow", f"`allow` under {table} lists it")
-        # We judge an HTTP operation ourselves. Of any other tool there is only its author's word.
-        if not (tool.read_only and (kind is ToolKind.HTTP or server.trust_hints)):
+        if not is_read:
             risk = "it may change things"
         elif internals.reveals_secrets(tool):
             risk = "it may hand out secrets"
@@ -78,9 +88,11 @@ class ServerPolicy:
     def mistakes(self) -> list[str]:
         """The restrictions that restrict nothing. While there is one, every tool is denied."""
         found = []
-        for pattern in self._server.deny:
-            if not _has_wildcard(pattern) and not any(_denies(pattern, t) for t in self._tools()):
-                found.append(f"`deny` under {self._table} {self._unmatched(pattern)}")
+        for key, pattern in self._restrictions():
+            if not _has_wildcard(pattern) and not any(
+                _restricts(pattern, t) for t in self._tools()
+            ):
+                found.append(f"`{key}` under {self._table} {self._unmatched(pattern)}")
         for steps, value in self._server.fixed.items():
             if not any(fixed.places(tool, {steps: value}) for tool in self._tools()):
                 place = f"fixed.{'.'.join(steps)}"
@@ -94,9 +106,13 @@ class ServerPolicy:
                 yield f"`allow` {self._unmatched(pattern)}"
             elif not any(self._allows(pattern, tool) for tool in self._tools()):
                 yield f"`allow` has {pattern}, which fits several tools and so allows none"
-        for pattern in filter(_has_wildcard, self._server.deny):
-            if not any(_denies(pattern, tool) for tool in self._tools()):
-                yield f"`deny` {self._unmatched(pattern)}"
+        for key, pattern in self._restrictions():
+            if _has_wildcard(pattern) and not any(_restricts(pattern, t) for t in self._tools()):
+                yield f"`{key}` {self._unmatched(pattern)}"
+
+    def _restrictions(self) -> Iterator[tuple[str, str]]:
+        yield from (("deny", pattern) for pattern in self._server.deny)
+        yield from (("ask", pattern) for pattern in self._server.ask)
 
     def _unmatched(self, pattern: str) -> str:
         names = (tool.name for tool in self._tools())
@@ -138,16 +154,24 @@ def _has_wildcard(pattern: str) -> bool:
     return _core.Wildcard(pattern).prefix != pattern
 
 
-def _denies(pattern: str, tool: Tool) -> bool:
+def _restricts(pattern: str, tool: Tool) -> bool:
     return _rank(pattern, tool, any_case=True) is not None
 
 
 def _rank(pattern: str, tool: Tool, *, any_case: bool = False) -> int | None:
     """0 if `pattern` fits the name, 1 if the operationId, more if the name without its hash.
 
-    A pattern with a `/` may have the server's id in front.
+    A pattern with a `/` may have the server's id in front. One such as `DELETE /repos/*` fits by
+    method and path, and counts as the name does.
     """
     fold = str.lower if any_case else str
+    if tool.method and (route := _ROUTE.fullmatch(pattern)):
+        method, path = _core.Wildcard(route[1].lower()), _core.Wildcard(_bare(fold(route[2])))
+        return (
+            0
+            if method.matches(tool.method) and path.matches(_bare(fold(tool.path or "")))
+            else None
+        )
     wildcard = _core.Wildcard(fold(pattern))
     names = [tool.name, internals.operation_id(tool), *internals.unhashed_names(tool)]
     for rank, name in enumerate(names):
@@ -156,3 +180,8 @@ def _rank(pattern: str, tool: Tool, *, any_case: bool = False) -> int | None:
             if any(wildcard.matches(fold(it)) for it in spellings):
                 return rank
     return None
+
+
+def _bare(path: str) -> str:
+    """A path without its parameters' names and its last slash, which a user may spell otherwise."""
+    return _PARAMETER.sub("{}", path).removesuffix("/") or "/"

@@ -7,7 +7,7 @@ from toolvane.execution.config import Config, ServerConfig
 
 # The keys that reach no secret and no program. A new key needs trust until it is listed here.
 _HARMLESS = {
-    *("base_url", "allow", "deny", "multi_segment", "trust_hints"),
+    *("base_url", "allow", "deny", "ask", "read_only", "multi_segment", "trust_hints"),
     *("timeout", "retries", "max_bytes", "max_chars"),
 }
 _HARMLESS_WITHOUT_SECRETS = {"headers", "fixed"}

@@ -1,0 +1,100 @@
+import os
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import toolvane as tv
+from toolvane.cli import output, reports, trust
+from toolvane.cli.options import DEFAULT_CATALOG, DEFAULT_CONFIG, CatalogPath, ConfigPath, Source
+from toolvane.sources.argument import is_url
+
+
+def add(
+    name: str,
+    source: Source,
+    /,
+    *,
+    base_url: Annotated[str | None, Parameter(metavar="URL")] = None,
+    catalog: CatalogPath = DEFAULT_CATALOG,
+    config: ConfigPath = None,
+) -> None:
+    """Index one API or MCP server, and write its table of toolvane.toml.
+
+    For example:
+      toolvane add tracker openapi.yaml --base-url http://127.0.0.1:3000
+      toolvane add local mcp.json
+
+    Parameters
+    ----------
+    name
+        The server's id, or the prefix of the ids of several.
+    source
+        A spec's file or URL, an `mcpServers` config, or the URL of an MCP server.
+    base_url
+        Where the API is. Without a path, it gets the spec's base path.
+    """
+    from toolvane.cli import config_block
+
+    if not name.strip("/ ") or "=" in name or ":" in name:
+        raise tv.UsageError(f"{name!r} cannot be a server's id: give NAME first, and then SOURCE")
+    name, location, path = name.strip("/ "), str(source), config or DEFAULT_CONFIG
+    if base_url is not None:
+        config_block.check_address(base_url)
+    is_new, known = not os.path.lexists(path), config_block.configured(path)
+    url = location if is_url(location) else None
+
+    # It is built aside first, so that a refusal leaves the catalog and the config as they were.
+    with tempfile.TemporaryDirectory() as folder:
+        given, is_live = _fetched(name, location) if url else (f"{name}={location}", False)
+        trial = tv.Catalog.build([given], Path(folder, "catalog"))
+        assert trial.report is not None
+        reports.warn_of_skipped(trial.report.skipped, "toolvane build --json")
+        if not len(trial):
+            raise tv.SourceError("the source gives no tools, so nothing was added")
+        blocks = []
+        for id in (server.id for server in trial.servers() if server.id not in known):
+            if not (tools := list(trial.tools(id))):
+                continue
+            if tools[0].method is None:
+                blocks.append(config_block.for_mcp(id, url if is_live else None))
+            else:
+                address = config_block.choose_base_url(tools, base_url, url)
+                blocks.append(config_block.for_api(id, tools, address))
+        added = len(trial)
+    tv.Catalog.build([given], catalog)
+    output.show(output.text(f"{catalog} has {output.count(added, 'tool')} of {name}."))
+
+    if not blocks:
+        output.remark(f"{path} has its table already, which was left as it is.")
+        return
+    config_block.append(path, blocks)
+    output.show(f"Added to {path}:", "", *(output.paragraphs(block.text) for block in blocks))
+    if is_new:
+        trust.record(path)
+    elif config is None and not trust.is_trusted(path):
+        output.remark(f"{path} was there before: read it, and run `toolvane trust`.")
+    if unset := [it for block in blocks for it in block.variables if not os.environ.get(it)]:
+        output.remark(f"Set {' and '.join(unset)}, and check it with `toolvane doctor --probe`.")
+
+
+def _fetched(name: str, url: str) -> tuple[tv.Inline, bool]:
+    """The spec at `url` or else the tools of the MCP server there, and whether it is the latter."""
+    from toolvane.cli import config_block
+    from toolvane.mcp_client.listing import list_remote
+    from toolvane.sources.download import download
+
+    try:
+        # An MCP server's older transport answers a GET with a stream that never ends.
+        if not url.rstrip("/").endswith(("/mcp", "/sse")):
+            return tv.Inline(name, url, download(url)), False
+        as_spec = ""
+    except tv.SourceError as error:
+        as_spec = f"as a spec, {error}; "
+    try:
+        listed = list_remote(name, url)
+    except tv.ToolvaneError as error:
+        raise tv.SourceError(f"nothing could be read from the URL: {as_spec}{error}") from None
+    config_block.check_address(url)
+    return tv.Inline(name, url, listed), True

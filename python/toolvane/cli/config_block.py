@@ -1,0 +1,154 @@
+"""Writing a server's table of `toolvane.toml` from what its spec says."""
+
+import json
+import os
+import re
+import shutil
+import tomllib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urljoin, urlsplit
+
+import toolvane as tv
+from toolvane.masking import secrets_in
+from toolvane.schema import internals
+from toolvane.text import decode
+
+_LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".localdomain", ".svc")
+
+
+class Block(NamedTuple):
+    text: str
+    variables: list[str]
+    """The environment variables that it reads."""
+
+
+def for_mcp(id: str, url: str | None = None) -> Block:
+    """Without a `url`, the catalog knows how to reach the server."""
+    lines = [f"mcp = {{ url = {_string(url)} }}"] if url else []
+    return Block(_table(id, [*lines, "# trust_hints = true  # its reads need no approval"]), [])
+
+
+def for_api(id: str, tools: Sequence[tv.Tool], base_url: str) -> Block:
+    """The scheme that most operations take is switched on, and the others are comments."""
+    accesses = [internals.access(tool) for tool in tools]
+    schemes = accesses[0].schemes
+    wanted = Counter(tuple(needs) for it in accesses for needs in it.requirements if needs)
+    usable = {name: suffix for name, it in schemes.items() if (suffix := _variable_suffix(it))}
+    choices = [names for names, _ in wanted.most_common() if usable.keys() >= set(names)]
+    chosen = choices[0] if choices else tuple(usable)[:1]
+
+    prefix = re.sub(r"[^A-Z0-9]+", "_", id.upper()).strip("_")
+    prefix = prefix if prefix[:1].isalpha() else f"API_{prefix}".rstrip("_")
+    lines, variables = [f"base_url = {_string(base_url)}"], list[str]()
+    for name, suffix in usable.items():
+        variable = f"{prefix}_{suffix}"
+        if name in chosen:
+            variable += f"_{len(variables) + 1}" * (variable in variables)
+            variables.append(variable)
+        line = f'auth.{_key(name)} = {{ env = "{variable}" }}'
+        line += "  # user:password" * (suffix == "LOGIN")
+        lines.append(line if name in chosen else f"# {line}")
+    if not usable:
+        lines.append(f'# headers.Authorization = {{ env = "{prefix}_TOKEN", prefix = "Bearer " }}')
+    return Block(_table(id, lines), variables)
+
+
+def choose_base_url(tools: Sequence[tv.Tool], given: str | None, source: str | None) -> str:
+    """The address that was given, with the spec's base path if it has none, or else the spec's.
+
+    `source` is the spec's URL, if it came from one.
+
+    Raises:
+        UsageError: Only the spec names the address, and it is not one to trust unasked.
+    """
+    [(server, _)] = Counter(internals.access(tool).server for tool in tools).most_common(1)
+    if given is not None:
+        parts = urlsplit(given)
+        path = parts.path.rstrip("/") or urlsplit(urljoin(given, server)).path.rstrip("/")
+        return parts._replace(path=path).geturl()
+    address = urlsplit(urljoin(source, server or "/") if source else server)
+    # `base_url` lifts the SSRF guard, so a spec alone must not choose a private one.
+    is_source = source is not None and address[:2] == urlsplit(source)[:2]
+    is_public = address.scheme == "https" and _is_public(address.hostname)
+    if "{" in server or not (is_source or is_public):
+        named = f"only {server}, which is not a public https address" if server else "no address"
+        raise tv.UsageError(f"the spec names {named}: say where the API is with --base-url URL")
+    host = address.netloc.rpartition("@")[2]
+    return address._replace(netloc=host, query="", fragment="").geturl().rstrip("/")
+
+
+def check_address(url: str) -> None:
+    from toolvane.execution.config import address
+
+    try:
+        address(url)
+    except ValueError as error:
+        raise tv.UsageError(f"the address {error}") from None
+    if secrets_in("", url):
+        raise tv.UsageError("the address holds a key, which does not belong in a config file")
+
+
+def configured(path: Path) -> set[str]:
+    """The ids that have a table already. A config with a mistake is refused before any work."""
+    from toolvane.execution.config import load
+
+    return set(load(path)[0].servers) if path.exists() else set()
+
+
+def append(path: Path, blocks: Sequence[Block]) -> None:
+    """Add the tables at the end, so that all that was there, comments too, stays as it is."""
+    path = path.resolve()
+    try:
+        old = (decode(path.read_bytes()) or "") if path.exists() else ""
+        new = "\n".join(block.text for block in blocks)
+        if old.strip():
+            new = "\n" * (1 if old.endswith("\n") else 2) + new
+        text = old + (new.replace("\n", "\r\n") if "\r\n" in old else new)
+        tomllib.loads(text)
+        draft = path.with_name(f".{path.name}.{os.getpid()}")
+        draft.touch()
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.write_bytes(text.encode())
+        draft.replace(path)
+    except OSError as error:
+        raise tv.OutputError(f"cannot write {path}: {error.strerror}") from None
+    except tomllib.TOMLDecodeError as error:
+        raise tv.ConfigError(f"{path} cannot take this table ({error}):\n{new.strip()}") from None
+
+
+def _variable_suffix(scheme: Mapping[str, Any]) -> str | None:
+    match scheme.get("type"), str(scheme.get("scheme")).lower():
+        case "http", "basic":
+            return "LOGIN"
+        case "apiKey", _:
+            return "TOKEN" if "token" in str(scheme.get("name")).lower() else "KEY"
+        case "http" | "oauth2" | "openIdConnect", kind if kind != "digest":
+            return "TOKEN"
+    return None
+
+
+def _is_public(host: str | None) -> bool:
+    try:
+        return ip_address(host or "").is_global
+    except ValueError:
+        name = (host or "").rstrip(".")
+        return bool(re.search(r"\.[^.\d][^.]*$", name)) and not name.endswith(_LOCAL_SUFFIXES)
+
+
+def _table(id: str, lines: list[str]) -> str:
+    allow = "# allow = []  # the tools that may change things without approval"
+    return "\n".join([f"[servers.{_key(id)}]", *lines, allow, ""])
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _string(name)
+
+
+def _string(text: str) -> str:
+    """JSON's strings are TOML's too, but for DEL."""
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")

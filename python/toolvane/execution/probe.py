@@ -1,0 +1,85 @@
+"""One harmless read of each HTTP server, which shows a wrong address or a wrong credential."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+from toolvane.errors import ToolvaneError
+from toolvane.execution.doctor import Finding, Severity
+from toolvane.execution.executor import Executor
+from toolvane.execution.introspection import sources_of
+from toolvane.execution.results.result import Result
+from toolvane.schema import Tool, internals
+
+# Only a caller who is signed in gets an answer from these.
+_ABOUT_THE_CALLER = re.compile(
+    r"/(me|user|self|myself|whoami|account|profile|current[-_]?user|user-?info)/?$", re.IGNORECASE
+)
+# These often answer anybody, whatever the spec says.
+_OPEN_TO_ALL = re.compile(r"health|heartbeat|ping|version|status|ready|live|docs|openapi|swagger")
+_SLOW = re.compile(r"stream|events|watch|export|download|backup|dump|logs")
+_AT_ONCE = 8
+
+
+def with_probes(executor: Executor, findings: list[Finding]) -> list[Finding]:
+    """`findings`, with each server that is `ok` probed. One that fails loses its `ok`."""
+
+    def probed(finding: Finding) -> list[Finding]:
+        if finding.severity != "ok" or finding.server is None:
+            return [finding]
+        found = _probe(executor, finding.server)
+        if found is None:
+            return [finding]
+        result = Finding(severity=found[0], server=finding.server, message=found[1])
+        return [result] if result.severity == "error" else [finding, result]
+
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        return [each for group in pool.map(probed, findings) for each in group]
+
+
+def _probe(executor: Executor, server: str) -> tuple[Severity, str] | None:
+    """None for a server that is not HTTP. Listing an MCP server's tools has probed it already."""
+    tools = [tool for tool in sources_of(executor).tools(server) if tool.method is not None]
+    if not tools:
+        return None
+    reads = sorted((tool for tool in tools if tool.method == "get" and tool.read_only), key=_order)
+    tool = next((tool for tool in reads if _is_harmless(executor, tool)), None)
+    if tool is None:
+        return "warning", "it was not probed: no read is allowed that needs no arguments"
+    return _verdict(tool, executor.call(tool.id))
+
+
+def _order(tool: Tool) -> tuple[bool | int, ...]:
+    path, access = (tool.path or "").lower(), internals.access(tool)
+    is_optional = not access.requirements or {} in access.requirements
+    return (
+        access.anonymous,
+        is_optional,
+        not _ABOUT_THE_CALLER.search(path),
+        bool(_OPEN_TO_ALL.search(path) or _SLOW.search(path)),
+        tool.deprecated,
+        len(path),
+    )
+
+
+def _is_harmless(executor: Executor, tool: Tool) -> bool:
+    with suppress(ToolvaneError):
+        if executor.permission(tool).verdict == "allow" and not internals.reveals_secrets(tool):
+            return executor.call(tool.id, dry_run=True).ok
+    return False
+
+
+def _verdict(tool: Tool, result: Result) -> tuple[Severity, str]:
+    said = f"GET {tool.path} answered HTTP {result.status}"
+    is_page = "text/html" in result.headers.get("content-type", "")
+    if result.status is None:
+        return "error", f"GET {tool.path} failed: {result.error}"
+    if result.status in (401, 403):
+        return "error", " ".join([f"{said}: check the credentials.", *result.notes])
+    if result.status in (404, 405):
+        return "error", f"{said}: check `base_url`, with its base path"
+    if result.ok and is_page and (tool.output_schema or {}).get("type") != "string":
+        return "error", f"{said} with a web page: check `base_url` and the credentials"
+    if result.ok:
+        return "ok", said
+    return "error" if result.status >= 500 or result.status < 400 else "warning", said

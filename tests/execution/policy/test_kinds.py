@@ -1,0 +1,46 @@
+"""Policy by kind: `read_only`, `ask`, and patterns of method and path."""
+
+import pytest
+
+import toolvane as tv
+from toolvane.execution.introspection import restrict_to_reads
+
+NAMES = "listNotes", "addNote", "ownNotes", "clearNotes", "GET_TerminateInstances"
+
+
+def verdicts(executor):
+    return " ".join(executor.permission(f"notes/{name}").verdict for name in NAMES)
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({"allow": "*", "read_only": True}, "allow deny allow deny deny"),
+        ({"allow": "*", "ask": ["listnotes", "add*"]}, "ask ask allow allow allow"),
+        ({"ask": "*", "deny": "addNote"}, "ask deny ask ask ask"),
+        ({"allow": "*", "deny": "DELETE *"}, "allow allow allow deny allow"),
+        ({"allow": "*", "deny": "delete /{who}/Notes/"}, "allow allow allow deny allow"),
+        ({"deny": "* /*/notes"}, "allow ask deny deny ask"),
+        ({"allow": "POST /notes"}, "allow allow allow ask ask"),
+        ({"allow": "POST /Notes"}, "allow ask allow ask ask"),
+        ({"deny": "DELETE /notes"}, "deny deny deny deny deny"),
+        ({"ask": "exportAll"}, "deny deny deny deny deny"),
+    ],
+)
+def test_verdicts(notes, settings, expected):
+    assert verdicts(notes(**settings)) == expected
+
+
+def test_no_approval_opens_a_read_only_server(notes, api):
+    executor = notes(allow="*", approve=lambda *_: True)
+    restrict_to_reads(executor)
+    assert "read-only" in executor.call("notes/addNote", {"body": {}}).text
+    assert not api.seen
+
+
+@pytest.mark.parametrize(("trusted", "verdict"), [(False, "deny"), (True, "allow")])
+def test_an_mcp_servers_word_makes_no_read(executors, trusted, verdict):
+    listed = {"name": "look", "inputSchema": {}, "annotations": {"readOnlyHint": True}}
+    settings = {"allow": "*", "read_only": True, "trust_hints": trusted}
+    executor = executors(tv.application([listed], server="m"), {"servers": {"m": settings}})
+    assert executor.permission("m/look").verdict == verdict

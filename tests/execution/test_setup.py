@@ -1,0 +1,80 @@
+"""From nothing to a first call: `toolvane add` and `doctor --probe`."""
+
+import json
+import tomllib
+
+import pytest
+
+KEY = "k3y-0123456789"
+
+
+@pytest.fixture
+def saved(spec, tmp_path):
+    def save():
+        (tmp_path / "notes.json").write_text(json.dumps(spec))
+        return "notes.json"
+
+    return save
+
+
+def servers(folder):
+    return tomllib.loads((folder / "toolvane.toml").read_text())["servers"]
+
+
+def test_two_commands_and_one_secret_make_a_call(cli, saved, api):
+    added = cli("add", "my-notes", saved(), "--base-url", api.url.removesuffix("/v1"))
+    assert (added.code, "MY_NOTES_KEY" in added.stderr) == (0, True)
+    api.reply(body=["first"])
+    assert cli("call", "my-notes/listNotes", env={"MY_NOTES_KEY": KEY}).json() == ["first"]
+    assert (api.seen[0].target, api.seen[0].headers["x-key"]) == ("/v1/notes", KEY)
+
+
+def test_a_config_that_was_there_is_kept_and_not_trusted(cli, saved, spec, tmp_path):
+    spec["components"]["securitySchemes"]['x"\n[users]'] = {"type": "http", "scheme": "bearer"}
+    (tmp_path / "toolvane.toml").write_bytes(old := b"# Ours.\r\n[servers.other]  # kept")
+    assert cli("add", "a.b", saved()).code == 0
+    assert (tmp_path / "toolvane.toml").read_bytes().startswith(old + b"\r\n\r\n[")
+    table = {"base_url": "https://notes.test/v1", "auth": {"Header": {"env": "A_B_KEY"}}}
+    assert servers(tmp_path) == {"other": {}, "a.b": table}
+    assert "not trusted" in cli("call", "a.b/listNotes", env={"A_B_KEY": KEY}).stderr
+    assert "already" in cli("add", "a.b", saved()).stderr
+    assert servers(tmp_path)["a.b"] == table
+
+
+@pytest.mark.parametrize("url", ["https://10.0.0.1", "http://notes.test", "/v1", "https://db"])
+def test_a_spec_alone_does_not_choose_a_private_address(cli, saved, spec, tmp_path, url):
+    spec["servers"] = [{"url": url}]
+    refused = cli("add", "notes", saved())
+    assert (refused.code, "--base-url" in refused.stderr) == (2, True)
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.json"]
+
+
+def test_a_spec_from_a_url_is_served_where_it_lies(cli, spec, api, tmp_path):
+    api.reply(body=spec | {"servers": [{"url": "/api"}]})
+    assert cli("add", "notes", f"{api.url}/openapi.json").code == 0
+    assert servers(tmp_path)["notes"]["base_url"] == api.url.replace("/v1", "/api")
+
+
+@pytest.mark.parametrize(
+    ("status", "media_type", "said"),
+    [
+        (200, "application/json", None),
+        (401, "application/json", "check the credentials"),
+        (404, "application/json", "base path"),
+        (200, "text/html", "a web page"),
+    ],
+)
+def test_a_probe_is_one_harmless_read(cli, saved, spec, api, status, media_type, said):
+    spec["paths"]["/account/me"] = {"get": {"operationId": "getMe"}}
+    cli("add", "notes", saved(), "--base-url", api.url)
+    api.reply(status, b"{}", content_type=media_type)
+    done = cli("doctor", "--probe", env={"NOTES_KEY": KEY})
+    assert [(it.method, it.target) for it in api.seen] == [("GET", "/v1/account/me")]
+    assert done.code == int(said is not None)
+    assert (said or "answered HTTP 200") in done.stdout
+    assert done.stdout.startswith("error" if said else "ok")
+
+
+def test_serve_names_what_is_unset(cli, saved, api):
+    cli("add", "notes", saved(), "--base-url", api.url)
+    assert "NOTES_KEY is not set" in cli("serve", "--read-only").stderr
