@@ -38,7 +38,7 @@ LAYERS = {
     "ingest": [
         {"convert", "load", "validate"},
         {"format", "pipeline", "task"},
-        {"parts", "schedule"},
+        {"parts", "schedule", "warnings"},
         {"progress", "source"},
         {"error"},
     ],
@@ -57,7 +57,9 @@ LAYERS = {
     ],
     "spec": [
         {"contents", "downgrade", "emend"},
-        {"bundle", "upgrade", "validate"},
+        {"upgrade", "validate"},
+        {"overlay"},
+        {"bundle"},
         {"operations", "refs", "to_extensions"},
         {"walk"},
         {"files", "grammar", "read", "test_table"},

@@ -89,6 +89,46 @@ Source = str | Path
 
 Sources = Annotated[list[Source], Parameter(name="SOURCE", allow_leading_hyphen=True)]
 
+OptionalSources = Annotated[
+    list[Source] | None, Parameter(name="SOURCE", allow_leading_hyphen=True)
+]
+
+SourcesFile = Annotated[
+    Path | None,
+    Parameter(
+        name="--sources",
+        metavar="FILE",
+        help="A TOML file that lists sources, with their headers and overlays.",
+    ),
+]
+
+Overlays = Annotated[
+    list[Path] | None,
+    Parameter(
+        metavar="FILE",
+        json_list=False,
+        help="Patch each source with this OpenAPI Overlay. Repeatable.",
+    ),
+]
+
+Exclude = Annotated[
+    list[str] | None,
+    Parameter(
+        metavar="GLOB",
+        json_list=False,
+        help="Leave out the files and folders that match. Repeatable.",
+    ),
+]
+
+Headers = Annotated[
+    list[str] | None,
+    Parameter(
+        metavar="'NAME: VALUE'",
+        json_list=False,
+        help="Send this header with downloads. ${VAR} is read from the environment. Repeatable.",
+    ),
+]
+
 ToolId = Annotated[
     str, Parameter(completer=_complete_id, help="The tool's id, as `search` lists it.")
 ]

@@ -11,7 +11,9 @@ from toolvane import _core
 from toolvane.conversion.document import Note, parse_notes
 from toolvane.errors import UsageError
 from toolvane.sources import cluster
-from toolvane.sources.source import Inline, StrPath, at_least_one, prepare
+from toolvane.sources.overlays import OverlaySource, read_overlays
+from toolvane.sources.preparation import prepare_all
+from toolvane.sources.source import Inline, StrPath, at_least_one
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,14 @@ def convert_all(
     format: Literal["json", "yaml"] | None = None,
     force_one_of: bool = False,
     overwrite: bool = False,
+    overlays: Iterable[OverlaySource] = (),
     root: StrPath | None = None,
     fetch: bool = False,
     threads: int | None = None,
     progress: Callable[[int, int], None] | None = None,
     ray: str | None = None,
 ) -> list[Conversion]:
-    """Convert files, folders, globs and URLs into the folder `out`, mirroring their tree.
+    """Convert files, folders, globs, archives and URLs into the folder `out`, mirroring their tree.
 
     Each file appears whole or not at all, and one that fails does not stop the rest. The parts of
     a multi-file spec go into its output, and are not reported.
@@ -55,7 +58,7 @@ def convert_all(
         out: For a single file, a name with an extension is the file to write.
         format: By default JSON, unless `out` is a file named `.yaml` or `.yml`.
         overwrite: Allow an output to replace an input.
-        root: As for `convert`, and so is `fetch`.
+        root: As for `convert`, and so are `fetch` and `overlays`.
         progress: Receives the bytes done and the bytes in all.
         ray: The address of a Ray cluster to spread the files over. Its workers must see the
             sources and `out` under the same paths.
@@ -67,7 +70,7 @@ def convert_all(
     if not os.fspath(out):
         raise UsageError("the name of the output is empty")
     given: list[StrPath | Inline] = at_least_one(sources, "file or folder of specs")
-    prepared = [prepare(source, root=root, fetch=fetch) for source in given]
+    prepared = prepare_all(given, root=root, fetch=fetch, overlays=read_overlays(overlays))
     choices = {
         "to": str(to),
         "format": format,

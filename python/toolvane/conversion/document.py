@@ -3,7 +3,7 @@
 import datetime
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -13,7 +13,9 @@ import orjson
 from toolvane import _core
 from toolvane.errors import SourceError, SpecError
 from toolvane.sources.argument import is_url
-from toolvane.sources.source import Inline, StrPath, prepare
+from toolvane.sources.overlays import OverlaySource, read_overlays
+from toolvane.sources.preparation import prepare
+from toolvane.sources.source import Entry, Inline, StrPath
 
 Source: TypeAlias = "StrPath | Inline | bytes | Mapping[str, Any] | Document"
 
@@ -63,7 +65,12 @@ class Document:
 
 
 def convert(
-    source: Source, *, force_one_of: bool = False, root: StrPath | None = None, fetch: bool = False
+    source: Source,
+    *,
+    force_one_of: bool = False,
+    overlays: Iterable[OverlaySource] = (),
+    root: StrPath | None = None,
+    fetch: bool = False,
 ) -> Document:
     """Rewrite Swagger 2.0 or OpenAPI 3.x, in JSON or YAML, as one emended OpenAPI 3.1 document.
 
@@ -72,6 +79,7 @@ def convert(
     Args:
         source: A path, an http(s) URL, bytes or a dict.
         force_one_of: Rewrite every `anyOf` as `oneOf`, even where that changes its meaning.
+        overlays: OpenAPI Overlays to apply first, in order: paths, bytes or dicts.
         root: The folder that references to files must stay in; by default the spec's own. Those of
             bytes or a dict start from it, and without it lead nowhere. Hidden files and folders
             below it are never read.
@@ -79,12 +87,14 @@ def convert(
 
     Raises:
         SourceError: The file cannot be read.
-        SpecError: The input is unparsable or is not an API description.
+        SpecError: The input is unparsable or is not an API description, or an overlay is invalid
+            or does not fit it.
     """
     given = bytes_or_path(source)
     if isinstance(given, Path) and given.is_dir():
         raise SourceError(f"{given} is a folder: use convert_all")
-    (document, notes), files = _core.convert(prepare(given, root=root, fetch=fetch), force_one_of)
+    prepared = prepare(given, root=root, fetch=fetch, overlays=read_overlays(overlays))
+    (document, notes), files = _core.convert(prepared, force_one_of)
     return Document(document, parse_notes(notes), tuple(files))
 
 
@@ -92,7 +102,7 @@ def parse_notes(notes: bytes) -> tuple[Note, ...]:
     return tuple(Note(**note) for note in orjson.loads(notes))
 
 
-def bytes_or_path(source: Source) -> bytes | StrPath | Inline:
+def bytes_or_path(source: "Source | Entry") -> bytes | StrPath | Inline | Entry:
     if isinstance(source, Document):
         return source.json
     if isinstance(source, bytes | bytearray | memoryview):
@@ -101,7 +111,7 @@ def bytes_or_path(source: Source) -> bytes | StrPath | Inline:
         return dict_as_json(source)
     if isinstance(source, str) and _SPEC_TEXT.search(source):
         raise SourceError("a str is taken as a path: pass a spec's text as bytes")
-    return source if isinstance(source, Inline) or is_url(source) else Path(source)
+    return source if isinstance(source, Inline | Entry) or is_url(source) else Path(source)
 
 
 def dict_as_json(source: Mapping[str, Any]) -> bytes:

@@ -12,7 +12,9 @@ from toolvane import _core
 from toolvane.conversion.document import Source, bytes_or_path
 from toolvane.errors import SourceError
 from toolvane.problems import Problem
-from toolvane.sources.source import Inline, StrPath, at_least_one, prepare
+from toolvane.sources.overlays import OverlaySource, read_overlays
+from toolvane.sources.preparation import Prepared, prepare, prepare_all
+from toolvane.sources.source import Inline, StrPath, at_least_one
 
 
 @dataclass(frozen=True)
@@ -41,11 +43,17 @@ def excerpts(result: Validation) -> list[tuple[str, str] | None]:
     return [excerpt and tuple(excerpt) for _, excerpt in result._rows]
 
 
-def validate(source: Source, *, root: StrPath | None = None, fetch: bool = False) -> list[Problem]:
+def validate(
+    source: Source,
+    *,
+    overlays: Iterable[OverlaySource] = (),
+    root: StrPath | None = None,
+    fetch: bool = False,
+) -> list[Problem]:
     """List every problem of a Swagger 2.0 or OpenAPI 3.x spec (a path, its bytes or a dict).
 
     The spec is valid if no problem's `severity` is `"error"`. Text that cannot be parsed is a
-    problem too. `root` and `fetch` say how far references may lead, as for `convert`.
+    problem too. `overlays`, `root` and `fetch` are as for `convert`.
 
     Raises:
         SourceError: The file is missing, or is a folder.
@@ -55,7 +63,8 @@ def validate(source: Source, *, root: StrPath | None = None, fetch: bool = False
     if isinstance(given, Path) and given.is_dir():
         raise SourceError(f"{given} is a folder: use validate_all")
     place = Inline("spec", "", given) if isinstance(given, bytes) else given
-    results = validate_all(place, root=root, fetch=fetch, threads=1)
+    prepared = prepare(place, root=root, fetch=fetch, overlays=read_overlays(overlays))
+    results = _validate([prepared], 1, None)
     problems = [replace(it, file=it.file or None) for each in results for it in each.problems]
     if isinstance(source, Mapping):
         return [it if it.file else replace(it, line=None, column=None) for it in problems]
@@ -65,6 +74,7 @@ def validate(source: Source, *, root: StrPath | None = None, fetch: bool = False
 def validate_all(
     sources: StrPath | Inline | Iterable[StrPath | Inline],
     *,
+    overlays: Iterable[OverlaySource] = (),
     root: StrPath | None = None,
     fetch: bool = False,
     threads: int | None = None,
@@ -78,5 +88,11 @@ def validate_all(
         SourceError: A source is missing.
     """
     given: list[StrPath | Inline] = at_least_one(sources, "file or folder of specs")
-    prepared = [prepare(source, root=root, fetch=fetch) for source in given]
+    prepared = prepare_all(given, root=root, fetch=fetch, overlays=read_overlays(overlays))
+    return _validate(prepared, threads, progress)
+
+
+def _validate(
+    prepared: list[Prepared], threads: int | None, progress: Callable[[int, int], None] | None
+) -> list[Validation]:
     return [Validation(*result) for result in _core.validate(prepared, threads, progress)]

@@ -6,7 +6,6 @@ come with them from a stranger.
 
 import asyncio
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -24,7 +23,8 @@ _MAX_CONCURRENT = 8
 
 @dataclass
 class Expansion:
-    sources: list[StrPath | Inline] = field(default_factory=list)
+    """What a build must know of the MCP configs among its sources."""
+
     failures: list[dict[str, Any]] = field(default_factory=list)
     """The servers that gave no list, as a build reports what it skipped."""
     listed: dict[str, list[str]] = field(default_factory=dict)
@@ -36,33 +36,30 @@ class Expansion:
         self.failures.append({"source": str(path), "pointer": None, "reason": reason})
 
 
-def expand(sources: Iterable[StrPath | Inline]) -> Expansion:
-    """Replace each MCP config by its servers' tool lists, for which they are started."""
-    expansion = Expansion()
-    for source in sources:
-        if isinstance(source, Inline) or (argument := parse_argument(source)).is_url:
-            expansion.sources.append(source)
-            continue
-        prefix, path = f"{argument.name}/".lstrip("/"), Path(argument.location)
-        try:
-            entries = read_entries(path)
-        except ToolvaneError as error:
-            expansion.fail(path, str(error))
-            continue
-        if entries is None:
-            expansion.sources.append(source)
-            continue
-        origin = ORIGIN_PREFIX + str(path.resolve())
-        entries = {prefix + name: entry for name, entry in entries.items()}
-        expansion.listed.setdefault(origin, []).extend(entries)
-        answers = _list(entries, path.resolve().parent)
-        for id, answer in zip(entries, answers, strict=True):
-            if isinstance(answer, bytes):
-                expansion.sources.append(Inline(id, origin, answer))
-                expansion.hashes[id] = entry_hash(entries[id], path.resolve())
-            else:
-                expansion.fail(path, answer)
-    return expansion
+def expand(source: StrPath | Inline, expansion: Expansion) -> list[StrPath | Inline]:
+    """The source itself or, for an MCP config, its servers' tool lists. They are started for it."""
+    if isinstance(source, Inline) or (argument := parse_argument(source)).is_url:
+        return [source]
+    prefix, path = f"{argument.name}/".lstrip("/"), Path(argument.location)
+    try:
+        entries = read_entries(path)
+    except ToolvaneError as error:
+        expansion.fail(path, str(error))
+        return []
+    if entries is None:
+        return [source]
+    origin = ORIGIN_PREFIX + str(path.resolve())
+    entries = {prefix + name: entry for name, entry in entries.items()}
+    expansion.listed.setdefault(origin, []).extend(entries)
+    answers = _list(entries, path.resolve().parent)
+    lists: list[StrPath | Inline] = []
+    for id, answer in zip(entries, answers, strict=True):
+        if isinstance(answer, bytes):
+            lists.append(Inline(id, origin, answer))
+            expansion.hashes[id] = entry_hash(entries[id], path.resolve())
+        else:
+            expansion.fail(path, answer)
+    return lists
 
 
 def list_remote(id: str, url: str) -> bytes:

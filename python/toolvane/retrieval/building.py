@@ -4,6 +4,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import orjson
@@ -14,13 +15,16 @@ from toolvane.embedding.static import static_embeddings
 from toolvane.problems import Skipped
 from toolvane.retrieval.results import BuildReport
 from toolvane.sources import cluster
-from toolvane.sources.source import Inline, StrPath, prepare
+from toolvane.sources.argument import parse_argument
+from toolvane.sources.overlays import Applied
+from toolvane.sources.preparation import prepare_all
+from toolvane.sources.source import Entry, Inline, StrPath, as_entry
 
 Progress = Callable[[int, int], None]
 
 
 def build(
-    sources: Sequence[StrPath | Inline],
+    sources: Sequence[StrPath | Inline | Entry],
     path: StrPath,
     *,
     index: str | None,
@@ -30,16 +34,32 @@ def build(
     progress: Progress | None,
     ray: str | None,
     embedder: EmbedderResolver,
+    overlays: Applied = (),
     dry_run: bool = False,
 ) -> BuildReport:
     """Do the work of `Catalog.build`. A dry run reports the same, and commits nothing."""
     # Opening and searching have no use for the event loop that this imports.
     from toolvane.mcp_client import listing
+    from toolvane.mcp_client.launch import ORIGIN_PREFIX
 
     start = time.perf_counter()
-    live = listing.expand(sources)
-    prepared = [prepare(it, root=root, fetch=fetch, needs_name=True) for it in live.sources]
-    table = static_embeddings()
+    table, live, entries = static_embeddings(), listing.Expansion(), []
+    # For each sources file, the origins that its MCP servers have if its entries are configs.
+    configs: dict[str, list[str]] = {}
+    for entry in map(as_entry, sources):
+        assert not isinstance(entry.source, bytes)
+        entries += [replace(entry, source=it) for it in listing.expand(entry.source, live)]
+        if entry.listed_in and isinstance(entry.source, str):
+            location = Path(parse_argument(entry.source).location).resolve()
+            configs.setdefault(entry.listed_in, []).append(f"{ORIGIN_PREFIX}{location}")
+    prepared = prepare_all(
+        entries,
+        root=root,
+        fetch=fetch,
+        overlays=overlays,
+        needs_name=True,
+        validators=lambda urls: _core.validators(urls, path, table),
+    )
     with (
         _existing_or_scratch(path) if dry_run else nullcontext(path) as folder,
         cluster.connect(ray, threads) if ray else nullcontext() as workers,
@@ -47,6 +67,8 @@ def build(
     ):
         for origin, servers in live.listed.items():
             run.relist(origin, servers)
+        for listed_in, origins in configs.items():
+            run.follow_list(listed_in, origins)
         for server, hash in live.hashes.items():
             run.pin_launch(server, hash)
         if chosen := embedder.for_indexing(run.recorded_embedder(), run.recorded_endpoint()):

@@ -22,6 +22,7 @@ from toolvane.retrieval.results import BuildReport, CatalogInfo, Server
 from toolvane.retrieval.searching import Searching, query_text
 from toolvane.schema import Tool, application
 from toolvane.sources.argument import is_url
+from toolvane.sources.overlays import OverlaySource, read_overlays
 from toolvane.sources.source import Inline, StrPath, at_least_one
 
 if TYPE_CHECKING:
@@ -69,6 +70,7 @@ class Catalog(Searching):
         path: StrPath,
         *,
         index: Literal["auto", "exact", "hnsw"] | None = None,
+        overlays: Iterable[OverlaySource] = (),
         root: StrPath | None = None,
         fetch: bool = False,
         threads: int | None = None,
@@ -79,11 +81,14 @@ class Catalog(Searching):
     ) -> Self:
         """Create or update the catalog at `path` from files and folders of specs.
 
-        A file or an operation that cannot be used is listed in `report.skipped` and stops nothing.
-        If the build fails or is interrupted, the catalog stays as it was.
+        A file, a URL or an operation that cannot be used is listed in `report.skipped` and stops
+        nothing. If the build fails or is interrupted, the catalog stays as it was.
 
         Args:
-            sources: Paths, globs and URLs. `NAME=SOURCE` sets a server id, and a URL needs it.
+            sources: Paths, globs, archives and URLs. `NAME=SOURCE` sets a server id, and a URL
+                needs it.
+            overlays: OpenAPI Overlays for every source, as for `convert`. If they change, so have
+                the sources.
             root: The folder that references must stay in; by default each source's own.
             fetch: Follow references to URLs.
             index: How vectors are searched. By default the catalog keeps its kind, at first `auto`.
@@ -106,6 +111,7 @@ class Catalog(Searching):
             given,
             path,
             index=index,
+            overlays=read_overlays(overlays),
             root=root,
             fetch=fetch,
             threads=threads,

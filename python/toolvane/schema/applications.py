@@ -10,8 +10,12 @@ from toolvane.conversion.document import Document, bytes_or_path, dict_as_json
 from toolvane.errors import UnknownToolError, UsageError
 from toolvane.problems import Skipped
 from toolvane.schema.tool import Tool, pickled, unpickled
-from toolvane.sources.source import Prepared, StrPath, prepare
+from toolvane.sources.overlays import OverlaySource, read_overlays
+from toolvane.sources.preparation import Prepared, prepare
+from toolvane.sources.source import StrPath
 from toolvane.text import encodable
+
+_DOCUMENTS = (str, os.PathLike, bytes, Mapping, Document)
 
 
 class Application:
@@ -71,14 +75,20 @@ class Application:
 
 
 def application(
-    source: object, *, server: str | None = None, root: StrPath | None = None, fetch: bool = False
+    source: object,
+    *,
+    server: str | None = None,
+    overlays: Iterable[OverlaySource] = (),
+    root: StrPath | None = None,
+    fetch: bool = False,
 ) -> Application:
     """Make tools, without a catalog.
 
     `source` is an API description or an MCP tool list (a path, bytes, a dict, a `Document`, or a
     list of MCP tools), a folder of those, a function, an object or module whose public functions
     become tools, a `Tool`, or a list of any of these. `server` is what the ids start with, except
-    for tools that have a server of their own. `root` and `fetch` are as for `convert`.
+    for tools that have a server of their own. `overlays`, `root` and `fetch` are as for `convert`.
+    Overlays apply to API descriptions and tool lists, and not to functions or ready-made tools.
 
     Raises:
         SourceError: The file cannot be read.
@@ -92,14 +102,18 @@ def application(
     if several is not None and all(map(_is_listed_tool, items)):
         items = [{"tools": items}]
 
+    applied = read_overlays(overlays)
     parts, code = [], []
     for item in items:
         if isinstance(item, Tool | Application):
             parts.append(item if isinstance(item, Application) else Application([item]))
-        elif isinstance(item, str | os.PathLike | bytes | Mapping | Document):
-            parts.append(_read(prepare(bytes_or_path(item), root=root, fetch=fetch), server))
+        elif isinstance(item, _DOCUMENTS):
+            prepared = prepare(bytes_or_path(item), root=root, fetch=fetch, overlays=applied)
+            parts.append(_read(prepared, server))
         else:
             code.append(item)
+    if applied and not any(isinstance(item, _DOCUMENTS) for item in items):
+        raise UsageError("overlays apply only to API descriptions and MCP tool lists")
     if code:
         # A lone object gives the server the name of its class.
         is_object = several is None and not any(hasattr(source, it) for it in ("__name__", "func"))

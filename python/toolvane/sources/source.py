@@ -1,16 +1,15 @@
 """What a user may name as a source of specs."""
 
-from collections.abc import Callable, Iterable
+import glob
+import os
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
-from toolvane._core import redact_url
-from toolvane.errors import SourceError, UsageError
-from toolvane.sources.argument import is_url, parse_argument
-from toolvane.sources.download import download
-from toolvane.text import encodable
+from toolvane.errors import UsageError
+from toolvane.sources.overlays import Applied
 
 StrPath = str | PathLike[str]
 
@@ -29,44 +28,28 @@ class Inline:
 
 
 @dataclass(frozen=True)
-class Prepared:
-    """A source as the core takes it, with how far its references may lead."""
+class Entry:
+    """A source with its own settings, from the command line or from a sources file."""
 
-    name: str | None
-    path: str
-    """With `content`, only a label that says where it came from."""
-    content: bytes | None = field(repr=False)
-    root: StrPath | None
-    fetch: Callable[[str], bytes] | None
+    source: StrPath | bytes | Inline
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    overlays: Applied = ()
+    exclude: tuple[str, ...] = ()
+    listed_in: str | None = None
+    """The absolute path of the sources file that names it."""
 
 
-def prepare(
-    source: StrPath | bytes | Inline,
-    *,
-    root: StrPath | None = None,
-    fetch: bool = False,
-    needs_name: bool = False,
-) -> Prepared:
-    """Download `source` if it is a URL. With `needs_name`, that must come as `NAME=URL`."""
-    if root is not None and not Path(root).is_dir():
-        raise SourceError(f"{root}: the root is not a folder")
-    fetcher = download if fetch else None
-    if isinstance(source, bytes):
-        return Prepared(None, "", source, root, fetcher)
-    # An origin reaches messages and catalogs, where a URL's password or key must not.
-    if isinstance(source, Inline):
-        origin = redact_url(encodable(source.origin)) if is_url(source.origin) else source.origin
-        return Prepared(source.name or None, origin, source.content, root, fetcher)
-    argument = parse_argument(source)
-    if not argument.is_url:
-        return Prepared(argument.name or None, argument.location, None, root, fetcher)
-    origin = redact_url(encodable(argument.location))
-    if needs_name and not argument.name:
-        raise UsageError(f"a URL needs a server id: give it as NAME={origin}")
-    try:
-        return Prepared(argument.name or None, origin, download(argument.location), root, fetcher)
-    except SourceError as error:
-        raise SourceError(f"{origin}: {error}") from error
+def as_entry(source: StrPath | bytes | Inline | Entry) -> Entry:
+    return source if isinstance(source, Entry) else Entry(source)
+
+
+def exclusions(patterns: Iterable[str], folder: Path) -> tuple[str, ...]:
+    """The patterns for the core. One with a `/` starts from the source, or else from `folder`."""
+    plain = [pattern.removeprefix("./").rstrip("/") for pattern in patterns]
+    if not all(plain):
+        raise UsageError("a pattern to exclude is empty")
+    start = Path(glob.escape(str(folder.absolute())))
+    return (*plain, *(os.path.normpath(start / pattern) for pattern in plain if "/" in pattern))
 
 
 def at_least_one(given: _T | Iterable[_T], what: str) -> list[_T]:

@@ -18,6 +18,6 @@ pub use reader::snapshot::{Info, Snapshot};
 pub use store::manifest::IndexKind;
 pub use store::records::Server;
 pub use store::redaction::{redact_url, redact_urls};
-pub use writer::build::{Build, Report, TaskOutput, run_task};
+pub use writer::build::{Build, Report, TaskOutput, run_task, validators};
 pub use writer::maintenance::{remove, repair, verify};
 pub use writer::merge::merge;

@@ -14,11 +14,12 @@ use tempfile::NamedTempFile;
 use toolvane_spec::read::Syntax;
 use toolvane_spec::{Document, Note, Older, Options, yaml};
 
-use crate::format::{self, Content};
+use crate::format::{self, Content, Format};
 use crate::pipeline::{Outcome, process_files, without_parts};
 use crate::schedule::partition;
 use crate::source::{RefLoader, Source, SourceFile, discover_keeping_extensions, list};
 use crate::task::{self, Task};
+use crate::warnings::{unmatched, warn_of_unmatched};
 use crate::{Error, Progress, Result};
 
 /// What a batch makes of each spec.
@@ -76,7 +77,7 @@ impl Batch {
     /// Finds the files. If the only source is a file, an `out` with an extension is its output.
     pub fn begin(sources: &[Source], out: PathBuf, options: ConvertOptions) -> Result<Self> {
         let files = discover_keeping_extensions(sources)?;
-        let out_is_file = matches!((sources, &*files), ([source], [file]) if source.path == file.path)
+        let out_is_file = matches!((sources, &*files), ([source], [file]) if source.path == file.path || file.member.is_some())
             && out.extension().is_some()
             && !out.is_dir();
         let is_yaml =
@@ -90,7 +91,8 @@ impl Batch {
         };
 
         let on_disk = files.iter().filter(|file| file.content.is_none());
-        let taken = files.iter().map(|file| plan.destination(file)).filter(|path| path.exists());
+        let readable = files.iter().filter(|file| file.failure.is_none());
+        let taken = readable.map(|file| plan.destination(file)).filter(|path| path.exists());
         let inputs = LazyCell::new(|| plan.guarded(on_disk.map(|file| file.path.clone())));
         for path in taken {
             refuse_to_replace(&inputs, &path)?;
@@ -131,6 +133,13 @@ impl Batch {
         let left = self.files.iter().filter(|file| !self.results.contains_key(&file.server));
         let results = self.plan.run(&Vec::from_iter(left.cloned()), progress)?;
         self.results.extend(results);
+        let written =
+            self.files.iter().filter_map(|file| match self.results.get(&file.server)? {
+                Outcome::Done(written, _) => Some((&*file.server, written)),
+                _ => None,
+            });
+        let misses = written.flat_map(|(id, it)| unmatched(&it.notes).map(move |note| (id, note)));
+        warn_of_unmatched(misses, progress);
         let outcomes = self.files.iter().map(|file| {
             self.results.remove(&file.server).ok_or_else(|| task::missing_result(file))
         });
@@ -229,7 +238,16 @@ pub struct Converted {
 
 /// Converts the one file of `source` in memory.
 pub fn convert_one(source: &Source, options: Options, progress: &Progress) -> Result<Converted> {
-    let files = list(std::slice::from_ref(source))?;
+    let mut files = list(std::slice::from_ref(source))?;
+    if files.len() > 1 && source.scope.archive.is_some() {
+        // The others may be the parts of one spec.
+        let is_known = |file: &&SourceFile| file.read().is_ok_and(|it| Format::of(&it).is_some());
+        files = files.iter().filter(is_known).take(2).cloned().collect();
+    }
+    if files.is_empty() {
+        let reason = "it holds no API description that is not excluded".to_owned();
+        return Err(Error::Invalid { path: source.path.clone(), reason });
+    }
     let [file] = &files[..] else { return Err(Error::SeveralFiles(source.path.clone())) };
     let options = ConvertOptions { emend: options, ..ConvertOptions::default() };
     let mut outcomes = process_files(&files, progress, |file, content, loader| -> Result<_> {
@@ -249,7 +267,7 @@ fn convert(
     loader: &RefLoader<'_>,
     options: ConvertOptions,
 ) -> Result<Document, toolvane_spec::Error> {
-    let Content::Spec(emended) = format::read(content, &file.server, loader, options.emend)? else {
+    let Content::Spec(emended) = format::read(content, file, loader, options.emend)? else {
         return Err(toolvane_spec::Error::Unversioned("it is a list of tools".into()));
     };
     let Some(older) = options.older else { return Ok(emended) };

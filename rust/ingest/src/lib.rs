@@ -15,6 +15,7 @@ mod schedule;
 mod source;
 pub mod task;
 pub mod validate;
+pub mod warnings;
 
 pub use error::{Error, Result};
 pub use format::Format;
@@ -22,6 +23,6 @@ pub use parts::Parts;
 pub use progress::Progress;
 pub use schedule::partition;
 pub use source::{
-    Fetch, MAX_FILE_BYTES, RefLoader, RefScope, Reference, Source, SourceFile, absolute_path,
-    discover,
+    Archive, Exclusions, Fetch, MAX_FILE_BYTES, RefLoader, RefScope, Reference, Source, SourceFile,
+    absolute_path, discover, distinct,
 };

@@ -9,6 +9,7 @@ use toolvane_tools::{Api, Schemas, Tool};
 use crate::format::{self, Content};
 use crate::pipeline::{Outcome, process_files, without_parts};
 use crate::source::{RefLoader, Source, SourceFile, discover};
+use crate::warnings::{unmatched, warn_of_twins, warn_of_unmatched};
 use crate::{Progress, Result};
 
 /// Each server's id, its tools, and the notes of its repairs.
@@ -20,7 +21,7 @@ pub fn load_file(
     content: Vec<u8>,
     loader: &RefLoader<'_>,
 ) -> Result<Servers, toolvane_spec::Error> {
-    let read = format::read(&content, &file.server, loader, Options::default())?;
+    let read = format::read(&content, file, loader, Options::default())?;
     drop(content);
     Ok(match read {
         Content::Spec(spec) => {
@@ -65,7 +66,8 @@ impl Application {
         let outcomes = process_files(&files, progress, |file, content, loader| -> Result<_> {
             Ok(Outcome::of(load_file(file, content, loader), loader))
         })?;
-        let mut application = Self::default();
+        warn_of_twins(&files, progress);
+        let (mut application, mut misses) = (Self::default(), Vec::new());
         for (file, outcome) in without_parts(&files, outcomes) {
             let loaded = match file.path == source.path {
                 true => Ok(outcome.required(file)?),
@@ -73,11 +75,15 @@ impl Application {
             };
             match loaded {
                 Ok(servers) => {
-                    servers.into_iter().for_each(|(id, api, _)| application.add(file, &id, api));
+                    for (id, api, notes) in servers {
+                        misses.extend(unmatched(&notes).map(|note| (&*file.server, note.clone())));
+                        application.add(file, &id, api);
+                    }
                 }
                 Err(reason) => application.skipped.push(Skipped::new(file, None, reason)),
             }
         }
+        warn_of_unmatched(misses.iter().map(|(server, note)| (*server, note)), progress);
         Ok(application)
     }
 

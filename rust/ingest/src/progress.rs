@@ -40,6 +40,16 @@ impl Progress {
         self.warnings.lock().expect("pushing does not panic").push(message);
     }
 
+    /// Queues the first of several similar messages, with a count of the rest.
+    pub fn warn_once(&self, messages: impl IntoIterator<Item = String>) {
+        let mut messages = messages.into_iter();
+        match (messages.next(), messages.count()) {
+            (None, _) => {}
+            (Some(only), 0) => self.warn(only),
+            (Some(first), more) => self.warn(format!("{first}, and {more} more like it")),
+        }
+    }
+
     /// Adds to the total.
     pub fn expect(&self, bytes: u64) {
         self.total.fetch_add(bytes, Relaxed);

@@ -20,6 +20,7 @@ struct Envelope<W> {
 /// Whether another machine can read `file` as this one would.
 pub fn is_distributable(file: &SourceFile) -> bool {
     file.content.is_none()
+        && file.failure.is_none()
         && file.scope.fetch.is_none()
         && file.path.is_absolute()
         && file.path.to_str().is_some()

@@ -20,8 +20,8 @@ pub struct Validation {
 pub fn validate_all(sources: &[Source], progress: &Progress) -> Result<Vec<Validation>> {
     let files = list(sources)?;
     progress.expect(files.iter().map(|file| file.bytes).sum());
-    let outcomes = process_files(&files, progress, |_, content, loader| -> Result<_> {
-        Ok(match validate::validate(&content, loader) {
+    let outcomes = process_files(&files, progress, |file, content, loader| -> Result<_> {
+        Ok(match validate::validate_overlaid(&content, loader, &file.overlays) {
             Ok(problems) => Outcome::Done(problems, loader.references()),
             Err(error) => Outcome::refused(&error, validate::refusal(&error, &content)),
         })

@@ -18,6 +18,7 @@ use crate::threads;
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<PyBuild>()?;
     module.add_function(wrap_pyfunction!(run_build_task, module)?)?;
+    module.add_function(wrap_pyfunction!(validators, module)?)?;
     module.add_function(wrap_pyfunction!(merge, module)?)?;
     module.add_function(wrap_pyfunction!(remove, module)?)?;
     module.add_function(wrap_pyfunction!(verify, module)?)
@@ -80,6 +81,11 @@ impl PyBuild {
         Ok(())
     }
 
+    fn follow_list(&mut self, path: String, configs: Vec<String>) -> PyResult<()> {
+        self.build.as_mut().ok_or_else(errors::ended)?.follow_list(path, configs);
+        Ok(())
+    }
+
     fn tasks(&self, py: Python<'_>, count: usize) -> PyResult<Vec<Task>> {
         let build = self.build.as_ref().ok_or_else(errors::ended)?;
         Ok(py.detach(|| build.tasks(count)))
@@ -128,6 +134,18 @@ fn run_build_task(
     threads::run(py, threads, None, move |it| toolvane_catalog::run_task(&task, &table, it))?
         .map(|output| (output.outcomes, output.segment))
         .map_err(errors::catalog)
+}
+
+/// For each source, the header that makes its download conditional.
+#[pyfunction]
+fn validators(
+    py: Python<'_>,
+    sources: Vec<PySource>,
+    folder: PathBuf,
+    table: &PyStaticEmbeddings,
+) -> PyResult<Vec<Option<String>>> {
+    let (sources, table) = (PySource::resolve(sources, false)?, Arc::clone(&table.0));
+    threads::run(py, None, None, move |_| toolvane_catalog::validators(&sources, &folder, &table))
 }
 
 #[pyfunction]

@@ -1,19 +1,22 @@
 //! Sources as Python gives them.
 
+use std::collections::HashMap;
 use std::io;
 use std::path::{self, PathBuf};
 use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use toolvane_ingest::{Fetch, Format, MAX_FILE_BYTES, RefScope, Source};
+use toolvane_ingest::{Exclusions, Fetch, Format, MAX_FILE_BYTES, RefScope, Source};
+use toolvane_spec::overlay::Overlay;
 
-use crate::threads;
+use crate::{errors, threads};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(redact_url, module)?)?;
     module.add_function(wrap_pyfunction!(redact_urls, module)?)?;
     module.add_function(wrap_pyfunction!(format_of, module)?)?;
+    module.add_class::<PyOverlay>()?;
     module.add("MAX_FILE_BYTES", MAX_FILE_BYTES)
 }
 
@@ -34,6 +37,26 @@ fn format_of(py: Python<'_>, content: PyBackedBytes) -> PyResult<Option<String>>
     Ok(serde_json::json!(format).as_str().map(str::to_owned))
 }
 
+/// An overlay that has been read and checked.
+#[pyclass(name = "Overlay", module = "toolvane._core", frozen)]
+struct PyOverlay(Overlay);
+
+#[pymethods]
+impl PyOverlay {
+    #[new]
+    fn new(py: Python<'_>, name: String, content: PyBackedBytes) -> PyResult<Self> {
+        let read = threads::run(py, Some(1), None, move |_| Overlay::read(&name, &content))?;
+        read.map(Self).map_err(errors::spec)
+    }
+}
+
+/// The content of a file in an archive, or why it was not unpacked.
+#[derive(FromPyObject)]
+enum Member {
+    Content(PyBackedBytes),
+    Refused(String),
+}
+
 /// A `toolvane.sources.source.Prepared`.
 #[derive(FromPyObject)]
 pub struct PySource {
@@ -42,6 +65,13 @@ pub struct PySource {
     content: Option<PyBackedBytes>,
     root: Option<PathBuf>,
     fetch: Option<Py<PyAny>>,
+    members: Option<HashMap<String, Member>>,
+    failure: Option<String>,
+    exclude: Vec<String>,
+    overlays: Vec<(String, Py<PyOverlay>)>,
+    listed_in: Option<String>,
+    validator: Option<String>,
+    not_modified: bool,
 }
 
 impl PySource {
@@ -59,9 +89,25 @@ impl PySource {
 }
 
 impl From<PySource> for Source {
-    fn from(PySource { name, path, content, root, fetch }: PySource) -> Self {
-        let scope = RefScope { root, fetch: fetch.map(fetcher) };
-        Self { name, path, content: content.map(|content| (*content).into()), scope }
+    fn from(source: PySource) -> Self {
+        let unpacked = |(name, member): (String, Member)| match member {
+            Member::Content(content) => (name, Ok(Arc::<[u8]>::from(&*content))),
+            Member::Refused(reason) => (name, Err(reason)),
+        };
+        let archive = source.members.map(|it| Arc::new(it.into_iter().map(unpacked).collect()));
+        let overlays = source.overlays.into_iter().map(|(ids, it)| (ids, it.get().0.clone()));
+        Self {
+            name: source.name,
+            path: source.path,
+            content: source.content.map(|content| (*content).into()),
+            scope: RefScope { root: source.root, fetch: source.fetch.map(fetcher), archive },
+            failure: source.failure,
+            exclude: Exclusions::new(&source.exclude),
+            overlays: overlays.collect(),
+            list: source.listed_in,
+            validator: source.validator,
+            not_modified: source.not_modified,
+        }
     }
 }
 

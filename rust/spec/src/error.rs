@@ -47,6 +47,9 @@ pub enum Error {
     /// The result could not be read again.
     #[error("once converted, the document would nest deeper than {MAX_DEPTH} levels")]
     TooDeep,
+    /// An overlay is invalid, or does not fit the document.
+    #[error("{0}")]
+    Overlay(String),
     /// The spec is spread over too many files.
     #[error("the document refers to more than {0} files")]
     TooManyFiles(usize),

@@ -13,6 +13,7 @@ pub mod json;
 mod keyword;
 mod notes;
 mod operations;
+pub mod overlay;
 pub mod read;
 mod refs;
 pub mod suggest;

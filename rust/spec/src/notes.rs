@@ -60,6 +60,7 @@ codes! {
     SchemaLoosened    "schema-loosened"     REPAIR "the older version cannot check this, so the schema accepts more"
     FieldParked       "field-parked"        REPAIR "moved a field that the older version lacks into an extension"
     Approximated      "approximated"        REPAIR "said the nearest thing that the older version can"
+    OverlayUnmatched  "overlay-unmatched"   REPAIR "an overlay's target matches nothing"
     ComponentsDropped "components-dropped"  REMARK "left out components that are written out wherever they are used"
     SchemaHoisted     "schema-hoisted"      REMARK "copied a referenced schema into components"
     DefinitionsMoved  "definitions-moved"   REMARK "removed local definitions; those in use are now components"

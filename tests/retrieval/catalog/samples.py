@@ -15,7 +15,7 @@ import numpy as np
 import toolvane as tv
 from toolvane import Inline, _core
 from toolvane.embedding.static import static_embeddings
-from toolvane.sources.source import prepare
+from toolvane.sources.preparation import prepare
 
 ROOT = Path(__file__).parents[3]
 TOOL_FIELDS = [

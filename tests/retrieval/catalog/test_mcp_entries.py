@@ -64,7 +64,7 @@ def test_a_spec_or_a_tool_list_that_quotes_a_config_is_none(text, tmp_path):
 
 
 def test_a_catalog_without_the_hash_searches_and_asks_for_a_build(configure, folder):
-    tv.Catalog.build(listing.expand([configure()]).sources, folder)
+    tv.Catalog.build(listing.expand(configure(), listing.Expansion()), folder)
     assert tv.Catalog.open(folder).search("echo")[0].id == "talk/echo"
     assert "build the catalog again" in echo(folder)
     assert tv.Catalog.build(configure(), folder).report.unchanged == 1

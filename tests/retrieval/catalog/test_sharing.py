@@ -13,7 +13,7 @@ import toolvane as tv
 from retrieval.catalog.registry import contents, fresh_contents, write_spec, write_specs
 from toolvane import _core
 from toolvane.embedding.static import static_embeddings
-from toolvane.sources.source import prepare
+from toolvane.sources.preparation import prepare
 
 
 def server_ids(catalog):

@@ -12,7 +12,7 @@ import pytest
 import toolvane as tv
 from retrieval.catalog.registry import contents, fresh_contents, stray_files
 from toolvane import _core
-from toolvane.sources.source import prepare
+from toolvane.sources.preparation import prepare
 
 TABLE = Path(tv.__file__).parent / "data"
 

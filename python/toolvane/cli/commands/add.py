@@ -88,7 +88,7 @@ def _fetched(name: str, url: str) -> tuple[tv.Inline, bool]:
     try:
         # An MCP server's older transport answers a GET with a stream that never ends.
         if not url.rstrip("/").endswith(("/mcp", "/sse")):
-            return tv.Inline(name, url, download(url)), False
+            return tv.Inline(name, url, download(url).content or b""), False
         as_spec = ""
     except tv.SourceError as error:
         as_spec = f"as a spec, {error}; "

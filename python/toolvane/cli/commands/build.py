@@ -9,18 +9,22 @@ from toolvane.cli import output, reports, tables
 from toolvane.cli.options import (
     DEFAULT_CATALOG,
     CatalogPath,
+    Exclude,
     Fetch,
     Flag,
+    Headers,
     Index,
     Json,
+    OptionalSources,
+    Overlays,
     Ray,
     Root,
-    Sources,
+    SourcesFile,
     Threads,
 )
 from toolvane.cli.output import count
 from toolvane.cli.progress import progress_bar
-from toolvane.cli.sources import with_stdin
+from toolvane.cli.sources import with_options, with_stdin
 from toolvane.sources.source import Inline
 
 _NAMED = 20
@@ -31,12 +35,16 @@ _UNTRUSTED = (
 
 
 def build(
-    sources: Sources,
+    sources: OptionalSources = None,
     /,
     *,
     catalog: CatalogPath = DEFAULT_CATALOG,
     index: Index = None,
     embedder: str | None = None,
+    sources_file: SourcesFile = None,
+    overlay: Overlays = None,
+    exclude: Exclude = None,
+    header: Headers = None,
     root: Root = None,
     fetch: Fetch = False,
     threads: Threads = None,
@@ -47,20 +55,21 @@ def build(
 ) -> int:
     """Create or update a searchable catalog from API specs and MCP tool lists.
 
-    A file or an operation that cannot be read is skipped and reported.
+    A file, a URL or an operation that cannot be read is skipped and reported.
     The build fails only if no spec could be read at all.
 
     For example:
       toolvane build specs/
       toolvane build specs/ billing=vendor/openapi.json -c apis
       toolvane build mcp.json
+      toolvane build --sources sources.toml --strict
 
     Parameters
     ----------
     sources
-        Files, folders, globs, URLs, `-` for stdin, or an `mcpServers` config, whose servers are
-        started and listed. NAME=SOURCE sets a server id or a prefix of ids. A URL needs it, and
-        so does a config beside other sources, unless `toolvane trust` has recorded it.
+        Files, folders, globs, archives, URLs, `-` for stdin, or an `mcpServers` config, whose
+        servers are started and listed. NAME=SOURCE sets a server id or a prefix of ids. A URL needs
+        it, and so does a config beside other sources, unless `toolvane trust` has recorded it.
     embedder
         `onnx:REPOSITORY`, `onnx:FOLDER` or `openai:MODEL`, in place of the static embeddings.
         A catalog keeps its embedder.
@@ -72,14 +81,16 @@ def build(
     from toolvane.embedding.resolver import EmbedderResolver
     from toolvane.retrieval import building
 
-    given = with_stdin(sources)
+    given = with_stdin(sources or ())
     untrusted = [it for it in given if len(given) > 1 and _is_untrusted_config(it)]
     refusals = tuple(tv.Skipped(str(it), None, _UNTRUSTED.format(it)) for it in untrusted)
-    if len(untrusted) == len(given) > 0:
+    if len(untrusted) == len(given) > 0 and sources_file is None:
         raise tv.ConfigError("\n".join(f"{it.source}: {it.reason}" for it in refusals))
+    trusted = [it for it in given if it not in untrusted]
+    entries = with_options(trusted, sources_file, overlay, exclude, header)
     with progress_bar("Indexing") as progress:
         report = building.build(
-            [it for it in given if it not in untrusted],
+            entries,
             catalog,
             index=index,
             embedder=EmbedderResolver(embedder, None),

@@ -9,14 +9,27 @@ from cyclopts import Parameter
 
 import toolvane as tv
 from toolvane.cli import output, reports, tables
-from toolvane.cli.options import Fetch, Flag, Json, Ray, Root, Source, Sources, Threads
+from toolvane.cli.options import (
+    Exclude,
+    Fetch,
+    Flag,
+    Headers,
+    Json,
+    OptionalSources,
+    Overlays,
+    Ray,
+    Root,
+    Source,
+    SourcesFile,
+    Threads,
+)
 from toolvane.cli.output import count
 from toolvane.cli.progress import progress_bar
-from toolvane.cli.sources import with_stdin
+from toolvane.cli.sources import with_options, with_stdin
 
 
 def convert(
-    sources: Sources,
+    sources: OptionalSources = None,
     /,
     *,
     to: Literal["3.1", "3.0", "2.0"] = "3.1",
@@ -26,6 +39,10 @@ def convert(
     format: Literal["json", "yaml"] | None = None,
     force_one_of: Flag = False,
     overwrite: Flag = False,
+    sources_file: SourcesFile = None,
+    overlay: Overlays = None,
+    exclude: Exclude = None,
+    header: Headers = None,
     root: Root = None,
     fetch: Fetch = False,
     threads: Threads = None,
@@ -46,7 +63,7 @@ def convert(
     Parameters
     ----------
     sources
-        Spec files, folders, globs, http(s) URLs, or `-` for stdin.
+        Spec files, folders, globs, archives, http(s) URLs, or `-` for stdin.
     to
         The version to write.
     out
@@ -59,13 +76,13 @@ def convert(
         Let an output replace an input.
     """
     is_printed = out in (None, "-")
-    if is_printed and (len(sources) > 1 or Path(sources[0]).is_dir()):
+    given = with_options(with_stdin(sources or ()), sources_file, overlay, exclude, header)
+    if is_printed and (len(given) > 1 or (sources and Path(sources[0]).is_dir())):
         raise tv.UsageError("several specs cannot share stdout: name a folder with --out")
     if is_printed and json and format == "yaml":
         raise tv.UsageError("--json and --format yaml cannot share stdout: name a file with --out")
     if is_printed and ray:
         raise tv.UsageError("Ray's workers cannot write to stdout: name a folder with --out")
-    given = with_stdin(sources)
     if out is None or is_printed:
         document = tv.convert(given[0], force_one_of=force_one_of, root=root, fetch=fetch)
         if to != "3.1":

@@ -1,15 +1,29 @@
 import toolvane as tv
-from toolvane.cli.options import Fetch, Flag, Root, Sources, Threads
+from toolvane.cli.options import (
+    Exclude,
+    Fetch,
+    Flag,
+    Headers,
+    OptionalSources,
+    Overlays,
+    Root,
+    SourcesFile,
+    Threads,
+)
 from toolvane.cli.progress import progress_bar
 from toolvane.cli.reporting import Checked, Report, ReportOptions
-from toolvane.cli.sources import with_stdin
+from toolvane.cli.sources import with_options, with_stdin
 
 
 def validate(
-    sources: Sources,
+    sources: OptionalSources = None,
     /,
     *,
     strict: Flag = False,
+    sources_file: SourcesFile = None,
+    overlay: Overlays = None,
+    exclude: Exclude = None,
+    header: Headers = None,
     root: Root = None,
     fetch: Fetch = False,
     threads: Threads = None,
@@ -28,14 +42,14 @@ def validate(
     Parameters
     ----------
     sources
-        Spec files, folders, globs, http(s) URLs, or `-` for stdin.
+        Spec files, folders, globs, archives, http(s) URLs, or `-` for stdin.
     strict
         Fail on warnings too, such as an undeclared path parameter.
     """
     from toolvane.conversion.validation import excerpts
 
     report = Report(reporting, "validate", strict=strict)
-    given = with_stdin(sources)
+    given = with_options(with_stdin(sources or ()), sources_file, overlay, exclude, header)
     with progress_bar("Validating") as progress:
         results = tv.validate_all(given, root=root, fetch=fetch, threads=threads, progress=progress)
     checked = [

@@ -45,6 +45,23 @@ pub(crate) struct Manifest {
     /// For each server that was listed live, a hash of the MCP entry that started it.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) launches: BTreeMap<String, String>,
+    /// For each sources file, the servers that it gave, which leave the catalog when they leave it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) lists: BTreeMap<String, BTreeSet<String>>,
+    /// What makes the next download conditional, by `NAME=URL`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) downloads: BTreeMap<String, Download>,
+}
+
+/// A URL as it was last downloaded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Download {
+    /// An `If-None-Match` or `If-Modified-Since` header.
+    pub(crate) validator: String,
+    /// A hash of all else that must be as it was, if a 304 is to mean that nothing has changed.
+    pub(crate) state: u64,
+    /// One of the servers that it gave. The entry is deleted with that server.
+    pub(crate) server: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -100,13 +117,16 @@ impl Manifest {
             segments: Vec::new(),
             embedder: None,
             launches: BTreeMap::new(),
+            lists: BTreeMap::new(),
+            downloads: BTreeMap::new(),
         }
     }
 
     /// Leaves an older catalog in its format until it holds something that the format lacks.
     pub(super) fn raise_format(&mut self) {
         let has_endpoint = self.embedder.as_ref().is_some_and(|it| it.endpoint.is_some());
-        if has_endpoint || !self.launches.is_empty() {
+        let has_sources = !(self.lists.is_empty() && self.downloads.is_empty());
+        if has_endpoint || has_sources || !self.launches.is_empty() {
             self.format = FORMAT;
         }
     }

@@ -12,7 +12,7 @@ pub(crate) struct Origin {
     pub(crate) source: String,
     /// The server id that the file was given.
     pub(crate) name: String,
-    /// A hash of the content and of the version of the code that read it.
+    /// A hash of the content, its overlays and the version of the code that read it.
     pub(crate) digest: u64,
     pub(crate) references: Vec<Reference>,
     /// How many servers it gave.

@@ -200,6 +200,11 @@ impl Writer {
     fn compact(&mut self, progress: &Progress) -> Result<()> {
         let current @ Snapshot { segments, table, manifest, .. } = &self.current()?;
         self.transaction.manifest.launches.retain(|server, _| current.server(server).is_ok());
+        self.transaction.manifest.downloads.retain(|_, it| current.server(&it.server).is_ok());
+        self.transaction.manifest.lists.retain(|_, servers| {
+            servers.retain(|server| current.server(server).is_ok());
+            !servers.is_empty()
+        });
         // An earlier release stored URLs whole, and a removed server stays in its file.
         let must_rewrite = |records: &Records| {
             self.corrupt.contains(&FileId::of(&records.file))

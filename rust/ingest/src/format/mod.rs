@@ -15,6 +15,8 @@ use toolvane_spec::read::{Parsed, Syntax, decode, parse};
 use toolvane_spec::{Document, Error, Note, Options};
 use toolvane_tools::Api;
 
+use crate::source::SourceFile;
+
 /// What a source file holds.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -58,10 +60,11 @@ impl Format {
     }
 }
 
-/// Reads `content` in whichever format it has. Tools that name no server belong to `server`.
+/// Reads `content` in whichever format it has. It is the content of `file`, whose
+/// overlays are applied, and whose id is that of the tools that name no server.
 pub(crate) fn read(
     content: &[u8],
-    server: &str,
+    file: &SourceFile,
     files: &dyn Files,
     options: Options,
 ) -> Result<Content, Error> {
@@ -69,11 +72,13 @@ pub(crate) fn read(
     let parsed = parse(&text);
     match Format::of_text(&text, parsed.as_ref().ok()) {
         // The OpenAPI reader can best say what is wrong with a file of no known format.
-        Some(Format::Openapi) | None => openapi::read(parsed?, files, options).map(Content::Spec),
+        Some(Format::Openapi) | None => {
+            openapi::read(parsed?, &file.overlays, files, options).map(Content::Spec)
+        }
         Some(Format::McpConfig) => Err(mcp_config::refusal()),
         Some(Format::ToolList) => {
             drop(parsed);
-            tool_list::read(content, server).map(Content::Tools)
+            tool_list::read(content, &file.server, &file.overlays).map(Content::Tools)
         }
     }
 }

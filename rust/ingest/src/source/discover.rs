@@ -3,16 +3,43 @@
 use std::path::Path;
 use std::{fs, io};
 
+use foldhash::HashSet;
+use rayon::prelude::*;
+use toolvane_spec::read::{decode, parse};
 use walkdir::WalkDir;
 
-use super::{GLOBBING, Source, SourceFile};
+use super::{Archive, GLOBBING, Source, SourceFile, absolute_path, without_gz};
 use crate::{Error, Result};
 
 const EXTENSIONS: [&str; 5] = ["json", "jsonl", "ndjson", "yaml", "yml"];
 
 /// The files of all `sources` in order of server id. No two may have the same id.
+///
+/// Of files that differ only in their extension, such as `openapi.json` and `openapi.yaml`, one is
+/// taken and names the others as its `twins`.
 pub fn discover(sources: &[Source]) -> Result<Vec<SourceFile>> {
-    distinct(list(sources)?)
+    let files = list(sources)?;
+    let are_twins = |a: &SourceFile, b: &SourceFile| {
+        let stem = |file: &SourceFile| without_gz(&file.path).with_extension("");
+        let is_file = |file: &SourceFile| file.content.is_none() || file.member.is_some();
+        a.server == b.server && is_file(a) && is_file(b) && stem(a) == stem(b)
+    };
+    distinct(files.par_chunk_by(are_twins).map(choose_twin).collect())
+}
+
+/// The first by name that is a spec, since `pets.json` may be sample data for `pets.yaml`.
+fn choose_twin(twins: &[SourceFile]) -> SourceFile {
+    let is_spec = |file: &SourceFile| {
+        let tree = parse(&decode(&file.read().ok()?).ok()?).ok()?.value;
+        tree.get("openapi").or(tree.get("swagger")).map(drop)
+    };
+    if let [only] = twins {
+        return only.clone();
+    }
+    let mut twins = twins.to_vec();
+    twins.sort_by(|a, b| a.path.cmp(&b.path));
+    let chosen = twins.remove(twins.iter().position(|it| is_spec(it).is_some()).unwrap_or(0));
+    SourceFile { twins: twins.into_iter().map(|it| it.path).collect(), ..chosen }
 }
 
 /// Like [`discover`], but `pets.yaml` beside `pets.json` keeps its extension in its id.
@@ -20,8 +47,9 @@ pub(crate) fn discover_keeping_extensions(sources: &[Source]) -> Result<Vec<Sour
     let mut files = list(sources)?;
     for same_id in files.chunk_by_mut(|a, b| a.server == b.server) {
         same_id.sort_by(|a, b| a.path.cmp(&b.path));
-        let stem = same_id[0].path.with_extension("");
-        for other in same_id[1..].iter_mut().filter(|it| it.path.with_extension("") == stem) {
+        let stem_of = |file: &SourceFile| without_gz(&file.path).with_extension("");
+        let stem = stem_of(&same_id[0]);
+        for other in same_id[1..].iter_mut().filter(|it| stem_of(it) == stem) {
             other.server += &format!(".{}", other.path.extension().unwrap_or_default().display());
         }
     }
@@ -29,7 +57,8 @@ pub(crate) fn discover_keeping_extensions(sources: &[Source]) -> Result<Vec<Sour
     distinct(files)
 }
 
-fn distinct(files: Vec<SourceFile>) -> Result<Vec<SourceFile>> {
+/// `files`, which are in order of server id, unless two have the same one.
+pub fn distinct(files: Vec<SourceFile>) -> Result<Vec<SourceFile>> {
     match files.array_windows().find(|[a, b]| a.server == b.server) {
         Some([first, second]) => Err(Error::SameServer {
             server: first.server.clone(),
@@ -46,41 +75,77 @@ fn distinct(files: Vec<SourceFile>) -> Result<Vec<SourceFile>> {
 pub(crate) fn list(sources: &[Source]) -> Result<Vec<SourceFile>> {
     let mut files = Vec::new();
     for source in sources {
-        let path = &source.path;
-        let whole = |bytes| SourceFile {
-            server: source.name.clone().unwrap_or_else(|| id_of_file(path)),
-            path: path.clone(),
-            bytes,
-            content: source.content.clone(),
-            scope: source.scope.clone(),
-        };
-        if let Some(content) = &source.content {
-            files.push(whole(content.len() as u64));
-            continue;
-        }
-        if let Some(pattern) = source.pattern() {
-            files.extend(matches(source, pattern)?);
-            continue;
-        }
-        let metadata = match fs::metadata(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                return Err(Error::MissingSource(path.clone()));
+        match files_of(source) {
+            Ok(found) => files.extend(found),
+            // One stale line of a registry's list must not stop its other sources.
+            Err(error) if source.list.is_some() => {
+                let (message, prefix) = (error.to_string(), format!("{}: ", source.path.display()));
+                files.push(failed(source, message.strip_prefix(&prefix).unwrap_or(&message)));
             }
-            found => found.map_err(|source| Error::Io { path: path.clone(), source })?,
-        };
-        if metadata.is_dir() {
-            let found = files_below(source, path, path)?;
-            if found.is_empty() {
-                return Err(Error::EmptySource(path.clone()));
-            }
-            files.extend(found);
-        } else {
-            files.push(whole(metadata.len()));
+            Err(error) => return Err(error),
         }
     }
+    // An overlay may lie among the specs that it is for.
+    let names = sources.iter().flat_map(|it| &it.overlays).map(|(_, overlay)| overlay.name());
+    let overlays: HashSet<_> = names.map(|name| absolute_path(Path::new(name))).collect();
+    files.retain(|file| {
+        overlays.is_empty()
+            || !overlays.contains(&absolute_path(&file.path))
+            || sources.iter().any(|source| source.path == file.path)
+    });
     files.sort_by(|a, b| a.server.cmp(&b.server));
     files.dedup_by(|a, b| a.server == b.server && a.path == b.path);
     Ok(files)
+}
+
+fn files_of(source: &Source) -> Result<Vec<SourceFile>> {
+    let path = &source.path;
+    let whole = |bytes| {
+        let server = source.name.clone().unwrap_or_else(|| id_of_file(path));
+        vec![source.file(server, path.clone(), bytes)]
+    };
+    match (&source.failure, &source.scope.archive, &source.content) {
+        (Some(reason), ..) => return Ok(vec![failed(source, reason)]),
+        _ if source.not_modified => return Ok(Vec::new()),
+        (_, Some(archive), _) => return Ok(members(source, archive)),
+        (_, _, Some(content)) => return Ok(whole(content.len() as u64)),
+        _ => {}
+    }
+    if let Some(pattern) = source.pattern() {
+        return matches(source, pattern);
+    }
+    let metadata = match fs::metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            return Err(Error::MissingSource(path.clone()));
+        }
+        found => found.map_err(|source| Error::Io { path: path.clone(), source })?,
+    };
+    if !metadata.is_dir() {
+        // A shell may have expanded a pattern into this path.
+        let name = Path::new(path.file_name().unwrap_or_default());
+        let is_excluded =
+            source.exclude.matches(if path.is_relative() { path.as_path() } else { name }, path);
+        return Ok(if is_excluded { Vec::new() } else { whole(metadata.len()) });
+    }
+    let found = files_below(source, path, path)?;
+    if found.is_empty() { Err(Error::EmptySource(path.clone())) } else { Ok(found) }
+}
+
+/// The one file that stands for a whole source which cannot be used.
+fn failed(source: &Source, reason: &str) -> SourceFile {
+    let file = source.file(source.failure_id(), source.path.clone(), 0);
+    SourceFile { failure: Some(reason.to_owned()), ..file }
+}
+
+fn members(source: &Source, archive: &Archive) -> Vec<SourceFile> {
+    let is_wanted =
+        |path: &Path| has_spec_extension(path) && !source.leaves_out(path, &source.path);
+    let names = archive.keys().filter(|name| is_wanted(Path::new(name)));
+    let files: Vec<_> = names.map(|name| source.unpacked(name)).collect();
+    match files.is_empty() {
+        true => vec![failed(source, "the archive holds no JSON or YAML file")],
+        false => files,
+    }
 }
 
 /// The specs that a pattern matches, and those in the folders that it matches.
@@ -90,6 +155,9 @@ fn matches(source: &Source, pattern: &str) -> Result<Vec<SourceFile>> {
     let base = base.strip_prefix(".").unwrap_or(&base);
     for path in glob::glob_with(pattern, GLOBBING).into_iter().flatten() {
         let path = path.unwrap_or_else(|unreadable| unreadable.path().to_owned());
+        if source.leaves_out(path.strip_prefix(base).unwrap_or(&path), &path) {
+            continue;
+        }
         if path.is_dir() {
             files.extend(files_below(source, base, &path)?);
         } else if has_spec_extension(&path) || !pattern.ends_with('*') {
@@ -104,7 +172,11 @@ fn files_below(source: &Source, base: &Path, folder: &Path) -> Result<Vec<Source
     fs::read_dir(folder).map_err(|source| Error::Io { path: folder.into(), source })?;
     let walk = WalkDir::new(folder).min_depth(1).follow_links(true).into_iter();
     let files = walk
-        .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+        .filter_entry(|entry| {
+            let path = entry.path();
+            !entry.file_name().as_encoded_bytes().starts_with(b".")
+                && !source.leaves_out(path.strip_prefix(base).unwrap_or(path), path)
+        })
         .filter_map(|entry| match entry {
             Ok(entry) if entry.file_type().is_file() && has_spec_extension(entry.path()) => {
                 let bytes = entry.metadata().map_or(0, |metadata| metadata.len());
@@ -121,10 +193,13 @@ fn files_below(source: &Source, base: &Path, folder: &Path) -> Result<Vec<Source
 }
 
 fn has_spec_extension(path: &Path) -> bool {
-    path.extension().is_some_and(|found| EXTENSIONS.iter().any(|e| found.eq_ignore_ascii_case(e)))
+    without_gz(path)
+        .extension()
+        .is_some_and(|found| EXTENSIONS.iter().any(|e| found.eq_ignore_ascii_case(e)))
 }
 
 fn id_of_file(file: &Path) -> String {
+    let file = &without_gz(file);
     let stem = file.file_stem().unwrap_or_default();
     let generic = ["openapi", "swagger"].iter().any(|name| stem.eq_ignore_ascii_case(name));
     let folder = generic.then(|| fs::canonicalize(file.with_file_name(".")).ok()).flatten();
@@ -181,11 +256,14 @@ mod tests {
 
     #[test]
     fn missing_empty_and_clashing_sources_are_errors() {
-        let folder = folder_with(&["both/a.json", "both/a.yaml", "empty/notes.txt"]);
+        let folder =
+            folder_with(&["both/a.json", "both/a.yaml", "other/a.json", "empty/notes.txt"]);
         let error = |argument| ids(folder.path(), &[argument]).unwrap_err();
         assert!(matches!(error("@/nowhere"), Error::MissingSource(_)));
         assert!(matches!(error("@/*/*.yml"), Error::MissingSource(_)));
         assert!(matches!(error("@/empty"), Error::EmptySource(_)));
-        assert!(matches!(error("@/both"), Error::SameServer { server, .. } if server == "a"));
+        assert_eq!(ids(folder.path(), &["@/both"]).unwrap(), ["a"]);
+        let clash = ids(folder.path(), &["@/both", "@/other"]).unwrap_err();
+        assert!(matches!(clash, Error::SameServer { server, .. } if server == "a"));
     }
 }

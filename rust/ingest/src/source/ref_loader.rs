@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use toolvane_spec::files::{self, Alone, Files, Unread};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{SourceFile, absolute_path, read_within_limit};
+use super::{Archive, SourceFile, absolute_path, read_within_limit};
 
 /// Gets the content at an http or https URL, or says why it cannot.
 pub type Fetch = Arc<dyn Fn(&str) -> Result<Vec<u8>, String> + Send + Sync>;
@@ -25,6 +25,9 @@ pub struct RefScope {
     /// Without this, no URL is followed.
     #[serde(skip)]
     pub fetch: Option<Fetch>,
+    /// The archive that the spec lies in, which then takes the place of the folder.
+    #[serde(skip)]
+    pub archive: Option<Arc<Archive>>,
 }
 
 impl fmt::Debug for RefScope {
@@ -65,8 +68,8 @@ impl SourceFile {
     pub fn ref_loader(&self) -> RefLoader<'_> {
         let address = match (self.url(), &self.content) {
             (Some(url), _) => url.to_owned(),
-            (None, Some(_)) => String::new(),
-            (None, None) => self.path.file_name().unwrap_or_default().to_string_lossy().into(),
+            (None, Some(_)) if self.member.is_none() => String::new(),
+            (None, _) => self.path.file_name().unwrap_or_default().to_string_lossy().into(),
         };
         RefLoader { file: self, address, requested: Mutex::default() }
     }
@@ -92,6 +95,7 @@ impl SourceFile {
     pub fn pulled_in(&self, references: &[Reference]) -> Vec<String> {
         let name = |reference: &Reference| match reference.address() {
             url if files::is_url(url) => without_credentials(url),
+            address if self.member.is_some() => self.locate(address).display().to_string(),
             address => path_clean::clean(self.locate(address)).display().to_string(),
         };
         let read = references.iter().filter(|reference| reference.was_read());
@@ -105,6 +109,11 @@ impl SourceFile {
 
     /// The path or URL of the file that this one knows by `address`.
     pub fn locate(&self, address: &str) -> PathBuf {
+        if let Some(member) = self.member.as_deref().filter(|_| !files::is_url(address)) {
+            let path = self.path.to_string_lossy();
+            let archive = path.strip_suffix(member).unwrap_or_default();
+            return format!("{archive}{}", beside(member, address)).into();
+        }
         match self.folder().filter(|_| !files::is_url(address)) {
             Some(folder) => folder.join(address),
             None => address.into(),
@@ -112,7 +121,8 @@ impl SourceFile {
     }
 
     fn url(&self) -> Option<&str> {
-        self.path.to_str().filter(|path| self.content.is_some() && files::is_url(path))
+        let is_whole = self.content.is_some() && self.member.is_none();
+        self.path.to_str().filter(|path| is_whole && files::is_url(path))
     }
 
     /// Where relative references start.
@@ -135,6 +145,16 @@ impl RefLoader<'_> {
         if files::is_url(address) {
             let fetch = self.file.scope.fetch.as_ref().ok_or(Unread::Remote)?;
             return fetch(address).map_err(Unread::Failed);
+        }
+        if let Some((member, archive)) =
+            self.file.member.as_ref().zip(self.file.scope.archive.as_ref())
+        {
+            return match archive.get(&beside(member, address)) {
+                Some(found) => {
+                    found.as_deref().map(<[u8]>::to_vec).map_err(|it| Unread::Failed(it.clone()))
+                }
+                None => Err(Unread::Failed("the archive has no such file".into())),
+            };
         }
         let Some(folder) = self.file.folder() else { return Alone.read(address) };
         let root = self.file.scope.root.as_deref().unwrap_or(folder);
@@ -169,6 +189,12 @@ impl RefLoader<'_> {
         let own = self.file.content.is_none().then(|| fs::canonicalize(&self.file.path).ok())??;
         own.parent().map(Path::to_owned)
     }
+}
+
+/// The path in an archive of the file that `member` knows by `address`.
+fn beside(member: &str, address: &str) -> String {
+    // An address is decoded already, and `join` would decode it again.
+    files::join(member, &address.replace('%', "%25"))
 }
 
 /// Whether a name on the way from `root` down to `path` starts with a dot.

@@ -4,6 +4,7 @@
 //! `references`, `rules`, `paths` and `names` for what no table of fields can say.
 
 mod names;
+mod overlaid;
 mod paths;
 mod position;
 mod problem;
@@ -18,11 +19,15 @@ mod tests;
 pub(crate) mod values;
 mod wording;
 
+pub use overlaid::validate_overlaid;
 pub use problem::{Fault, Problem, Severity};
+
+use std::borrow::Cow;
 
 use crate::Version;
 use crate::files::Files;
 use crate::grammar::{Kind, Shape};
+use crate::read::Parsed;
 use crate::walk::Path;
 use crate::{Error, read};
 
@@ -35,6 +40,10 @@ use sources::Sources;
 pub fn validate(source: &[u8], files: &dyn Files) -> Result<Vec<Problem>, Error> {
     let text = read::decode(source)?;
     let parsed = read::parse(&text)?;
+    check(text, parsed, files)
+}
+
+fn check(text: Cow<'_, str>, parsed: Parsed, files: &dyn Files) -> Result<Vec<Problem>, Error> {
     let version = Version::of(&parsed.value)?;
     let mut checker = Checker {
         version,
@@ -58,6 +67,9 @@ pub fn validate(source: &[u8], files: &dyn Files) -> Result<Vec<Problem>, Error>
 
 /// The one problem of a file that was refused whole.
 pub fn refusal(error: &Error, source: &[u8]) -> Problem {
+    if let Error::Overlay(reason) = error {
+        return Problem::new(Fault::OverlayFailed, reason);
+    }
     let Some((line, column)) = error.position() else {
         return Problem {
             line: Some(1),

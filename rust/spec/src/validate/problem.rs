@@ -37,6 +37,7 @@ faults! {
     Unreadable              "unreadable"                Error
     Unparsable              "unparsable"                Error
     NotASpec                "not-a-spec"                Error
+    OverlayFailed           "overlay-failed"            Error
     UnknownField            "unknown-field"             Error
     MissingField            "missing-field"             Error
     MisplacedField          "misplaced-field"           Error
@@ -67,6 +68,7 @@ faults! {
     IgnoredField            "ignored-field"             Warning
     UnquotedVersion         "unquoted-version"          Warning
     UncheckedRef            "unchecked-ref"             Warning
+    OverlayUnmatched        "overlay-unmatched"         Warning
     TooManyProblems         "too-many-problems"         Warning
 }
 

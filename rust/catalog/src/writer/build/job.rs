@@ -6,8 +6,9 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use toolvane_ingest::load::load_file;
 use toolvane_ingest::pipeline::{Outcome, process_files};
+use toolvane_ingest::warnings::unmatched;
 use toolvane_ingest::{Progress, RefLoader, SourceFile, absolute_path};
-use toolvane_spec::EMENDER_VERSION;
+use toolvane_spec::{EMENDER_VERSION, Note};
 use toolvane_tools::{Api, Skipped};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -47,6 +48,8 @@ pub(super) struct Loaded {
     pub(super) names_with_slash: Vec<String>,
     /// The other files that it was made from.
     pub(super) files: Vec<String>,
+    /// The targets of its overlays that matched nothing.
+    pub(super) unmatched: Vec<Note>,
 }
 
 /// Outcomes by the server id that their file was given.
@@ -75,7 +78,11 @@ impl Job {
         segment: &SegmentWriter<'_>,
         progress: &Progress,
     ) -> Result<Outcome<Update>> {
-        let digest = xxh3_64_with_seed(&content, EMENDER_VERSION.into());
+        let own = xxh3_64_with_seed(&content, EMENDER_VERSION.into());
+        let digest = file
+            .overlays
+            .iter()
+            .fold(own, |seed, it| xxh3_64_with_seed(it.text().as_bytes(), seed));
         let stored = self.stored.get(&file.server);
         if let Some(stored) = stored {
             if stored.digest == digest && file.references_unchanged(&stored.references) {
@@ -108,7 +115,16 @@ impl Job {
             let names_with_slash = names.filter(|name| name.contains('/')).cloned().collect();
             let (tools, skipped) = (api.entries.len(), api.skipped);
             let files = file.pulled_in(&origin.references);
-            loaded.push(Loaded { server, tools, repairs, skipped, names_with_slash, files });
+            let unmatched = unmatched(&notes).cloned().collect();
+            loaded.push(Loaded {
+                server,
+                tools,
+                repairs,
+                skipped,
+                names_with_slash,
+                files,
+                unmatched,
+            });
         }
         Ok(Outcome::Done(Update::Loaded(loaded), origin.references))
     }

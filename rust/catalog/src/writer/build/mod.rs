@@ -1,23 +1,31 @@
 //! Bringing a catalog up to date with its sources, in one commit.
 
 mod collisions;
+mod conditional;
 mod corruption;
 mod distributed;
 mod job;
+mod lists;
 mod moves;
 mod reconcile;
 mod report;
 mod stored;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use toolvane_ingest::pipeline::Outcome;
-use toolvane_ingest::{Progress, Source, SourceFile, discover, partition};
+use toolvane_ingest::warnings::warn_of_twins;
+use toolvane_ingest::{Progress, Source, SourceFile, discover, distinct, partition};
+use toolvane_tools::Wildcard;
 
+use self::conditional::Downloads;
+pub use self::conditional::validators;
 pub use self::distributed::{TaskOutput, run_task};
 pub(super) use self::job::describe;
-use self::job::{Job, Outcomes};
+use self::job::{Job, Outcomes, Update};
+use self::lists::List;
 use self::reconcile::Reconciler;
 pub use self::report::Report;
 use self::stored::Stored;
@@ -39,6 +47,7 @@ pub struct Build {
     unlisted: Vec<String>,
     /// Servers that were listed live, each with the hash of its MCP entry.
     launches: Vec<(String, String)>,
+    list: Option<List>,
     files: Vec<SourceFile>,
     outcomes: Outcomes,
     embedder: Option<Box<dyn Embedder + Send + Sync>>,
@@ -57,7 +66,59 @@ impl Build {
         let writer = Writer::begin(folder, table, progress)?;
         let outcomes = Outcomes::default();
         let (unlisted, launches) = (Vec::new(), Vec::new());
-        Ok(Self { writer, roots, unlisted, launches, files, outcomes, embedder: None })
+        let (list, embedder) = (None, None);
+        let mut build = Self { writer, roots, unlisted, launches, list, files, outcomes, embedder };
+        build.recall_unmodified()?;
+        warn_of_twins(&build.files, progress);
+        build.warn_of_unused_overlays(progress);
+        Ok(build)
+    }
+
+    /// Takes the files of each URL that answered 304 as unchanged.
+    fn recall_unmodified(&mut self) -> Result<()> {
+        let downloads = Downloads::of(&self.writer.before);
+        let listed = self.files.len();
+        for root in self.roots.iter_mut().filter(|root| root.not_modified) {
+            let Some(files) = downloads.recall(root) else {
+                root.failure = Some("another build changed it meanwhile".into());
+                self.files.extend(discover(std::slice::from_ref(root))?);
+                continue;
+            };
+            for (file, references) in files {
+                let unchanged = Outcome::Done(Update::Unchanged, references);
+                self.outcomes.insert(file.server.clone(), unchanged);
+                self.files.push(file);
+            }
+        }
+        if self.files.len() > listed {
+            self.files.sort_by(|a, b| a.server.cmp(&b.server));
+            self.files.dedup_by(|a, b| a.server == b.server && a.path == b.path);
+            self.files = distinct(std::mem::take(&mut self.files))?;
+        }
+        Ok(())
+    }
+
+    fn warn_of_unused_overlays(&self, progress: &Progress) {
+        // The ids of a source that failed as a whole are not known.
+        if self.files.iter().any(|file| file.failure.is_some()) {
+            return;
+        }
+        let overlays = self.roots.iter().flat_map(|root| &root.overlays);
+        for (pattern, name) in BTreeSet::from_iter(overlays.map(|(ids, it)| (ids, it.name()))) {
+            let ids = Wildcard::new(pattern);
+            if !self.files.iter().any(|file| ids.matches(&file.server)) {
+                progress.warn(format!(
+                    "the overlay {name} is for {pattern:?}, which matches no server"
+                ));
+            }
+        }
+    }
+
+    /// Removes the servers that the sources file at `path` gave earlier and no longer gives.
+    ///
+    /// `configs` are the origins of the MCP configs that it may name.
+    pub fn follow_list(&mut self, path: String, configs: Vec<String>) {
+        self.list = Some(List { path, configs: configs.into_iter().collect() });
     }
 
     /// The name of the embedder that the catalog has, unless it uses the static embeddings.
@@ -122,9 +183,10 @@ impl Build {
                 self.writer.push(&files);
             }
         }
-        let mut reconciler = Reconciler::new(&self.writer.before);
+        let mut reconciler = Reconciler::new(&self.writer.before, &self.roots);
         reconciler.apply_outcomes(&self.files, &self.outcomes)?;
-        reconciler.drop_deleted(&self.roots)?;
+        reconciler.drop_deleted()?;
+        let lists = reconciler.drop_delisted(self.list.as_ref());
         let (mut report, dropped) = reconciler.finish(&self.unlisted, progress)?;
         dropped.iter().try_for_each(|server| self.writer.remove(server))?;
         for (server, hash) in &self.launches {
@@ -132,7 +194,11 @@ impl Build {
                 self.writer.pin_launch(server, hash);
             }
         }
-        report.compare(&self.writer.before, &self.writer.current()?)?;
+        let after = self.writer.current()?;
+        report.compare(&self.writer.before, &after)?;
+        let manifest = &mut self.writer.transaction.manifest;
+        manifest.lists = lists;
+        Downloads::of(&after).record(&self.roots, &report, &mut manifest.downloads);
         Ok(report)
     }
 

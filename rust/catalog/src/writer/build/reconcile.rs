@@ -6,19 +6,23 @@ use std::path::Path;
 use foldhash::HashMap;
 use toolvane_ingest::pipeline::Outcome;
 use toolvane_ingest::task::missing_result;
+use toolvane_ingest::warnings::warn_of_unmatched;
 use toolvane_ingest::{Parts, Progress, Reference, Source, SourceFile};
 
 use super::collisions;
+use super::conditional::is_named;
 use super::job::{Loaded, Outcomes, Update, source_of};
+use super::lists::{self, List, Lists};
 use super::moves::Moves;
 use super::report::Report;
 use super::stored::Stored;
 use crate::store::records::Server;
 use crate::{Error, Result, Snapshot};
 
-/// Compares a build's outcomes with the catalog as it was. Call its three steps in order.
+/// Compares a build's outcomes with the catalog as it was. Call its four steps in order.
 pub(super) struct Reconciler<'a> {
     before: &'a Snapshot,
+    roots: &'a [Source],
     stored: Stored<'a>,
     report: Report,
     /// The file that each server of this build comes from.
@@ -42,9 +46,10 @@ struct Warnings {
 }
 
 impl<'a> Reconciler<'a> {
-    pub(super) fn new(before: &'a Snapshot) -> Self {
+    pub(super) fn new(before: &'a Snapshot, roots: &'a [Source]) -> Self {
         Self {
             before,
+            roots,
             stored: Stored::in_catalog(before),
             report: Report::default(),
             owners: HashMap::default(),
@@ -80,14 +85,19 @@ impl<'a> Reconciler<'a> {
         Ok(())
     }
 
-    /// Step 2: drops the stored servers whose file was below one of the `roots` and is gone.
+    /// Step 2: drops the stored servers whose file was in one of the sources, and is gone or excluded.
     ///
     /// It fails if that root has no usable spec left, as when its disk is not mounted.
-    pub(super) fn drop_deleted(&mut self, roots: &[Source]) -> Result<()> {
+    pub(super) fn drop_deleted(&mut self) -> Result<()> {
+        let roots = self.roots;
         let moves = Moves::among(&self.relocated, roots, self.before);
         let mut usable_roots = BTreeSet::new();
         for server in self.before.servers() {
             if self.owners.contains_key(&*server.id) || self.kept.contains(&*server.id) {
+                continue;
+            }
+            if let Some(root) = roots.iter().find(|it| it.member_at(server.source()).is_some()) {
+                self.drop_if_unpacked(root, server);
                 continue;
             }
             let source = &moves.follow(Path::new(server.source()));
@@ -96,10 +106,15 @@ impl<'a> Reconciler<'a> {
                 let warning =
                     format!("{} leads nowhere, so {:?} is kept", link.display(), server.id);
                 self.warnings.dangling_link.push(warning);
+                self.kept.insert(&server.id);
                 continue;
             }
             // A file in a folder that cannot be entered is not known to be gone.
-            if matches!(source.try_exists(), Ok(false)) {
+            let Ok(exists) = source.try_exists() else {
+                self.kept.insert(&server.id);
+                continue;
+            };
+            if !exists || root.excludes(source, &server.origin.name) {
                 let is_below = |file: &&SourceFile| root.covers(Path::new(&source_of(file)));
                 if usable_roots.insert(&root.path) && !self.owners.values().any(is_below) {
                     return Err(Error::NoSpecLeft(root.path.clone()));
@@ -110,7 +125,42 @@ impl<'a> Reconciler<'a> {
         Ok(())
     }
 
-    /// Step 3: gives the warnings, and returns the report and the stored servers to remove.
+    /// Drops a `server` whose file the archive `root` no longer gives, unless it has no spec left.
+    fn drop_if_unpacked(&mut self, root: &Source, server: &'a Server) {
+        let Some((archive, member)) =
+            root.scope.archive.as_ref().zip(root.member_at(server.source()))
+        else {
+            return;
+        };
+        let is_inside = |file: &&SourceFile| root.member_at(&file.path.to_string_lossy()).is_some();
+        if !self.owners.values().any(is_inside) {
+            self.kept.insert(&server.id);
+        } else if !archive.contains_key(member)
+            || root.excludes(Path::new(server.source()), &server.origin.name)
+        {
+            self.dropped.insert(&server.id);
+        }
+    }
+
+    /// Step 3: drops the servers that the sources file no longer gives, and returns the new lists.
+    pub(super) fn drop_delisted(&mut self, list: Option<&List>) -> Lists {
+        let lists = lists::updated(self.before, &self.owners);
+        let Some((list, ids)) = list.and_then(|it| Some((it, lists.get(&it.path)?))) else {
+            return lists;
+        };
+        for server in self.before.servers().filter(|server| ids.contains(&server.id)) {
+            let id = server.id.as_str();
+            if !(self.owners.contains_key(id)
+                || self.kept.contains(id)
+                || list.configs.contains(server.source()))
+            {
+                self.dropped.insert(id);
+            }
+        }
+        lists
+    }
+
+    /// Step 4: gives the warnings, and returns the report and the stored servers to remove.
     ///
     /// `unlisted` are those that their MCP config no longer names.
     pub(super) fn finish(
@@ -121,14 +171,11 @@ impl<'a> Reconciler<'a> {
         let collisions = collisions::warnings(self.before, &self.loaded, &self.dropped)?;
         let Warnings { source_changed, emptied, dangling_link } = self.warnings;
         for warnings in [source_changed, emptied, dangling_link, collisions] {
-            match &warnings[..] {
-                [] => {}
-                [only] => progress.warn(only.clone()),
-                [first, more @ ..] => {
-                    progress.warn(format!("{first}, and {} more like it", more.len()))
-                }
-            }
+            progress.warn_once(warnings);
         }
+        let misses =
+            self.loaded.iter().flat_map(|it| it.unmatched.iter().map(|note| (&*it.server, note)));
+        warn_of_unmatched(misses, progress);
         self.dropped.extend(unlisted.iter().map(String::as_str));
         let dropped = self.dropped.into_iter().map(str::to_owned).collect();
         Ok((self.report, dropped))
@@ -155,10 +202,16 @@ impl<'a> Reconciler<'a> {
     }
 
     fn failed(&mut self, file: &'a SourceFile, reason: &str) {
-        if self.stored.of(file).is_empty() && self.before.server(&file.server).is_err() {
+        let mut stored = self.stored.of(file);
+        stored.extend(self.before.server(&file.server).ok());
+        let is_whole = |root: &&Source| root.path == file.path && root.failure_id() == file.server;
+        if let Some(root) = file.failure.as_ref().and_then(|_| self.roots.iter().find(is_whole)) {
+            stored.extend(self.before.servers().filter(|server| may_have_given(root, server)));
+        }
+        if stored.is_empty() {
             self.report.skip(file, None, reason.to_owned());
         } else {
-            self.kept.insert(&file.server);
+            self.kept.extend(stored.into_iter().map(|server| server.id.as_str()));
             self.report.skip(file, None, format!("{reason}; its last good version is kept"));
         }
     }
@@ -187,4 +240,12 @@ impl<'a> Reconciler<'a> {
         let (server, first, second) = (server.to_owned(), first.path.clone(), file.path.clone());
         Err(toolvane_ingest::Error::SameServer { server, first, second }.into())
     }
+}
+
+/// Whether `server` may be from `root`. The name counts too, since a URL may have been edited.
+fn may_have_given(root: &Source, server: &Server) -> bool {
+    let source = server.source();
+    root.name.as_ref().is_some_and(|name| is_named(&server.origin.name, name))
+        || root.member_at(source).is_some()
+        || root.content.is_none() && root.covers(Path::new(source))
 }
