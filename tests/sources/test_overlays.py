@@ -6,6 +6,9 @@ import pytest
 import yaml
 
 import toolvane as tv
+from toolvane import _core
+from toolvane.sources.overlays import read_overlays
+from toolvane.sources.preparation import prepare
 
 DESCRIBE = {"target": "$.paths.*.get", "update": {"description": "Patched"}}
 
@@ -125,3 +128,13 @@ def test_one_that_changes_nothing_leaves_real_multi_file_specs_as_they_are(share
     for root in roots:
         patched = tv.convert(root, overlays=[nothing], root=folder)
         assert patched.to_dict() == tv.convert(root, root=folder).to_dict(), root
+
+
+def test_a_task_for_another_machine_carries_its_overlays(spec, write, overlay, tmp_path):
+    overlays = read_overlays(overlay("fix.json", DESCRIBE))
+    source = prepare(write("a.json", spec("one")), overlays=overlays)
+    choices = {"to": "3.1", "format": None, "force_one_of": False, "overwrite": False}
+    [(task, _)] = _core.Batch([source], str(tmp_path / "out"), choices, True).tasks(1)
+    (tmp_path / "fix.json").unlink()
+    _core.run_convert_task(task, 1)
+    assert "Patched" in (tmp_path / "out/a.json").read_text()
