@@ -48,6 +48,7 @@ LAYERS = {
         {"tool"},
         {"check", "mcp", "secrets"},
         {"api"},
+        {"find"},
         {"http"},
         {"name", "prose"},
         {"invisible"},
@@ -65,7 +66,7 @@ LAYERS = {
         {"files", "grammar", "read", "test_table"},
         {"keyword", "notes", "version", "yaml"},
         {"error"},
-        {"json", "suggest"},
+        {"ascii", "json", "suggest"},
     ],
 }
 

@@ -51,13 +51,14 @@ impl Visitor for Search {
             (Kind::Operation, Path::Key(_, method)) if self.wanted == kind => {
                 self.operations.push(Operation {
                     pointer: at.pointer(),
-                    method: method.to_lowercase(),
+                    method: if method == crate::ANY_METHOD { "any" } else { method }.to_lowercase(),
                     path: self.path.clone(),
                     is_served: self.is_served,
                 });
             }
             (Kind::PathItem, Path::Key(parent, path)) => {
-                let is_served = matches!(parent, Path::Key(Path::Pointer(_), "paths"));
+                let is_served =
+                    matches!(parent, Path::Key(Path::Pointer(_), "paths" | crate::MORE_PATHS));
                 let mut within = Self { path: path.into(), is_served, ..self.fork() };
                 walk::children(&mut within, kind, node, at);
                 self.join(within);

@@ -2,6 +2,7 @@
 //!
 //! This crate does no I/O.
 
+pub mod ascii;
 mod bundle;
 pub mod contents;
 mod downgrade;
@@ -31,20 +32,26 @@ pub use error::Error;
 pub use grammar::{METHODS, fields};
 pub use json::pointer;
 pub use notes::{Code, Note};
-pub use operations::MORE_OPERATIONS;
+pub use operations::{ANY_METHOD, MORE_OPERATIONS, MORE_PATHS};
 pub use version::Version;
 
 use files::{Alone, Files};
 use json::Object;
 
 /// Grows whenever the same source may give a different emended form.
-pub const EMENDER_VERSION: u32 = 3;
+pub const EMENDER_VERSION: u32 = 4;
 
 /// What precedes a schema's name in every reference of the emended form. The name is never escaped.
 pub const SCHEMA_PREFIX: &str = "#/components/schemas/";
 
 /// The extension in which an operation lists the references to parameters or a body that it lost.
 pub const UNRESOLVED: &str = "x-toolvane-unresolved";
+
+/// The extension in which a merged `allOf` keeps the properties that a closed member forbade.
+pub const CLOSED_OUT: &str = "x-toolvane-closed-out";
+
+/// The extension in which a `oneOf` of subtypes has the discriminator of their base.
+pub const BASE_DISCRIMINATOR: &str = "x-toolvane-discriminator";
 
 /// A server that its variables would make longer than this counts as none.
 pub const MAX_URL_BYTES: usize = 8192;

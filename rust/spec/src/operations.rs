@@ -7,12 +7,20 @@ use crate::walk::Path;
 /// The extension of a path item that holds, by method, the operations that 3.1 has no field for.
 pub const MORE_OPERATIONS: &str = "x-oai-additionalOperations";
 
+/// API Gateway's extension of a path item, for the operation that takes every other method.
+pub const ANY_METHOD: &str = "x-amazon-apigateway-any-method";
+
+/// Azure's second `paths`, for operations that only their query tells apart.
+pub const MORE_PATHS: &str = "x-ms-paths";
+
 /// Calls `edit` on each operation of the path item at `at`.
 pub(crate) fn each(item: &mut Object, at: &Path, mut edit: impl FnMut(&mut Object, &Path)) {
     for (key, value) in item.iter_mut() {
         let at = &Path::Key(at, key);
         match value {
-            Json::Object(operation) if METHODS.contains(&&**key) => edit(operation, at),
+            Json::Object(operation) if METHODS.contains(&&**key) || key == ANY_METHOD => {
+                edit(operation, at)
+            }
             Json::Object(more) if key == MORE_OPERATIONS => objects(more, at, &mut edit),
             _ => {}
         }

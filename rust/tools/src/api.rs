@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use toolvane_spec::json::{Json, Object, Text};
-use toolvane_spec::{METHODS, MORE_OPERATIONS, pointer};
+use toolvane_spec::json::{Json, Object};
 
+use crate::find::{Found, Operations};
 use crate::http::{self, Operation};
 use crate::schema::Reachable;
 use crate::{Entry, name, visible};
@@ -19,7 +19,7 @@ pub struct Api {
     pub about: About,
     /// What all its tools share: `servers`, `security` and `securitySchemes`.
     pub context: Object,
-    /// One for each usable operation, in document order.
+    /// One for each usable operation, in document order. Those in vendors' extensions come last.
     pub entries: Vec<Entry>,
     /// The named schemas that some entry reaches.
     pub schemas: Object,
@@ -47,26 +47,19 @@ pub struct Skipped {
 }
 
 impl Api {
-    /// Makes one entry for each operation under `paths` of an emended document.
+    /// Makes one entry for each operation of an emended document.
     pub fn from_document(mut root: Object) -> Api {
-        let mut skipped = Vec::new();
-        let mut found = Vec::new();
-        for (path, item) in take_object(&mut root, "paths") {
-            if !path.starts_with("x-")
-                && let Err(reason) = find_operations(&path, item, &mut found)
-            {
-                skipped.push(Skipped { pointer: pointer::join(["paths", &path]), reason });
-            }
-        }
+        let Operations { found, unusable } = Operations::take_from(&mut root);
+        let mut skipped = Vec::from_iter(
+            unusable.into_iter().map(|(pointer, reason)| Skipped { pointer, reason }),
+        );
 
         // Broken operations still reserve their name, so repairing one renames no other.
-        let names = name::assign(&found.iter().map(Found::name_request).collect::<Vec<_>>());
-        let made: Vec<_> = found
-            .into_par_iter()
-            .zip(names)
-            .with_min_len(MIN_TASK_SIZE)
-            .map(Found::into_entry)
-            .collect();
+        let name_requests = Vec::from_iter(found.iter().map(name_request));
+        let names =
+            name::assign_in_turn(&name_requests, found.partition_point(|it| !it.is_vendors()));
+        let made: Vec<_> =
+            found.into_par_iter().zip(names).with_min_len(MIN_TASK_SIZE).map(into_entry).collect();
         let mut entries = Vec::with_capacity(made.len());
         for outcome in made {
             match outcome {
@@ -98,64 +91,15 @@ impl About {
     }
 }
 
-/// An operation as it stands in its path item.
-struct Found {
-    path: Text,
-    /// Its key in the path item, or below [`MORE_OPERATIONS`] if it is `extra`.
-    key: Text,
-    extra: bool,
-    operation: Json,
+fn name_request(found: &Found) -> name::NameRequest<'_> {
+    name::NameRequest { id: found.id(), method: &found.method, path: &found.path }
 }
 
-impl Found {
-    fn name_request(&self) -> name::NameRequest<'_> {
-        let id = self.operation.get("operationId").and_then(Json::as_str);
-        name::NameRequest { id, method: &self.key, path: &self.path }
-    }
-
-    fn into_entry((found, name): (Found, Option<String>)) -> Result<Entry, Skipped> {
-        let Found { path, key, extra, operation } = found;
-        name.ok_or_else(|| "another operation has the same name, even with its hash".to_owned())
-            .and_then(|name| http::entry(name, &key, &path, operation))
-            .map_err(|reason| {
-                let steps = ["paths", &path].into_iter().chain(extra.then_some(MORE_OPERATIONS));
-                Skipped { pointer: pointer::join(steps.chain([key.as_str()])), reason }
-            })
-    }
-}
-
-/// Moves a path item's operations to `found`, each with what it inherits from the item.
-fn find_operations(path: &Text, item: Json, found: &mut Vec<Found>) -> Result<(), String> {
-    let mut item = match item {
-        Json::Null => return Ok(()),
-        item => http::members(item, "the path item")?,
-    };
-    let inherited = ["servers", "summary", "description"].map(|key| (key, item.remove(key)));
-    let mut add = |key, extra, mut operation: Json| {
-        if let Json::Object(operation) = &mut operation {
-            for (key, value) in &inherited {
-                // Prose about the whole path only stands in for an operation that has none.
-                let has_own = match *key {
-                    "servers" => !operation.items(key).is_empty(),
-                    _ => operation.contains("summary") || operation.contains("description"),
-                };
-                if let (false, Some(value)) = (has_own, value) {
-                    operation.insert(*key, value.clone());
-                }
-            }
-        }
-        found.push(Found { path: path.clone(), key, extra, operation });
-    };
-    for (key, value) in item {
-        match value {
-            Json::Object(more) if key == MORE_OPERATIONS => {
-                more.into_iter().for_each(|(method, operation)| add(method, true, operation));
-            }
-            operation if METHODS.contains(&key.as_str()) => add(key, false, operation),
-            _ => {}
-        }
-    }
-    Ok(())
+fn into_entry((mut found, name): (Found, Option<String>)) -> Result<Entry, Skipped> {
+    let operation = std::mem::replace(&mut found.operation, Json::Null);
+    name.ok_or_else(|| "another operation has the same name, even with its hash".to_owned())
+        .and_then(|name| http::entry(name, &found.method, &found.path, operation))
+        .map_err(|reason| Skipped { pointer: found.pointer(), reason })
 }
 
 fn reached_schemas(entries: &[Entry], schemas: Object) -> Object {

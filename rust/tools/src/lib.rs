@@ -10,6 +10,7 @@ mod check;
 mod dialect;
 mod error;
 mod export;
+mod find;
 mod gather;
 mod http;
 mod invisible;

@@ -1,10 +1,12 @@
 //! Tool names, which match `^[A-Za-z_][A-Za-z0-9_-]{0,63}$`.
 //!
 //! Names reach prompts, allow-lists and logs. They depend on which operations an API has, never
-//! on their order, and these rules must not change between releases.
+//! on their order, and these rules must not change between releases. So the operations that earlier
+//! releases named in the same way are named first, and no other can take a name from them.
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use sha2::{Digest, Sha256};
+use toolvane_spec::ascii::{needs_transliteration, transliterate};
 
 use crate::Card;
 
@@ -24,6 +26,21 @@ pub(crate) struct NameRequest<'a> {
 impl NameRequest<'_> {
     /// The name that it gets if that is short enough and nobody else wants it.
     fn stem(&self) -> String {
+        let (id, path) = (self.id.map(transliterate), transliterate(self.path));
+        NameRequest { id: id.as_deref(), method: self.method, path: &path }.literal_stem()
+    }
+
+    /// The text that its name is made of.
+    fn wording(&self) -> &str {
+        self.id.filter(|id| !id.trim().is_empty()).unwrap_or(self.path)
+    }
+
+    fn is_transliterated(&self) -> bool {
+        needs_transliteration(self.wording())
+    }
+
+    /// The stem without transliteration, under which stored catalogs and configs may know it.
+    fn literal_stem(&self) -> String {
         let allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
         let mut stem = String::new();
         match self.id.filter(|id| !id.trim().is_empty()) {
@@ -41,8 +58,8 @@ impl NameRequest<'_> {
     }
 
     fn is_named(&self, name: &str) -> bool {
-        let stem = self.stem();
-        stem == name || self.hashed(&stem) == name
+        let gives = |stem: String| stem == name || self.hashed(&stem) == name;
+        gives(self.literal_stem()) || self.is_transliterated() && gives(self.stem())
     }
 
     fn hashed(&self, stem: &str) -> String {
@@ -65,14 +82,32 @@ pub(crate) fn given_id(card: &Card) -> &str {
     }
 }
 
-/// The name before it was given a hash: whole, and as it was cut. Empty if it has no hash.
+/// The other names by which a policy may know a tool.
+///
+/// These are its name without transliteration, with and without a hash, and then its name before it
+/// was given a hash: whole, and as it was cut.
 pub(crate) fn without_hash(card: &Card) -> Vec<String> {
     let Some(name_request) = name_request(card) else { return Vec::new() };
-    let stem = name_request.stem();
-    match card.name.rsplit_once('_') {
-        Some((cut, _)) if name_request.hashed(&stem) == card.name => vec![stem, cut.to_owned()],
-        _ => Vec::new(),
+    let cut = |hashed: &str| hashed.rsplit_once('_').map_or(hashed, |(cut, _)| cut).to_owned();
+    let mut names = Vec::new();
+    if name_request.is_transliterated() {
+        let literal = name_request.literal_stem();
+        let hashed = name_request.hashed(&literal);
+        names.extend([literal, cut(&hashed), hashed]);
     }
+    let stem = name_request.stem();
+    if name_request.hashed(&stem) == card.name {
+        names.extend([stem, cut(&card.name)]);
+    }
+    names
+}
+
+/// The id or path in another script, of which a model sees only a transliteration as the name.
+pub(crate) fn original(card: &Card) -> Option<&str> {
+    let path =
+        || card.path.as_deref().filter(|it| needs_transliteration(it) && given_id(card).is_empty());
+    let wording = card.operation_id.as_deref().or_else(path).unwrap_or(&card.name);
+    needs_transliteration(wording).then_some(wording)
 }
 
 fn name_request(card: &Card) -> Option<NameRequest<'_>> {
@@ -82,7 +117,34 @@ fn name_request(card: &Card) -> Option<NameRequest<'_>> {
 
 /// A distinct name for each claim, or `None` for one whose very hash clashes.
 pub(crate) fn assign(name_requests: &[NameRequest]) -> Vec<Option<String>> {
-    let stems: Vec<String> = name_requests.iter().map(NameRequest::stem).collect();
+    assign_in_turn(name_requests, name_requests.len())
+}
+
+/// Like [`assign`], where the requests from `late` on cannot change the names of those before.
+pub(crate) fn assign_in_turn(name_requests: &[NameRequest], late: usize) -> Vec<Option<String>> {
+    let early = Vec::from_iter(&name_requests[..late]);
+    let mut names = resolve(&early, NameRequest::literal_stem, &HashSet::default());
+    let waits = |&at: &usize| at >= late || name_requests[at].is_transliterated();
+    let waiting = Vec::from_iter((0..name_requests.len()).filter(waits));
+    if waiting.is_empty() {
+        return names;
+    }
+    names.resize(name_requests.len(), None);
+    waiting.iter().for_each(|&at| names[at] = None);
+    let taken = names.iter().flatten().cloned().collect();
+    let rest = Vec::from_iter(waiting.iter().map(|&at| &name_requests[at]));
+    for (at, name) in waiting.into_iter().zip(resolve(&rest, NameRequest::stem, &taken)) {
+        names[at] = name.filter(|name| !taken.contains(name));
+    }
+    names
+}
+
+fn resolve<'a>(
+    name_requests: &[&NameRequest<'a>],
+    stem: impl Fn(&NameRequest<'a>) -> String,
+    taken: &HashSet<String>,
+) -> Vec<Option<String>> {
+    let stems: Vec<String> = name_requests.iter().map(|it| stem(it)).collect();
     let mut plain: HashMap<&str, Option<usize>> = HashMap::with_capacity(name_requests.len());
     let mut to_hash = Vec::new();
     for (at, stem) in stems.iter().enumerate() {
@@ -90,7 +152,7 @@ pub(crate) fn assign(name_requests: &[NameRequest]) -> Vec<Option<String>> {
         if *holder != Some(at) {
             to_hash.extend(holder.take());
             to_hash.push(at);
-        } else if stem.len() > MAX_LENGTH {
+        } else if stem.len() > MAX_LENGTH || taken.contains(stem) {
             to_hash.extend(holder.take());
         }
     }
@@ -124,7 +186,9 @@ mod tests {
     const GOLDEN: &[(Option<&str>, &str, &str, &str)] = &[
         (Some("listPets"), "get", "/pets",                  "listPets"),
         (Some("repos/get-content"), "get", "/repos",        "repos_get-content"),
-        (Some("3000 m café"), "get", "/summit",             "_3000_m_caf_"),
+        (Some("3000 m café"), "get", "/summit",             "_3000_m_cafe"),
+        (Some("开具发票"), "post", "/invoices",             "KaiJuFaPiao"),
+        (None, "get", "/用户",                              "get_YongHu"),
         (Some("-x"), "get", "/x",                           "_-x"),
         (None, "get", "/pets/{id}/toys.json",               "get_pets_id_toys_json"),
         (Some(" "), "delete", "/",                          "delete"),

@@ -113,11 +113,11 @@ impl<'a, V: FnMut(Field, &str)> Reader<'a, V> {
     /// Visits the fields of `schema`, and then those up to `depth` levels further down.
     fn fields(&mut self, schema: Option<&'a Json>, field: Field, depth: usize) {
         self.expand(schema, &mut |reader, schema| {
-            let Some(properties) = schema.object("properties") else { return };
             let travels = |(_, property): &&(_, Json)| {
                 field == Field::Response || property.get("readOnly") != Some(&Json::Bool(true))
             };
-            let listed = properties.iter().take(MAX_STEPS).filter(travels).take(reader.names);
+            let listed =
+                schema::properties(schema).take(MAX_STEPS).filter(travels).take(reader.names);
             for (name, property) in listed.clone() {
                 reader.names -= 1;
                 (reader.visit)(field, name);

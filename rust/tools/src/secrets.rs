@@ -7,7 +7,7 @@ use toolvane_spec::json::Json;
 
 use crate::http::words;
 use crate::name::given_id;
-use crate::schema::target;
+use crate::schema::{properties, target};
 use crate::{Entry, Error, Schemas};
 
 /// How many schemas are looked at to find the outermost properties of a result.
@@ -130,11 +130,9 @@ pub(crate) fn are_in(results: Vec<&Json>, schemas: &dyn Schemas) -> Result<bool,
     for _ in 0..MAX_STEPS {
         let Some(schema) = open.pop() else { break };
         let Some(schema) = schema.as_object() else { continue };
-        if let Some(properties) = schema.object("properties") {
-            let is_login = properties.len() <= LOGIN_PROPERTIES;
-            if properties.iter().any(|(name, it)| is_secret_property(name, it, is_login)) {
-                return Ok(true);
-            }
+        let is_login = properties(schema).count() <= LOGIN_PROPERTIES;
+        if properties(schema).any(|(name, it)| is_secret_property(name, it, is_login)) {
+            return Ok(true);
         }
         if let Some(name) = target(schema) {
             open.extend(schemas.get(name)?);

@@ -109,6 +109,7 @@ impl Tool {
     }
 
     /// Its name without the hash that a clash or its length gave it: whole, and as it was cut.
+    /// Before these come the names that it had when other scripts were not transliterated.
     pub fn unhashed_names(&self) -> Vec<String> {
         name::without_hash(self.card())
     }
@@ -147,7 +148,14 @@ impl Tool {
         } else if let ("", Some(method), Some(path)) = (summary, &card.method, &card.path) {
             paragraphs.push(format!("{} {path}", method.to_ascii_uppercase()));
         }
-        let advice = match self.operation().and_then(Operation::body).map(|(_, it)| it.format) {
+        let spelt_out =
+            name::original(card).filter(|it| paragraphs.iter().all(|p| !p.contains(it)));
+        paragraphs.extend(spelt_out.map(str::to_owned));
+        let format = self.operation().and_then(Operation::request_body).map(|body| {
+            let uploads = matches!(body.upload(&*self.schemas), Ok(Some(_)));
+            if uploads { Format::Multipart } else { body.usual.format }
+        });
+        let advice = match format {
             Some(Format::Xml) => Some("Give the body as XML text."),
             Some(Format::Multipart | Format::Binary) => Some(
                 "Give a file as its text, or as a data URL: data:image/png;name=a.png;base64,...",
@@ -203,7 +211,7 @@ impl Tool {
         self.checker()?.repair(arguments)
     }
 
-    /// The keywords that its source has and validation lacks, because they are not valid.
+    /// The keywords that validation drops as not valid, or reads as they were meant.
     pub fn dropped(&self) -> Result<Vec<Dropped>, Error> {
         Ok(self.checker()?.dropped())
     }

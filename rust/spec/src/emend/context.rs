@@ -23,10 +23,21 @@ pub(super) struct Context {
     /// Whether schemas follow a draft in which nothing beside a `$ref` counts.
     pub predates_2019: bool,
     pub options: Options,
+    pub families: Families,
     unread: HashMap<String, Unread>,
     completed: Vec<Option<Completed>>,
     copied: AtomicUsize,
     too_deep: AtomicBool,
+}
+
+/// For each schema, the discriminators that map it.
+type Families = HashMap<usize, Vec<Membership>>;
+
+/// A base, its discriminator's property, and the value of that which names one schema.
+pub(super) struct Membership {
+    pub base: usize,
+    pub property: Text,
+    pub tag: Text,
 }
 
 /// A target that is fully emended. It has no value if it was itself a broken reference.
@@ -46,8 +57,18 @@ impl Context {
         let completed = targets.list.iter().map(|_| None).collect();
         let predates_2019 = version < Version::V3_1
             || root.string("jsonSchemaDialect").is_some_and(upgrade::is_old_draft);
-        let (copied, too_deep) = Default::default();
-        Self { targets, version, predates_2019, options, unread, completed, copied, too_deep }
+        let (families, copied, too_deep) = Default::default();
+        Self {
+            targets,
+            version,
+            predates_2019,
+            options,
+            families,
+            unread,
+            completed,
+            copied,
+            too_deep,
+        }
     }
 
     /// Whether the author of `schema` flagged it as nullable.

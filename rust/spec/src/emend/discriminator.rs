@@ -5,6 +5,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::context::{Context, Site};
+use super::families;
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
 use crate::refs::{self, Targets};
@@ -85,6 +86,7 @@ pub(super) fn list_subtypes(context: &mut Context) {
         let mut schema = targets.list[base].value.clone();
         if let Some(discriminator) = discriminator_of(&mut schema) {
             map(discriminator, family.into_iter().skip(1), targets);
+            families::record(context, base, discriminator);
         }
         context.targets.list[base].value = schema;
     }

@@ -6,6 +6,7 @@
 mod bounds;
 mod context;
 mod discriminator;
+mod families;
 mod inference;
 mod inheritance;
 mod legacy_keywords;

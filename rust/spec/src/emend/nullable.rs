@@ -8,7 +8,7 @@ use super::inference::Inference;
 use super::{types, unions};
 use crate::Version;
 use crate::json::{Json, Object};
-use crate::{Code, keyword, object};
+use crate::{BASE_DISCRIMINATOR, CLOSED_OUT, Code, keyword, object};
 
 /// Removes `nullable` and returns whether it was set. This precedes merging, which hides intent.
 pub(super) fn take(schema: &mut Object, site: &mut Site) -> bool {
@@ -55,7 +55,8 @@ pub(super) fn admit_null(schema: &mut Object, site: &mut Site) {
     let (mut outer, mut inner) = (Object::new(), Object::new());
     let union = if accepted.is_some() { "oneOf" } else { "anyOf" };
     for (key, value) in std::mem::take(schema) {
-        if keyword::is_annotation(&key) && key != "discriminator" {
+        let stays_inside = matches!(&*key, "discriminator" | BASE_DISCRIMINATOR | CLOSED_OUT);
+        if keyword::is_annotation(&key) && !stays_inside {
             outer.insert(key, value);
         } else {
             outer.insert(union, Json::Null);

@@ -6,7 +6,7 @@ use super::context::{Context, Site};
 use super::inference::Inference;
 use crate::json::{Json, Object};
 use crate::keyword::{self, Types};
-use crate::{Code, object};
+use crate::{CLOSED_OUT, Code, object};
 
 /// Leaves only known names in a type array.
 pub(super) fn drop_unknown_names(schema: &mut Object, site: &mut Site) {
@@ -95,6 +95,7 @@ fn to_branches(schema: &Object, names: &[(Json, Types)]) -> Object {
                 continue;
             }
             "discriminator" if !schema.contains("anyOf") => Types::OBJECT,
+            CLOSED_OUT => Types::OBJECT,
             "format" => Types::STRING | Types::NUMBER,
             // These must go on seeing what the keywords that stay outside evaluate.
             "unevaluatedProperties" | "unevaluatedItems" if keyword::is_composed(schema) => {

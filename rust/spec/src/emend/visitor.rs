@@ -2,8 +2,8 @@
 
 use super::context::{Context, Findings, Site};
 use super::{
-    bounds, discriminator, legacy_keywords, merge, nullable, parameters, reference, tuples, types,
-    unions,
+    bounds, discriminator, families, legacy_keywords, merge, nullable, parameters, reference,
+    tuples, types, unions,
 };
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
@@ -26,7 +26,7 @@ impl<'a> Emender<'a> {
     }
 
     fn schema(&mut self, source: &Object, at: &Path) -> Edit {
-        let needs = PassesNeeded::of(source, self.context.version);
+        let needs = PassesNeeded::of(source, self.context);
         let flags = self.findings.required_flags;
         if !needs.any() {
             self.site(at).note_invalid(Kind::Schema, source);
@@ -80,6 +80,9 @@ impl<'a> Emender<'a> {
         if let Some(reason) = kept {
             site.note(Code::AllOfKept, &reason);
         }
+        if !site.context.families.is_empty() {
+            families::mark_union(&mut schema, site.context);
+        }
         if nullable {
             nullable::admit_null(&mut schema, site);
         }
@@ -115,8 +118,8 @@ struct PassesNeeded {
 }
 
 impl PassesNeeded {
-    fn of(schema: &Object, version: Version) -> Self {
-        let mut needs = Self::default();
+    fn of(schema: &Object, context: &Context) -> Self {
+        let (mut needs, version) = (Self::default(), context.version);
         for (key, value) in schema {
             match (&**key, value) {
                 ("$ref", _) => needs.reference = true,
@@ -124,6 +127,7 @@ impl PassesNeeded {
                 ("x-nullable", _) => needs.nullable |= version == Version::V2_0,
                 ("xml", _) => needs.carrying = version == Version::V3_2,
                 ("anyOf", _) => needs.union = true,
+                ("oneOf", _) => needs.union |= !context.families.is_empty(),
                 ("allOf", _) => needs.merging = true,
                 ("type" | "items", Json::Array(_))
                 | ("exclusiveMinimum" | "exclusiveMaximum", Json::Bool(_))

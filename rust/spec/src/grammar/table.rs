@@ -94,6 +94,7 @@ kinds! {
         "schemes" => V2.may(SCHEMES);
         "consumes" | "produces" => V2.may(NAMES);
         "paths" => V2.must(One(Kind::Paths));
+        "x-ms-paths" => WALKED.may(One(Kind::Paths));
         "x-toolvane-webhooks" | "webhooks" => WALKED.may(Map(&One(Kind::PathItem)));
         "components" => WALKED.may(One(Kind::Components));
         "definitions" => V2.may(Map(&SCHEMA));
@@ -111,6 +112,7 @@ kinds! {
         "jsonSchemaDialect" => FROM_31.may(Text);
         "servers" => V3.may(SERVERS);
         "paths" => V30.must(One(Kind::Paths)), FROM_31.may(One(Kind::Paths));
+        "x-ms-paths" => WALKED.may(One(Kind::Paths));
         "webhooks" => FROM_31.may(Map(&One(Kind::PathItem)));
         "x-toolvane-webhooks" => WALKED.may(Map(&One(Kind::PathItem)));
         "components" => V3.may(One(Kind::Components));
@@ -142,6 +144,7 @@ kinds! {
         "query" => V32.may(One(Kind::Operation));
         "additionalOperations" => V32.may(OPERATIONS);
         "x-oai-additionalOperations" => WALKED.may(OPERATIONS);
+        "x-amazon-apigateway-any-method" => WALKED.may(One(Kind::Operation));
         "servers" => V3.may(SERVERS);
         "parameters" => ALL.may(List(&PARAMETER));
     }
@@ -333,6 +336,7 @@ kinds! {
         "prefixItems" => FROM_31.may(SCHEMAS);
         "additionalItems" => WALKED.may(SCHEMA);
         "properties" => ALL.may(Map(&SCHEMA));
+        "x-toolvane-closed-out" => WALKED.may(Map(&SCHEMA));
         "required" => TO_30.may(Filled(&NAMES)), FROM_31.may(NAMES);
         "additionalProperties" => TO_30.may(Either(&SCHEMA, &Flag)), FROM_31.may(SCHEMA);
         "patternProperties" | "dependentSchemas" | "$defs" | "definitions" =>

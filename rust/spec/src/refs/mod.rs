@@ -15,7 +15,7 @@ use crate::{Code, Note, SCHEMA_PREFIX, Version, pointer};
 
 use collect::RefCollector;
 pub(crate) use locate::is_bare_name;
-pub(crate) use names::{first_free, is_legal_name, legal_name};
+pub(crate) use names::{Stems, first_free, is_legal_name, legal_name};
 pub(crate) use resolve::{
     Declarations, Documents, Place, ROOT, Unresolved, lacks_slash, resolve, split,
 };

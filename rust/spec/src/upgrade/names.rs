@@ -39,10 +39,11 @@ pub(crate) fn sanitize(root: &mut Object, version: Version, notes: &mut Vec<Note
 
 fn rename_members(map: &mut Object, keeps_old_name: bool) -> HashMap<Text, Text> {
     let (before, mut renamed) = (std::mem::take(map), HashMap::default());
+    let stems = refs::Stems::among(before.keys().map(Text::as_str));
     let mut clashes = HashMap::<String, usize>::default();
     for (mut name, mut value) in before.clone() {
         if !refs::is_legal_name(&name) {
-            let stem = refs::legal_name([&*name]);
+            let stem = stems.of(&name);
             let count = clashes.entry(stem.clone()).or_default();
             let new =
                 refs::first_free(&stem, count, |it| !before.contains(it) && !map.contains(it));
@@ -72,7 +73,9 @@ fn rename_requirements(holder: &mut Object, renamed: &HashMap<Text, Text>) {
     };
     for (key, value) in holder.iter_mut() {
         match (&**key, value) {
-            ("paths" | "webhooks" | "pathItems", Json::Object(map)) => items(map, at),
+            ("paths" | operations::MORE_PATHS | "webhooks" | "pathItems", Json::Object(map)) => {
+                items(map, at)
+            }
             ("callbacks", Json::Object(callbacks)) => operations::objects(callbacks, at, items),
             ("components", Json::Object(components)) => rename_requirements(components, renamed),
             _ => {}

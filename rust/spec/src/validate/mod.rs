@@ -3,6 +3,7 @@
 //! One pass finds every problem: `structure` holds each object against the grammar, and calls on
 //! `references`, `rules`, `paths` and `names` for what no table of fields can say.
 
+mod defaults;
 mod names;
 mod overlaid;
 mod paths;
@@ -52,6 +53,7 @@ fn check(text: Cow<'_, str>, parsed: Parsed, files: &dyn Files) -> Result<Vec<Pr
         in_foreign_schema: false,
         targets: references::Targets::default(),
         names: names::Names::default(),
+        patterns: defaults::Patterns::default(),
         suggester: suggester::Suggester::new(),
     };
     checker.collect_names();
@@ -96,6 +98,7 @@ struct Checker<'a> {
     in_foreign_schema: bool,
     targets: references::Targets,
     names: names::Names,
+    patterns: defaults::Patterns,
     suggester: suggester::Suggester,
 }
 

@@ -3,11 +3,10 @@
 use std::ops::RangeInclusive;
 
 use super::structure::missing;
-use super::{Checker, Fault, Problem, syntax_rules, wording};
+use super::{Checker, Fault, Problem, syntax_rules};
 use crate::Version::{self, V2_0, V3_0, V3_1, V3_2};
 use crate::grammar::Kind;
 use crate::json::{Json, Object};
-use crate::keyword::Types;
 use crate::refs::Place;
 use crate::walk::Path;
 
@@ -45,23 +44,6 @@ fn alternatives(kind: Kind) -> Option<(Version, Names)> {
         Kind::Link => Some((V3_1, &["operationId", "operationRef"])),
         _ => None,
     }
-}
-
-/// The `default`, if the `type` or `enum` beside it refuses it, and what was expected.
-pub(super) fn invalid_default(object: &Object) -> Option<(&Json, String)> {
-    // Generators write `default: null` for "no default".
-    let default = object.get("default").filter(|it| **it != Json::Null)?;
-    let choices = object.items("enum");
-    let expected = match object.get("type") {
-        Some(named) if !Types::declared(object).meets(Types::of(default)) => {
-            format!("a default of the type {named}")
-        }
-        _ if !choices.is_empty() && !choices.contains(default) => {
-            "a default that is in \"enum\"".into()
-        }
-        _ => return None,
-    };
-    Some((default, expected))
 }
 
 impl Checker<'_> {
@@ -155,14 +137,6 @@ impl Checker<'_> {
             );
         }
         self.default(object, at);
-    }
-
-    fn default(&mut self, object: &Object, at: &Path) {
-        let Some((default, expected)) = invalid_default(object) else { return };
-        let names = object.items("enum").iter().filter_map(Json::as_str);
-        let nearest = default.as_str().and_then(|name| self.suggester.nearest(name, names));
-        let problem = Problem::mismatch(Fault::InvalidDefault, &expected, wording::value(default));
-        self.report(&Path::Key(at, "default"), problem.suggesting(nearest));
     }
 
     fn responses(&mut self, responses: &Object, at: &Path) {

@@ -5,10 +5,11 @@
 use foldhash::HashSet;
 
 use super::structure::has_type;
-use super::{rules, syntax_rules, wording};
+use super::{syntax_rules, wording};
 use crate::Version;
 use crate::grammar::{Kind, Shape};
 use crate::json::{Json, Object};
+use crate::keyword::Types;
 use crate::walk::Path;
 
 /// Takes the place of an invalid value, and what is wrong with it.
@@ -43,10 +44,27 @@ pub(crate) fn fields(kind: Kind, object: &Object, version: Version, at: &Path, r
         }
     }
     if kind == Kind::Schema
-        && let Some((default, expected)) = rules::invalid_default(object)
+        && let Some((default, expected)) = invalid_default(object)
     {
         report(&Path::Key(at, "default"), mismatch(&expected, &wording::value(default)));
     }
+}
+
+/// The `default`, if the `type` or `enum` beside it refuses it, and what was expected.
+fn invalid_default(object: &Object) -> Option<(&Json, String)> {
+    // Generators write `default: null` for "no default".
+    let default = object.get("default").filter(|it| **it != Json::Null)?;
+    let choices = object.items("enum");
+    let expected = match object.get("type") {
+        Some(named) if !Types::declared(object).meets(Types::of(default)) => {
+            format!("a default of the type {named}")
+        }
+        _ if !choices.is_empty() && !choices.contains(default) => {
+            "a default that is in \"enum\"".into()
+        }
+        _ => return None,
+    };
+    Some((default, expected))
 }
 
 /// Whether a later step of emending makes this value valid.

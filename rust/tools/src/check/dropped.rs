@@ -1,16 +1,16 @@
-//! The keywords that a tool's source has and its checks lack.
+//! The keywords that a tool's source has and its checks lack, or read as they were meant.
 
 use toolvane_spec::json::{Json, Object};
 use toolvane_spec::pointer;
 
 use super::compile;
 use super::wording::shown;
-use crate::schema::{DROPPED, Holds, holds};
+use crate::schema::{DROPPED, Holds, REPAIRED, Repair, holds};
 
-/// A keyword that is not enforced.
+/// A keyword that is not enforced as it was written.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dropped {
-    /// `pattern-dropped` or `keyword-dropped`.
+    /// `pattern-dropped`, `keyword-dropped`, or the name of a repair such as `enum-on-array`.
     pub code: &'static str,
     /// A JSON Pointer to its schema, within the input schema.
     pub pointer: String,
@@ -40,6 +40,15 @@ fn visit(schema: &Json, at: &str, dropped: &mut Vec<Dropped>) {
         };
         let message = format!("dropped {what}: {}", shown(&value));
         dropped.push(Dropped { code, pointer: at.to_owned(), message });
+    }
+    for repair in Repair::ALL {
+        let code = repair.code();
+        let message = schema.object(REPAIRED).and_then(|repairs| repairs.string(code));
+        dropped.extend(message.map(|it| Dropped {
+            code,
+            pointer: at.to_owned(),
+            message: it.into(),
+        }));
     }
 
     for (keyword, value) in schema {

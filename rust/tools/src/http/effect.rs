@@ -7,6 +7,7 @@
 use toolvane_spec::json::Json;
 
 use super::operation::{Operation, Parameter};
+use super::template::{split_outside_variables, without_constraints};
 use super::words::WordClass::{self, *};
 use super::words::word_classes;
 use super::{chinese, summary};
@@ -34,11 +35,11 @@ pub(crate) fn is_read(card: &Card, operation: Operation) -> bool {
     };
     let id = given_id(card);
     let name = intent(id);
-    let (route, selectors) = path.split_once(['?', '#']).unwrap_or((path, ""));
+    let (route, selectors) = split_outside_variables(path, b"?#");
     name != Intent::Change
         && !summary::asks_for_change(&card.summary, name == Intent::Read)
         && ![&card.summary, id, path].into_iter().any(chinese::asks_for_change)
-        && !route_changes(route, name)
+        && !route_changes(&without_constraints(route), name)
         && !selectors.split(['&', '?', '#']).any(selector_changes)
         && !operation.parameters().any(|parameter| parameter_changes(parameter, name))
 }

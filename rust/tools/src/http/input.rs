@@ -3,9 +3,12 @@
 use toolvane_spec::json::{Json, Object, Text};
 use toolvane_spec::object;
 
+use super::body::RequestBody;
+use super::form::Fields;
 use super::media::{Format, Media};
 use super::omitted::Supplied;
 use super::operation::{Operation, PLACES, Parameter};
+use crate::Error;
 use crate::schema::Bundle;
 
 pub(crate) fn input_schema(operation: Operation, context: &Object, bundle: &mut Bundle) -> Object {
@@ -24,10 +27,10 @@ pub(crate) fn input_schema(operation: Operation, context: &Object, bundle: &mut 
             groups.add(place, group.into_schema(), required);
         }
     }
-    if let Some((body, media)) = operation.body() {
-        let mut schema = body_schema(media, bundle);
-        describe(&mut schema, body);
-        groups.add("body", schema, body.flag("required"));
+    if let Some(body) = operation.request_body() {
+        let mut schema = any_body(body, bundle);
+        describe(&mut schema, body.fields);
+        groups.add("body", schema, body.fields.flag("required"));
     }
     groups.into_schema()
 }
@@ -73,6 +76,70 @@ fn parameter_schema(parameter: Parameter, bundle: &mut Bundle) -> Object {
         schema.insert("examples", examples);
     }
     schema
+}
+
+/// Accepts the values of each media type that a value can choose.
+fn any_body(body: RequestBody, bundle: &mut Bundle) -> Object {
+    if let Some((list, other)) = body.patches() {
+        return either_patch(list, other, bundle);
+    }
+    let usual = body_schema(body.usual, bundle);
+    with_upload(usual, body, bundle).unwrap_or_else(|error| {
+        bundle.fail(error);
+        Object::new()
+    })
+}
+
+/// Kubernetes gives all its patch types one schema, which says only that a patch is an object.
+fn either_patch(list: Media, other: Media, bundle: &mut Bundle) -> Object {
+    let is_list = |schema: &Object| schema.string("type") == Some("array");
+    let (mut list, mut other) = (bundle.open(list.schema), bundle.open(other.schema));
+    if !is_list(&list) {
+        list = json_patch();
+    }
+    if other.is_empty() || other == list && is_list(&other) {
+        other = object! { "type" => "object", "description" => "The fields to change." };
+    }
+    object! { "anyOf" => vec![Json::from(other), list.into()] }
+}
+
+/// RFC 6902.
+fn json_patch() -> Object {
+    let names = ["add", "remove", "replace", "move", "copy", "test"].map(Json::from).to_vec();
+    let properties = object! {
+        "op" => object! { "type" => "string", "enum" => names },
+        "path" => object! { "type" => "string" },
+        "from" => object! { "type" => "string" },
+        "value" => Object::new(),
+    };
+    let required = vec![Json::from("op"), "path".into()];
+    let step = object! { "type" => "object", "properties" => properties, "required" => required };
+    object! { "type" => "array", "description" => "A JSON Patch.", "items" => step }
+}
+
+/// The `usual` schema, widened to take the files that only the multipart type lists.
+fn with_upload(mut usual: Object, body: RequestBody, bundle: &mut Bundle) -> Result<Object, Error> {
+    let upload = body.upload(bundle.source())?;
+    let Some((media, parts)) = upload.filter(|(media, _)| media.schema != body.usual.schema) else {
+        return Ok(usual);
+    };
+    let (plain, multipart) = (Fields::of(body.usual, bundle.source())?, body_schema(media, bundle));
+    let is_file = |name: &&str| parts.is_file(name);
+    let (files, others): (Vec<_>, Vec<_>) = parts.names().partition(is_file);
+    // A union would spell most of a large schema twice.
+    let only_adds_files = !files.is_empty()
+        && files.iter().all(|name| !plain.lists(name))
+        && others.iter().all(|name| plain.schema(name) == parts.schema(name))
+        && usual.items("required").iter().all(|name| multipart.items("required").contains(name));
+    match usual.object_mut("properties").filter(|_| only_adds_files) {
+        Some(properties) => {
+            for name in files {
+                properties.insert(name, bundle.open(parts.schema(name)));
+            }
+            Ok(usual)
+        }
+        None => Ok(object! { "anyOf" => vec![Json::from(usual), multipart.into()] }),
+    }
 }
 
 /// A body that is neither JSON nor a form is given as a string, whatever structure it has.

@@ -19,21 +19,51 @@ pub(crate) struct Media<'a> {
     pub name: &'a str,
     pub format: Format,
     pub schema: Option<&'a Json>,
+    /// The Media Type Object.
+    offer: &'a Json,
 }
 
 impl<'a> Media<'a> {
-    /// The best of what a body, a response or a parameter offers; the first among equals.
+    /// All that a body, a response or a parameter offers.
+    pub fn offers(holder: &'a Object) -> impl Iterator<Item = Self> {
+        holder.object("content").into_iter().flatten().map(|(name, offer)| {
+            let schema = offer.get("schema");
+            Media { name, format: format(essence(name), schema), schema, offer }
+        })
+    }
+
+    /// The best of its offers.
     pub fn choose(holder: &'a Object) -> Option<Self> {
-        let offers = holder.object("content")?.iter().map(|(name, media)| {
-            let schema = media.get("schema");
-            Media { name, format: format(essence(name), schema), schema }
-        });
+        Self::best(Self::offers(holder))
+    }
+
+    /// The easiest for a model; the first among equals.
+    pub fn best(offers: impl Iterator<Item = Self>) -> Option<Self> {
         offers.min_by_key(|media| {
             let name = essence(media.name);
             // A form with a schema says more than JSON without one.
             let blank = media.schema.is_none() || media.format > Format::Multipart;
-            (blank, media.format, name.contains('*'), name != "application/json")
+            let is_plain = name == "application/json";
+            (blank, media.format, !is_plain && media.is_json_patch(), name.contains('*'), !is_plain)
         })
+    }
+
+    pub fn is_json_patch(&self) -> bool {
+        essence(self.name).eq_ignore_ascii_case("application/json-patch+json")
+    }
+
+    /// The Encoding Object of a form's field.
+    pub fn encoding(self, field: &str) -> Option<&'a Object> {
+        self.offer.get("encoding")?.get(field)?.as_object()
+    }
+}
+
+/// Whether `schema` itself marks its value as a file's raw content.
+pub(super) fn is_bytes(schema: &Object) -> bool {
+    match schema.string("contentEncoding") {
+        _ if matches!(schema.string("format"), Some("binary" | "file")) => true,
+        Some(encoding) => matches!(encoding, "binary" | "8bit"),
+        None => schema.contains("contentMediaType"),
     }
 }
 
@@ -51,9 +81,6 @@ fn format(essence: &str, schema: Option<&Json>) -> Format {
     }
     let essence = essence.to_ascii_lowercase();
     let (kind, subtype) = essence.split_once('/').unwrap_or(("", &essence));
-    let is_bytes = |schema: &Object| {
-        schema.string("format") == Some("binary") || schema.contains("contentMediaType")
-    };
     match (kind, subtype.rsplit('+').next().unwrap_or(subtype)) {
         (_, "json" | "x-json" | "x-amz-json-1.0" | "x-amz-json-1.1") => Format::Json,
         (_, "x-www-form-urlencoded") => Format::Form,
@@ -63,7 +90,9 @@ fn format(essence: &str, schema: Option<&Json>) -> Format {
         (_, "graphql" | "sql" | "jwt" | "javascript") => Format::Text,
         // Generators write `*/*` where the author named no type, and such servers take JSON.
         ("*" | "application" | "", "*" | "") => match schema.and_then(Json::as_object) {
-            Some(schema) if !is_bytes(schema) => Format::Json,
+            Some(schema) if !is_bytes(schema) && !schema.contains("contentMediaType") => {
+                Format::Json
+            }
             _ => Format::Binary,
         },
         _ => Format::Binary,

@@ -1,7 +1,9 @@
 //! Tools that are HTTP operations.
 
+mod body;
 mod chinese;
 mod effect;
+mod form;
 mod input;
 mod media;
 mod omitted;
@@ -14,6 +16,7 @@ mod template;
 mod words;
 
 pub(crate) use effect::{hints, is_read, is_selector};
+pub(crate) use form::Fields;
 pub(crate) use input::input_schema;
 pub(crate) use media::{Format, Media};
 pub use omitted::Omitted;
@@ -21,5 +24,5 @@ pub(crate) use omitted::omitted;
 pub(crate) use operation::{Operation, Parameter, members};
 pub(crate) use output::output_schema;
 pub(crate) use record::entry;
-pub(crate) use template::{Variable, variables};
+pub(crate) use template::{Variable, split_outside_variables, variables, with_braces};
 pub(crate) use words::words;

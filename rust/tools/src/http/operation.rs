@@ -2,6 +2,7 @@
 
 use toolvane_spec::json::{Json, Object};
 
+use super::body::RequestBody;
 use super::media::Media;
 
 /// The places a parameter can go, in the order of the input schema's groups.
@@ -29,10 +30,14 @@ impl<'a> Operation<'a> {
         })
     }
 
-    /// The request body and the media type in which it is sent.
+    /// The request body and the media type in which it is usually sent.
     pub fn body(self) -> Option<(&'a Object, Media<'a>)> {
-        let body = self.0.object("requestBody")?;
-        Some((body, Media::choose(body)?))
+        self.request_body().map(|body| (body.fields, body.usual))
+    }
+
+    /// The request body with all its media types.
+    pub fn request_body(self) -> Option<RequestBody<'a>> {
+        RequestBody::new(self.0.object("requestBody")?)
     }
 
     /// The preferred media type of each successful response that has content.

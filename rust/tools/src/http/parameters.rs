@@ -24,7 +24,7 @@ pub(super) fn repair(record: &mut Object, path: &str) -> Result<(), String> {
     // Whether each variable is declared, under either of its spellings.
     let mut declared: HashMap<&str, bool> =
         template::variables(path).flat_map(|v| [(v.name, false), (v.spelling, false)]).collect();
-    let query = path.split_once('?').map_or("", |(_, query)| query);
+    let query = template::split_outside_variables(path, b"?").1;
 
     for parameter in given.into_iter().filter(|parameter| *parameter != Json::Null) {
         let mut fields = members(parameter, "a parameter")?;

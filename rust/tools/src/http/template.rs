@@ -1,20 +1,81 @@
 //! Parses path templates, including the non-standard forms that real specs use.
 
+use std::borrow::Cow;
+
 /// One `{...}` of a path.
 pub(crate) struct Variable<'a> {
     /// Everything between the braces.
     pub spelling: &'a str,
-    /// Without the marks of `{+name}`, `{name+}`, `{*name}` and `{name=projects/*}`.
+    /// Without the marks of `{+name}`, `{name+}`, `{*name}`, `{name?}`, `{name=projects/*}` and
+    /// `{name:int}`.
     pub name: &'a str,
 }
 
 /// The variables of `path`. What follows a `#` only tells operations apart and is never sent.
 pub(crate) fn variables(path: &str) -> impl Iterator<Item = Variable<'_>> {
-    let sent = path.split('#').next().unwrap_or(path);
-    sent.split('{').skip(1).filter_map(|rest| {
-        let (spelling, _) = rest.split_once('}')?;
-        let name = spelling.split('=').next()?.trim_matches(['+', '*', ' ']);
-        // `{?page,size}` lists query parameters.
-        (!name.is_empty() && !name.starts_with(['?', '&'])).then_some(Variable { spelling, name })
+    let mut rest = split_outside_variables(path, b"#").0;
+    let spellings = std::iter::from_fn(move || {
+        let inside = rest.split_once('{')?.1;
+        let end = closing_brace(inside)?;
+        rest = &inside[end + 1..];
+        Some(&inside[..end])
+    });
+    // `{?page,size}` lists query parameters.
+    spellings.filter(|spelling| !spelling.starts_with(['?', '&'])).filter_map(|spelling| {
+        let name = spelling.split(['=', ':']).next()?.trim_matches(['+', '*', '?', ' ']);
+        (!name.is_empty()).then_some(Variable { spelling, name })
     })
+}
+
+/// A route constraint may hold braces of its own, as `{year:\d{4}}` does.
+fn closing_brace(inside: &str) -> Option<usize> {
+    let mut depth = 1usize;
+    let balanced = inside.bytes().position(|byte| {
+        depth = depth + usize::from(byte == b'{') - usize::from(byte == b'}');
+        depth == 0
+    });
+    balanced.or_else(|| inside.find('}'))
+}
+
+/// What precedes and what follows the first of the `separators` that is not in a variable.
+pub(crate) fn split_outside_variables<'a>(path: &'a str, separators: &[u8]) -> (&'a str, &'a str) {
+    let mut depth = 0usize;
+    let found = path.bytes().position(|byte| {
+        depth = (depth + usize::from(byte == b'{')).saturating_sub(usize::from(byte == b'}'));
+        depth == 0 && separators.contains(&byte)
+    });
+    found.map_or((path, ""), |at| (&path[..at], &path[at + 1..]))
+}
+
+/// `route` with only a name in each variable, so that a constraint is not read as its words.
+pub(crate) fn without_constraints(route: &str) -> Cow<'_, str> {
+    if !route.contains(':') {
+        return route.into();
+    }
+    let (mut plain, mut rest) = (String::new(), route);
+    for Variable { spelling, name } in variables(route).filter(|it| it.spelling.contains(':')) {
+        if let Some((before, after)) = rest.split_once(&format!("{{{spelling}}}")) {
+            plain.extend([before, "{", name, "}"]);
+            rest = after;
+        }
+    }
+    (plain + rest).into()
+}
+
+/// `route` with braces for the segments `:name` and `<type:name>` that name a parameter.
+pub(crate) fn with_braces(route: &str, is_parameter: impl Fn(&str) -> bool) -> Cow<'_, str> {
+    if !route.contains("/:") && !route.contains("/<") {
+        return route.into();
+    }
+    let braced = |segment: &str| {
+        let angled = segment.strip_prefix('<').and_then(|it| it.strip_suffix('>'));
+        let (kind, name) = match angled {
+            Some(inside) => inside.split_once(':').unwrap_or(("", inside)),
+            None => ("", segment.strip_prefix(':')?),
+        };
+        let mark = if kind == "path" { "+" } else { "" };
+        is_parameter(name).then(|| format!("{{{mark}{name}}}"))
+    };
+    let segments = route.split('/').map(|it| braced(it).unwrap_or_else(|| it.to_owned()));
+    segments.collect::<Vec<_>>().join("/").into()
 }

@@ -6,7 +6,7 @@
 use toolvane_spec::json::{Json, Object};
 use toolvane_spec::pointer;
 
-use super::encoding::is_styled;
+use super::encoding::{asks_for_brackets, is_styled};
 use super::style::Style;
 use super::{Call, Result};
 use crate::http::{Format, Parameter};
@@ -44,24 +44,18 @@ pub(super) fn check(call: Call, card: &Card) -> Result<Vec<String>> {
     if problems.is_empty() { Ok(optional) } else { Err(Error::Arguments(problems)) }
 }
 
-/// A URL-encoded form sends an empty field as `ids=`, but has nothing for one inside another.
+/// A URL-encoded form sends an empty field as `ids=`, but has nothing for one in brackets.
 /// A multipart one has no part for an empty list.
 fn find_in_form(call: Call, found: &mut Vec<String>) {
-    let (Some((holder, media)), Some(Json::Object(fields))) =
-        (call.operation.body(), call.arguments.get("body"))
-    else {
-        return;
-    };
-    let encodings =
-        holder.object("content").and_then(|all| all.object(media.name)?.object("encoding"));
+    let Some((media, Json::Object(fields))) = call.body else { return };
     let none = Object::new();
     for (name, value) in fields {
-        let encoding = encodings.and_then(|all| all.object(name)).unwrap_or(&none);
+        let encoding = media.encoding(name).unwrap_or(&none);
         let is_json = encoding.string("contentType").is_some_and(|name| name.contains("json"));
         let is_styled = is_styled(encoding);
         let nests = if is_styled { Style::of_pairs(encoding).nests() } else { !is_json };
         let may_vanish = match media.format {
-            Format::Form => !is_empty(value),
+            Format::Form => !is_empty(value) && (is_styled || asks_for_brackets(name)),
             Format::Multipart => is_styled || value.as_array().is_some_and(<[_]>::is_empty),
             _ => return,
         };

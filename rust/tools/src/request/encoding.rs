@@ -15,3 +15,8 @@ pub(super) fn is_concrete(media_type: &str) -> bool {
 pub(super) fn is_styled(encoding: &Object) -> bool {
     ["style", "explode", "allowReserved", "x-collectionFormat"].iter().any(|k| encoding.contains(k))
 }
+
+/// Whether a field is named as Rails and PHP name a list, whose items they read from brackets.
+pub(super) fn asks_for_brackets(field: &str) -> bool {
+    field.ends_with("[]")
+}

@@ -21,7 +21,7 @@ use foldhash::HashSet;
 use toolvane_spec::json::{Json, Object};
 use toolvane_spec::{object, pointer};
 
-use crate::http::{Operation, Parameter};
+use crate::http::{Media, Operation, Parameter, with_braces};
 use crate::{Error, Problem, Tool};
 
 /// A request that is ready to send, but for credentials.
@@ -60,6 +60,8 @@ fn refuse<'a>(steps: impl IntoIterator<Item = &'a str>, reason: impl Into<String
 struct Call<'a> {
     operation: Operation<'a>,
     arguments: &'a Json,
+    /// The body, and the media type that it chose.
+    body: Option<(Media<'a>, &'a Json)>,
 }
 
 impl<'a> Call<'a> {
@@ -97,14 +99,21 @@ impl Tool {
         if !escape::is_token(method) {
             return Err(Error::Unsendable(format!("{method:?} is not an HTTP method")));
         }
-        let call = Call { operation, arguments };
+        let body = match (operation.request_body(), arguments.get("body")) {
+            (Some(body), Some(value)) => Some((body.media_for(value, &*self.schemas)?, value)),
+            _ => None,
+        };
+        let call = Call { operation, arguments, body };
         let template = path::Template::parse(template);
+        let is_parameter =
+            |name: &str| operation.parameters().any(|it| it.place == "path" && it.name == name);
+        let route = with_braces(template.route, is_parameter);
 
         let base =
             options.base_url.map_or_else(|| server::url(operation, &self.context), Into::into);
         let (base, base_query) = base.split_once('?').unwrap_or((&base, ""));
         let mut url = base.trim_end_matches('/').to_owned();
-        url += &path::expand(call, template.route, options.multi_segment)?;
+        url += &path::expand(call, &route, options.multi_segment)?;
         let left_out = empty::check(call, card)?;
         let query = query::build(call, &template, base_query)?;
         if !query.is_empty() {

@@ -12,27 +12,24 @@ use super::file::File;
 use super::style::{Style, is_container, plain};
 use super::{Result, refuse};
 use crate::Schemas;
-use crate::http::Media;
-use crate::schema::target;
+use crate::http::{Fields, Media};
 
-/// How many schemas are looked at to learn whether one field is a file.
-const MAX_STEPS: usize = 256;
-
-pub(super) fn encode(
-    fields: &Object,
-    media: Media,
-    encodings: &Object,
-    schemas: &dyn Schemas,
-) -> Result<Body> {
+pub(super) fn encode(fields: &Object, media: Media, schemas: &dyn Schemas) -> Result<Body> {
     let (mut parts, none) = (Vec::new(), Object::new());
-    for (name, value) in fields.iter().filter(|(_, value)| *value != Json::Null) {
-        let encoding = encodings.object(name).unwrap_or(&none);
+    let declared = Fields::of(media, schemas)?;
+    // A server that streams an upload reads the parts before it in the order that it lists them.
+    let mut given = Vec::from_iter(fields.iter().filter(|(_, value)| *value != Json::Null));
+    given.sort_by_key(|(name, _)| declared.position(name));
+    for (name, value) in given {
+        let encoding = media.encoding(name).unwrap_or(&none);
         let listed = encoding.string("contentType").and_then(|all| all.split(',').next());
         let listed = listed.map(str::trim).filter(|name| is_concrete(name) && fits_header(name));
         let items = value.as_array().unwrap_or(slice::from_ref(value));
         let is_json = listed.is_some_and(|name| name.contains("json"));
+        let is_file =
+            |text| declared.is_file(name) || is_unmarked_file(text, declared.schema(name));
 
-        if items.iter().all(|item| item.as_str().is_some()) && is_file(media, name, schemas)? {
+        if !items.is_empty() && items.iter().all(|item| item.as_str().is_some_and(is_file)) {
             for text in items.iter().filter_map(Json::as_str) {
                 let file = File::parse(text).map_err(|reason| refuse(["body", name], reason))?;
                 let media_type = file.media_type.as_deref().or(listed);
@@ -94,26 +91,16 @@ fn quoted(name: &str) -> String {
     format!("\"{}\"", name.chars().map(escape).collect::<String>())
 }
 
-/// Whether the body's schema, in any of its branches, says that `field` holds files.
-fn is_file(media: Media, field: &str, schemas: &dyn Schemas) -> Result<bool> {
-    // Each schema to look at, and whether it describes the field or still the whole body.
-    let mut pending: Vec<(Json, bool)> =
-        media.schema.map(|s| (s.clone(), false)).into_iter().collect();
-    for _ in 0..MAX_STEPS {
-        let Some((schema, of_field)) = pending.pop() else { break };
-        let Json::Object(schema) = schema else { continue };
-        let has_bytes = schema.contains("contentMediaType") && !schema.contains("contentEncoding");
-        if of_field && (has_bytes || matches!(schema.string("format"), Some("binary" | "file"))) {
-            return Ok(true);
-        }
-        let below = match of_field {
-            true => schema.get("items"),
-            false => schema.get("properties").and_then(|properties| properties.get(field)),
-        };
-        let branches = ["allOf", "oneOf", "anyOf"].into_iter().flat_map(|key| schema.items(key));
-        let referred = target(&schema).map(|name| schemas.get(name)).transpose()?.flatten();
-        pending.extend(branches.cloned().chain(referred).map(|next| (next, of_field)));
-        pending.extend(below.map(|next| (next.clone(), true)));
-    }
-    Ok(false)
+/// Whether `text` is a file although its field is not marked as one.
+///
+/// A field that takes any value is bytes by default, and a data URL with a name is always a file.
+fn is_unmarked_file(text: &str, schema: Option<&Json>) -> bool {
+    let takes_any = |schema: &Json| {
+        ["type", "$ref", "oneOf", "anyOf"].iter().all(|it| schema.get(it).is_none())
+    };
+    let item = schema.map(|schema| schema.get("items").unwrap_or(schema));
+    text.starts_with("data:")
+        && File::parse(text).is_ok_and(|file| {
+            file.name.is_some() || file.media_type.is_some() && item.is_none_or(takes_any)
+        })
 }

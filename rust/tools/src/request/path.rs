@@ -7,7 +7,8 @@ use super::escape::Escape;
 use super::style::{Style, plain};
 use super::{Call, Result, refuse};
 use crate::Error;
-use crate::http::{Parameter, Variable, variables};
+use crate::http::{Parameter, Variable, split_outside_variables, variables};
+use crate::schema::pattern;
 
 /// The parts of a key under `paths`, which real specs stretch to `/route?query#suffix`.
 pub(super) struct Template<'a> {
@@ -19,11 +20,11 @@ pub(super) struct Template<'a> {
 
 impl<'a> Template<'a> {
     pub fn parse(path: &'a str) -> Self {
-        let (sent, suffix) = path.split_once('#').unwrap_or((path, ""));
+        let (sent, suffix) = split_outside_variables(path, b"#");
         // RFC 6570's `{?page,size}` only repeats the declared query parameters.
         let sent = sent.split("{?").next().unwrap_or(sent);
         let sent = sent.split("{&").next().unwrap_or(sent);
-        let (route, query) = sent.split_once('?').unwrap_or((sent, ""));
+        let (route, query) = split_outside_variables(sent, b"?");
         Template { route, query, suffix }
     }
 
@@ -96,14 +97,35 @@ fn argument<'a>(call: Call<'a>, variable: &Variable) -> Result<(Parameter<'a>, &
 }
 
 fn spans_segments(variable: &Variable, parameter: Parameter, named: &[String]) -> bool {
-    let (marked, pattern) = variable.spelling.split_once('=').unwrap_or((variable.spelling, ""));
+    let (marked, rest) = variable
+        .spelling
+        .split_at(variable.spelling.find(['=', ':']).unwrap_or(variable.spelling.len()));
+    let (glob, constraint) = (rest.strip_prefix('='), rest.strip_prefix(':').map(str::trim));
+    let declared = parameter.schema().and_then(|schema| schema.get("pattern")?.as_str());
     let flags =
         ["allowReserved", "x-oai-allowReserved", "x-ms-skip-url-encoding", "x-multi-segment"];
     marked.contains(['+', '*'])
-        || pattern.contains('/')
-        || pattern == "**"
+        || glob.is_some_and(|it| it.contains('/') || it == "**")
+        || matches!(constraint, Some("path" | ".*" | ".+"))
+        || constraint.into_iter().chain(declared).any(is_resource_name)
         || flags.iter().any(|flag| parameter.fields.flag(flag))
         || named.iter().any(|name| name == parameter.name)
+}
+
+/// Whether `pattern` spells segments, as `shelves/[^/]+/books/[^/]+` does.
+///
+/// An ARN's pattern has slashes too, and yet its whole value is one segment.
+fn is_resource_name(pattern: &str) -> bool {
+    let pattern = pattern::literal(pattern).map_or(pattern, |(source, _)| source);
+    let pattern = pattern.replace("\\/", "/").replace("(?:", "(");
+    let mut segments = pattern::segments(pattern.trim_start_matches('^'));
+    let is_collection = |segment: &str| {
+        !segment.is_empty()
+            && segment.chars().all(|it| it.is_ascii_alphanumeric() || "_-(|)".contains(it))
+    };
+    segments.next().is_some_and(|first| is_collection(first) || first == "[^/]+")
+        && segments.next().is_some()
+        && !pattern.contains(':')
 }
 
 fn is_path_traversal(value: &Json) -> bool {

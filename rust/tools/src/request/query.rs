@@ -11,7 +11,9 @@ use crate::http::{Parameter, is_selector, variables};
 pub(super) fn build(call: Call, template: &Template, base: &str) -> Result<String> {
     let mut given = call.given("query");
     let mut parts = vec![base.to_owned()];
-    let written = || template.query.split('&').map(|pair| (pair, name_of(pair)));
+    // TypeSpec adds `_overload` only to make a key of `x-ms-paths` unique.
+    let pairs = || template.query.split('&').filter(|pair| name_of(pair) != "_overload");
+    let written = || pairs().map(|pair| (pair, name_of(pair)));
 
     for (pair, name) in written() {
         if variables(pair).next().is_some() {

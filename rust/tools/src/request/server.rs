@@ -30,8 +30,19 @@ fn first(holder: &Object) -> Option<String> {
         if url.len() + url.matches(&placeholder).count() * value.len() > MAX_URL_BYTES {
             return None;
         }
-        url = url.replace(&placeholder, &value);
+        url = substitute(&url, &placeholder, &value);
     }
     url.truncate(url.find('#').unwrap_or(url.len()));
     Some(if url.starts_with("//") { format!("https:{url}") } else { url })
+}
+
+/// Fills in a variable. A slash that both the URL and the value have at a joint is written once.
+fn substitute(url: &str, placeholder: &str, value: &str) -> String {
+    let mut pieces = url.split(placeholder);
+    let mut filled = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces.flat_map(|after| [value, after]) {
+        let is_doubled = filled.ends_with('/') && !filled.ends_with(":/");
+        filled += if is_doubled { piece.strip_prefix('/').unwrap_or(piece) } else { piece };
+    }
+    filled
 }

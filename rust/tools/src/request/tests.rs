@@ -169,7 +169,7 @@ fn bodies_follow_their_media_type() {
     let cases: &[(&str, &str, &str, &str, &[u8])] = &[
         ("application/x+json", "",  "[9007199254740993,1.10]", "application/x+json", b"[9007199254740993,1.10]"),
         ("*/*", r#""schema":{}"#,   "null",                    "application/json",   b"null"),
-        (FORM, "",      r#"{"a":[1,2],"b":{"c":"d e"}}"#,      FORM, b"a=1&a=2&b%5Bc%5D=d%20e"),
+        (FORM, "",      r#"{"a":[1,2],"b":{"c":"d e"}}"#,      FORM, b"a=1&a=2&b=%7B%22c%22%3A%22d%20e%22%7D"),
         (FORM, deep,    r#"{"a":[{"b":true}],"c":null}"#,      FORM, b"a%5B0%5D%5Bb%5D=true&c="),
         (FORM, as_json, r#"{"a":[1]}"#,                        FORM, b"a=%5B1%5D"),
         ("text/xml",  "", r#""<a/>""#,                         "text/xml",  b"<a/>"),

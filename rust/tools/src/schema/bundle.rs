@@ -5,8 +5,10 @@
 //! named schema is loaded once, and only if something that is kept refers to it.
 
 use foldhash::HashMap;
+use toolvane_spec::BASE_DISCRIMINATOR;
 use toolvane_spec::json::{Json, Object, Text};
 
+use super::intent::{self, Repair, Repairs};
 use super::memo::{Adapted, Memo};
 use super::{Direction, Schemas, as_object, keyword, reference, union, wellformed};
 use crate::Error;
@@ -20,9 +22,11 @@ const MAX_BASES: usize = 32;
 /// How many references of one bundle may be inlined in order to remove a property.
 const MAX_INLINED: usize = 64;
 
-/// In an annotated bundle: a schema's excluded properties, and the keywords that were not valid.
+/// In an annotated bundle: a schema's excluded properties, the keywords that were not valid, and
+/// the repairs that follow its author's intent.
 pub(crate) const LEFT_OUT: &str = "x-left-out";
 pub(crate) const DROPPED: &str = "x-dropped";
+pub(crate) const REPAIRED: &str = "x-repaired";
 
 /// The named schemas that one tool schema has reached so far.
 pub(crate) struct Bundle<'a> {
@@ -72,6 +76,16 @@ impl<'a> Bundle<'a> {
     /// Chooses whether the result keeps what feedback needs beyond the standard keywords.
     pub fn annotated(self, annotates: bool) -> Self {
         Self { annotates, ..self }
+    }
+
+    /// Where the named schemas come from.
+    pub fn source(&self) -> &'a dyn Schemas {
+        self.source
+    }
+
+    /// Makes the bundle fail, as a schema that cannot be loaded does.
+    pub fn fail(&mut self, error: Error) {
+        self.failure.get_or_insert(error);
     }
 
     /// Adapts an outermost schema. A reference is replaced by its target, so that a reader
@@ -139,6 +153,8 @@ impl<'a> Bundle<'a> {
             self.inlined += 1;
             inline(schema, &target);
         }
+        // An MCP server checks its arguments itself, by the letter of its schema.
+        let repairs = self.excluded.map(|_| self.follow_intent(schema)).unwrap_or_default();
         let dropped = wellformed::repair(schema);
         let mut hidden = hidden.clone();
         // A lone reference, the commonest schema, lists and requires nothing itself.
@@ -180,9 +196,80 @@ impl<'a> Bundle<'a> {
         });
         if self.annotates {
             let discriminator = discriminator.unwrap_or_default();
-            let kept = [("discriminator", discriminator), (LEFT_OUT, hidden), (DROPPED, dropped)];
+            let kept = [
+                ("discriminator", discriminator),
+                (LEFT_OUT, hidden),
+                (DROPPED, dropped),
+                (REPAIRED, repairs),
+            ];
             let kept = kept.into_iter().filter(|(_, members)| !members.is_empty());
             schema.extend(kept.map(|(key, members)| (key.into(), members.into())));
+        }
+    }
+
+    fn follow_intent(&mut self, schema: &mut Object) -> Repairs {
+        // A lone reference is the commonest schema.
+        if schema.len() == 1 && schema.contains("$ref") {
+            return Repairs::new();
+        }
+        let mut repairs = intent::follow(schema);
+        if schema.contains("allOf") {
+            self.reopen_members(schema, &mut repairs);
+        }
+        if let Some(discriminator) = schema.object(BASE_DISCRIMINATOR).cloned()
+            && let Some(property) = discriminator.string("propertyName")
+            && !schema.contains("discriminator")
+            && !self.branches_state_tag(schema, property)
+        {
+            let message = format!("told the branches apart by `{property}`, as their base does");
+            repairs.insert(Repair::DiscriminatorOnBase.code(), message);
+            schema.insert("discriminator", discriminator);
+        }
+        repairs
+    }
+
+    /// Lets each closed part of an `allOf` that was not merged take the properties of the others.
+    fn reopen_members(&mut self, schema: &mut Object, repairs: &mut Repairs) {
+        let mut members = schema.items("allOf").to_vec();
+        if members.len() > MAX_BASES {
+            return;
+        }
+        let open = |member: &Json| {
+            let mut member = as_object(Some(member));
+            if let Some(target) = self.target(&member) {
+                inline(&mut member, &target);
+            }
+            member
+        };
+        let mut parts: Vec<Object> = members.iter().map(open).collect();
+        parts.push(schema.clone());
+        let declared = parts.iter().flat_map(keyword::properties);
+        let declared: Object =
+            declared.map(|(name, _)| (name.clone(), Object::new().into())).collect();
+        let mut allowed = Object::new();
+        for (at, mut part) in parts.into_iter().enumerate() {
+            if part.get("additionalProperties") != Some(&Json::Bool(false)) {
+                continue;
+            }
+            let (own, mut missing) =
+                (Object::from_iter(keyword::properties(&part).cloned()), declared.clone());
+            missing.retain(|name, _| !own.contains(name));
+            if missing.is_empty() || self.inlined >= MAX_INLINED {
+                continue;
+            }
+            self.inlined += 1;
+            allowed.extend(missing.clone());
+            match members.get_mut(at) {
+                Some(member) => {
+                    intent::allow(&mut part, missing);
+                    *member = part.into();
+                }
+                None => intent::allow(schema, missing),
+            }
+        }
+        if !allowed.is_empty() {
+            schema.insert("allOf", members);
+            intent::note_closed_all_of(repairs, allowed.keys());
         }
     }
 
@@ -207,16 +294,20 @@ impl<'a> Bundle<'a> {
                 }))
     }
 
-    /// Lists the values that choose a union's branches, unless the branches state them.
-    fn describe_tags(&mut self, schema: &mut Object, discriminator: &Object) {
-        let Some(property) = discriminator.string("propertyName") else { return };
-        let branches = schema.items("oneOf").iter().chain(schema.items("anyOf"));
-        let names = branches.filter_map(|branch| reference::target(branch.as_object()?));
+    /// Whether each named branch of a union gives `property` a value of its own.
+    fn branches_state_tag(&mut self, schema: &Object, property: &str) -> bool {
         let states_tag = |branch: &Json| {
             let tag = branch.get("properties").and_then(|named| named.get(property)?.as_object());
             tag.is_some_and(|tag| tag.contains("const") || tag.items("enum").len() == 1)
         };
-        if names.clone().all(|name| self.load(name).schema.as_ref().is_none_or(states_tag)) {
+        union::named_branches(schema)
+            .all(|name| self.load(name).schema.as_ref().is_none_or(states_tag))
+    }
+
+    /// Lists the values that choose a union's branches, unless the branches state them.
+    fn describe_tags(&mut self, schema: &mut Object, discriminator: &Object) {
+        let Some(property) = discriminator.string("propertyName") else { return };
+        if self.branches_state_tag(schema, property) {
             return;
         }
         let mut tags = HashMap::default();
@@ -227,7 +318,7 @@ impl<'a> Bundle<'a> {
             Some(&tag) => format!("{} for {name}", Json::from(tag)),
             None => Json::from(name).to_string(),
         };
-        let choices = names.map(choice).collect::<Vec<_>>().join(", ");
+        let choices = union::named_branches(schema).map(choice).collect::<Vec<_>>().join(", ");
         let before = schema.string("description").unwrap_or_default();
         let description = format!("{before}\n\n`{property}` names the kind: {choices}.");
         schema.insert("description", description.trim_start());
@@ -241,7 +332,7 @@ impl<'a> Bundle<'a> {
 
     /// Collects the excluded properties of `schema` and of up to `bases` schemas that it extends.
     fn find_hidden(&mut self, schema: &Object, hidden: &mut Object, bases: &mut usize) {
-        for (name, property) in schema.object("properties").into_iter().flatten() {
+        for (name, property) in keyword::properties(schema) {
             if self.is_excluded(property, MAX_HOPS) {
                 hidden.insert(name.clone(), true);
             }

@@ -1,7 +1,7 @@
 //! The keywords of JSON Schema 2020-12, and where they hold further schemas.
 
-use toolvane_spec::json::{Json, Object};
-use toolvane_spec::object;
+use toolvane_spec::json::{Json, Object, Text};
+use toolvane_spec::{CLOSED_OUT, object};
 
 /// The names that `type` may hold.
 pub(crate) const TYPES: [&str; 7] =
@@ -66,6 +66,12 @@ pub(crate) fn as_object(schema: Option<&Json>) -> Object {
     }
 }
 
+/// The properties that an emended schema declares, with those that a closed base forbade.
+pub(crate) fn properties(schema: &Object) -> impl Iterator<Item = &(Text, Json)> + Clone {
+    let members = |key| schema.object(key).map_or(&[][..], Object::as_slice);
+    members("properties").iter().chain(members(CLOSED_OUT))
+}
+
 /// `values` in their order, without repeats.
 pub(crate) fn distinct<'a>(values: impl IntoIterator<Item = &'a Json>) -> Vec<Json> {
     let mut seen = foldhash::HashSet::default();
@@ -87,6 +93,9 @@ pub(crate) fn subschemas<'a>(schema: &'a Object, mut visit: impl FnMut(&'a Json)
             (Some(Holds::NamedSchemas), Json::Object(named)) => named.values().for_each(&mut visit),
             (Some(Holds::Schemas), Json::Array(list)) => list.iter().for_each(&mut visit),
             (Some(Holds::Schemas), one) => visit(one),
+            (None, Json::Object(named)) if keyword == CLOSED_OUT => {
+                named.values().for_each(&mut visit)
+            }
             _ => {}
         }
     }

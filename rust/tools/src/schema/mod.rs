@@ -2,8 +2,10 @@
 
 mod bundle;
 pub(crate) mod hide;
+mod intent;
 mod keyword;
 mod memo;
+pub(crate) mod pattern;
 mod reachable;
 mod reference;
 pub(crate) mod union;
@@ -11,10 +13,12 @@ mod wellformed;
 
 use toolvane_spec::json::{Json, Object};
 
-pub(crate) use bundle::{Bundle, DROPPED, LEFT_OUT, opened};
+pub(crate) use bundle::{Bundle, DROPPED, LEFT_OUT, REPAIRED, opened};
 pub use hide::Path;
+pub(crate) use intent::Repair;
 pub(crate) use keyword::{
-    Holds, TYPES, as_object, distinct, edit_subschemas, has_type, holds, holds_schemas, subschemas,
+    Holds, TYPES, as_object, distinct, edit_subschemas, has_type, holds, holds_schemas, properties,
+    subschemas,
 };
 pub use memo::Memo;
 pub(crate) use reachable::{Reachable, references};

@@ -16,6 +16,12 @@ pub(super) fn relax(schema: &mut Object) {
     }
 }
 
+/// The names of the schemas that a union's branches refer to.
+pub(super) fn named_branches(schema: &Object) -> impl Iterator<Item = &str> {
+    let branches = schema.items("oneOf").iter().chain(schema.items("anyOf"));
+    branches.filter_map(|branch| reference::target(branch.as_object()?))
+}
+
 /// A subtype inherits its base's union of subtypes, and is itself the branch that applies.
 pub(super) fn drop_inherited_union(schema: &mut Object, name: &str) {
     let is_itself = |branch: &Json| branch.as_object().and_then(reference::target) == Some(name);

@@ -65,10 +65,10 @@ pub(super) fn reshape(mut source: Object, site: &mut Site) -> Result<Object, Err
                     root.insert("securityDefinitions", schemes);
                 }
             }
-            ("paths" | WEBHOOKS, Json::Object(items)) => {
+            ("paths" | operations::MORE_PATHS | WEBHOOKS, Json::Object(items)) => {
                 reshaper.path_items(
                     items,
-                    &Path::Pointer(if key == "paths" { "/paths" } else { "/webhooks" }),
+                    &Path::Key(&Path::Pointer(""), if key == WEBHOOKS { "webhooks" } else { &key }),
                 );
                 root.insert(key.clone(), value);
             }

@@ -1,7 +1,7 @@
 //! Merging two opened schemas, keyword by keyword.
 
 use super::containers::{self, ITEMS, PROPERTIES};
-use super::{Merged, Merger, conflict};
+use super::{Merged, Merger, closed, conflict};
 use crate::json::{Json, Object, Text};
 use crate::keyword::{self, Types};
 
@@ -13,6 +13,7 @@ impl Merger<'_> {
     pub(super) fn pair(&mut self, mut a: Object, mut b: Object) -> Merged<Object> {
         containers::close(&mut a, &b)?;
         containers::close(&mut b, &a)?;
+        let declared = closed::declared(&a, &b);
         let uses = |schema: &Object, group: &[&str]| group.iter().any(|key| schema.contains(key));
         let contested =
             GROUPS.map(|group| if uses(&b, group) && uses(&a, group) { group } else { &[] });
@@ -36,6 +37,9 @@ impl Merger<'_> {
                 ITEMS => self.items(&mut a, &b)?,
                 _ => return conflict(group[0]),
             }
+        }
+        if let Some(declared) = declared {
+            closed::keep_lost(&mut a, declared);
         }
         Ok(a)
     }

@@ -4,6 +4,7 @@
 //! ends on recursive schemas, and what one run keeps, the next keeps too.
 
 mod base;
+mod closed;
 mod containers;
 mod keywords;
 #[cfg(test)]

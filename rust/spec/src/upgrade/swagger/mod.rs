@@ -7,7 +7,7 @@ pub(crate) mod simple;
 
 use super::{CALLBACKS, COOKIES, WEBHOOKS};
 use crate::json::{Json, Object, Text};
-use crate::operations::{self, MORE_OPERATIONS};
+use crate::operations::{self, MORE_OPERATIONS, MORE_PATHS};
 use crate::walk::Path;
 use crate::{Note, object};
 
@@ -35,7 +35,7 @@ pub(crate) fn reshape(
         let at = &Path::Key(&Path::Pointer(""), &key);
         match (&*key, &mut value) {
             ("consumes" | "produces", _) => {}
-            ("host" | "basePath" | "schemes", _) => {
+            ("host" | "basePath" | "schemes" | servers::HOST_TEMPLATE, _) => {
                 root.extend(
                     servers::of(&upgrader.source, &upgrader.source)
                         .map(|it| ("servers".into(), it)),
@@ -48,7 +48,7 @@ pub(crate) fn reshape(
                 root.insert("components", Json::Null);
                 components.extend(upgrader.components(&key, std::mem::take(map), at));
             }
-            ("paths" | "webhooks" | WEBHOOKS, Json::Object(items)) => {
+            ("paths" | MORE_PATHS | "webhooks" | WEBHOOKS, Json::Object(items)) => {
                 upgrader.path_items(items, at);
                 root.insert(key.clone(), value);
             }

@@ -1,6 +1,7 @@
 //! Replacements for property names that a consumer refuses.
 
 use foldhash::HashSet;
+use toolvane_spec::ascii::transliterate;
 use toolvane_spec::json::Text;
 
 use crate::dialect::rules::Keys;
@@ -33,6 +34,7 @@ pub(super) fn assign<'a>(rule: Keys, names: impl Iterator<Item = &'a Text> + Clo
         if allows(rule, name) {
             return name.clone();
         }
+        let name = transliterate(name);
         let words = name.split(|it| !is_allowed(rule, it)).filter(|word| !word.is_empty());
         let mut stem = words.collect::<Vec<_>>().join("_");
         stem.truncate(STEM);
@@ -65,8 +67,8 @@ mod tests {
         let names = ["$top", "a[b]", "a_b", "a.b", "3d", "", "名", &"x".repeat(65)].map(Text::from);
         let long = "x".repeat(STEM);
         let keys = assign(Keys::Identifiers, names.iter());
-        assert_eq!(keys, ["top", "a_b_2", "a_b", "a_b_4", "_3d", "_", "__7", &long]);
+        assert_eq!(keys, ["top", "a_b_2", "a_b", "a_b_4", "_3d", "_", "Ming", &long]);
         let keys = assign(Keys::Dotted, names.iter());
-        assert_eq!(keys, ["top", "a_b_2", "a_b", "a.b", "3d", "_", "__7", &long]);
+        assert_eq!(keys, ["top", "a_b_2", "a_b", "a.b", "3d", "_", "Ming", &long]);
     }
 }
