@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,7 +14,10 @@ from typing import Any, NamedTuple, Self
 from toolvane._core import format_of
 from toolvane.errors import ConfigError
 from toolvane.masking import secrets_in, without_secrets
+from toolvane.mcp_client.editors import VARIABLE, at_home, env_file, fill, workspace
 from toolvane.text import decode
+
+logger = logging.getLogger("toolvane")
 
 ORIGIN_PREFIX = "mcp:"
 """Starts the `source` of a server that was listed live. The config's path follows."""
@@ -23,8 +27,8 @@ _SECTIONS = ("mcpServers", "servers")
 _SECTION_KEY = re.compile(r'"(mcpServers|servers)"\s*:\s*\{')
 _JSON_START = re.compile(r"\s*[{/]")
 _SPEC_KEY = re.compile(r'"(openapi|swagger)"\s*:\s*["\d]|"inputSchema"\s*:')
-_VARIABLE = re.compile(r"\$\{(?:env:)?([^}:]+(?::(?!-)[^}]*)?)(?::-([^}]*))?\}")
 _URL_KEYS = ("url", "serverUrl", "httpUrl")
+_PROGRAM_KEYS = ("command", "args", "env", "envFile", "cwd")
 # What decides which program runs, and how. Clients keep settings of their own beside these.
 _LAUNCH_KEYS = ("command", "args", "env", "cwd", "headers", "type", *_URL_KEYS)
 # `--token=X`, docker's `-e TOKEN=X`, and mcp-remote's `--header "Authorization: Bearer X"`.
@@ -57,22 +61,22 @@ class Launch:
     secrets: tuple[str, ...] = field(default=(), repr=False)
 
     @classmethod
-    def parse(cls, entry: Any, folder: Path) -> Self:
-        """Read one server's entry, filling in `${NAME}`, `${env:NAME}` and `${NAME:-default}`."""
+    def parse(cls, entry: Any, folder: Path, from_file: Mapping[str, str] | None = None) -> Self:
+        """Read one server's entry of a config in `folder`, filling in its variables.
+
+        `from_file` is the content of its `envFile`, if that has been read.
+        """
         if not isinstance(entry, Mapping):
             raise ConfigError("its entry should be an object")
-        secrets = launch_secrets(entry)
-
-        def variable(found: re.Match[str]) -> str:
-            value = os.environ.get(found[1]) or found[2]
-            if value is None:
-                raise ConfigError(f"the environment variable {found[1]} is not set")
-            return value
+        from_file = _from_file(entry, folder) if from_file is None else from_file
+        secrets = _secrets(entry, from_file)
 
         def text(value: object, key: str) -> str:
             if not isinstance(value, str | int | float):
                 raise ConfigError(f"`{key}` should hold text")
-            return _VARIABLE.sub(variable, value) if isinstance(value, str) else str(value).lower()
+            if not isinstance(value, str):
+                return str(value).lower()
+            return fill(value if key == "headers" else at_home(value), folder)
 
         def table(key: str) -> dict[str, str]:
             if not isinstance(given := entry.get(key) or {}, Mapping):
@@ -94,8 +98,8 @@ class Launch:
         return cls(
             command=text(entry["command"], "command"),
             args=[text(arg, "args") for arg in args],
-            env=table("env"),
-            cwd=folder / text(entry.get("cwd") or "", "cwd"),
+            env={**from_file, **table("env")},
+            cwd=workspace(folder) / text(entry.get("cwd") or "", "cwd"),
             secrets=secrets,
         )
 
@@ -134,28 +138,42 @@ def listed_launch(server: str, listed: Listed) -> Launch:
     path = listed.config
     if (entry := _entry_of(server, read_entries(path))) is None:
         raise ConfigError(f"the MCP server {server} is no longer listed in {path}")
-    if listed.hash != entry_hash(entry, path):
+    # The file is read once, so that what runs is what was compared.
+    from_file = _from_file(entry, path.parent)
+    if listed.hash != entry_hash(entry, path, from_file):
+        source = f"{path} or its `envFile`" if _has_env_file(entry) else path
         cause = (
             f"the catalog is too old to know whether its entry in {path} has changed"
             if listed.hash is None
-            else f"its entry in {path} has changed since the catalog was built"
+            else f"its entry in {source} has changed since the catalog was built"
         )
         raise ConfigError(
             f"the MCP server {server} was not started: {cause}. "
             "Check the entry, and build the catalog again from that file"
         )
-    return Launch.parse(entry, path.parent)
+    return Launch.parse(entry, path.parent, from_file)
 
 
-def entry_hash(entry: Any, config: Path) -> str:
+def warn_of_ignored_keys(server: str, entry: Mapping[str, Any]) -> None:
+    """Another client may restrict a server by such a key, so its user must know."""
+    own = (*_URL_KEYS, "headers") if _is_remote(entry) else _PROGRAM_KEYS
+    used = ("type", "disabled", "enabled", *own)
+    ignored = [key for key, it in entry.items() if key not in used and it not in (None, [], {})]
+    if ignored:
+        keys = ", ".join(map(json.dumps, ignored))
+        logger.warning("ignored in the entry of the MCP server %s: %s", server, keys)
+
+
+def entry_hash(entry: Any, config: Path, from_file: Mapping[str, str] | None = None) -> str:
     """Tell whether an entry is still the same, apart from its secrets, which may be rotated.
 
-    Variables count by name. Catalogs are shared, so secrets are left out, and scrypt makes one
-    that was not recognised costly to guess.
+    Variables count by name, and those that its `envFile` sets count as if `env` did. Catalogs
+    are shared, so secrets are left out, and scrypt makes one that was not recognised
+    costly to guess.
     """
 
     def blank(name: str, value: str, shape: re.Pattern[str] = _ANY) -> str:
-        variables = list(_VARIABLE.finditer(value))
+        variables = list(VARIABLE.finditer(value))
         secrets = secrets_in(name, value)
         secrets += (secret for it in variables for secret in secrets_in(it[1], it[2] or ""))
         for secret in filter(shape.fullmatch, secrets):
@@ -165,6 +183,9 @@ def entry_hash(entry: Any, config: Path) -> str:
 
     given = entry if isinstance(entry, Mapping) else {}
     kept = {key: given[key] for key in _LAUNCH_KEYS if given.get(key)}
+    if _has_env_file(given):
+        settings = _from_file(given, config.parent) if from_file is None else from_file
+        kept |= {"envFile": given["envFile"], "fromFile": settings}
     for key, value in kept.items():
         if isinstance(value, Mapping):
             kept[key] = {name: blank(name, str(item)) for name, item in value.items()}
@@ -176,9 +197,16 @@ def entry_hash(entry: Any, config: Path) -> str:
     return hashlib.scrypt(text, salt=os.fsencode(config), n=1 << 14, r=8, p=1, dklen=16).hex()
 
 
-def launch_secrets(entry: Any) -> tuple[str, ...]:
+def launch_secrets(entry: Any, folder: Path) -> tuple[str, ...]:
     """The secrets that an entry holds or names. It may be faulty, and its variables unset."""
-    secrets: list[str] = []
+    try:
+        return _secrets(entry, _from_file(entry, folder))
+    except ConfigError:
+        return _secrets(entry, {})
+
+
+def _secrets(entry: Any, from_file: Mapping[str, str]) -> tuple[str, ...]:
+    secrets = [secret for name, value in from_file.items() for secret in secrets_in(name, value)]
 
     def variable(found: re.Match[str]) -> str:
         value = os.environ.get(found[1]) or found[2] or ""
@@ -200,7 +228,7 @@ def launch_secrets(entry: Any) -> tuple[str, ...]:
         else:
             settings = [("", str(value))]
         for name, text in settings:
-            text = _VARIABLE.sub(variable, text)
+            text = VARIABLE.sub(variable, text)
             secrets.extend(secrets_in(name, text))
             if key in _URL_KEYS:
                 # Errors quote the URL, whose key may have any name.
@@ -217,7 +245,7 @@ def listed_secrets(server: str, listed: Listed) -> tuple[str, ...]:
     except OSError:
         return ()
     entries = _cached_entries(listed.config, status.st_mtime_ns, status.st_size)
-    return launch_secrets(_entry_of(server, entries))
+    return launch_secrets(_entry_of(server, entries), listed.config.parent)
 
 
 @lru_cache(maxsize=64)
@@ -226,6 +254,18 @@ def _cached_entries(path: Path, *_version: int) -> dict[str, Any] | None:
         return read_entries(path)
     except ConfigError:
         return None
+
+
+def _is_remote(entry: Mapping[str, Any]) -> bool:
+    return any(map(entry.get, _URL_KEYS))
+
+
+def _has_env_file(entry: Any) -> bool:
+    return isinstance(entry, Mapping) and bool(entry.get("envFile")) and not _is_remote(entry)
+
+
+def _from_file(entry: Any, folder: Path) -> dict[str, str]:
+    return env_file(entry["envFile"], folder) if _has_env_file(entry) else {}
 
 
 def _entry_of(server: str, entries: dict[str, Any] | None) -> Any:

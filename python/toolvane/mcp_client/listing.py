@@ -12,7 +12,13 @@ from typing import Any
 
 from toolvane.background import Background
 from toolvane.errors import SourceError, ToolvaneError
-from toolvane.mcp_client.launch import ORIGIN_PREFIX, Launch, entry_hash, read_entries
+from toolvane.mcp_client.launch import (
+    ORIGIN_PREFIX,
+    Launch,
+    entry_hash,
+    read_entries,
+    warn_of_ignored_keys,
+)
 from toolvane.sources.argument import parse_argument
 from toolvane.sources.source import Inline, StrPath
 
@@ -90,6 +96,7 @@ async def _list_all(entries: dict[str, Any], folder: Path) -> list[bytes | str]:
             connection = Connection(id, Launch.parse(entry, folder))
         except ToolvaneError as error:
             return f"the MCP server {id} could not be started: {error}"
+        warn_of_ignored_keys(id, entry)
         async with semaphore:
             try:
                 about, tools = await connection.listing(_START_TIMEOUT_SECONDS)

@@ -24,6 +24,8 @@ from toolvane.mcp_client.launch import Launch
 # A whole list of tools or a result is one event, and the SDK's own limit is 1 MiB.
 _LARGEST_EVENT = 64 << 20
 _FAREWELL_SECONDS = 2
+# How a server of the older transport answers a POST to the address of its stream.
+_NOT_STREAMABLE = ("HTTP 400", "HTTP 404", "HTTP 405")
 _IS_CALL = "toolvane.is_call"
 
 # The SDK logs a traceback for every line of a server's banner. Without a handler it is printed.
@@ -56,6 +58,27 @@ class Transport:
 
     @asynccontextmanager
     async def connect(self, stderr: TextIO, middleware: ClientMiddleware) -> AsyncIterator[Client]:
+        """As MCP advises, an address that refuses Streamable HTTP is tried with SSE."""
+        async with AsyncExitStack() as stack:
+            try:
+                first = self._connect(stderr, middleware, sse=self._launch.sse)
+                client = await stack.enter_async_context(first)
+            except Exception as error:
+                refusal = self.refusal
+                if self._launch.sse or not refusal.startswith(_NOT_STREAMABLE):
+                    raise
+                try:
+                    second = self._connect(stderr, middleware, sse=True)
+                    client = await stack.enter_async_context(second)
+                except Exception:
+                    self.refusal = refusal
+                    raise error from None
+            yield client
+
+    @asynccontextmanager
+    async def _connect(
+        self, stderr: TextIO, middleware: ClientMiddleware, *, sse: bool
+    ) -> AsyncIterator[Client]:
         launch = self._launch
         async with AsyncExitStack() as stack:
             if launch.url is None:
@@ -67,7 +90,7 @@ class Transport:
                     encoding=digits.ENCODING,
                 )
                 streams = stdio_client(program, stderr)
-            elif launch.sse:
+            elif sse:
                 streams = sse_client(
                     launch.url,
                     httpx_client_factory=lambda headers=None, timeout=None, auth=None: self._http(),

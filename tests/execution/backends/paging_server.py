@@ -10,6 +10,7 @@ from mcp import types
 from mcp.server import Server
 from mcp.server.sse import SseServerTransport
 from mcp.server.stdio import stdio_server
+from starlette.responses import Response
 
 TEXT = {"type": "object", "properties": {"text": {"type": "string"}}, "additionalProperties": False}
 READS = types.ToolAnnotations(read_only_hint=True)
@@ -71,7 +72,9 @@ sse = SseServerTransport("/messages")
 
 
 async def route(scope, receive, send):
-    if scope.get("path") == "/sse":
+    if (scope.get("path"), scope.get("method")) == ("/older", "POST"):
+        await Response(status_code=405)(scope, receive, send)
+    elif scope.get("path") in ("/sse", "/older"):
         async with sse.connect_sse(scope, receive, send) as streams:
             await server.run(*streams, server.create_initialization_options())
     elif scope.get("path") == "/messages":

@@ -115,7 +115,7 @@ def test_only_secrets_may_change_under_one_hash(before, after, same):
 )
 def test_the_secrets_of_an_entry(entry, secrets, monkeypatch):
     monkeypatch.setenv("MY_TOKEN", "from-a-variable")
-    assert set(launch_secrets(entry)) == secrets
+    assert set(launch_secrets(entry, Path())) == secrets
 
 
 def test_a_server_that_never_started_has_its_secrets_masked(configure, folder):

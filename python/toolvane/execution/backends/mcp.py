@@ -18,7 +18,13 @@ from toolvane.execution.results.outcome import CAUTION, Outcome
 from toolvane.execution.results.result import describe_bytes
 from toolvane.execution.results.sizing import compact, shorten
 from toolvane.execution.sources import Sources
-from toolvane.mcp_client.launch import Launch, launch_secrets, listed_launch, listed_secrets
+from toolvane.mcp_client.launch import (
+    Launch,
+    launch_secrets,
+    listed_launch,
+    listed_secrets,
+    warn_of_ignored_keys,
+)
 
 if TYPE_CHECKING:
     from mcp.types import CallToolResult, ContentBlock
@@ -37,7 +43,7 @@ class Mcp:
         unset = []
         for id, server in servers.items():
             if server.mcp is not None:
-                yield from launch_secrets(server.mcp)
+                yield from launch_secrets(server.mcp, self._folder)
             elif not untrusted.refusal(server, is_mcp=True):
                 unset.append(id)
         for id, listed in self._sources.listed(unset).items():
@@ -56,6 +62,7 @@ class Mcp:
 
             if server.mcp is not None:
                 launch = Launch.parse(server.mcp, self._folder)
+                warn_of_ignored_keys(id, server.mcp)
             elif listed := self._sources.listed([id]).get(id):
                 launch = listed_launch(id, listed)
             else:
