@@ -64,7 +64,8 @@ def test_it_is_sent_where_the_spec_has_a_spelling_for_it(call, api):
     ],
 )
 def test_it_does_not_vanish_from_a_form(spec, notes, api, media_type, body, pointer):
-    content = {media_type: {"schema": {"type": "object"}}}
+    encoding = {"where": {"style": "deepObject"}}
+    content = {media_type: {"schema": {"type": "object"}, "encoding": encoding}}
     spec["paths"]["/notes"]["post"]["requestBody"] = {"content": content}
     result = notes(allow="*").call("notes/addNote", {"body": body})
     assert [problem.pointer for problem in result.error.problems] == [pointer]

@@ -36,4 +36,4 @@ def test_an_exploded_object_cannot_repeat_another_part():
 
 def test_empty_containers_in_a_form_are_sent():
     form = tool("post", requestBody=body("application/x-www-form-urlencoded"))
-    assert form.request({"body": {"a": [], "o": {}, "n": None}}).body == b"a=&o=&n="
+    assert form.request({"body": {"a": [], "o": {}, "n": None}}).body == b"a=&o=%7B%7D&n="

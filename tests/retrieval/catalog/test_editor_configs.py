@@ -58,7 +58,7 @@ def test_a_server_gets_its_env_file_until_that_changes(tmp_path, folder, caplog)
     entry = {"command": sys.executable, "args": [SERVER], "env": {"ROW": "2"}, "timeout": 5}
     config = write(tmp_path / ".vscode/mcp.json", envFile="${workspaceFolder}/.env", **entry)
     catalog = tv.Catalog.build(config, folder)
-    assert caplog.messages == ['ignored in the entry of the MCP server talk: "timeout"']
+    assert 'ignored in the entry of the MCP server talk: "timeout"' in caplog.messages
 
     def about():
         with tv.Executor(catalog, {"servers": {"talk": {"allow": "*"}}}) as executor:

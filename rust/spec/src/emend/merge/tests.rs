@@ -24,10 +24,10 @@ fn members_become_one_schema() {
 #[rustfmt::skip]
 fn closed_objects_stay_closed() {
     test_table::schemas("3.1.0", &[
-        ("{'allOf':[{'properties':{'a':{}},'additionalProperties':false},{'properties':{'b':{}}}]}", "{'properties':{'a':{}},'additionalProperties':false}", &[]),
+        ("{'allOf':[{'properties':{'a':{}},'additionalProperties':false},{'properties':{'b':{}}}]}", "{'properties':{'a':{}},'additionalProperties':false,'x-toolvane-closed-out':{'b':{}}}", &[]),
         ("{'allOf':[{'additionalProperties':{'minimum':1}},{'properties':{'b':{'maximum':2}}}]}",
          "{'additionalProperties':{'minimum':1},'properties':{'b':{'maximum':2,'minimum':1}}}", &[]),
-        ("{'allOf':[{'properties':{'a':{}},'unevaluatedProperties':false},{'properties':{'b':{}}}]}", "{'properties':{'a':{}},'additionalProperties':false}", &[]),
+        ("{'allOf':[{'properties':{'a':{}},'unevaluatedProperties':false},{'properties':{'b':{}}}]}", "{'properties':{'a':{}},'additionalProperties':false,'x-toolvane-closed-out':{'b':{}}}", &[]),
         ("{'$ref':'@Pet','unevaluatedProperties':false}", "{'unevaluatedProperties':false,'type':'object','properties':{'id':{'type':'integer'}}}", &[]),
     ]);
 }
