@@ -14,8 +14,9 @@ import pytest
 
 import toolvane as tv
 from gitea_service import gitea
+from oidc_provider import oidc_provider
 
-__all__ = ["gitea"]
+__all__ = ["gitea", "oidc_provider"]
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
