@@ -12,7 +12,7 @@ DEMO := .cache/demo
 SERVICES := .cache/services
 SERVICE_NPM_PACKAGES := @stoplight/prism-cli@5.14.2 @modelcontextprotocol/server-filesystem@2026.8.31
 JUDGES := .cache/judges
-JUDGE_NPM_PACKAGES := @redocly/cli@2.83.0 @modelcontextprotocol/conformance@0.1.16 @modelcontextprotocol/inspector@2.12.0
+JUDGE_NPM_PACKAGES := @redocly/cli@2.83.0 @modelcontextprotocol/conformance@0.1.16 @modelcontextprotocol/inspector@2.12.0 oidc-provider@9.13.3
 LINTERS := .cache/linters
 SERVE_PEERS := .cache/serve-peers
 NPM_FLAGS := --save-exact --no-package-lock --ignore-scripts --no-audit --no-fund
@@ -99,7 +99,7 @@ corpus: $(NPM)/installed ## Install 2,639 real specs (425 MB) and the peer into 
 
 services: $(SERVICES)/installed ## Install Gitea, Kinto, Prism and two MCP servers into .cache/services
 
-judges: $(JUDGES)/installed ## Install the MCP inspector, its conformance suite and Redocly into .cache/judges
+judges: $(JUDGES)/installed ## Install the MCP inspector, its conformance suite, Redocly and oidc-provider into .cache/judges
 
 linters: $(LINTERS)/installed
 

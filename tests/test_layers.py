@@ -19,7 +19,7 @@ LAYERS = [
     {"execution", "knowledge"},
     {"retrieval"},
     {"schema", "embedding", "mcp_client"},
-    {"conversion"},
+    {"conversion", "oauth"},
     {"sources"},
     {"extras", "background"},
     {"errors", "http_logs"},

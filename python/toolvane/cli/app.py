@@ -16,6 +16,8 @@ from toolvane.cli.help import Formatter
 COMMANDS = (
     "build",
     "add",
+    "login",
+    "logout",
     "search",
     "show",
     "call",

@@ -26,9 +26,10 @@ class Block(NamedTuple):
     """The environment variables that it reads."""
 
 
-def for_mcp(id: str, url: str | None = None) -> Block:
+def for_mcp(id: str, url: str | None, *, login: bool) -> Block:
     """Without a `url`, the catalog knows how to reach the server."""
     lines = [f"mcp = {{ url = {_string(url)} }}"] if url else []
+    lines += ["auth.oauth = { login = true }"] * login
     return Block(_table(id, [*lines, "# trust_hints = true  # its reads need no approval"]), [])
 
 

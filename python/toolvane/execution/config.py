@@ -97,6 +97,13 @@ def address(value: str) -> str:
     return value
 
 
+def _loopback(value: str) -> str:
+    found = re.fullmatch(r"http://(?:127\.0\.0\.1|\[::1]|localhost):(\d{1,5})(/[^{}]*)?", value)
+    if not found or int(found[1]) >> 16:
+        raise ValueError("should be a loopback address like http://127.0.0.1:8976/callback")
+    return value
+
+
 def _fixed(tree: Any, info: ValidationInfo) -> dict[tuple[str, ...], Any]:
     return _leaves(tree, info, ())
 
@@ -139,6 +146,12 @@ class Auth(_Table):
     refresh_token: _Secret | None = None
     token_url: _Address | None = Field(default=None, repr=False)
     scopes: _Names | None = None
+    login: bool = False
+    """Whether to use the tokens of `toolvane login`, which the next four keys are for."""
+    issuer: _Address | None = None
+    authorization_url: _Address | None = None
+    device_url: _Address | None = None
+    redirect_uri: Annotated[_Address, AfterValidator(_loopback)] | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -152,12 +165,16 @@ class Auth(_Table):
     @model_validator(mode="after")
     def _complete(self) -> Self:
         # The password flow may have a client's secret beside the user's.
-        client = self.client_secret if self.username is None else None
-        kinds = [self.value, self.username, self.refresh_token or client]
+        client = self.client_secret if self.username is None and not self.login else None
+        kinds = [self.value, self.username, self.refresh_token or client, self.login or None]
         if sum(kind is not None for kind in kinds) != 1:
             raise ValueError(
-                "give one of `env`/`file`, `username` or `client_secret`/`refresh_token`"
+                "give one of `env`/`file`, `username`, `client_secret`/`refresh_token` "
+                "or `login = true`"
             )
+        for key in ("issuer", "authorization_url", "device_url", "redirect_uri"):
+            if getattr(self, key) and not self.login:
+                raise ValueError(f"`{key}` needs `login = true`")
         if self.client_secret and not self.client_id:
             raise ValueError("`client_secret` needs `client_id`")
         return self
@@ -168,6 +185,8 @@ class Auth(_Table):
         return any(isinstance(value, Secret) and value.missing for _, value in self)
 
     def secrets(self) -> Iterator[Secret]:
+        if self.login:
+            yield Secret("")  # Its tokens come from the store, which needs trust too.
         for _, value in self:
             yield from credentials_in("", value)
         username = self.username.peek() if isinstance(self.username, Secret) else self.username
@@ -209,7 +228,9 @@ class ServerConfig(_Table):
 
     @model_validator(mode="after")
     def _secrets_have_an_origin(self) -> Self:
-        if self.base_url is None and (self.auth or self.headers or self.sign):
+        # An MCP server has no `base_url`, and its login is bound to its own address.
+        keys = [auth for auth in self.auth.values() if not auth.login]
+        if self.base_url is None and (keys or self.headers or self.sign):
             raise ValueError("`base_url` is required beside `auth`, `headers` and `sign`")
         return self
 

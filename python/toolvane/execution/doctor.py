@@ -12,6 +12,7 @@ import httpx2
 from toolvane.errors import ToolvaneError
 from toolvane.execution.auth.credentials import schemes_of, token_url
 from toolvane.execution.auth.oauth import Password
+from toolvane.execution.auth.signed_in import api_login, login_entries
 from toolvane.execution.backends.mcp import Mcp
 from toolvane.execution.config import Config, ServerConfig
 from toolvane.execution.policy import untrusted
@@ -58,6 +59,8 @@ async def examine(config: Config, sources: Sources, mcp: Mcp) -> list[Finding]:
             found += [*_segments(server, tools), *_auth(server, tools[0]), *_address(server, tools)]
             if internals.kind(tools[0]) is ToolKind.MCP:
                 found += await _alive(id, server, tools, mcp)
+            else:
+                found += await _signed_in(id, server)
         if all(severity != "error" for severity, _ in found):
             verdicts: list[str] = [policy.permission(tool).verdict for tool in tools]
             allow, ask, deny = map(verdicts.count, ("allow", "ask", "deny"))
@@ -80,6 +83,8 @@ def _segments(server: ServerConfig, tools: list[Tool]) -> Iterator[_Found]:
 def _auth(server: ServerConfig, tool: Tool) -> Iterator[_Found]:
     schemes = schemes_of(tool)
     for name, auth in server.auth.items():
+        if auth.login and (name in schemes or internals.kind(tool) is ToolKind.MCP):
+            continue
         if name not in schemes:
             listed = ", ".join(schemes) or "none, so use `headers`"
             yield "error", f"auth.{name} is not one of the spec's security schemes: {listed}"
@@ -100,6 +105,15 @@ def _address(server: ServerConfig, tools: list[Tool]) -> Iterator[_Found]:
     )
     if server.base_url is None and any("://" not in url or "{" in url for url in urls):
         yield "warning", "the spec names no whole address for some tools: set `base_url`"
+
+
+async def _signed_in(id: str, server: ServerConfig) -> list[_Found]:
+    try:
+        for auth in login_entries(server).values():
+            await api_login(id, server, auth).token()
+    except ToolvaneError as error:
+        return [("error", str(error))]
+    return []
 
 
 async def _alive(id: str, server: ServerConfig, tools: list[Tool], mcp: Mcp) -> list[_Found]:

@@ -13,6 +13,7 @@ from toolvane.background import Background
 from toolvane.errors import ArgumentsError, OutputError, PolicyError, ToolvaneError, UsageError
 from toolvane.execution import doctor
 from toolvane.execution.audit.log import AuditEntry
+from toolvane.execution.auth.signed_in import login_secrets
 from toolvane.execution.backends.functions import run_function
 from toolvane.execution.backends.http import Http
 from toolvane.execution.backends.mcp import Mcp
@@ -165,7 +166,7 @@ class Executor(Closing):
         arguments = {} if arguments is None else arguments
         # Every server's secrets, since one tool may well read the file that holds another's.
         mask = Mask(secret.peek() for server in servers.values() for secret in server.secrets())
-        mask.add(*self._connections.mcp.secrets(servers))
+        mask.add(*self._connections.mcp.secrets(servers), *login_secrets(servers))
         entry = result = None
         try:
             tool = None

@@ -83,7 +83,9 @@ class Connection:
             # A server that has forgotten the session did nothing, so any request can go again.
             if renew and isinstance(error, SessionNotFoundError):
                 return await self._use(work, timeout, caution, renew=False)
-        raise CallError(Mask(self.launch.secrets).text(f"the MCP server {self._server} {problem}"))
+        raise CallError(
+            Mask(self.launch.all_secrets).text(f"the MCP server {self._server} {problem}")
+        )
 
     def _drop(self, session: "_Session") -> None:
         if self._session is session:

@@ -9,13 +9,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from toolvane._core import format_of
 from toolvane.errors import ConfigError
 from toolvane.masking import secrets_in, without_secrets
 from toolvane.mcp_client.editors import VARIABLE, at_home, env_file, fill, workspace
 from toolvane.text import decode
+
+if TYPE_CHECKING:
+    from toolvane.oauth.login import StoredLogin
 
 logger = logging.getLogger("toolvane")
 
@@ -59,6 +62,19 @@ class Launch:
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     sse: bool = False
     secrets: tuple[str, ...] = field(default=(), repr=False)
+    login: "StoredLogin | None" = None
+    login_advice: str = ""
+    """What the user should do if the server asks for a login."""
+
+    @property
+    def takes_login(self) -> bool:
+        """Whether it is remote, and its entry does not say itself who is calling."""
+        return self.url is not None and "authorization" not in map(str.lower, self.headers)
+
+    @property
+    def all_secrets(self) -> tuple[str, ...]:
+        """With the tokens that its login has used by now."""
+        return (*self.secrets, *(self.login.secrets if self.login else ()))
 
     @classmethod
     def parse(cls, entry: Any, folder: Path, from_file: Mapping[str, str] | None = None) -> Self:

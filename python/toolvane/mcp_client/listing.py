@@ -6,7 +6,7 @@ come with them from a stranger.
 
 import asyncio
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -76,6 +76,17 @@ def list_remote(id: str, url: str) -> bytes:
     return answer
 
 
+def _with_login(launch: Launch) -> Launch:
+    """Whoever builds is the one who signed in, so a login at that very address is used."""
+    from toolvane.oauth.login import StoredLogin
+
+    if launch.url is None or not launch.takes_login:
+        return launch
+    login = StoredLogin.at(launch.url)
+    advice = f"run {login.command}"
+    return replace(launch, login=login if login.exists else None, login_advice=advice)
+
+
 def _list(entries: dict[str, Any], folder: Path) -> list[bytes | str]:
     """Each server's tool list, or why it gave none."""
     background = Background()
@@ -93,7 +104,7 @@ async def _list_all(entries: dict[str, Any], folder: Path) -> list[bytes | str]:
 
     async def one(id: str, entry: Any) -> bytes | str:
         try:
-            connection = Connection(id, Launch.parse(entry, folder))
+            connection = Connection(id, _with_login(Launch.parse(entry, folder)))
         except ToolvaneError as error:
             return f"the MCP server {id} could not be started: {error}"
         warn_of_ignored_keys(id, entry)

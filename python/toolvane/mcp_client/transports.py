@@ -11,6 +11,7 @@ from typing import Any, TextIO
 import httpx2
 from mcp import Client, StdioServerParameters
 from mcp.client import ClientMiddleware
+from mcp.client.oauth import OAuthError
 from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
@@ -18,7 +19,7 @@ from mcp.types import Implementation
 
 from toolvane._core import __version__
 from toolvane.http_logs import redact_http_logs
-from toolvane.mcp_client import digits
+from toolvane.mcp_client import digits, login
 from toolvane.mcp_client.launch import Launch
 
 # A whole list of tools or a result is one event, and the SDK's own limit is 1 MiB.
@@ -117,14 +118,16 @@ class Transport:
         redact_http_logs()
         return _HttpClient(
             headers=self._launch.headers,
+            auth=login.LoginAuth(self._launch.login) if self._launch.login else None,
             timeout=None,
             event_hooks={"request": [_hurry_farewell], "response": [self._note_refusal]},
         )
 
     async def _note_refusal(self, response: httpx2.Response) -> None:
-        if response.request.method == "POST":
+        advice = login.advice(self._launch, response)
+        if response.request.method == "POST" or (advice and self._launch.sse):
             status = f"HTTP {response.status_code} {response.reason_phrase}"
-            self.refusal = status if response.is_error else ""
+            self.refusal = status + advice if response.is_error else ""
 
 
 class _HttpClient(httpx2.AsyncClient):
@@ -145,7 +148,7 @@ class _HttpClient(httpx2.AsyncClient):
         account.sent += 1
         try:
             response = await super().send(request, **options)
-        except httpx2.ConnectError:
+        except (httpx2.ConnectError, OAuthError):
             account.refused += 1
             raise
         status = response.status_code

@@ -13,7 +13,7 @@ import httpx2
 import pytest
 
 import toolvane as tv
-from toolvane.execution.auth.store import LoginFile
+from toolvane.oauth.store import LoginFile
 
 USER = {"username": "keeper", "password": "lamp-word"}
 REFRESH = {"client_id": "app", "refresh_token": "refresh-0"}

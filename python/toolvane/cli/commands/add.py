@@ -58,7 +58,8 @@ def add(
             if not (tools := list(trial.tools(id))):
                 continue
             if tools[0].method is None:
-                blocks.append(config_block.for_mcp(id, url if is_live else None))
+                live = url if is_live else None
+                blocks.append(config_block.for_mcp(id, live, login=_has_login(trial, id, live)))
             else:
                 address = config_block.choose_base_url(tools, base_url, url)
                 blocks.append(config_block.for_api(id, tools, address))
@@ -77,6 +78,18 @@ def add(
         output.remark(f"{path} was there before: read it, and run `toolvane trust`.")
     if unset := [it for block in blocks for it in block.variables if not os.environ.get(it)]:
         output.remark(f"Set {' and '.join(unset)}, and check it with `toolvane doctor --probe`.")
+
+
+def _has_login(catalog: tv.Catalog, id: str, url: str | None) -> bool:
+    """Whether the MCP server was listed with a stored login, which its calls then need too."""
+    from toolvane.execution.sources import Sources
+    from toolvane.mcp_client.launch import listed_launch
+    from toolvane.oauth.login import StoredLogin
+
+    if listed := Sources(catalog).listed([id]).get(id):
+        launch = listed_launch(id, listed)
+        url = launch.url if launch.takes_login else None
+    return url is not None and StoredLogin.at(url).exists
 
 
 def _fetched(name: str, url: str) -> tuple[tv.Inline, bool]:

@@ -3,11 +3,13 @@
 from toolvane.errors import ConfigError
 from toolvane.execution.auth.oauth import ClientCredentials, Password, RefreshToken
 from toolvane.execution.auth.scheme import Definition, Scheme
+from toolvane.execution.auth.signed_in import SignedIn
 from toolvane.execution.auth.static import ApiKey, Basic, Bearer
 from toolvane.execution.config import Auth
 
 # The first that fits is used, so a password goes out as Basic only where no flow takes it.
 SCHEMES: tuple[type[Scheme], ...] = (
+    SignedIn,
     Password,
     RefreshToken,
     ClientCredentials,

@@ -9,6 +9,7 @@ from toolvane.errors import ConfigError
 from toolvane.execution.auth import scheme_class
 from toolvane.execution.auth.oauth import token_url
 from toolvane.execution.auth.scheme import Definition, Scheme, Slot
+from toolvane.execution.auth.signed_in import SignedIn
 from toolvane.execution.auth.tokens import Tokens
 from toolvane.execution.call import Call
 from toolvane.execution.config import Auth
@@ -52,8 +53,11 @@ class Credentials:
             self._schemes = self._configured()
 
     def advice(self, status: int) -> str | None:
-        """What to say about the reply to a call that went without credentials."""
+        """What to say about the reply to a call that went without credentials, or with a login."""
         server = self._call.server
+        for scheme in (*self._headers, *self._schemes):
+            if isinstance(scheme, SignedIn):
+                return scheme.advice(status)
         if self._schemes or server.headers or server.sign:
             return None
         wanted = ", or ".join(" and ".join(needs) for needs in self._alternatives)
@@ -92,7 +96,12 @@ class Credentials:
             if all(map(self._auth, needs))
         ]
         # One whose variables are set comes first. Failing that, the error names a variable.
-        chosen = min(complete, key=lambda all_: any(a.missing for _, a, _ in all_), default=[])
+        # A login is somebody's own, so it comes last, and never stands in for a missing secret.
+        chosen = min(
+            complete,
+            key=lambda all_: (any(a.login for _, a, _ in all_), any(a.missing for _, a, _ in all_)),
+            default=[],
+        )
         return [self._scheme(name, auth, scopes) for name, auth, scopes in chosen]
 
     def _configured(self) -> list[Scheme]:
@@ -103,6 +112,8 @@ class Credentials:
             listed = ", ".join(self._definitions) or "none, so use `headers`"
             name = next(iter(server.auth))
             raise ConfigError(f"auth.{name} is not one of the spec's security schemes: {listed}")
+        if any(auth.missing and not auth.login for auth in known.values()):
+            known = {name: auth for name, auth in known.items() if not auth.login}
         ready = {name: auth for name, auth in known.items() if not auth.missing} or known
         by_slot: dict[tuple[str, str], Scheme] = {}
         for name, auth in ready.items():

@@ -68,7 +68,7 @@ class Password(OAuth2):
     @classmethod
     def fits(cls, definition: Definition, auth: Auth) -> bool:
         asked_for = auth.token_url or auth.client_secret
-        return auth.username is not None and bool(asked_for or "password" in _flows(definition))
+        return auth.username is not None and bool(asked_for or "password" in flows_of(definition))
 
     async def form(self) -> dict[str, str]:
         return {
@@ -83,7 +83,7 @@ def token_url(name: str, definition: Definition, auth: Auth, server: ServerConfi
     if auth.token_url is not None:
         return auth.token_url
     base = httpx2.URL(server.base_url or "").copy_with(query=None)
-    flows = _flows(definition)
+    flows = flows_of(definition)
     keys, own = ["tokenUrl"], "password" if auth.username is not None else "clientCredentials"
     if auth.refresh_token:
         keys, own = ["refreshUrl", "tokenUrl"], "authorizationCode"
@@ -102,7 +102,7 @@ def token_url(name: str, definition: Definition, auth: Auth, server: ServerConfi
     raise ConfigError(f"{table}.{name} needs a `token_url`: {why}")
 
 
-def _flows(definition: Definition) -> dict[str, Definition]:
+def flows_of(definition: Definition) -> dict[str, Definition]:
     flows = definition.get("flows")
     named = flows.items() if isinstance(flows, dict) else ()
     return {name: flow for name, flow in named if isinstance(flow, dict)}

@@ -4,8 +4,6 @@ import asyncio
 import base64
 import hashlib
 import json
-import math
-import time
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -15,19 +13,16 @@ from urllib.parse import parse_qsl, quote_plus, urlencode
 import httpx2
 
 from toolvane.errors import CallError, ConfigError
-from toolvane.execution.auth import store
-from toolvane.execution.auth.store import AccessToken, Login, LoginFile
 from toolvane.execution.call import Call
 from toolvane.execution.http.exchange import Reply, SendContext
 from toolvane.execution.http.sender import Sender
 from toolvane.execution.http.ssrf import origin
 from toolvane.masking import without_secrets
+from toolvane.oauth import store
+from toolvane.oauth.store import AccessToken, Login, LoginFile
 from toolvane.schema import Request
 from toolvane.text import decode
 
-_EARLY_SECONDS = 30
-# For a token whose lifetime is not told, since not every API answers an expired one with a 401.
-_USUAL_SECONDS = 3600
 _MOST_BYTES = 1 << 20
 _BODY_SHOWN = 300
 
@@ -152,7 +147,7 @@ class Tokens:
                 login.refresh_token = issued["refresh_token"]
             login.access_tokens = {k: v for k, v in login.access_tokens.items() if v.fresh}
             if token := issued.get("access_token"):
-                expires = _expiry(answer.get("expires_in"))
+                expires = store.expiry(answer.get("expires_in"))
                 login.access_tokens[grant.audience] = AccessToken(value=token, expires=expires)
             if file is not None:
                 with suppress(OSError):
@@ -220,13 +215,3 @@ def _parsed(text: str) -> dict[str, Any]:
         return dict(json.loads(text) if text.lstrip().startswith("{") else parse_qsl(text))
     except (ValueError, RecursionError):
         return {}
-
-
-def _expiry(expires_in: Any) -> float:
-    try:
-        lifetime = float(expires_in)
-    except (ValueError, TypeError, OverflowError):
-        lifetime = _USUAL_SECONDS
-    if not 0 < lifetime < math.inf:
-        lifetime = _USUAL_SECONDS
-    return time.time() + lifetime - min(_EARLY_SECONDS, lifetime / 2)

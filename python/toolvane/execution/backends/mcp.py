@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from toolvane import exact_json
 from toolvane.errors import ConfigError
+from toolvane.execution.auth.signed_in import login_entries
 from toolvane.execution.call import Call
 from toolvane.execution.config import ServerConfig
 from toolvane.execution.policy import untrusted
@@ -25,6 +26,7 @@ from toolvane.mcp_client.launch import (
     listed_secrets,
     warn_of_ignored_keys,
 )
+from toolvane.oauth.login import StoredLogin
 
 if TYPE_CHECKING:
     from mcp.types import CallToolResult, ContentBlock
@@ -70,7 +72,7 @@ class Mcp:
                     f"the tools of {id} come from a saved list, which does not say how to reach "
                     f'them: set `mcp.command` or `mcp.url` under [servers."{id}"]'
                 )
-            self._connections.setdefault(id, Connection(id, launch))
+            self._connections.setdefault(id, Connection(id, _with_login(id, server, launch)))
         return self._connections[id]
 
     async def run(self, call: Call, arguments: Any) -> Outcome:
@@ -80,6 +82,7 @@ class Mcp:
         reply = await call.waiter.io(
             connection.call(call.tool.name, arguments, call.server.timeout, caution)
         )
+        call.mask.add(*connection.launch.all_secrets)
         return replace(_outcome(call, reply), attached=tuple(_files(reply.content)))
 
     async def read(self, call: Call, uri: str) -> Outcome:
@@ -87,11 +90,23 @@ class Mcp:
         connection = self.connection(call.tool.server, call.server)
         call.mask.add(*connection.launch.secrets)
         blocks = await call.waiter.io(connection.read(uri, call.server.timeout))
+        call.mask.add(*connection.launch.all_secrets)
         text = "\n".join(map(_text, blocks))
         return Outcome(ok=True, value=text, attached=tuple(_files(blocks)))
 
     async def aclose(self) -> None:
         await asyncio.gather(*(connection.aclose() for connection in self._connections.values()))
+
+
+def _with_login(id: str, server: ServerConfig, launch: Launch) -> Launch:
+    """A stored login is used only where the server's table asks for it."""
+    if launch.url is None or not launch.takes_login:
+        return launch
+    login = StoredLogin(launch.url, id)
+    if login_entries(server):
+        return replace(launch, login=login, login_advice=f"run {login.command}")
+    setting = f'`auth.oauth = {{ login = true }}` under [servers."{id}"]'
+    return replace(launch, login_advice=f"set {setting}, and run {login.command}")
 
 
 def _outcome(call: Call, reply: "CallToolResult") -> Outcome:
