@@ -129,6 +129,31 @@ def test_every_row_comes_once(shop, name):
     assert " more: call again with" in executor.call("shop/list").text
 
 
+@pytest.mark.parametrize("total", [20, 21, 25])
+@pytest.mark.parametrize("says", [(), ("totalResults",), ("totalResults", "startIndex")])
+def test_an_offset_that_counts_from_one_unsaid_gives_each_row_once(shop, total, says):
+    def answer(query):
+        start = max(int(query.get("startIndex", 1)), 1)
+        said = {"totalResults": total, "startIndex": start}
+        return {"Resources": ROWS[:total][start - 1 :][:10]} | {name: said[name] for name in says}
+
+    executor = shop({"startIndex": INT}, answer)
+    assert executor.call("shop/list", pages=9).unwrap()["Resources"] == ROWS[:total]
+    if total > 20:
+        assert " more: call" in executor.call("shop/list", {"query": {"startIndex": 11}}).text
+
+
+def test_rows_that_repeat_are_all_kept(shop):
+    rows = [{"level": "info"}] * 10 + [{"level": "info"}, {"level": "error"}]
+    executor = shop({"offset": INT}, lambda query: rows[int(query.get("offset", 0)) :][:10])
+    assert executor.call("shop/list", pages=9).unwrap() == rows
+
+
+def test_a_number_in_the_data_is_not_taken_for_the_pages(shop):
+    invoice = by_number("page", 1, lambda rows, _: {"number": 4711, "lines": rows})
+    assert shop({"page": INT}, invoice).call("shop/list", pages=9).unwrap()["lines"] == ROWS
+
+
 def test_joined_pages_have_the_last_cursor(shop):
     executor = shop({"cursor": TEXT}, from_row("cursor", cursor))
     result = executor.call("shop/list", pages=2, fields=["items.id"])

@@ -150,20 +150,27 @@ def _by_count(
     if not rows:
         return Onward(more or (False if number or offset else None))
 
-    found = Onward()
+    found, may_count_from_one = Onward(), False
     # An offset is exact whatever the server takes for a page's size.
     if offset and not (number and number.given(arguments) is not None):
-        given, first = offset.given(arguments), offset.first or 0
+        given, first = offset.given(arguments), offset.first
+        if first is None and given is None:
+            # SCIM counts from 1, and its reply says where the page starts.
+            first = int(page.number(re.escape(offset.name)) == 1)
         if (start := first if given is None else whole(given)) is not None:
-            before = max(start - first, 0)
+            if before is None:
+                before = max(start - (first or 0), 0)
+                may_count_from_one = first is None and start > 0 and "start" in offset.name
             found = Onward(None, "offset", changes={offset.steps: offset.typed(start + rows)})
     elif number:
         given = number.given(arguments)
         current = page.number(_CURRENT) if given is None else whole(given)
         if given is None:
             # Spring takes pages from 1 on request, and still reports them from 0.
-            before, current = 0, 1 if number.first == 1 else current
-            current = number.first if current is None else current
+            # Any other `number` on a first page is data, such as an invoice's.
+            before = 0
+            if number.first == 1 or current not in (0, 1):
+                current = number.first
         elif before is None and current in (0, number.first):
             before = 0
         if given is None or current is not None:
@@ -183,5 +190,5 @@ def _by_count(
     total = count if total is None and count and count > rows else total
     pageable = number or offset or parameters.cursors or parameters.size
     if more is None and pageable and total is not None and before is not None:
-        more = None if total < before + rows else total > before + rows
+        more = None if total < before + rows + may_count_from_one else total > before + rows
     return Onward(False) if more is False else replace(found, more=more)

@@ -182,8 +182,19 @@ class Walk:
             self._seen.add(mark)
         if first.rows_at is None:
             self._pages[0] = replace(first, rows_at=page.rows_at)
+        if self._counts_from_one(page):
+            self._rows.pop()
         self._take(outcome, page, arguments, request)
         return ""
+
+    def _counts_from_one(self, second: Page) -> bool:
+        """Whether an offset that was taken to count from 0 has given the last row again."""
+        offset, rows = self._parameters.offset, self._pages[0].rows
+        is_second = self._from_start and len(self._pages) == 1 and self._onward.way == "offset"
+        if not (is_second and offset and offset.first is None and rows):
+            return False
+        # Among rows that repeat anyway, one more repeat proves nothing.
+        return second.rows[:1] == rows[-1:] and len(set(map(exact_json.dumps, rows))) == len(rows)
 
     def _size(self) -> int | None:
         size = self._parameters.size
