@@ -165,3 +165,10 @@ def test_call_saves_only_a_whole_body(cli, configure, api, tmp_path):
     api.reply(404, {"error": "gone"})
     assert (save().code, save().code) == (1, 1)
     assert {file.name: file.read_bytes() for file in folder.iterdir()} == {"saved": image}
+
+
+def test_a_local_path_is_not_uploaded_as_the_file(cli, configure, api):
+    configure('allow = "*"')
+    done = cli("call", "notes/upload", "--args", '{"body": {"file": "./a.png"}}', env={"KEY": KEY})
+    assert (done.code, api.seen) == (2, [])
+    assert "/body/file looks like a local path" in done.stderr

@@ -11,7 +11,7 @@ from toolvane.discovery.slots import Slots
 from toolvane.errors import ArgumentsError, ToolvaneError
 from toolvane.execution.references import Place, Prepared
 from toolvane.problems import Problem, json_pointer
-from toolvane.schema import Toolset
+from toolvane.schema import Tool, Toolset
 
 _PATH_CHARACTERS = 1024
 # One line that starts as a path does, or that is a file's name with a usual kind of extension.
@@ -36,13 +36,19 @@ def prepared(toolset: Toolset, arguments: Mapping[str, Any], store: ResultStore)
         # What cannot be mended is left for the executor to refuse.
         with suppress(ArgumentsError):
             _, arguments = resolve(toolset, name, arguments)
-        if places := list(_paths(arguments.get("body"), ("body",))):
-            slots = Slots(tool)
-            if files := [place for place in places if slots.at(place, arguments).is_file]:
-                raise ArgumentsError([_problem(place) for place in files])
+        if pointers := local_paths(tool, arguments):
+            raise ArgumentsError(list(map(_problem, pointers)))
         return with_content(tool, arguments, store)
     except ToolvaneError as error:
         return Prepared(arguments, refusal=error)
+
+
+def local_paths(tool: Tool, arguments: Mapping[str, Any]) -> list[str]:
+    """The JSON Pointers of the file arguments that name a file instead of holding it."""
+    if not (places := list(_paths(arguments.get("body"), ("body",)))):
+        return []
+    slots = Slots(tool)
+    return [json_pointer(tuple(map(str, it))) for it in places if slots.at(it, arguments).is_file]
 
 
 def _paths(value: Any, place: Place) -> Iterator[Place]:
@@ -55,6 +61,5 @@ def _paths(value: Any, place: Place) -> Iterator[Place]:
             yield from _paths(member, (*place, step))
 
 
-def _problem(place: Place) -> Problem:
-    pointer = json_pointer(tuple(map(str, place)))
+def _problem(pointer: str) -> Problem:
     return Problem(severity="error", code="local-path", pointer=pointer, message=_NOT_A_PATH)

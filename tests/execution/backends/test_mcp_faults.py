@@ -1,5 +1,7 @@
 """An MCP server of the handshake generation that misbehaves, scripted on loopback."""
 
+import asyncio
+import base64
 import json
 import threading
 
@@ -7,6 +9,8 @@ import pytest
 
 import toolvane as tv
 from toolvane import exact_json
+from toolvane.cli.commands.call import call
+from toolvane.execution.backends import mcp
 
 HELLO = {
     "protocolVersion": "2025-11-25",
@@ -169,6 +173,46 @@ def test_only_text_that_repeats_the_structured_content_is_dropped(play, content,
     assert result.unwrap() == result.body == structured
     assert result.notes == ((f"The tool also gave: {also}",) if also else ())
     assert json.loads(result.raw) == reply
+
+
+PNG = b"\x89PNG\r\n\x1a\n" + bytes(99)
+IMAGE = {"type": "image", "data": base64.b64encode(PNG).decode(), "mimeType": "image/x-png"}
+
+
+def test_a_reply_is_decoded_where_it_stalls_no_event_loop(play, monkeypatch):
+    decode = mcp._outcome
+
+    def off_the_loop(*given):
+        with pytest.raises(RuntimeError, match="no running event loop"):
+            asyncio.get_running_loop()
+        return decode(*given)
+
+    monkeypatch.setattr(mcp, "_outcome", off_the_loop)
+    [image] = asyncio.run(play({"content": [IMAGE]}).acall("pay")).media
+    assert (image.type, image.data) == ("image/png", PNG)
+
+
+@pytest.mark.parametrize(
+    ("content", "structured", "saved", "note"),
+    [
+        (["A chart.", IMAGE], None, PNG, "also gave: A chart."),
+        ([IMAGE], {"copy": IMAGE["data"], "width": 7}, PNG, '"width":7'),
+        (["a,b\n"], {"content": "a,b\n"}, b"a,b\n", "Saved 4 bytes"),
+        (['{"id":"a"}'], {"id": "a"}, b'{"id":"a"}', "Saved 10 bytes"),
+        ([IMAGE] * 2, None, exact_json.dumps({"content": [IMAGE] * 2}).encode(), "2 files"),
+    ],
+    ids=["image", "image and data", "wrapped text", "data", "two images"],
+)
+def test_the_command_saves_the_file_or_the_text(
+    play, api, tmp_path, capsys, content, structured, saved, note
+):
+    play({"content": blocks(*content), "structuredContent": structured})
+    (listing := tmp_path / "bank.json").write_text('{"tools":[{"name":"pay","inputSchema":{}}]}')
+    tv.Catalog.build(listing, tmp_path / "apis")
+    (config := tmp_path / "c.toml").write_text(f'[servers.bank]\nallow="*"\nmcp.url="{api.url}"')
+    assert call("bank/pay", catalog=tmp_path / "apis", config=config, file=tmp_path / "out") == 0
+    assert (tmp_path / "out").read_bytes() == saved
+    assert note in capsys.readouterr().err
 
 
 def test_an_error_keeps_its_text_and_its_structured_content(play):

@@ -62,9 +62,12 @@ def call(
     wanted = [name.strip() for name in (fields or "").split(",") if name.strip()]
     if file is not None and (wanted or dry_run):
         raise tv.UsageError("--output saves a reply whole, so it takes no --fields or --dry-run")
+    tools = tv.Catalog.open(catalog)
+    if "body" in arguments:
+        _refuse_local_paths(tools, id, arguments)
     with (
         nullcontext() if file is None else Draft(file) as draft,
-        tv.Executor(tv.Catalog.open(catalog), config_or_default(config)) as executor,
+        tv.Executor(tools, config_or_default(config)) as executor,
     ):
         result = executor.call(id, arguments, fields=wanted, pages=pages, dry_run=dry_run)
         if draft is not None and result.ok:
@@ -88,26 +91,47 @@ def call(
     return 0 if result.ok and result.complete else 1
 
 
+def _refuse_local_paths(catalog: "tv.Catalog", id: str, arguments: dict[str, Any]) -> None:
+    """A path's own characters would be uploaded as the file."""
+    from toolvane.discovery.arguments import local_paths
+
+    if id in catalog and (pointers := local_paths(catalog.tool(id), arguments)):
+        raise tv.UsageError(
+            f"{pointers[0]} looks like a local path, and no file is read from one: give the "
+            "content itself, or a data URL such as data:image/png;base64,…"
+        )
+
+
 def _saved(result: "tv.Result", draft: Draft) -> "tv.Result":
     """Save a complete body, and return the result without it."""
     from toolvane.execution.results.result import unshortened
 
-    note = f"Nothing was saved in {draft.path}."
+    notes = [f"Nothing was saved in {draft.path}."]
     if result.complete:
-        content = _content(result)
+        content, notes = (result.raw or b"", []) if result.status else _mcp_content(result)
         draft.commit(content)
-        note = f"Saved {len(content):,} bytes in {draft.path}."
-    return replace(result, body=None, notes=(*unshortened(result).notes, note))
+        notes.append(f"Saved {len(content):,} bytes in {draft.path}.")
+    return replace(result, body=None, notes=(*unshortened(result).notes, *notes))
 
 
-def _content(result: "tv.Result") -> bytes:
-    """An HTTP body's bytes. The `raw` of an MCP tool is the protocol's envelope around its data."""
-    if result.status is not None:
-        return result.raw or b""
-    data = result.data
-    if isinstance(data, bytes):
-        return data
-    return (data if isinstance(data, str) else exact_json.dumps(data)).encode()
+def _mcp_content(result: "tv.Result") -> tuple[bytes, list[str]]:
+    """An MCP tool's file, text or data, and notes. Its `raw` is the envelope around those."""
+    from toolvane.discovery.results.encoded import without_copies
+    from toolvane.execution.results.result import describe_bytes, unshortened
+
+    data, raw = result.data, result.raw or b"{}"
+    if (count := len(result.media)) > 1:
+        return raw, [f"The tool gave {count} files, so its whole result is saved, as JSON."]
+    if result.media:
+        [file], rest = result.media, without_copies(unshortened(result).body, result.media)
+        said = rest if isinstance(rest, str) else exact_json.dumps(rest)
+        said = said.replace(describe_bytes(file.type, len(file.data)), "").strip()
+        return file.data, [f"The tool also gave: {said}"] if said else []
+    match exact_json.loads(raw):
+        # SDKs repeat a tool's text as the one member of its structured content.
+        case {"content": [{"text": text}], "structuredContent": dict(wrapper)}:
+            data = text if list(wrapper.values()) == [text] else data
+    return (data if isinstance(data, str) else exact_json.dumps(data)).encode(errors="replace"), []
 
 
 def _parse(text: str | bytes) -> Any:

@@ -3,8 +3,6 @@
 import asyncio
 import base64
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +12,7 @@ from toolvane.execution.auth.signed_in import login_entries
 from toolvane.execution.call import Call
 from toolvane.execution.config import ServerConfig
 from toolvane.execution.policy import untrusted
-from toolvane.execution.results.media import UNKNOWN_TYPE, Media
+from toolvane.execution.results.media import UNKNOWN_TYPE, Media, image_type
 from toolvane.execution.results.outcome import CAUTION, Outcome
 from toolvane.execution.results.result import describe_bytes
 from toolvane.execution.results.sizing import compact, shorten
@@ -83,7 +81,7 @@ class Mcp:
             connection.call(call.tool.name, arguments, call.server.timeout, caution)
         )
         call.mask.add(*connection.launch.all_secrets)
-        return replace(_outcome(call, reply), attached=tuple(_files(reply.content)))
+        return await call.waiter.compute(_outcome, call, reply)
 
     async def read(self, call: Call, uri: str) -> Outcome:
         """The resource that a result of the call's tool linked to."""
@@ -91,8 +89,8 @@ class Mcp:
         call.mask.add(*connection.launch.secrets)
         blocks = await call.waiter.io(connection.read(uri, call.server.timeout))
         call.mask.add(*connection.launch.all_secrets)
-        text = "\n".join(map(_text, blocks))
-        return Outcome(ok=True, value=text, attached=tuple(_files(blocks)))
+        texts, files = await call.waiter.compute(_decoded, blocks)
+        return Outcome(ok=True, value="\n".join(texts), attached=files)
 
     async def aclose(self) -> None:
         await asyncio.gather(*(connection.aclose() for connection in self._connections.values()))
@@ -112,10 +110,11 @@ def _with_login(id: str, server: ServerConfig, launch: Launch) -> Launch:
 def _outcome(call: Call, reply: "CallToolResult") -> Outcome:
     """The value is the structured content, or the text of an error. A note has the other."""
     ok, structured = not reply.is_error, reply.structured_content
-    texts = [_text(block) for block in reply.content]
+    texts, files = _decoded(reply.content)
     whole = reply.model_dump(mode="json", by_alias=True, include={"content"}, exclude_none=True)
     if structured is None:
-        return Outcome(ok=ok, value="\n".join(texts), raw=exact_json.dumps(whole).encode())
+        raw = exact_json.dumps(whole).encode()
+        return Outcome(ok=ok, value="\n".join(texts), raw=raw, attached=files)
     raw = exact_json.dumps(whole | {"structuredContent": structured}).encode()
     said = "\n".join(filter(None, _unrepeated(texts, structured)))
     value, other = (structured, said) if ok or not any(texts) else ("\n".join(texts), structured)
@@ -125,7 +124,7 @@ def _outcome(call: Call, reply: "CallToolResult") -> Outcome:
         # Masked first, since a cut could leave half of a secret.
         shown = shorten(call.mask.json(other), room)
         call.notes.append(f"The tool also gave: {shown if ok else compact(shown)}")
-    return Outcome(ok=ok, value=value, raw=raw)
+    return Outcome(ok=ok, value=value, raw=raw, attached=files)
 
 
 def _unrepeated(texts: list[str], structured: Any) -> list[str]:
@@ -158,25 +157,24 @@ def _same(one: Any, other: Any) -> bool:
     return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
 
 
-def _text(block: "ContentBlock") -> str:
-    match block.model_dump(mode="json"):
-        case {"text": str(text)} | {"resource": {"text": str(text)}}:
+def _decoded(blocks: Iterable["ContentBlock"]) -> tuple[list[str], tuple[Media, ...]]:
+    """Each block as text, and the files among them."""
+    parts = list(map(_text_or_file, blocks))
+    texts = [it if isinstance(it, str) else describe_bytes(it.type, len(it.data)) for it in parts]
+    return texts, tuple(it for it in parts if isinstance(it, Media))
+
+
+def _text_or_file(block: "ContentBlock") -> str | Media:
+    fields = block.model_dump(mode="json")
+    match fields := fields.get("resource", fields):
+        case {"text": str(text)}:
             return text
-        case {"data": str(data), "mime_type": kind} | {
-            "resource": {"blob": str(data), "mime_type": kind}
-        }:
-            return describe_bytes(kind, len(data.rstrip("=")) * 3 // 4)
-        case other:
-            return f"[{block.type}: {other.get('name')} at {other.get('uri')}]"
-
-
-def _files(blocks: Iterable["ContentBlock"]) -> Iterator[Media]:
-    for block in blocks:
-        fields = block.model_dump(mode="json")
-        fields = fields.get("resource", fields)
-        if isinstance(encoded := fields.get("data", fields.get("blob")), str):
-            uri = fields.get("uri", "")
-            # What is not base64 is no file. `raw` still has it.
-            with suppress(ValueError):
+        case {"data": str(encoded)} | {"blob": str(encoded)}:
+            try:
                 data = base64.b64decode(encoded + "==", altchars=b"-_")
-                yield Media(fields["mime_type"] or UNKNOWN_TYPE, data, uri.split("/")[-1], uri)
+            except ValueError:
+                # `raw` still has it.
+                return f"[{block.type}, not shown: its data is not base64]"
+            type, uri = image_type(data) or fields["mime_type"], fields.get("uri", "")
+            return Media(type or UNKNOWN_TYPE, data, uri.split("/")[-1], uri)
+    return f"[{block.type}: {fields.get('name')} at {fields.get('uri')}]"
