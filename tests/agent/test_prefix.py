@@ -77,6 +77,17 @@ def test_found_tools_are_called_through_call_tool_or_by_name(agent, executor, di
     assert all(seen.tools == model.seen[0].tools and not seen.added for seen in model.seen)
 
 
+def test_a_build_between_two_runs_leaves_the_system_prompt_alone(agent, examples, tmp_path):
+    catalog = tv.Catalog.build(examples / "specs/payments.json", tmp_path / "apis")
+    config = {"servers": {"payments": {}, "weather": {}}}
+    script = ["Hi.", call("list_servers"), "Done."]
+    runner, model = agent(script, catalog, dialect="anthropic", config=config)
+    run = runner.run("Hello.")
+    tv.Catalog.build(examples / "specs", tmp_path / "apis")
+    assert runner.run("What is new?", history=run.messages).text == "Done."
+    assert "weather" in model.seen[2].results[0]
+
+
 @pytest.mark.parametrize("dialect", APPENDING)
 @pytest.mark.parametrize("options", [{"strict": True}, {"offer": "load"}])
 def test_definitions_are_appended_in_the_providers_way(agent, executor, catalog, dialect, options):

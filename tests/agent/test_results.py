@@ -20,6 +20,7 @@ SPEC = {
     "info": {"title": "Album", "version": "1"},
     "paths": {
         "/rows": {"get": {"operationId": "listRows", "parameters": [PAGE]}},
+        "/lost": {"get": {"operationId": "getLost"}},
         "/photo": {
             "get": {"operationId": "getPhoto"},
             "put": {"operationId": "putPhoto", "requestBody": FILE},
@@ -39,8 +40,9 @@ def album(uploads):
         if request.method == "PUT":
             uploads.append(request.content)
             return httpx2.Response(204)
-        if request.url.path == "/photo":
-            return httpx2.Response(200, content=PNG, headers={"content-type": "image/png"})
+        if request.url.path in ("/photo", "/lost"):
+            status = 200 if request.url.path == "/photo" else 404
+            return httpx2.Response(status, content=PNG, headers={"content-type": "image/png"})
         if request.url.params.get("page") == "2":
             return httpx2.Response(200, json=ROWS[400:])
         return httpx2.Response(200, json=ROWS[:400], headers={"link": '</rows?page=2>; rel="next"'})
@@ -85,6 +87,13 @@ def test_an_image_is_shown_where_the_provider_takes_one_and_passed_on(
     assert uploads == [PNG]
     assert uploaded.arguments["body"]["bytes"] == len(PNG)
     assert json.dumps(run.messages)
+
+
+def test_a_failure_is_only_text(agent, album):
+    runner, model = agent([call("getLost"), "Done."], album, dialect="anthropic", offer="all")
+    runner.run("Show it.")
+    assert "HTTP 404" in model.seen[1].results[0]
+    assert not model.seen[1].images
 
 
 def test_a_functions_large_result_is_read_in_either_protocol(agent):

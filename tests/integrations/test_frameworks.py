@@ -102,6 +102,17 @@ def test_a_callback_takes_the_place_of_the_frameworks_approval(run, catalog, con
     assert len(api.requests) == 1
 
 
+@pytest.mark.parametrize("reason", [{"$result": "res_gone"}, "… 9 more characters"])
+def test_nobody_is_asked_about_a_call_that_the_executor_would_refuse(run, reason):
+    def note(reason: str) -> None:
+        """Write a reason down."""
+
+    seen = run(note, [("note", {"reason": reason})], config={"servers": {"python": {}}})
+    [(text, failed)] = seen.results
+    assert (seen.asked, failed) == ([], True)
+    assert re.search("unknown handle|marker of a shortened", text)
+
+
 def test_tools_that_are_always_offered_need_approval_too(run, example_specs, config, api):
     app = tv.application(example_specs / "payments.json")
     script = [("createRefund", REFUND), ("createRefund", REFUND), ("listCharges", {})]

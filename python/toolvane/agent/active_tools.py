@@ -114,7 +114,7 @@ class ActiveTools:
     def instructions(self) -> list[str]:
         """What the system prompt should say about finding tools."""
         if self.tool_provider.mode == "on-demand":
-            return [self.tool_provider.meta_tools.instructions or ""]
+            return [self.tool_provider.instructions]
         return [prompts.LOAD] * self.tool_provider.searches
 
     def name_of(self, id: str) -> str:

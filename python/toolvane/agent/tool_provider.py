@@ -4,6 +4,7 @@ import contextlib
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, Literal, TypedDict, Unpack, get_args
 
 from toolvane.discovery import Discovery, Match, MetaTools
@@ -90,6 +91,12 @@ class ToolProvider:
         self._search |= options.get("search") or {}
         self.k: int = self._search["k"]
         require_positive(budget=self.budget, k=self.k)
+
+    @cached_property
+    def instructions(self) -> str:
+        """The gateway's, as they first were: a later build must not change a system prompt."""
+        discovery = self.discovery if self.can_ask else self.discovery.without_approval()
+        return MetaTools(discovery).instructions
 
     def pinned(self) -> list[Tool]:
         """The tools that are in every request."""

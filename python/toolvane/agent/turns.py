@@ -47,7 +47,9 @@ class ToolResult:
 
     @classmethod
     def of(cls, call: ToolCall, reply: Reply) -> Self:
-        return cls(call, not reply.is_error, reply.text, [it for it in reply.media if it.is_image])
+        # Anthropic refuses a request in which an error holds anything but text.
+        images = [it for it in reply.media if it.is_image and not reply.is_error]
+        return cls(call, not reply.is_error, reply.text, images)
 
     def as_result(self) -> Result:
         """For a program. Its `text` is this one, which names any handle."""

@@ -1,6 +1,7 @@
 """Looking things up in one or more applications and catalogs."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -68,5 +69,6 @@ class Sources:
         for source in self.all:
             if not hasattr(source, "servers"):
                 yield from (tool for tool in source.tools if tool.server == server)
-            elif any(each.id == server for each in source.servers()):
-                yield from source.tools(server)
+            else:
+                with suppress(UnknownToolError):
+                    yield from source.tools(server)

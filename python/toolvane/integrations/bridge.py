@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, Unpack
 
 from toolvane.agent import prompts
@@ -34,9 +33,9 @@ class Bridge:
         self.tool_provider.can_ask = True
         self._start = ActiveTools(self.tool_provider, _DIALECT)
 
-    @cached_property
+    @property
     def instructions(self) -> str:
-        """For the system prompt. It blocks once."""
+        """For the system prompt. It blocks."""
         return "\n\n".join([*self._start.instructions(), prompts.DATA])
 
     def active(self, results: Iterable[Any] = ()) -> ActiveTools:
@@ -51,9 +50,11 @@ class Bridge:
             parsed = parse_call(active, call) if self.framework_asks else None
         except MISTAKES:
             return None
-        if isinstance(parsed, ValidCall) and self.tool_provider.asks(parsed.tool):
-            return parsed
-        return None
+        if not (isinstance(parsed, ValidCall) and self.tool_provider.asks(parsed.tool)):
+            return None
+        # Handles, files and the markers of cuts are checked only by the executor.
+        dry_run = Driver(self.tool_provider.discovery.dry_run(parsed.request)).finish()
+        return None if isinstance(dry_run.error, MISTAKES) else parsed
 
     def answer(self, active: ActiveTools, call: ToolCall, *, approved: bool) -> Driver[ToolResult]:
         return Driver(self._answer(active, call, approved))
