@@ -23,7 +23,7 @@ LAYERS = [
     {"sources"},
     {"extras", "background"},
     {"errors", "http_logs"},
-    {"problems", "openapi", "text", "masking", "exact_json", "state"},
+    {"problems", "openapi", "text", "masking", "exact_json", "state", "forks"},
     {"_core"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}

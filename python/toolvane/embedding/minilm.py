@@ -2,7 +2,6 @@
 
 import logging
 import os
-import threading
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from toolvane import forks
 from toolvane.embedding.embedder import Embed, ValidatedEmbedder, cause
 from toolvane.embedding.runtime import Session, hub_file, map_on_cores, optimised_session
 from toolvane.embedding.static import static_embeddings
@@ -35,7 +35,7 @@ PROBE = "list the open issues of a repository"
 PROBE_MIN_COSINE = 0.75
 
 logger = logging.getLogger("toolvane")
-_loading = threading.Lock()
+_loading = forks.lock()
 
 
 def query_embedder(model: str | os.PathLike[str] | None = None) -> Embed:

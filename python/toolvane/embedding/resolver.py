@@ -3,9 +3,9 @@
 Nothing heavy is imported until one is needed: numpy takes longer than the rest together.
 """
 
-import threading
 from typing import TYPE_CHECKING, Any
 
+from toolvane import forks
 from toolvane.errors import ModelError, UsageError
 from toolvane.sources.source import StrPath
 
@@ -29,7 +29,7 @@ class EmbedderResolver:
             raise UsageError("give `model`, a folder that holds MiniLM, or `embedder`, not both")
         self._given, self._model = embedder, model
         self._loaded: dict[str, Embedder] = {}
-        self._loading = threading.Lock()
+        self._loading = forks.lock()
 
     @property
     def arguments(self) -> dict[str, Any]:

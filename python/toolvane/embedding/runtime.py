@@ -11,6 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from toolvane import forks
+
 T = TypeVar("T")
 
 HUB_TIMEOUT_SECONDS = 3
@@ -52,12 +54,18 @@ class Session:
     def __init__(self, file: Path) -> None:
         self._file = file
         self._by_threads: dict[int, Any] = {}
-        self._loading = threading.Lock()
+        self._loading = forks.lock()
+        forks.in_child(self, Session._forget)
         self.inputs: list[str] = [each.name for each in self._loaded().get_inputs()]
         self.outputs: list[str] = [each.name for each in self._loaded().get_outputs()]
 
     def run(self, output: str, inputs: Mapping[str, Any]) -> Any:
         return self._loaded().run([output], inputs)[0]
+
+    def _forget(self) -> None:
+        """A forked child loads its own, since it lacks the threads of those that it inherits."""
+        forks.leak(self._by_threads)
+        self._by_threads = {}
 
     def _loaded(self) -> Any:
         threads = min(2, cores()) if threading.current_thread() is threading.main_thread() else 1

@@ -1,7 +1,6 @@
 """The one path that every call takes: check, policy, back end, sizing, audit."""
 
 import copy
-import threading
 import weakref
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -9,6 +8,7 @@ from typing import Any
 
 import httpx2
 
+from toolvane import forks
 from toolvane.background import Background
 from toolvane.errors import ArgumentsError, OutputError, PolicyError, ToolvaneError, UsageError
 from toolvane.execution import doctor
@@ -251,7 +251,7 @@ class _Connections:
         self.sender = sender
         self.mcp = mcp
         self._background: Background | None = None
-        self._lock = threading.Lock()
+        self._lock = forks.lock()
 
     def background(self) -> Background:
         with self._lock:

@@ -1,10 +1,10 @@
-"""One MCP server, started on first use and again after it dies."""
+"""One MCP server, started on first use and again after it dies or gets stuck."""
 
 import asyncio
 import re
-import tempfile
 from collections.abc import Awaitable, Callable
-from typing import Any, TextIO, TypeVar
+from contextlib import closing
+from typing import Any, TypeVar
 
 from mcp import Client, MCPError
 from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
@@ -15,6 +15,8 @@ from toolvane.errors import CallError
 from toolvane.masking import Mask
 from toolvane.mcp_client import digits
 from toolvane.mcp_client.launch import Launch
+from toolvane.mcp_client.liveness import Liveness
+from toolvane.mcp_client.pipes import Stderr
 from toolvane.mcp_client.transports import Delivery, Transport, delivery
 
 T = TypeVar("T")
@@ -23,7 +25,6 @@ _LOST = (ConnectionClosedError, SessionNotFoundError)
 _MOST_PAGES = 10_000
 _AS_LISTED = "toolvane/tools"
 _ABOUT_OUTPUT = re.compile("output|structured", re.IGNORECASE)
-_STDERR_READ = 16_000
 _STDERR_SHOWN = 600
 
 
@@ -34,7 +35,7 @@ class Connection:
         self.launch = launch
         self._server = server
         self._session: _Session | None = None
-        self._closing: set[asyncio.Task[None]] = set()
+        self._sessions: set[_Session] = set()
 
     async def call(
         self, name: str, arguments: dict[str, Any], timeout: float, caution: str
@@ -55,9 +56,10 @@ class Connection:
         return await self._use(_listing, timeout)
 
     async def aclose(self) -> None:
-        if self._session is not None:
-            self._drop(self._session)
-        await asyncio.gather(*self._closing, return_exceptions=True)
+        self._session = None
+        for session in self._sessions:
+            session.stop()
+        await asyncio.gather(*(it.task for it in self._sessions), return_exceptions=True)
 
     async def _use(
         self,
@@ -67,13 +69,13 @@ class Connection:
         *,
         renew: bool = True,
     ) -> T:
-        if self._session is None or self._session.task.done():
-            self._session = _Session(self.launch)
-        session = self._session
+        session = await self._live_session(timeout)
+        session.users += 1
         delivery.set(account := Delivery())
         try:
-            async with asyncio.timeout(timeout):
-                return await work(await asyncio.shield(session.client))
+            with session.liveness.watching():
+                async with asyncio.timeout(timeout):
+                    return await work(await asyncio.shield(session.client))
         except Exception as error:
             problem = session.explain(
                 error, timeout, "" if _did_nothing(error, account) else caution
@@ -83,16 +85,32 @@ class Connection:
             # A server that has forgotten the session did nothing, so any request can go again.
             if renew and isinstance(error, SessionNotFoundError):
                 return await self._use(work, timeout, caution, renew=False)
+        finally:
+            session.users -= 1
+            if session is not self._session and not session.users:
+                session.stop()
         raise CallError(
             Mask(self.launch.all_secrets).text(f"the MCP server {self._server} {problem}")
         )
 
+    async def _live_session(self, timeout: float) -> "_Session":
+        old = self._session
+        if old and old.started and await old.liveness.is_stuck(old.client.result(), timeout):
+            # Calls that still wait for it keep their time: the last of them stops it.
+            if self._session is old:
+                self._session = None
+            if not old.users:
+                old.stop()
+        if self._session is None or self._session.task.done():
+            self._session = new = _Session(self.launch)
+            self._sessions.add(new)
+            new.task.add_done_callback(lambda _: self._sessions.discard(new))
+        return self._session
+
     def _drop(self, session: "_Session") -> None:
         if self._session is session:
             self._session = None
-            session.stop()
-            self._closing.add(session.task)
-            session.task.add_done_callback(self._closing.discard)
+        session.stop()
 
 
 class _Session:
@@ -101,17 +119,19 @@ class _Session:
     def __init__(self, launch: Launch) -> None:
         self.client: asyncio.Future[Client] = asyncio.get_running_loop().create_future()
         self.started = False
+        self.users = 0
+        self.liveness = Liveness()
         self._mask = Mask(launch.secrets)
         self._transport = Transport(launch)
         self._stop = asyncio.Event()
-        self._stderr: TextIO | None = None
-        self._last_words = ""
+        self._stderr: Stderr | None = None
         self.task = asyncio.create_task(self._hold())
 
     def stop(self) -> None:
-        self._stop.set()
-        if not self.client.done():
+        # A second cancellation would cut short the ending of its program.
+        if not (self._stop.is_set() or self.client.done()):
             self.task.cancel()
+        self._stop.set()
 
     def explain(self, error: Exception, timeout: float, caution: str) -> str:
         """What befell the server, as the rest of a sentence about it."""
@@ -129,29 +149,24 @@ class _Session:
 
     def _read_stderr(self) -> str:
         """The end of what the program wrote to stderr, as the end of a message."""
-        if self._stderr is not None and not self._stderr.closed:
-            file = self._stderr.buffer
-            file.seek(max(file.seek(0, 2) - _STDERR_READ, 0))
-            written = self._mask.text(file.read().decode(errors="replace")).strip()
-            self._last_words = written and f"\nIts last output: {written[-_STDERR_SHOWN:]}"
-        return self._last_words
+        written = self._mask.text(self._stderr.tail()).strip() if self._stderr else ""
+        return written and f"\nIts last output: {written[-_STDERR_SHOWN:]}"
 
     async def _hold(self) -> None:
         failure: Exception = ConnectionError("it was shut down")
-        with tempfile.TemporaryFile("a+") as self._stderr:
-            try:
-                async with self._transport.connect(self._stderr, _screen) as client:
+        try:
+            with closing(Stderr()) as self._stderr:
+                async with self._transport.connect(self._stderr.file, _screen) as client:
                     self.started = True
                     self.client.set_result(client)
                     await self._stop.wait()
-            except Exception as error:
-                failure = error
-            finally:
-                self._read_stderr()
-                if not self.client.done():
-                    self.client.set_exception(failure)
-                    # Marks it as seen, for when nobody waits any longer.
-                    self.client.exception()
+        except Exception as error:
+            failure = error
+        finally:
+            if not self.client.done():
+                self.client.set_exception(failure)
+                # Marks it as seen, for when nobody waits any longer.
+                self.client.exception()
 
 
 def _did_nothing(error: Exception, account: Delivery) -> bool:

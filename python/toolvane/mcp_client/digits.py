@@ -18,12 +18,6 @@ from typing import Any
 
 from toolvane import exact_json
 
-ENCODING = "toolvane_exact_utf_8"
-"""UTF-8 that quotes what it decodes and unquotes what it encodes.
-
-An encoding is the one way in which the SDK lets its user at the lines of a program's pipes.
-"""
-
 _PREFIX = f"number-{secrets.token_hex(16)}:"
 _QUOTED = re.compile(f'"{_PREFIX}([^"]*)"')
 _DECIMAL = re.compile(r"[0-9][.eE][-+0-9]")
@@ -104,15 +98,3 @@ class Decoder(codecs.IncrementalDecoder):
 def _without_half_characters(lines: str) -> str:
     """The SDK refuses a whole list of tools if one description was cut inside a surrogate pair."""
     return _ESCAPE.sub(lambda found: "?" if found[1] else found[0], lines)
-
-
-def _encode(input: str, errors: str = "strict") -> tuple[bytes, int]:
-    return unquote(input).encode(errors=errors), len(input)
-
-
-def _decode(input: Any, errors: str = "strict") -> tuple[str, int]:
-    return Decoder(errors).decode(input, final=True), len(input)
-
-
-_CODEC = codecs.CodecInfo(_encode, _decode, incrementaldecoder=Decoder, name=ENCODING)
-codecs.register({ENCODING: _CODEC}.get)

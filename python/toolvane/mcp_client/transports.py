@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TextIO
@@ -19,11 +19,9 @@ from mcp.types import Implementation
 
 from toolvane._core import __version__
 from toolvane.http_logs import redact_http_logs
-from toolvane.mcp_client import digits, login
+from toolvane.mcp_client import digits, login, pipes
 from toolvane.mcp_client.launch import Launch
 
-# A whole list of tools or a result is one event, and the SDK's own limit is 1 MiB.
-_LARGEST_EVENT = 64 << 20
 _FAREWELL_SECONDS = 2
 # How a server of the older transport answers a POST to the address of its stream.
 _NOT_STREAMABLE = ("HTTP 400", "HTTP 404", "HTTP 405")
@@ -55,7 +53,7 @@ class Transport:
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
         self.refusal = ""
-        """The HTTP status of the latest message if it was refused, which the SDK does not tell."""
+        """Why the latest message was refused, by either side, which the SDK does not tell."""
 
     @asynccontextmanager
     async def connect(self, stderr: TextIO, middleware: ClientMiddleware) -> AsyncIterator[Client]:
@@ -88,20 +86,21 @@ class Transport:
                     args=launch.args,
                     env=launch.env,
                     cwd=launch.cwd,
-                    encoding=digits.ENCODING,
+                    encoding=pipes.ENCODING,
                 )
+                pipes.on_overflow.set(lambda: setattr(self, "refusal", pipes.TOO_LARGE))
                 streams = stdio_client(program, stderr)
             elif sse:
                 streams = sse_client(
                     launch.url,
                     httpx_client_factory=lambda headers=None, timeout=None, auth=None: self._http(),
-                    max_sse_event_size=_LARGEST_EVENT,
+                    max_sse_event_size=pipes.MAX_MESSAGE_BYTES,
                 )
             else:
                 streams = streamable_http_client(
                     launch.url,
                     http_client=await stack.enter_async_context(self._http()),
-                    max_sse_event_size=_LARGEST_EVENT,
+                    max_sse_event_size=pipes.MAX_MESSAGE_BYTES,
                 )
             # A result that strays from its schema is still the result, and the call has happened.
             yield await stack.enter_async_context(
@@ -131,7 +130,7 @@ class Transport:
 
 
 class _HttpClient(httpx2.AsyncClient):
-    """Keeps the digits of decimals, and an account of each call's delivery."""
+    """Limits replies, and keeps the digits of decimals and an account of each call's delivery."""
 
     def build_request(self, *args: Any, **options: Any) -> httpx2.Request:
         if (message := options.pop("json", None)) is None:
@@ -143,44 +142,54 @@ class _HttpClient(httpx2.AsyncClient):
         request.extensions = {**request.extensions, _IS_CALL: message.get("method") == "tools/call"}
         return request
 
-    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+    async def send(
+        self, request: httpx2.Request, *, stream: bool = False, **options: Any
+    ) -> httpx2.Response:
         account = delivery.get(Delivery()) if request.extensions.get(_IS_CALL) else Delivery()
         account.sent += 1
         try:
-            response = await super().send(request, **options)
+            response = await super().send(request, stream=True, **options)
         except (httpx2.ConnectError, OAuthError):
             account.refused += 1
             raise
         status = response.status_code
         # A proxy gives 408 or 499 for a request that it may have passed on.
         account.refused += status in (307, 308) or (400 <= status < 499 and status != 408)
-        if response.is_closed or not response.is_success:
-            return response
         headers = response.headers.copy()
         for name in ("content-encoding", "content-length"):
             headers.pop(name, None)
-        return httpx2.Response(
+        limited = httpx2.Response(
             status,
             headers=headers,
-            stream=_Quoted(response),
+            stream=_Quoted(response, is_streamed=stream),
             request=request,
             extensions=response.extensions,
         )
+        limited.next_request = response.next_request
+        if not stream:
+            async with aclosing(limited):
+                await limited.aread()
+        return limited
 
 
 class _Quoted(httpx2.AsyncByteStream):
-    def __init__(self, response: httpx2.Response) -> None:
+    def __init__(self, response: httpx2.Response, *, is_streamed: bool) -> None:
         self._response = response
+        self._is_streamed = is_streamed
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         # Bytes that are not UTF-8 pass through, for the SDK to judge.
         decoder = digits.Decoder("surrogateescape")
-        unended = 0
+        # The SDK limits an event, but reads any other body whole.
+        kind = self._response.headers.get("content-type", "").lower()
+        is_events = self._response.is_success and kind.startswith("text/event-stream")
+        is_events &= self._is_streamed
+        held = 0
         async for chunk in self._response.aiter_bytes():
             lines = decoder.decode(chunk)
-            unended = 0 if lines else unended + len(chunk)
-            if unended > _LARGEST_EVENT:
-                raise httpx2.DecodingError(f"a message is larger than {_LARGEST_EVENT >> 20} MiB")
+            held = 0 if lines and is_events else held + len(chunk)
+            if held > pipes.MAX_MESSAGE_BYTES:
+                raise httpx2.DecodingError(pipes.TOO_LARGE)
             yield lines.encode(errors="surrogateescape")
         yield decoder.decode(b"", final=True).encode(errors="surrogateescape")
 

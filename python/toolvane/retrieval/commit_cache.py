@@ -1,9 +1,9 @@
 """Caching a value until a catalog's next commit."""
 
-import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from toolvane import forks
 from toolvane.retrieval.catalog import Catalog
 
 T = TypeVar("T")
@@ -16,7 +16,7 @@ class CommitCache(Generic[T]):
         self._catalog = catalog
         self._compute = compute
         self._last: tuple[object, T] | None = None
-        self._lock = threading.Lock()
+        self._lock = forks.lock()
 
     def get(self) -> T:
         with self._lock:

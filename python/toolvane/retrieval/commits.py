@@ -1,11 +1,10 @@
 """Following the commits of a catalog while it is being read."""
 
 import logging
-import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from toolvane import _core
+from toolvane import _core, forks
 from toolvane.errors import CatalogError
 from toolvane.schema import Tool
 
@@ -30,7 +29,7 @@ class CommitFollower:
     def __init__(self, folder: Path, snapshot: _core.Snapshot) -> None:
         self._folder = folder.absolute()
         self._commit = Commit(snapshot)
-        self._reopening = threading.Lock()
+        self._reopening = forks.lock()
         self._last_warning: str | None = None
 
     def latest(self) -> Commit:

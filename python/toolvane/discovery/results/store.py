@@ -2,7 +2,6 @@
 
 import hmac
 import secrets
-import threading
 import time
 import weakref
 from collections.abc import Callable
@@ -10,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from tempfile import SpooledTemporaryFile
 from typing import Any
 
-from toolvane import exact_json
+from toolvane import exact_json, forks
 from toolvane.errors import LimitError, UsageError
 from toolvane.masking import Mask
 
@@ -80,7 +79,7 @@ class ResultStore:
         self._fetch = fetch
         self._entries: dict[str, _Entry] = {}
         self._key = secrets.token_bytes()
-        self._lock = threading.Lock()
+        self._lock = forks.lock()
         weakref.finalize(self, _close, self._entries)
 
     def put(self, content: Content | Link) -> str:
