@@ -80,6 +80,7 @@ def markup_spec():
 class Service(ThreadingHTTPServer):
     """Echoes each request, and keeps it. `/slow` answers once `release` is set."""
 
+    request_queue_size = 256
     total = "12345678901234567.89"
 
     class Handler(BaseHTTPRequestHandler):
@@ -155,18 +156,20 @@ class Site:
         self.env = {k: v for k, v in os.environ.items() if k != "TOOLVANE_TOKEN"}
         self.env["NOTES_KEY"] = SECRET
 
-    def add(self, server, tools):
-        """Commit a server with these tools, by name and summary."""
+    def add(self, server, tools, changes=()):
+        """Commit a server with these tools, by name and summary, and POSTs, by path and name."""
         paths = {f"/{name}": {"get": operation(name, summary)} for name, summary in tools.items()}
+        paths |= {path: {"post": operation(changes[path], "Change it")} for path in changes}
         spec = {"openapi": "3.1.0", "info": {"title": server, "version": "1"}, "paths": paths}
         (self.folder / f"{server}.json").write_text(json.dumps(spec))
         tv.Catalog.build([self.folder / f"{server}.json"], self.catalog)
 
     @contextmanager
-    def serve(self, *options, **env):
+    def serve(self, *options, preexec_fn=None, **env):
         """A client of a new HTTP server, which must stop cleanly on SIGTERM."""
         command = [*self.command, "--http", "--port", "0", *options]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+        pipes["preexec_fn"] = preexec_fn
         with subprocess.Popen(command, cwd=self.folder, env=self.env | env, **pipes) as process:
             try:
                 log = []

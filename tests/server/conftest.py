@@ -15,7 +15,7 @@ def api(site):
 
 @pytest.fixture(scope="session")
 def guarded(site):
-    """A server that wants a token, takes two requests at once, and has a proxy's name."""
+    """A server that wants a token, takes two calls at once, and has a proxy's name."""
     options = ["--max-requests", "2", "--allow-host", "tools.test"]
     with site.serve(*options, TOOLVANE_TOKEN="client-token-51c2") as client:
         client.token = "client-token-51c2"

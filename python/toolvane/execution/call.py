@@ -1,5 +1,7 @@
 """What the steps of one call share."""
 
+from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from toolvane.errors import ConfigError
@@ -8,6 +10,9 @@ from toolvane.execution.secret import Secret
 from toolvane.execution.waiting import Waiter
 from toolvane.masking import MASK, Mask, secrets_in
 from toolvane.schema import Tool
+
+before_change: ContextVar[Callable[[], None]] = ContextVar("before_change", default=lambda: None)
+"""Called at the last moment at which a call that changes things can be dropped without effect."""
 
 
 @dataclass(frozen=True)

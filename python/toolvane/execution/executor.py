@@ -17,7 +17,7 @@ from toolvane.execution.auth.signed_in import login_secrets
 from toolvane.execution.backends.functions import run_function
 from toolvane.execution.backends.http import Http
 from toolvane.execution.backends.mcp import Mcp
-from toolvane.execution.call import Call
+from toolvane.execution.call import Call, before_change
 from toolvane.execution.closing import Closing
 from toolvane.execution.config import ConfigSource, ServerConfig, load
 from toolvane.execution.http.sender import Sender
@@ -223,6 +223,8 @@ class Executor(Closing):
             answer = await call.waiter.user(approve, tool, shown)
             if answer is not True:
                 raise PolicyError(f"{tool.id} was not called: the user did not approve it")
+        if changes:
+            before_change.get()()
         if changes and entry is not None:
             entry.sending()
         if call.dry_run:

@@ -1,20 +1,19 @@
 """What MCP and the JSON API share: the discovery service, threads to run it on, and call logs."""
 
-import asyncio
 import logging
 import time
-from collections import Counter
 
-from toolvane.background import Background
 from toolvane.discovery import CallRequest, Discovery, Reply
-from toolvane.discovery.steps import Driver, Steps
-from toolvane.embedding.runtime import cores
+from toolvane.discovery.steps import Driver
 from toolvane.errors import ToolvaneError, UnknownToolError
 from toolvane.execution import Result
+from toolvane.server.capacity import Capacity, server_of
 from toolvane.server.workers import Workers
 
 # How long the requests in flight may take once the server is told to stop.
 SHUTDOWN_GRACE_SECONDS = 10
+# For all but searches. Some of that work waits, as for a resource that a result links to.
+_THREADS = 32
 
 logger = logging.getLogger("toolvane.server")
 
@@ -22,14 +21,11 @@ logger = logging.getLogger("toolvane.server")
 class Gateway:
     """Serves a `Discovery` of one catalog. The event loop runs blocking methods on `workers`."""
 
-    def __init__(self, discovery: Discovery) -> None:
+    def __init__(self, discovery: Discovery, capacity: Capacity | None = None) -> None:
         self.discovery = discovery
         [self.catalog] = discovery.catalogs
-        self.workers = Workers(cores(), "toolvane-search")
-        # Checking a large tool's arguments, or suggesting an id, would stall the server's own loop.
-        self._call_loop = Background()
-        self.calls: Counter[str] = Counter(ok=0, failed=0)
-        """The number of calls, by outcome."""
+        self.workers = Workers(_THREADS, "toolvane-work")
+        self.capacity = capacity or Capacity()
 
     def check_config(self) -> None:
         """Log why the configured servers cannot be called, for each that cannot."""
@@ -49,7 +45,7 @@ class Gateway:
 
     def close(self) -> None:
         """Cancel the calls in flight, and the work that has not started."""
-        self._call_loop.close()
+        self.capacity.close()
         self.workers.shutdown(wait=False, cancel_futures=True)
 
     def warm_up(self) -> None:
@@ -61,11 +57,14 @@ class Gateway:
 
     async def call(self, request: CallRequest, *, approved: bool | None = None) -> Result:
         """Call under the policy. `approved` is the user's answer, if they were asked."""
+        server = server_of(request.id, self.discovery.access.servers)
+        return await self.capacity.calls.run(server, lambda: self._call(request, approved))
+
+    async def _call(self, request: CallRequest, approved: bool | None) -> Result:
         started = time.perf_counter()
         approve = None if approved is None else lambda _tool, _arguments: approved
-        result = await self._run(self.discovery.call(request, approve))
+        result = await Driver(self.discovery.call(request, approve)).afinish()
         outcome = "ok" if result.ok else "failed"
-        self.calls[outcome] += 1
         detail = result.status or (result.error and type(result.error).__name__) or "done"
         elapsed = 1000 * (time.perf_counter() - started)
         logger.info("%.200s: %s (%s) in %.0f ms", request.id, outcome, detail, elapsed)
@@ -75,7 +74,4 @@ class Gateway:
         return await self.workers.run(self.discovery.reply, request, result, can_read=can_read)
 
     async def dry_run(self, request: CallRequest) -> Result:
-        return await self._run(self.discovery.dry_run(request))
-
-    async def _run(self, steps: Steps[Result]) -> Result:
-        return await asyncio.wrap_future(self._call_loop.submit(Driver(steps).afinish()))
+        return await self.capacity.calls.run_dry(Driver(self.discovery.dry_run(request)).afinish())

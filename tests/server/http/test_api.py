@@ -158,7 +158,7 @@ def test_updates_are_served_at_once_and_show_in_the_metrics(own_site):
     assert after["toolvane_catalog_tools",] == before + 1
     assert after["toolvane_http_requests_total", "/api/servers/{id:path}", "404"] == 1
     assert after["toolvane_http_request_duration_seconds_count", "/api/search"] == 1
-    assert after["toolvane_tool_calls_total", "failed"] == 1
+    assert after["toolvane_tool_calls_total", "failed", ""] == 1
 
 
 def test_a_reply_that_was_cut_off_is_told_as_incomplete(own_site, service):

@@ -94,14 +94,14 @@ def test_endless_headers_are_refused(api):
         assert connection.recv(12) == b"HTTP/1.1 400"
 
 
-def test_overload_is_refused_while_monitoring_goes_on(guarded, service):
+def test_overload_is_refused_while_searching_and_monitoring_go_on(guarded, service):
     with ThreadPoolExecutor() as pool:
         calls = [pool.submit(guarded.post, "/api/call", json=WAIT) for _ in range(2)]
         assert all(service.waiting.acquire(timeout=30) for _ in calls)
-        replies = [guarded.get("/api/search?q=notes"), guarded.post("/mcp", json={})]
-        monitoring = [guarded.get("/healthz"), guarded.get("/metrics")]
+        refused = guarded.post("/api/call", json={"id": "notes/v1/listNotes"})
+        others = [guarded.get(path) for path in ("/healthz", "/metrics", "/api/search?q=notes")]
         service.release.set()
-    assert [(r.status_code, r.headers["retry-after"]) for r in replies] == [(503, "1")] * 2
-    assert all(reply.is_success for reply in monitoring)
+    assert (refused.status_code, refused.headers["retry-after"]) == (503, "1")
+    assert all(reply.is_success for reply in others)
     assert all(call.result().json()["ok"] for call in calls)
-    assert guarded.get("/api/search?q=notes").is_success
+    assert guarded.post("/api/call", json={"id": "notes/v1/listNotes"}).is_success

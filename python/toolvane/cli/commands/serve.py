@@ -58,7 +58,7 @@ def serve(
     allow_host
         A name by which clients reach the server, such as a proxy's. May be repeated.
     max_requests
-        Answer 503 while this many requests are under way.
+        Take this many searches at once, and as many calls to each server. Refuse further ones.
     no_auth
         With --http and no TOOLVANE_TOKEN, let every local user call with the configured
         credentials and through MCP programs.
@@ -69,11 +69,12 @@ def serve(
 
     from toolvane.discovery import Discovery, MetaTools
     from toolvane.execution.introspection import restrict_to_reads
+    from toolvane.server.capacity import Capacity
     from toolvane.server.gateway import Gateway
 
     if not http and (port, host, allow_host, no_auth) != (8765, "127.0.0.1", None, False):
         raise tv.UsageError("--no-auth, --port, --host and --allow-host need --http")
-    rules = _rules(host, allow_host or [], max_requests) if http else None
+    rules = _rules(host, allow_host or []) if http else None
     anonymous = rules is not None and rules.token is None and not no_auth
     if no_auth and rules is not None and rules.token is not None:
         output.warn("--no-auth does nothing while TOOLVANE_TOKEN is set: clients need the token")
@@ -83,7 +84,7 @@ def serve(
     if read_only:
         restrict_to_reads(executor)
     discovery = Discovery(executor, anonymous=anonymous, token_advice=_TOKEN_ADVICE)
-    with executor, closing(Gateway(discovery)) as gateway:
+    with executor, closing(Gateway(discovery, Capacity(max_requests))) as gateway:
         gateway.check_config()
         if http or not tools:
             # The model loads while the MCP SDK, which takes as long, is imported.
@@ -112,7 +113,7 @@ def serve(
                 asyncio.run(web.serve(gateway, mcp, rules, listener))
 
 
-def _rules(host: str, names: list[str], max_requests: int) -> "Rules":
+def _rules(host: str, names: list[str]) -> "Rules":
     from toolvane.server.http.guard import LOCAL_NAMES, Rules
 
     token = os.environ.get("TOOLVANE_TOKEN", "").strip() or None
@@ -130,7 +131,6 @@ def _rules(host: str, names: list[str], max_requests: int) -> "Rules":
         address=host.lower(),
         hosts=hosts,
         token=token,
-        max_requests=max_requests,
         host_advice="see --allow-host",
     )
 

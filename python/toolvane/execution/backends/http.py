@@ -75,6 +75,7 @@ class Http:
             repeatable=not is_change,
             limits=call.server,
             mask=call.mask,
+            server=call.tool.server,
             caution=CAUTION if is_change else "",
         )
         reply = await send(context)

@@ -20,6 +20,8 @@ class SendContext:
     """Whether it is harmless to send twice. If not, it is repeated only where nothing was done."""
     limits: ServerConfig
     mask: Mask
+    server: str = ""
+    """The id of the server whose connections it uses."""
     follow_redirects: bool = True
     caution: str = ""
     """Ends the error of a request that may have arrived."""

@@ -13,13 +13,17 @@ from toolvane.execution.http.ssrf import origin
 
 
 class Pools:
-    """One for each origin: two hosts at one address must not share a verified connection."""
+    """One for each server and origin.
+
+    Two hosts at one address must not share a verified connection, and a server that hangs must not
+    use up the connections of another behind the same host.
+    """
 
     def __init__(self) -> None:
         self._open: dict[object, httpx2.AsyncHTTPTransport] = {}
 
-    def get(self, url: httpx2.URL) -> httpx2.AsyncBaseTransport:
-        if (key := origin(url)) not in self._open:
+    def get(self, server: str, url: httpx2.URL) -> httpx2.AsyncBaseTransport:
+        if (key := (server, origin(url))) not in self._open:
             try:
                 self._open[key] = httpx2.AsyncHTTPTransport(verify=self._tls, proxy=_proxy(url))
             except (ImportError, ValueError, httpx2.InvalidURL):

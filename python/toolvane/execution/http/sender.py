@@ -144,8 +144,9 @@ class Sender:
                 "timeout": {"connect": connect_timeout},
             },
         )
+        transport = self._given or self._pools.get(context.server, url)
         async with asyncio.timeout(deadline - time.monotonic()):
-            response = await (self._given or self._pools.get(url)).handle_async_request(request)
+            response = await transport.handle_async_request(request)
         response.request = request
         return await read_reply(context, response, deadline)
 

@@ -17,11 +17,11 @@ from toolvane.schema import DIALECTS, Tool
 from toolvane.server.gateway import Gateway
 from toolvane.server.http.responses import status_of
 from toolvane.server.http.routing import Handler
+from toolvane.server.http.rows import Json, tool_row
 
 PAGE_SIZE = 50
 NOTES_PER_CODE = 20
-
-Json = dict[str, Any]
+QUERIES_PER_TURN = 8
 
 
 class CatalogApi:
@@ -33,8 +33,6 @@ class CatalogApi:
     def handlers(self) -> dict[str, Handler]:
         blocking = {
             "getCatalog": self._catalog,
-            "searchTools": self._search,
-            "searchToolsInBatch": self._search_batch,
             "listServers": self._find_servers,
             "getServer": self._server,
             "listTools": self._tools,
@@ -43,7 +41,13 @@ class CatalogApi:
             "readResult": self._read_result,
         }
         run: Handler = self._gateway.workers.run
-        return {id: partial(run, work) for id, work in blocking.items()} | {"callTool": self._call}
+        search: Handler = self._gateway.capacity.searches.run
+        return {
+            **{id: partial(run, work) for id, work in blocking.items()},
+            "searchTools": partial(search, self._search),
+            "searchToolsInBatch": self._search_batch,
+            "callTool": self._call,
+        }
 
     def _catalog(self) -> Json:
         info = self._gateway.catalog.info()
@@ -59,10 +63,13 @@ class CatalogApi:
         [matches] = self._discovery.search.many([(q, server)], **options)
         return _hits(matches)
 
-    def _search_batch(self, requests: list[Json], k: int = 5, **options: Any) -> Json:
+    async def _search_batch(self, requests: list[Json], k: int = 5, **options: Any) -> Json:
         queries = [(request["q"], request.get("server")) for request in requests]
-        results = self._discovery.search.many(queries, k=int(k), **options)
-        return {"results": [_hits(matches) for matches in results]}
+        search = partial(self._discovery.search.many, k=int(k), **options)
+        step = 1 if options.get("rerank") else QUERIES_PER_TURN
+        turns = (partial(search, queries[at : at + step]) for at in range(0, len(queries), step))
+        results = await self._gateway.capacity.searches.run_in_turn(turns)
+        return {"results": [_hits(matches) for turn in results for matches in turn]}
 
     def _list_servers(self, catalog: Catalog) -> dict[str, Json]:
         """A row for each server by its id, with the configured ones first."""
@@ -154,12 +161,6 @@ class CatalogApi:
 def _for_a_model(reply: Reply) -> Json:
     media = [{"type": it.type, "data": base64.b64encode(it.data).decode()} for it in reply.media]
     return {"text": reply.text, "handle": reply.handle, "media": media}
-
-
-def tool_row(tool: Tool) -> Json:
-    """A tool as a row of a list."""
-    fields = ("id", "server", "name", "method", "path", "summary", "read_only", "deprecated")
-    return {field: getattr(tool, field) for field in fields}
 
 
 def _hits(matches: list[Match]) -> Json:

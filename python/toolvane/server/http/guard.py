@@ -38,7 +38,8 @@ class Rules:
     hosts: frozenset[str]
     """The names by which the server may be reached, beside the local ones and its address."""
     token: str | None
-    max_requests: int
+    max_requests: int = 10_000
+    """Of all kinds together. `Capacity` has the limit of each kind."""
     host_advice: str = ""
     """How to add a name to `hosts`, which the refusal of a foreign Host ends with."""
 

@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from toolvane.server.capacity import OUTCOMES
 from toolvane.server.gateway import Gateway
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
@@ -39,10 +40,18 @@ class Metrics(Collector):
         info = self._gateway.catalog.info()
         yield GaugeMetricFamily("toolvane_catalog_tools", "Tools in the catalog.", info.tools)
         yield GaugeMetricFamily("toolvane_catalog_servers", "Servers in it.", info.servers)
-        calls = CounterMetricFamily("toolvane_tool_calls", "Calls of tools.", labels=["outcome"])
-        for outcome, count in self._gateway.calls.items():
-            calls.add_metric([outcome], count)
-        yield calls
+        searches, calls = self._gateway.capacity.searches, self._gateway.capacity.calls
+        yield GaugeMetricFamily("toolvane_searches_in_flight", "Searches now.", searches.in_flight)
+        running = GaugeMetricFamily(
+            "toolvane_tool_calls_in_flight", "Calls now.", labels=["server"]
+        )
+        ended = CounterMetricFamily("toolvane_tool_calls", "Calls.", labels=["server", "outcome"])
+        # This runs on a thread, so the event loop may add a server meanwhile.
+        for server in sorted({*self._gateway.discovery.access.servers, *calls.in_flight.copy()}):
+            running.add_metric([server], calls.in_flight[server])
+            for outcome in OUTCOMES:
+                ended.add_metric([server, outcome], calls.outcomes[server, outcome])
+        yield from (running, ended)
 
     def endpoint(self, _request: Request) -> Response:
         text = prometheus.generate_latest(self._registry)

@@ -1,84 +1,79 @@
 """The JSON API's operations on a spec that a client sends.
 
-A spec is passed on as bytes with no base folder, so its `$ref`s cannot reach a file or a URL.
+A small spec can expand to gigabytes. So each gets a process of its own, whose memory and time are
+limited, and which is killed if the client leaves.
 """
 
-from collections.abc import Callable
-from dataclasses import asdict
+import asyncio
+import os
+import pickle
+import sys
+from asyncio.subprocess import PIPE
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
-from starlette.exceptions import HTTPException
+import anyio
+import orjson
 
-from toolvane.conversion import convert
-from toolvane.conversion.validation import validate
-from toolvane.errors import LimitError
-from toolvane.schema import Tool, application
-from toolvane.server.http.api import Json, tool_row
+from toolvane.errors import LimitError, ToolvaneError
+from toolvane.server.capacity import BusyError
+from toolvane.server.http import spec_job
 from toolvane.server.http.routing import Handler
-from toolvane.server.workers import Workers
 
-# Bounds memory: each queued spec holds its bytes, and the one being parsed many times as much.
+# Bounds memory: each queued spec holds its bytes.
 MAX_WAITING = 8
-MAX_LISTED = 1000
+MAX_SECONDS = 60
+
+# What is only reserved counts towards the limit too: each thread's stack, and mimalloc's arenas.
+_ENVIRONMENT = {"RAYON_NUM_THREADS": "1", "MIMALLOC_ARENA_RESERVE": "32MiB"}
 
 
 class Playground:
     def __init__(self) -> None:
-        self._worker = Workers(1, "toolvane-spec")
+        self._turn = asyncio.Lock()
         self._waiting = 0
 
     def handlers(self) -> dict[str, Handler]:
-        work = {"validateSpec": _validate, "convertSpec": _convert, "previewTools": _tools}
-        return {id: partial(self._run, function) for id, function in work.items()}
+        return {id: partial(self._run, id) for id in spec_job.JOBS}
 
-    async def _run(self, work: Callable[..., Json], /, **arguments: Any) -> Json:
+    async def _run(self, id: str, /, **arguments: Any) -> orjson.Fragment:
         if self._waiting >= MAX_WAITING:
-            message = f"the server is busy with {self._waiting} specs: try again shortly"
-            raise HTTPException(503, message, {"retry-after": "1"})
+            raise BusyError(f"the server is busy with {self._waiting} specs: try again shortly")
         self._waiting += 1
         try:
-            return await self._worker.run(work, **arguments)
+            async with self._turn, asyncio.timeout(MAX_SECONDS):
+                outcome = await _in_a_process(pickle.dumps((id, arguments)))
+        except TimeoutError:
+            raise LimitError(f"the spec takes longer than this route's {MAX_SECONDS} s") from None
         finally:
             self._waiting -= 1
+        if isinstance(outcome, ToolvaneError):
+            raise outcome
+        return orjson.Fragment(outcome)
 
 
-def _validate(spec: bytes) -> Json:
-    problems = sorted(validate(spec), key=lambda problem: problem.severity != "error")
-    errors = sum(problem.severity == "error" for problem in problems)
-    return {
-        "valid": errors == 0,
-        "errors": errors,
-        "warnings": len(problems) - errors,
-        "problems": [asdict(problem) for problem in problems[:MAX_LISTED]],
-    }
-
-
-def _convert(
-    spec: bytes, to: Literal["3.1", "3.0", "2.0"] = "3.1", format: Literal["json", "yaml"] = "json"
-) -> Json:
-    document = convert(spec)
-    notes = document.notes
-    if to != "3.1":
-        document = document.downgrade(to)
-        notes = document.notes + notes
-    return {
-        "document": document.dump(format).decode(),
-        "total_notes": len(notes),
-        "notes": [asdict(note) for note in notes[:MAX_LISTED]],
-    }
-
-
-def _tools(spec: bytes, dialect: str = "mcp", strict: bool = False, limit: int = 50) -> Json:
-    def row(tool: Tool) -> Json:
-        try:
-            return tool_row(tool) | {"definition": tool.definition(dialect, strict=strict)}
-        except LimitError as error:
-            return tool_row(tool) | {"error": str(error)}
-
-    app = application(spec, server="spec")
-    return {
-        "total": len(app.tools),
-        "tools": [row(tool) for tool in app.tools[:limit]],
-        "skipped": [{"pointer": e.pointer, "reason": e.reason} for e in app.errors[:MAX_LISTED]],
-    }
+async def _in_a_process(job: bytes) -> Any:
+    # `-P` imports nothing from the working folder. In its own session it outlives a Ctrl-C, so
+    # that its request can be finished.
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", spec_job.__name__),
+        stdin=PIPE,
+        stdout=PIPE,
+        stderr=PIPE,
+        env=os.environ | _ENVIRONMENT,
+        start_new_session=True,
+    )
+    try:
+        output, errors = await process.communicate(job)
+    finally:
+        if process.returncode is None:
+            process.kill()
+            with anyio.CancelScope(shield=True):
+                await process.communicate()
+    if process.returncode == 0:
+        return pickle.loads(output)
+    # Native code that is refused memory aborts or faults.
+    if (process.returncode or 0) < 0 or b"MemoryError" in errors:
+        most = spec_job.MAX_MEMORY_BYTES >> 20
+        return LimitError(f"the spec needs more than this route's {most} MiB of memory")
+    return ToolvaneError(f"the process for the spec ended with status {process.returncode}")

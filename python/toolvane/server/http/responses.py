@@ -11,6 +11,7 @@ from starlette.responses import Response
 
 from toolvane import errors
 from toolvane.execution.results.sizing import compact
+from toolvane.server.capacity import BusyError
 
 # The first match wins. Any other error is a 500.
 _STATUSES: tuple[tuple[type[Exception], int], ...] = (
@@ -42,6 +43,8 @@ def status_of(error: Exception) -> int | None:
 async def error_response(_request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, message, headers = error.status_code, error.detail, error.headers
+    elif isinstance(error, BusyError):
+        status, message, headers = 503, str(error), {"retry-after": "1"}
     else:
         status, message, headers = status_of(error) or 500, str(error), None
     body: dict[str, Any] = {"message": message}

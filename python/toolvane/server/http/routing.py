@@ -1,11 +1,14 @@
 """Routes made from the API's own OpenAPI document, which therefore cannot drift from them."""
 
+import asyncio
 import json
 import re
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import anyio
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -62,10 +65,31 @@ def _route(tool: Tool, handler: Handler) -> Route:
             arguments["body"] = await _json(request)
         if problems := tool.validate(arguments):
             raise ArgumentsError(problems)
-        return json_response(await handler(**keywords, **arguments.get("body", {})))
+        work = handler(**keywords, **arguments.get("body", {}))
+        return json_response(await _while_connected(request, work))
 
     # Ids contain slashes.
     return Route(tool.path.replace("{id}", "{id:path}"), endpoint, methods=[tool.method])
+
+
+async def _while_connected(request: Request, work: Awaitable[Any]) -> Any:
+    """Cancel `work` if the client leaves."""
+
+    async def watch() -> None:
+        # A body that the route does not take is skipped, and may be refused.
+        with suppress(HTTPException):
+            while (await request.receive())["type"] != "http.disconnect":
+                pass
+            connected.cancel()
+
+    with anyio.CancelScope() as connected:
+        watching = asyncio.create_task(watch())
+        try:
+            return await work
+        finally:
+            watching.cancel()
+    # nginx's status for it, which only the metrics see.
+    raise HTTPException(499, "the client left before the reply")
 
 
 def _query(request: Request, parameters: Mapping[str, Any]) -> dict[str, Any]:

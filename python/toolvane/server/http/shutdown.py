@@ -6,6 +6,7 @@ import signal
 import socket
 import time
 from collections.abc import Callable
+from typing import Any
 
 import uvicorn
 from sse_starlette.sse import AppStatus
@@ -14,9 +15,14 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from toolvane.server.gateway import SHUTDOWN_GRACE_SECONDS
+from toolvane.server.http import connections
+from toolvane.server.http.log_limit import RateLimit
 from toolvane.server.http.responses import error_response
+from toolvane.server.http.uploads import Uploads
 
+BACKLOG = 2048
 POLL_SECONDS = 0.05
+_TICKS_PER_SWEEP = 5
 
 logger = logging.getLogger("toolvane.server")
 
@@ -39,19 +45,21 @@ class GracefulServer(uvicorn.Server):
         on_stop: Callable[[], None],
     ) -> None:
         config = uvicorn.Config(
-            _cancellable(app),
+            _cancellable(Uploads(app)),
             log_config=None,
             access_log=False,
             server_header=False,
             proxy_headers=False,
-            # By default uvicorn uses httptools if installed, which has no limit on header size.
-            http="h11",
+            http=connections.Connection,
             ws="none",
-            timeout_keep_alive=75,
+            # asyncio tries this many accepts in a row, and sets a timer for each one that fails.
+            backlog=1,
+            timeout_keep_alive=connections.SILENT_SECONDS,
             timeout_graceful_shutdown=SHUTDOWN_GRACE_SECONDS,
         )
         super().__init__(config)
         self._in_flight, self._on_start, self._on_stop = in_flight, on_start, on_stop
+        self._descriptors = connections.raise_descriptor_limit()
 
     async def serve(self, sockets: list[socket.socket] | None = None) -> None:
         # sse-starlette would close every event stream at once, even one that awaits a result.
@@ -59,10 +67,21 @@ class GracefulServer(uvicorn.Server):
         # uvicorn raises a signal again once it has dealt with it, which would skip our clean-up.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: setattr(self, "should_exit", True))
+        # What libraries log has no handler but this one.
+        assert logging.lastResort is not None
+        logging.lastResort.addFilter(RateLimit())
+        asyncio.get_running_loop().set_exception_handler(_report)
         await super().serve(sockets)
+
+    async def on_tick(self, counter: int) -> bool:
+        if counter % _TICKS_PER_SWEEP == 0:
+            connections.close_silent(self.server_state.connections, self._descriptors)
+        return await super().on_tick(counter)
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
+        for listener in sockets or ():
+            listener.listen(BACKLOG)
         self._on_start()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
@@ -86,6 +105,14 @@ class GracefulServer(uvicorn.Server):
             await asyncio.sleep(POLL_SECONDS)
             if not self._in_flight() or self.force_exit or time.monotonic() > deadline:
                 return
+
+
+def _report(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """Running out of descriptors is no bug, and needs no traceback."""
+    if "socket" in context and isinstance(error := context.get("exception"), OSError):
+        logging.getLogger("asyncio").warning("cannot accept a connection: %s", error.strerror)
+    else:
+        loop.default_exception_handler(context)
 
 
 def _cancellable(app: ASGIApp) -> ASGIApp:

@@ -4,7 +4,6 @@ import logging
 import socket
 from pathlib import Path
 
-from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -19,6 +18,7 @@ from toolvane.server.http.metrics import Metrics
 from toolvane.server.http.playground import Playground
 from toolvane.server.http.responses import error_response, json_response
 from toolvane.server.http.routing import routes
+from toolvane.server.http.sessions import Sessions
 from toolvane.server.http.shutdown import GracefulServer
 from toolvane.server.mcp.protocol import McpServer
 
@@ -57,7 +57,7 @@ async def serve(gateway: Gateway, mcp: McpServer, rules: Rules, listener: socket
     guard = Guard(_router(gateway, mcp, metrics, secured=rules.token is not None), rules)
     server = GracefulServer(
         metrics.middleware(guard),
-        in_flight=lambda: guard.in_flight,
+        in_flight=lambda: guard.in_flight + len(gateway.capacity.calls.abandoned),
         on_start=announce,
         on_stop=mcp.listeners.close,
     )
@@ -65,13 +65,12 @@ async def serve(gateway: Gateway, mcp: McpServer, rules: Rules, listener: socket
 
 
 def _router(gateway: Gateway, mcp: McpServer, metrics: Metrics, *, secured: bool) -> Starlette:
-    # The guard checks Host and Origin for every route, so the SDK is given no settings for them.
-    sessions = StreamableHTTPSessionManager(mcp, max_request_body_size=MAX_BODY_BYTES)
+    sessions = Sessions(mcp, MAX_BODY_BYTES)
     handlers = CatalogApi(gateway).handlers() | Playground().handlers()
     return Starlette(
         routes=[
             *routes(handlers, secured=secured),
-            Route("/mcp", StreamableHTTPASGIApp(sessions)),
+            Route("/mcp", sessions),
             Route("/healthz", _health),
             Route("/metrics", metrics.endpoint),
             _file("/", PAGE / "index.html"),

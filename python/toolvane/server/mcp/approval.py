@@ -22,6 +22,8 @@ SECONDS_TO_ANSWER = 900
 STANDING_SECONDS = 300
 MAX_PENDING = 1024
 URL_CHARACTERS = 2000
+JSON_ONLY = "toolvane.json_only"
+"""In the ASGI scope of a request whose client reads no event stream."""
 
 _KEY = "approval"
 _FIELD = "approve"
@@ -42,6 +44,10 @@ _FORM: dict[str, Any] = {
 
 
 def can_ask(context: ServerRequestContext[Any]) -> bool:
+    # The older protocol asks through the stream.
+    is_json_only = context.request is not None and JSON_ONLY in context.request.scope
+    if is_json_only and context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
+        return False
     capabilities = context.session.client_capabilities
     elicitation = capabilities.elicitation if capabilities else None
     # Clients from before there were two modes declare neither, and mean forms.

@@ -15,6 +15,7 @@ from mcp.shared.exceptions import MCPError
 from toolvane import exact_json
 from toolvane._core import __version__
 from toolvane.discovery import CallRequest, Reply, ToolHandler, UnlistedToolError
+from toolvane.discovery.definitions import SEARCH_TOOLS
 from toolvane.errors import ToolvaneError, UnknownToolError
 from toolvane.mcp_client import digits
 from toolvane.schema import Tool
@@ -32,6 +33,7 @@ Context = ServerRequestContext[Any]
 class McpServer(Server[None]):
     def __init__(self, gateway: Gateway, handler: ToolHandler) -> None:
         self._gateway = gateway
+        self.capacity = gateway.capacity
         self._handler = handler
         self._approvals = approval.Approvals()
         self._bus = InMemorySubscriptionBus()
@@ -81,7 +83,9 @@ class McpServer(Server[None]):
         answer: Reply | CallRequest | types.InputRequiredResult
         try:
             arguments = await _arguments(context, params)
-            answer = await self._gateway.workers.run(
+            is_search = params.name == SEARCH_TOOLS["name"]
+            workers = self.capacity.searches if is_search else self._gateway.workers
+            answer = await workers.run(
                 self._handler.handle, params.name, arguments, can_ask=approval.can_ask(context)
             )
             if isinstance(answer, CallRequest):

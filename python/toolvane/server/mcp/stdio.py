@@ -4,6 +4,7 @@ import asyncio
 import signal
 import threading
 import time
+from collections.abc import Sized
 from contextlib import suppress
 
 import anyio
@@ -24,12 +25,13 @@ class _Input(anyio.AsyncFile[str]):
     until the client's next line. And the SDK cancels every request at the end of input.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, abandoned: Sized) -> None:
         super().__init__(open(0, encoding="utf-8-sig", errors="replace", closefd=False))  # noqa: SIM115
         self._loop = asyncio.get_running_loop()
         self._lines: asyncio.Queue[str] = asyncio.Queue()
         self._wanted = threading.Semaphore(0)
         self._in_flight = 0
+        self._abandoned = abandoned
         self._interrupted = False
         threading.Thread(target=self._read, name="toolvane-stdin", daemon=True).start()
 
@@ -58,7 +60,7 @@ class _Input(anyio.AsyncFile[str]):
             # A request that is being read or written is not counted, so look before and after.
             before = self._in_flight
             await asyncio.sleep(QUIET_SECONDS)
-            if not (before or self._in_flight):
+            if not (before or self._in_flight or self._abandoned):
                 return
 
     def _read(self) -> None:
@@ -73,7 +75,7 @@ class _Input(anyio.AsyncFile[str]):
 
 async def serve(server: McpServer) -> None:
     """Serve until the client closes the pipe, or until SIGINT or SIGTERM."""
-    lines = _Input()
+    lines = _Input(server.capacity.calls.abandoned)
     server.middleware.append(lines.count_request)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: lines.interrupt())
