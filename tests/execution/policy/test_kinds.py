@@ -44,3 +44,26 @@ def test_an_mcp_servers_word_makes_no_read(executors, trusted, verdict):
     settings = {"allow": "*", "read_only": True, "trust_hints": trusted}
     executor = executors(tv.application([listed], server="m"), {"servers": {"m": settings}})
     assert executor.permission("m/look").verdict == verdict
+
+
+@pytest.mark.parametrize("key", ["deny", "ask"])
+@pytest.mark.parametrize(
+    ("pattern", "cause"),
+    [
+        ("/repos/*", "is not one method and a path"),
+        ("DELETE repos/*", "is not one method and a path"),
+        ("DELET /repos/*", "is not one method and a path"),
+        ("PUT,DELETE *", "is not one method and a path"),
+        ("DELETE /v1/repos/*", "leave out /v1"),
+        ("DELETE /repos/acme/*", "where /repos/{owner}/{repo} has a parameter"),
+        ("* /repos/*/site", "where /repos/{owner}/{repo} has a parameter"),
+        ("PATCH *", None),
+        ("* /admin/*", None),
+        ("PUT /repos/acme/*", None),
+    ],
+)
+def test_a_route_that_misses_by_a_slip_closes_its_server(notes, spec, key, pattern, cause):
+    spec["paths"]["/repos/{owner}/{repo}"] = {"delete": {"operationId": "dropRepo"}}
+    permission = notes(allow="*", **{key: pattern}).permission("notes/dropRepo")
+    assert permission.verdict == ("deny" if cause else "allow")
+    assert (cause or "") in permission.reason

@@ -1,6 +1,5 @@
 """Whether a tool may be called. A restriction that cannot take hold closes its server."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,13 +7,10 @@ from typing import Literal
 
 from toolvane import _core
 from toolvane.execution.config import Config, ServerConfig
-from toolvane.execution.policy import fixed, untrusted
+from toolvane.execution.policy import fixed, routes, untrusted
 from toolvane.execution.sources import Sources
 from toolvane.schema import Tool, internals
 from toolvane.schema.internals import ToolKind
-
-_ROUTE = re.compile(r"\s*([A-Za-z*-]+)\s+([/*].*?)\s*")
-_PARAMETER = re.compile(r"\{[^{}]*\}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,10 +85,12 @@ class ServerPolicy:
         """The restrictions that restrict nothing. While there is one, every tool is denied."""
         found = []
         for key, pattern in self._restrictions():
-            if not _has_wildcard(pattern) and not any(
-                _restricts(pattern, t) for t in self._tools()
-            ):
+            if self._holds(pattern):
+                continue
+            if not _has_wildcard(pattern):
                 found.append(f"`{key}` under {self._table} {self._unmatched(pattern)}")
+            elif slip := routes.slip(pattern, self._tools(), self._server.base_url):
+                found.append(f"`{key}` under {self._table} has {pattern}, which {slip}")
         for steps, value in self._server.fixed.items():
             if not any(fixed.places(tool, {steps: value}) for tool in self._tools()):
                 place = f"fixed.{'.'.join(steps)}"
@@ -107,8 +105,11 @@ class ServerPolicy:
             elif not any(self._allows(pattern, tool) for tool in self._tools()):
                 yield f"`allow` has {pattern}, which fits several tools and so allows none"
         for key, pattern in self._restrictions():
-            if _has_wildcard(pattern) and not any(_restricts(pattern, t) for t in self._tools()):
+            if _has_wildcard(pattern) and not self._holds(pattern):
                 yield f"`{key}` {self._unmatched(pattern)}"
+
+    def _holds(self, restriction: str) -> bool:
+        return any(_restricts(restriction, tool) for tool in self._tools())
 
     def _restrictions(self) -> Iterator[tuple[str, str]]:
         yield from (("deny", pattern) for pattern in self._server.deny)
@@ -165,13 +166,10 @@ def _rank(pattern: str, tool: Tool, *, any_case: bool = False) -> int | None:
     method and path, and counts as the name does.
     """
     fold = str.lower if any_case else str
-    if tool.method and (route := _ROUTE.fullmatch(pattern)):
-        method, path = _core.Wildcard(route[1].lower()), _core.Wildcard(_bare(fold(route[2])))
-        return (
-            0
-            if method.matches(tool.method) and path.matches(_bare(fold(tool.path or "")))
-            else None
-        )
+    if tool.method and (route := routes.ROUTE.fullmatch(pattern)):
+        method, path = _core.Wildcard(route[1].lower()), _core.Wildcard(routes.bare(fold(route[2])))
+        fits = method.matches(tool.method) and path.matches(routes.bare(fold(tool.path or "")))
+        return 0 if fits else None
     wildcard = _core.Wildcard(fold(pattern))
     names = [tool.name, internals.operation_id(tool), *internals.unhashed_names(tool)]
     for rank, name in enumerate(names):
@@ -180,8 +178,3 @@ def _rank(pattern: str, tool: Tool, *, any_case: bool = False) -> int | None:
             if any(wildcard.matches(fold(it)) for it in spellings):
                 return rank
     return None
-
-
-def _bare(path: str) -> str:
-    """A path without its parameters' names and its last slash, which a user may spell otherwise."""
-    return _PARAMETER.sub("{}", path).removesuffix("/") or "/"
