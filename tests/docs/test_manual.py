@@ -51,7 +51,9 @@ def test_few_blocks_are_left_out():
 
 def test_the_readme_leads_to_a_gateway_that_calls(stage, tmp_path):
     readme = list(blocks(ROOT / "README.md"))
-    stage.run(next(it for it in readme if it.language == "toml"), "README.md")
+    Path("toolvane.toml").unlink()
+    stage.run(next(it for it in readme if "toolvane add" in it.code), "README.md")
+    stage.stand_in.requests.clear()
     text = next(it.code for it in readme if "mcpServers" in it.code)
     text = text.replace("/path/to/.venv", sys.prefix).replace("/path/to", str(tmp_path))
     entry = json.loads(text)["mcpServers"]["toolvane"]

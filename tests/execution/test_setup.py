@@ -5,6 +5,10 @@ import tomllib
 
 import pytest
 
+from toolvane.cli import app
+from toolvane.execution.config import load
+from toolvane.execution.probe import with_probes
+
 KEY = "k3y-0123456789"
 
 
@@ -73,6 +77,69 @@ def test_a_probe_is_one_harmless_read(cli, saved, spec, api, status, media_type,
     assert done.code == int(said is not None)
     assert (said or "answered HTTP 200") in done.stdout
     assert done.stdout.startswith("error" if said else "ok")
+
+
+def test_a_probe_carries_the_credentials_or_says_that_it_cannot(notes, spec, api):
+    spec["paths"]["/me"] = {"get": {"operationId": "getMe", "security": [{"Bearer": []}]}}
+
+    def probed(**settings):
+        executor = notes(auth={"Header": KEY}, **settings)
+        return with_probes(executor, executor.diagnose())[-1]
+
+    assert (probed().severity, api.seen[-1].headers["x-key"]) == ("ok", KEY)
+    for status, deny in (401, ["listNotes"]), (200, ["listNotes", "getMe", "getBoth"]):
+        api.reply(status)
+        finding = probed(deny=deny)
+        assert (finding.severity, "were not checked" in finding.message) == ("warning", True)
+
+
+@pytest.fixture
+def add(saved, tmp_path, monkeypatch, capsys):
+    """The command in this process. It gives the exit code and stderr."""
+    monkeypatch.chdir(tmp_path)
+    return lambda name, *rest: (app.run(["add", name, saved(), *rest]), capsys.readouterr().err)
+
+
+def test_no_two_servers_share_a_variable(add, tmp_path):
+    for name in "工单", "订单", "a-b", "a.b":
+        add(name)
+    variables = {table["auth"]["Header"]["env"] for table in servers(tmp_path).values()}
+    assert (len(variables), "API_KEY" in variables) == (4, False)
+
+
+def test_add_says_that_a_secret_which_is_set_goes_where_the_spec_says(add, monkeypatch):
+    monkeypatch.setenv("NOTES_KEY", KEY)
+    assert "calls will send NOTES_KEY" in add("notes")[1]
+
+
+def test_the_commented_oauth_lines_are_valid(add, spec, tmp_path):
+    flow = {"authorizationUrl": "/authorize", "tokenUrl": "/token", "scopes": {}}
+    spec["components"]["securitySchemes"]["OAuth"]["flows"]["authorizationCode"] = flow
+    add("notes")
+    lines = (path := tmp_path / "toolvane.toml").read_text().splitlines()
+    kinds = []
+    for line in filter(lambda line: line.startswith("# auth.OAuth"), lines):
+        path.write_text("\n".join([*lines, line.removeprefix("# ")]))
+        kinds.append(load(path)[0].servers["notes"].auth["OAuth"].model_fields_set - {"client_id"})
+    assert kinds == [{"value"}, {"client_secret"}, {"login"}]
+
+
+@pytest.mark.parametrize(
+    ("config", "options", "cause"),
+    [
+        ("servers = {}", [], "cannot take this table"),
+        ("", ["--config", "no/such.toml"], "cannot write"),
+        ("[servers.notes]", ["--base-url", "https://new.test/v2"], "set its `base_url` there"),
+        ("", ["--base-url", "https://new.test"], "/{version} has a variable"),
+    ],
+)
+def test_a_refusal_changes_nothing(add, spec, tmp_path, config, options, cause):
+    spec["servers"] = [{"url": "https://notes.test/" + "{version}" * bool("variable" in cause)}]
+    (tmp_path / "toolvane.toml").write_text(config)
+    code, said = add("notes", *options)
+    assert (code > 0, cause in said) == (True, True), said
+    assert {path.name for path in tmp_path.iterdir()} == {"notes.json", "toolvane.toml"}
+    assert (tmp_path / "toolvane.toml").read_text() == config
 
 
 def test_serve_names_what_is_unset(cli, saved, api):

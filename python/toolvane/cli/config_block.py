@@ -5,8 +5,10 @@ import os
 import re
 import shutil
 import tomllib
+import zlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -33,8 +35,11 @@ def for_mcp(id: str, url: str | None, *, login: bool) -> Block:
     return Block(_table(id, [*lines, "# trust_hints = true  # its reads need no approval"]), [])
 
 
-def for_api(id: str, tools: Sequence[tv.Tool], base_url: str) -> Block:
-    """The scheme that most operations take is switched on, and the others are comments."""
+def for_api(id: str, tools: Sequence[tv.Tool], base_url: str, taken: Collection[str]) -> Block:
+    """The scheme that most operations take is switched on, and the others are comments.
+
+    It names no variable that is `taken`, which would send another server's secret to this one.
+    """
     accesses = [internals.access(tool) for tool in tools]
     schemes = accesses[0].schemes
     wanted = Counter(tuple(needs) for it in accesses for needs in it.requirements if needs)
@@ -42,19 +47,27 @@ def for_api(id: str, tools: Sequence[tv.Tool], base_url: str) -> Block:
     choices = [names for names, _ in wanted.most_common() if usable.keys() >= set(names)]
     chosen = choices[0] if choices else tuple(usable)[:1]
 
-    prefix = re.sub(r"[^A-Z0-9]+", "_", id.upper()).strip("_")
-    prefix = prefix if prefix[:1].isalpha() else f"API_{prefix}".rstrip("_")
-    lines, variables = [f"base_url = {_string(base_url)}"], list[str]()
+    lines, variables, named = [f"base_url = {_string(base_url)}"], list[str](), {*taken}
+
+    def variable(suffix: str) -> str:
+        first = name = f"{_variable_prefix(id)}_{suffix}"
+        number = 1
+        while name in named:
+            name = f"{first}_{(number := number + 1)}"
+        return name
+
+    for name in chosen:
+        named.add(new := variable(usable[name]))
+        variables.append(new)
+        lines.append(_auth_line(name, new, usable[name]))
     for name, suffix in usable.items():
-        variable = f"{prefix}_{suffix}"
-        if name in chosen:
-            variable += f"_{len(variables) + 1}" * (variable in variables)
-            variables.append(variable)
-        line = f'auth.{_key(name)} = {{ env = "{variable}" }}'
-        line += "  # user:password" * (suffix == "LOGIN")
-        lines.append(line if name in chosen else f"# {line}")
+        if name not in chosen:
+            lines.append(f"# {_auth_line(name, variable(suffix), suffix)}")
+        for form in _oauth_forms(schemes[name], variable("SECRET")):
+            lines.append(f"# auth.{_key(name)} = {form}")
     if not usable:
-        lines.append(f'# headers.Authorization = {{ env = "{prefix}_TOKEN", prefix = "Bearer " }}')
+        token = variable("TOKEN")
+        lines.append(f'# headers.Authorization = {{ env = "{token}", prefix = "Bearer " }}')
     return Block(_table(id, lines), variables)
 
 
@@ -70,6 +83,8 @@ def choose_base_url(tools: Sequence[tv.Tool], given: str | None, source: str | N
     if given is not None:
         parts = urlsplit(given)
         path = parts.path.rstrip("/") or urlsplit(urljoin(given, server)).path.rstrip("/")
+        if "{" in path:
+            raise tv.UsageError(f"the base path {path} has a variable: give --base-url all of it")
         return parts._replace(path=path).geturl()
     address = urlsplit(urljoin(source, server or "/") if source else server)
     # `base_url` lifts the SSRF guard, so a spec alone must not choose a private one.
@@ -93,33 +108,85 @@ def check_address(url: str) -> None:
         raise tv.UsageError("the address holds a key, which does not belong in a config file")
 
 
-def configured(path: Path) -> set[str]:
-    """The ids that have a table already. A config with a mistake is refused before any work."""
+def configured(path: Path) -> dict[str, str | None]:
+    """The `base_url` of each id that has a table. A config with a mistake is refused."""
     from toolvane.execution.config import load
 
-    return set(load(path)[0].servers) if path.exists() else set()
+    return {id: it.base_url for id, it in load(path)[0].servers.items()} if path.exists() else {}
 
 
-def append(path: Path, blocks: Sequence[Block]) -> None:
-    """Add the tables at the end, so that all that was there, comments too, stays as it is."""
+def variables_in(path: Path) -> set[str]:
+    """Every word that may name a variable, wherever in the config it stands."""
+    with _writing(path):
+        return set(re.findall(r"\w+", _text(path)))
+
+
+@contextmanager
+def appending(path: Path, blocks: Sequence[Block]) -> Iterator[None]:
+    """Add the tables at the end, so that all that was there, comments too, stays as it is.
+
+    That is done if the `with` block succeeds, which is not run if it cannot be done.
+    """
     path = path.resolve()
-    try:
-        old = (decode(path.read_bytes()) or "") if path.exists() else ""
-        new = "\n".join(block.text for block in blocks)
-        if old.strip():
-            new = "\n" * (1 if old.endswith("\n") else 2) + new
-        text = old + (new.replace("\n", "\r\n") if "\r\n" in old else new)
-        tomllib.loads(text)
-        draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    with _writing(path):
+        _extended(path, blocks)
         draft.touch()
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.write_bytes(text.encode())
-        draft.replace(path)
-    except OSError as error:
-        raise tv.OutputError(f"cannot write {path}: {error.strerror}") from None
+    try:
+        yield
+        with _writing(path):
+            if path.exists():
+                shutil.copymode(path, draft)
+            draft.write_bytes(_extended(path, blocks).encode())
+            draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _extended(path: Path, blocks: Sequence[Block]) -> str:
+    old, new = _text(path), "\n".join(block.text for block in blocks)
+    if old.strip():
+        new = "\n" * (1 if old.endswith("\n") else 2) + new
+    text = old + (new.replace("\n", "\r\n") if "\r\n" in old else new)
+    try:
+        tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise tv.ConfigError(f"{path} cannot take this table ({error}):\n{new.strip()}") from None
+    return text
+
+
+def _text(path: Path) -> str:
+    return (decode(path.read_bytes()) or "") if path.exists() else ""
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise tv.OutputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _auth_line(scheme: str, variable: str, suffix: str) -> str:
+    hint = "  # user:password" * (suffix == "LOGIN")
+    return f'auth.{_key(scheme)} = {{ env = "{variable}" }}{hint}'
+
+
+def _oauth_forms(scheme: Mapping[str, Any], secret: str) -> Iterator[str]:
+    """The ways to get a token, for a user who has none."""
+    from toolvane.execution.auth.oauth import DEVICE_FLOW, flows_of
+
+    flows = flows_of(scheme)
+    if "clientCredentials" in flows:
+        yield f'{{ client_id = "...", client_secret = {{ env = "{secret}" }} }}'
+    if scheme.get("type") == "openIdConnect" or flows.keys() & {"authorizationCode", DEVICE_FLOW}:
+        yield '{ login = true, client_id = "..." }  # for `toolvane login`'
+
+
+def _variable_prefix(id: str) -> str:
+    # A bare API_KEY is often set already, for something else.
+    prefix = re.sub(r"[^A-Z0-9]+", "_", id.upper()).strip("_") or f"{zlib.crc32(id.encode()):08X}"
+    return prefix if prefix[0].isalpha() else f"API_{prefix}"
 
 
 def _variable_suffix(scheme: Mapping[str, Any]) -> str | None:

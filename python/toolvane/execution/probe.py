@@ -5,9 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from toolvane.errors import ToolvaneError
+from toolvane.execution.auth.credentials import gets_auth
+from toolvane.execution.config import ServerConfig
 from toolvane.execution.doctor import Finding, Severity
 from toolvane.execution.executor import Executor
-from toolvane.execution.introspection import sources_of
+from toolvane.execution.introspection import settings_of, sources_of
 from toolvane.execution.results.result import Result
 from toolvane.schema import Tool, internals
 
@@ -19,6 +21,7 @@ _ABOUT_THE_CALLER = re.compile(
 _OPEN_TO_ALL = re.compile(r"health|heartbeat|ping|version|status|ready|live|docs|openapi|swagger")
 _SLOW = re.compile(r"stream|events|watch|export|download|backup|dump|logs")
 _AT_ONCE = 8
+_UNCHECKED = "the credentials were not checked"
 
 
 def with_probes(executor: Executor, findings: list[Finding]) -> list[Finding]:
@@ -42,17 +45,27 @@ def _probe(executor: Executor, server: str) -> tuple[Severity, str] | None:
     tools = [tool for tool in sources_of(executor).tools(server) if tool.method is not None]
     if not tools:
         return None
-    reads = sorted((tool for tool in tools if tool.method == "get" and tool.read_only), key=_order)
+    settings = settings_of(executor, server)
+    reads = [tool for tool in tools if tool.method == "get" and tool.read_only]
+    reads.sort(key=lambda tool: _order(tool, settings))
     tool = next((tool for tool in reads if _is_harmless(executor, tool)), None)
     if tool is None:
         return "warning", "it was not probed: no read is allowed that needs no arguments"
-    return _verdict(tool, executor.call(tool.id))
+    result = executor.call(tool.id)
+    is_sent = gets_auth(tool, settings) or not settings.auth
+    if result.status in (401, 403) and not is_sent:
+        return "warning", f"{_UNCHECKED}: GET {tool.path} takes others than those under `auth`"
+    severity, said = _verdict(tool, result)
+    if severity == "ok" and not is_sent:
+        return "warning", f"{_UNCHECKED}: {said} without them"
+    return severity, said
 
 
-def _order(tool: Tool) -> tuple[bool | int, ...]:
+def _order(tool: Tool, settings: ServerConfig) -> tuple[bool | int, ...]:
     path, access = (tool.path or "").lower(), internals.access(tool)
     is_optional = not access.requirements or {} in access.requirements
     return (
+        not gets_auth(tool, settings),
         access.anonymous,
         is_optional,
         not _ABOUT_THE_CALLER.search(path),

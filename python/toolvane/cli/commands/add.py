@@ -1,5 +1,6 @@
 import os
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -42,7 +43,7 @@ def add(
     name, location, path = name.strip("/ "), str(source), config or DEFAULT_CONFIG
     if base_url is not None:
         config_block.check_address(base_url)
-    is_new, known = not os.path.lexists(path), config_block.configured(path)
+    known, taken = config_block.configured(path), config_block.variables_in(path)
     url = location if is_url(location) else None
 
     # It is built aside first, so that a refusal leaves the catalog and the config as they were.
@@ -54,29 +55,38 @@ def add(
         if not len(trial):
             raise tv.SourceError("the source gives no tools, so nothing was added")
         blocks = []
-        for id in (server.id for server in trial.servers() if server.id not in known):
+        for id in (server.id for server in trial.servers()):
             if not (tools := list(trial.tools(id))):
                 continue
-            if tools[0].method is None:
+            if id in known:
+                if base_url and known[id] != config_block.choose_base_url(tools, base_url, url):
+                    raise tv.UsageError(f"{path} has a table for {id}: set its `base_url` there")
+            elif tools[0].method is None:
                 live = url if is_live else None
                 blocks.append(config_block.for_mcp(id, live, login=_has_login(trial, id, live)))
             else:
                 address = config_block.choose_base_url(tools, base_url, url)
-                blocks.append(config_block.for_api(id, tools, address))
+                blocks.append(config_block.for_api(id, tools, address, taken))
+                taken.update(blocks[-1].variables)
         added = len(trial)
-    tv.Catalog.build([given], catalog)
+    with config_block.appending(path, blocks) if blocks else nullcontext():
+        tv.Catalog.build([given], catalog)
+        is_new = not os.path.lexists(path)
     output.show(output.text(f"{catalog} has {output.count(added, 'tool')} of {name}."))
 
     if not blocks:
         output.remark(f"{path} has its table already, which was left as it is.")
         return
-    config_block.append(path, blocks)
     output.show(f"Added to {path}:", "", *(output.paragraphs(block.text) for block in blocks))
     if is_new:
         trust.record(path)
     elif config is None and not trust.is_trusted(path):
         output.remark(f"{path} was there before: read it, and run `toolvane trust`.")
-    if unset := [it for block in blocks for it in block.variables if not os.environ.get(it)]:
+    variables = [it for block in blocks for it in block.variables]
+    if base_url is None and (present := [it for it in variables if os.environ.get(it)]):
+        names = " and ".join(present)
+        output.warn(f"calls will send {names} to the `base_url` that the spec chose: check it")
+    if unset := [it for it in variables if not os.environ.get(it)]:
         output.remark(f"Set {' and '.join(unset)}, and check it with `toolvane doctor --probe`.")
 
 

@@ -12,12 +12,12 @@ from toolvane.execution.auth.scheme import Definition, Scheme, Slot
 from toolvane.execution.auth.signed_in import SignedIn
 from toolvane.execution.auth.tokens import Tokens
 from toolvane.execution.call import Call
-from toolvane.execution.config import Auth
+from toolvane.execution.config import Auth, ServerConfig
 from toolvane.execution.secret import Secret
 from toolvane.masking import MASK
 from toolvane.schema import Request, Tool, internals
 
-__all__ = ["Credentials", "schemes_of", "token_url"]
+__all__ = ["Credentials", "gets_auth", "schemes_of", "token_url"]
 
 # Shorter values that a signer adds are dates, regions and the like.
 _SHORTEST_SIGNATURE = 17
@@ -27,6 +27,18 @@ def schemes_of(tool: Tool) -> dict[str, Definition]:
     """The API's security schemes, under their emended names and those that the spec gave them."""
     schemes: dict[str, Definition] = internals.access(tool).schemes
     return {str(s.get("x-toolvane-name", name)): s for name, s in schemes.items()} | schemes
+
+
+def gets_auth(tool: Tool, server: ServerConfig) -> bool:
+    """Whether any of the server's `auth` is sent with the tool."""
+    access, schemes = internals.access(tool), schemes_of(tool)
+    configured = [schemes[name] for name in server.auth if name in schemes]
+    if not any(access.requirements):
+        return bool(configured) and not access.anonymous
+    return any(
+        needs and all(any(schemes.get(name) is it for it in configured) for name in needs)
+        for needs in access.requirements
+    )
 
 
 class Credentials:

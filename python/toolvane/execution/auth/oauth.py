@@ -12,6 +12,9 @@ from toolvane.execution.config import Auth, ServerConfig
 from toolvane.execution.http.ssrf import origin
 from toolvane.masking import MASK, without_secrets
 
+DEVICE_FLOW = "x-oai-deviceAuthorization"
+"""What OpenAPI 3.2's device flow is called in the emended form."""
+
 
 @dataclass
 class OAuth2(Scheme):

@@ -11,7 +11,7 @@ import httpx2
 
 from toolvane.errors import ConfigError
 from toolvane.execution.auth.credentials import schemes_of
-from toolvane.execution.auth.oauth import flows_of
+from toolvane.execution.auth.oauth import DEVICE_FLOW, flows_of
 from toolvane.execution.auth.scheme import Definition
 from toolvane.execution.config import Auth, ServerConfig
 from toolvane.execution.http.ssrf import origin
@@ -21,8 +21,6 @@ from toolvane.oauth.provider import Provider
 from toolvane.schema import Tool, internals
 
 _WELL_KNOWN = "/.well-known/"
-# As OpenAPI 3.2's flow is named in the emended form.
-_DEVICE_FLOW = "x-oai-deviceAuthorization"
 
 
 def for_mcp(auth: Auth) -> Provider:
@@ -77,7 +75,7 @@ def _with_spec(provider: Provider, place: str, scheme: Definition, base: httpx2.
         if provider.token_url is None or not (provider.authorization_url or provider.device_url):
             return replace(provider, issuer=checked(issuer, "issuer"))
     flows = flows_of(scheme)
-    code, device = flows.get("authorizationCode", {}), flows.get(_DEVICE_FLOW, {})
+    code, device = flows.get("authorizationCode", {}), flows.get(DEVICE_FLOW, {})
     provider = replace(
         provider,
         token_url=provider.token_url or checked((code or device).get("tokenUrl"), "token_url"),
