@@ -6,6 +6,7 @@ from functools import partial
 
 import pytest
 
+import toolvane as tv
 from toolvane.execution.call import before_change
 from toolvane.server.capacity import BusyError, Capacity, server_of
 
@@ -54,6 +55,26 @@ def test_a_change_that_is_abandoned_at_the_last_moment_is_not_sent():
         asyncio.run(run(capacity.calls))
     assert not sent
     assert capacity.calls.outcomes == {("shop", "dropped"): 1}
+
+
+def test_a_burst_waits_for_places_as_far_as_the_queue_goes(monkeypatch):
+    monkeypatch.setattr("toolvane.server.capacity.QUEUE_SECONDS", 30)
+    release = threading.Event()
+
+    async def call():
+        return tv.Result(ok=await asyncio.to_thread(release.wait, 30))
+
+    async def run(calls):
+        *taken, refused = (asyncio.create_task(calls.run("shop", call)) for _ in range(6))
+        with pytest.raises(BusyError, match="shop is busy"):
+            await refused
+        assert calls.in_flight == {"shop": 1}
+        release.set()
+        await asyncio.gather(*taken)
+
+    with closing(Capacity(1)) as capacity:
+        asyncio.run(run(capacity.calls))
+    assert capacity.calls.outcomes == {("shop", "ok"): 5, ("shop", "busy"): 1}
 
 
 def test_work_on_other_threads_has_its_callers_context():

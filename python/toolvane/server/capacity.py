@@ -4,7 +4,7 @@ One `Capacity` belongs to the server's event loop, and is shared by all of its c
 """
 
 import asyncio
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Coroutine, Iterable, Sequence
 from concurrent.futures import Future
 from functools import partial
@@ -21,6 +21,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 DEFAULT_MAX_REQUESTS = 128
+# A short queue rides out a burst, and slows clients that would repeat a refused call at once.
+QUEUE_SECONDS = 2
+QUEUED_PER_PLACE = 4
 OUTCOMES = ("ok", "failed", "busy", "dropped")
 
 
@@ -70,6 +73,8 @@ class Calls:
         self._most = most
         # Checking a large tool's arguments, or suggesting an id, would stall the server's own loop.
         self._loop = Background()
+        self._places: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(most))
+        self._queued: Counter[str] = Counter()
         self.in_flight: Counter[str] = Counter()
         """By server."""
         self.outcomes: Counter[tuple[str, str]] = Counter()
@@ -83,12 +88,7 @@ class Calls:
 
     async def run(self, server: str, work: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
         """Cancelling drops the call, unless it is a change that has been sent."""
-        if (count := self.in_flight[server]) >= self._most:
-            self.outcomes[server, "busy"] += 1
-            raise BusyError(
-                f"{server or 'the server'} is busy with {count} calls, so this one was not sent: "
-                "try again shortly"
-            )
+        await self._take_place(server)
         # Sending starts it and abandoning cancels it. They race on two threads, and only one wins.
         change: Future[None] = Future()
 
@@ -115,7 +115,23 @@ class Calls:
     def close(self) -> None:
         self._loop.close()
 
+    async def _take_place(self, server: str) -> None:
+        is_full = self._queued[server] >= QUEUED_PER_PLACE * self._most
+        self._queued[server] += 1
+        try:
+            async with asyncio.timeout(0 if is_full else QUEUE_SECONDS):
+                await self._places[server].acquire()
+        except TimeoutError:
+            self.outcomes[server, "busy"] += 1
+            raise BusyError(
+                f"{server or 'the server'} is busy with {self._most} calls, so this one was not "
+                "sent: try again shortly"
+            ) from None
+        finally:
+            self._queued[server] -= 1
+
     def _end(self, server: str, call: asyncio.Future[Result]) -> None:
+        self._places[server].release()
         self.in_flight[server] -= 1
         self.abandoned.discard(call)
         if call.cancelled():

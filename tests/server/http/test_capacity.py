@@ -91,9 +91,8 @@ def test_a_hung_server_fills_only_its_own_capacity(gateway, service):
         assert metric(gateway, "tool_calls_in_flight", server="notes/v1") == 128
         assert gateway.get("/api/search?q=notes").json()["hits"]
         assert gateway.post("/api/call", json={"id": "slow/quick"}).json()["ok"]
-        for way in WAYS:
-            with start(gateway, way, WAIT) as refused:
-                assert b"busy with 128 calls, so this one was not" in refused.getresponse().read()
+        for refused in [clients.enter_context(start(gateway, way, WAIT)) for way in WAYS]:
+            assert b"busy with 128 calls, so this one was not" in refused.getresponse().read()
     until(lambda: metric(gateway, "tool_calls_in_flight", server="notes/v1") == 0)
 
 
