@@ -115,6 +115,7 @@ bench: bench-speed bench-kernels ## Run every benchmark on the corpus
 	$(BIN)/python benches/agent.py
 	$(BIN)/python benches/growth.py
 	$(BIN)/python benches/paging.py
+	$(BIN)/python benches/isolation.py
 	$(BIN)/python benches/validate.py
 
 bench-speed: develop corpus ## Time convert, build and search beside the peers (15 minutes)
