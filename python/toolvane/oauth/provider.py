@@ -15,7 +15,7 @@ from mcp.client.oauth import (
     ServerSettings,
     StepContext,
 )
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from toolvane.errors import ConfigError
 from toolvane.masking import without_secrets
@@ -23,6 +23,7 @@ from toolvane.masking import without_secrets
 DEVICE_ENDPOINT = "device_authorization_endpoint"
 
 _SECONDS = 30
+_OBJECT = TypeAdapter(dict[str, object])
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -69,17 +70,21 @@ async def discover(url: str, provider: Provider) -> Discovery:
         published = {"issuer": str(httpx2.URL(provider.token_url or "").join("/")).rstrip("/")}
     _check_encrypted(published)
     server = AuthorizationServerMetadata.model_validate(published | named)
+    _check_port(getattr(server, DEVICE_ENDPOINT, None) or "")
     return found.model_copy(update={"authorization_server": server})
 
 
 async def _metadata(issuer: str) -> AuthorizationServerMetadata:
     """The SDK's own discovery starts by sending an MCP request, which an API should not get."""
     shown = without_secrets(issuer)
+    _check_port(issuer)
     async with httpx2.AsyncClient(timeout=_SECONDS) as http:
         for url in build_oauth_authorization_server_metadata_discovery_urls(issuer, issuer):
             try:
                 reply = await http.get(url)
-                metadata = AuthorizationServerMetadata.model_validate_json(reply.content)
+                # Some providers write null for what they lack.
+                given = {k: v for k, v in _OBJECT.validate_json(reply.content).items() if v}
+                metadata = AuthorizationServerMetadata.model_validate(given)
             except httpx2.HTTPError as error:
                 raise ConfigError(f"the issuer {shown} cannot be reached: {error!r}") from None
             except ValidationError:
@@ -88,6 +93,12 @@ async def _metadata(issuer: str) -> AuthorizationServerMetadata:
                 raise ConfigError(f"the issuer {shown} calls itself {metadata.issuer:.200}")
             return metadata
     raise ConfigError(f"the issuer {shown} publishes no OpenID or OAuth2 metadata")
+
+
+def _check_port(url: str) -> None:
+    """For the two requests that the SDK does not send, and so does not check."""
+    if not 0 <= (port := httpx2.URL(url).port or 0) < 1 << 16:
+        raise ConfigError(f"the provider's address is not valid: there is no port {port}")
 
 
 def _check_encrypted(published: dict[str, object]) -> None:

@@ -95,7 +95,8 @@ def _with_spec(provider: Provider, place: str, scheme: Definition, base: httpx2.
 def _configured(auth: Auth, *, is_mcp: bool) -> Provider:
     return Provider(
         is_mcp=is_mcp,
-        issuer=auth.issuer,
+        # Providers hand out the address of their metadata as often as their own.
+        issuer=auth.issuer and auth.issuer.removesuffix(f"{_WELL_KNOWN}openid-configuration"),
         authorization_url=auth.authorization_url,
         token_url=auth.token_url,
         device_url=auth.device_url,

@@ -170,6 +170,7 @@ def test_a_spec_alone_leads_to_no_other_origin(run, browser, oidc_provider, api,
         ("auth.Id = { login = true }", "needs the `client_id`"),
         ('auth.Typo = { login = true, client_id = "a" }', "not one of the spec's security schemes"),
         ('auth.Id = { login = true, client_id = { env = "UNSET" } }', "UNSET is not set"),
+        ('auth.Id = { login = true, issuer = "http://127.0.0.1:99999" }', "there is no port"),
         ('auth.Id = { login = true, env = "SECRET" }', "give one of"),
         ('auth.Id = { env = "SECRET", issuer = "https://a.test" }', "needs `login = true`"),
         ('auth.Id = { login = true, redirect_uri = "http://a.test:80/" }', "a loopback address"),
@@ -181,6 +182,23 @@ def test_a_mistake_is_named(run, api, line, cause):
     configure(api.url, line)
     code, said = run("login", "people")
     assert (code, cause in said, api.seen) == (1, True, []), said
+
+
+@pytest.mark.parametrize(
+    ("published", "cause"),
+    [
+        ({"scopes_supported": None}, "does not register clients"),
+        ({"issuer": "https://other.test"}, "calls itself https://other.test"),
+        ({"authorization_endpoint": "file:///etc"}, "is not https"),
+        ({"token_endpoint": "http://other.test/token"}, "is not https"),
+    ],
+)
+def test_an_issuers_metadata_is_checked(run, api, published, cause):
+    set_up(api.url, OPENID, f'issuer = "{api.url}/.well-known/openid-configuration"')
+    usual = {"issuer": api.url, "authorization_endpoint": api.url, "token_endpoint": api.url}
+    api.reply(body=usual | published)
+    code, said = run("login", "people")
+    assert (code, cause in said) == (1, True), said
 
 
 def test_a_config_that_is_not_trusted_has_no_login(run, scripted, api, state_home):
