@@ -143,6 +143,42 @@ def test_an_offset_that_counts_from_one_unsaid_gives_each_row_once(shop, total, 
         assert " more: call" in executor.call("shop/list", {"query": {"startIndex": 11}}).text
 
 
+def test_a_total_that_counts_only_the_page_ends_nothing(shop):
+    executor = shop({"page": INT}, by_number("page", 1, lambda r, _: {"total": len(r), "a": r}))
+    assert executor.call("shop/list", pages=9).unwrap()["a"] == ROWS
+    assert "There may be more" in executor.call("shop/list").text
+
+
+@pytest.mark.parametrize("beyond", [{"total": 3, "a": []}, httpx2.Response(404), "the same"])
+def test_a_true_total_on_the_only_page_is_the_end(shop, beyond):
+    def answer(query):
+        is_first = query.get("page", "1") == "1" or beyond == "the same"
+        return {"total": 3, "a": ROWS[:3]} if is_first else beyond
+
+    executor = shop({"page": INT}, answer)
+    result = executor.call("shop/list", pages=9)
+    assert result.unwrap()["a"] == ROWS[:3]
+    assert result.text.endswith("with 3 items, and reached the end.]")
+    assert not executor.call("shop/list").notes
+
+
+@pytest.mark.parametrize(
+    ("parameter", "body", "note"),
+    [
+        ("page", '{"page": 1, "total_pages": 5, "stock": {"a": 1}}', "There is more."),
+        ("page", '{"page": 5, "total_pages": 5, "stock": {"a": 1}}', None),
+        ("page", "id,name", "There may be more."),
+        ("offset", "a file's text", None),
+        ("marker", "<R><NextMarker>k9</NextMarker></R>", "There is more."),
+        ("marker", "<R><NextMarker></NextMarker></R>", None),
+    ],
+)
+def test_pages_that_cannot_be_joined_still_say_that_they_go_on(shop, parameter, body, note):
+    schema = TEXT if parameter == "marker" else INT
+    result = shop({parameter: schema}, lambda _: httpx2.Response(200, text=body)).call("shop/list")
+    assert result.notes == ((note,) if note else ())
+
+
 def test_rows_that_repeat_are_all_kept(shop):
     rows = [{"level": "info"}] * 10 + [{"level": "info"}, {"level": "error"}]
     executor = shop({"offset": INT}, lambda query: rows[int(query.get("offset", 0)) :][:10])

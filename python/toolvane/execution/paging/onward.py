@@ -28,7 +28,8 @@ _TOTAL = (
     r"(pagination|odata)?total(count|num|items|results|records|elements|entries|size|rows|hits"
     r"|recordcount|setsize)?|wptotal|odatacount|(items|records?)total|numfound|总数"
 )
-_PAGES = r"(pagination|wp)?(totalpages?|pagecount|pagestotal)|pages|lastpage|(num|nb|noof)pages"
+PAGES = r"(pagination|wp)?(totalpages?|pagecount|pagestotal)|pages|lastpage|(num|nb|noof)pages"
+_XML_NEXT = re.compile(r"<Next\w{0,20}(?:Marker|Token)>[^<\s]|<IsTruncated>true", re.I)
 _CURRENT = r"(pagination)?(page(num|number|no|index)?|(cur|curr|current)page)|current|number"
 
 
@@ -44,6 +45,8 @@ class Onward:
     """The parts of the reply that point past its rows."""
     maybe_same: bool = False
     """Nothing says whether pages count from 0 or 1, so this asks for 1, which may be this one."""
+    likely_last: bool = False
+    """Its total says that it is, but some APIs give the page's own length as that."""
 
 
 def onward(
@@ -140,13 +143,23 @@ def _by_cursor(
     return None
 
 
+def _without_rows(parameters: Parameters, page: Page) -> Onward:
+    """Pages of text, or of an object keyed by id, cannot be joined, but may still go on."""
+    if isinstance(page.body, str):
+        if parameters.cursors and _XML_NEXT.search(page.body):
+            return Onward(True)
+        return Onward(None, "page" if parameters.page else None)
+    pages, current = page.number(PAGES), page.number(_CURRENT)
+    return Onward(True if parameters.page and pages and (current or 1) < pages else None)
+
+
 def _by_count(
     parameters: Parameters, arguments: Any, page: Page, before: int | None, more: bool | None
 ) -> Onward:
     rows = len(page.rows)
     number, offset = parameters.page, parameters.offset
     if page.rows_at is None:
-        return Onward(more)
+        return Onward(more) if more is not None else _without_rows(parameters, page)
     if not rows:
         return Onward(more or (False if number or offset else None))
 
@@ -176,7 +189,7 @@ def _by_count(
         if given is None or current is not None:
             changes = {number.steps: number.typed((current or 0) + 1)}
             found = Onward(None, "page", changes=changes, maybe_same=not current)
-        pages = page.number(_PAGES)
+        pages = page.number(PAGES)
         if more is None and pages and current is not None:
             if current >= pages and (number.first == 1 or current > 0):
                 more = False
@@ -190,5 +203,7 @@ def _by_count(
     total = count if total is None and count and count > rows else total
     pageable = number or offset or parameters.cursors or parameters.size
     if more is None and pageable and total is not None and before is not None:
+        if total == rows and not before and found.way:
+            return replace(found, likely_last=True)
         more = None if total < before + rows + may_count_from_one else total > before + rows
     return Onward(False) if more is False else replace(found, more=more)

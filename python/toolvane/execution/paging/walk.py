@@ -12,7 +12,7 @@ from toolvane import exact_json
 from toolvane.errors import ToolvaneError
 from toolvane.execution.call import Call
 from toolvane.execution.paging import links
-from toolvane.execution.paging.onward import NEXT, Onward, onward
+from toolvane.execution.paging.onward import NEXT, PAGES, Onward, onward
 from toolvane.execution.paging.page import Page, is_navigation, read_page
 from toolvane.execution.paging.parameters import parameters_of, plain, whole
 from toolvane.execution.results.outcome import Outcome
@@ -70,12 +70,13 @@ class Walk:
         if pages > 1:
             call.notes.append(self._summary(stopped))
         joined = await call.waiter.compute(self._joined, first)
-        return replace(joined, complete=complete, position=self._position(pages))
+        return replace(joined, complete=complete, position=self._position(pages, stopped))
 
     def _start(self, first: Outcome, pages: int) -> bool:
         """Read the first page, and tell whether there is anything to say about paging."""
         page = read_page(first.value, first.headers)
-        if pages == 1 and not (page.lists or page.named(NEXT)):
+        may_go_on = page.lists or isinstance(page.body, str) or page.named(f"{NEXT}|{PAGES}")
+        if pages == 1 and not may_go_on:
             return False
         self._parameters = parameters_of(self._call.tool, self._call.server.fixed)
         self._onward = Onward()
@@ -155,7 +156,8 @@ class Walk:
         if not outcome.ok:
             # Some servers refuse the page after the last, which a short page announced.
             short = len(self._pages[-1].rows) < max(len(self._pages[0].rows), self._size() or 0)
-            if found.more is None and short and outcome.status in (400, 404, 416):
+            announced = found.likely_last or (found.more is None and short)
+            if announced and outcome.status in (400, 404, 416):
                 self._onward = Onward(False)
                 return ""
             status = f" with HTTP {outcome.status}" if outcome.status else ""
@@ -175,6 +177,9 @@ class Walk:
             if found.maybe_same and (number := self._parameters.page):
                 changes = {number.steps: number.typed(2)}
                 self._onward = replace(found, changes=changes, maybe_same=False)
+                return ""
+            if found.likely_last:
+                self._onward = Onward(False)
                 return ""
             self._onward = Onward(found.more if found.way in ("page", "offset") else None)
             return "the server gave the same page again"
@@ -248,21 +253,23 @@ class Walk:
             first, value=body, raw=raw, headers=httpx2.Headers(headers, encoding="utf-8")
         )
 
-    def _position(self, pages: int) -> Position:
+    def _position(self, pages: int, stopped: str) -> Position:
         found, size = self._onward, self._size()
         rows = len(self._pages[-1].rows)
         # A server that caps the size of a page does so at a round number.
-        if pages == 1 and found.more is None and size and rows < size and rows % 5:
+        is_short = rows < size if size else found.likely_last
+        if pages == 1 and found.more is None and is_short and rows % 5:
             found = Onward()
         how = " and ".join(f"{'.'.join(k)}={exact_json.dumps(v)}" for k, v in found.changes.items())
         number = self._parameters.page
         if found.maybe_same and number and number.first is None:
-            how += " (2 if pages count from 1)"
+            how = f"the next {number} (2 if pages count from 1, else 1)"
         more = "There is more" if found.more else "There may be more" if found.way else ""
         return Position(
             more=more,
             how=how if len(how) <= _LONGEST_CURSOR else "",
             follows=not self._obstacle(),
+            stopped=stopped,
             cursors=tuple(signal.path for signal in found.signals if signal.path),
             headers=tuple(signal.header for signal in found.signals if signal.header),
             rows_at=self._pages[0].rows_at,

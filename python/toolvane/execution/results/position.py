@@ -17,6 +17,8 @@ class Position:
     """The arguments that ask for it. Empty if they are not known."""
     follows: bool
     """Whether `pages` can go on from here."""
+    stopped: str
+    """Why fewer pages were fetched than were asked for, unless the list ended."""
     cursors: tuple[Path, ...]
     """The members of the body that point past its rows."""
     headers: tuple[str, ...]
