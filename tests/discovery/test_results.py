@@ -139,6 +139,8 @@ DOUBLED = "|".join(["[@,@]"] * 60)
         ("total(items)", "Unknown function"),
         ("sum(items)", "sum() takes array-number"),
         ("items[?state > `1`]", "the query failed"),
+        ("sum(items[].state)", "to_number(price)"),
+        ("items[?cents > '5']", "Write literals"),
         ("items[::0]", "the query failed"),
         ("&items", "the query failed"),
         ("(" * 900 + "a" + ")" * 900, "the query failed"),
@@ -275,7 +277,17 @@ def test_a_body_that_was_cut_off_says_so_and_is_not_passed_on(connect, depot):
 
 
 @pytest.mark.parametrize(
-    "path", ["/tmp/a b.png", "./a", "~/a.csv", r"C:\a\b.txt", "file:///a", "out/a.pdf", "a.png"]
+    "path",
+    [
+        "/tmp/a b.png",
+        "./a",
+        "~/a.csv",
+        r"C:\a\b.txt",
+        "file:///a",
+        "out/a.pdf",
+        "a.png",
+        "http://a.test/b",
+    ],
 )
 def test_a_local_path_is_no_file(model, depot, path):
     assert "local path" in model.call("part", body={"file": path}).text
@@ -284,7 +296,9 @@ def test_a_local_path_is_no_file(model, depot, path):
     assert not model.call("record", body={"text": path}).is_error
 
 
-@pytest.mark.parametrize("text", ["hello", "/* a */", "// a", "/a\n/b", "see a.png", "1.5"])
+@pytest.mark.parametrize(
+    "text", ["hello", "/* a */", "// a", "/a\n/b", "see http://a.test", "see a.png", "1.5"]
+)
 def test_short_content_is_no_path(model, depot, text):
     model.call("blob", body=text)
     assert depot.uploads == [text.encode()]
@@ -294,3 +308,80 @@ def test_json_text_is_mended_beside_a_fixed_argument(connect, depot):
     with connect(fixed={"body": {"format": "text"}}) as executor:
         Model(executor).call("record", body='{"ids": ["1"], "text": "[1]"}')
     assert json.loads(depot.uploads[0]) == {"ids": [1], "text": "[1]", "format": "text"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "zip,paid,note\n01,0.1,a\n02,,b\n03,0.2,c\n",
+        '\ufeff"zip","paid","note"\r\n"01","0.1","a,\r\nb"\r\n02,,b\r\n03,0.2,c\r\n\r\n',
+        "sep=;\nzip;paid;note\n01;0.1;a\n02;;b\n03;0.2;c",
+        "zip\t paid\tnote\r01\t 0.1\ta\r02\t\tb\r03\t0.2\tc\r",
+    ],
+)
+def test_a_table_is_queried_as_rows(model, text):
+    assert model.read(model.kept(text), query="[sum([].paid), [0].zip]").text == '[0.3,"01"]'
+
+
+@pytest.mark.parametrize("text", ["a,b\n1\n", "a,b\n1,2,3", "a,a\n1,2", "12:00,1 up\n12:01,2 down"])
+def test_text_that_is_no_table_loses_no_cell(model, text):
+    assert "is text" in model.read(model.kept(text), query="@").text
+
+
+def test_a_csv_has_a_handle_however_small_and_tells_its_columns(model, monkeypatch):
+    monkeypatch.setitem(FILES, "small", ("text/csv", b"a,b\r\n1,2\r\n"))
+    assert model.read(model.file("small").handle, query="[0].b").text == "2"
+    assert "as rows: [6,500 of {name: string" in model.file("people.csv").text
+
+
+def test_rows_are_summed_by_group(model):
+    handle = model.kept([{"k": k, "n": n} for n, k in enumerate([7, None, 7])])
+    by_key = "values(group_by(@, &k))[*].[[0].k, sum([].n)]"
+    assert model.read(handle, query=by_key).text == "[[7,2],[null,1]]"
+
+
+def test_a_reading_that_may_mislead_says_why(model):
+    handle = model.kept({"out": [{"id": 5, "price": "1,50"}] * 9, "err": "a warning"})
+    for selection, hint in [
+        ({"query": "length(out[?id=='5'])"}, "id: number"),
+        ({"query": "sum(out[].to_number(price))"}, "null for 9 texts, such as '1,50'"),
+        ({"grep": "id|price"}, "not a pattern"),
+        ({"grep": "warning"}, "also in err"),
+    ]:
+        assert hint in model.read(handle, **selection).text
+    assert model.read(handle, query="length(out[?id!=null])").text == "9"
+    assert model.read(handle, query='`"\\ud800"`').text == "?"
+
+
+def test_a_list_that_may_go_on_says_so_when_it_is_read_or_passed_on(model, monkeypatch):
+    monkeypatch.setitem(FILES, "rows", ("application/json", b"[1,2]"))
+    unsure = model.call("getFile", pages=2, path={"name": "rows"}).handle
+    assert "may be incomplete" in model.read(unsure, query="length(@)").text
+    start = {"$result": model.call("listOrders", pages=2).handle}
+    assert "passed on: There is more" in model.call("blob", body=start).text
+
+
+@pytest.mark.parametrize("content", [CSV, b"a,b\r\n"], ids=["long", "short"])
+def test_base64_is_passed_on_as_the_text_that_was_read(model, depot, content):
+    encoded = base64.b64encode(content).decode()
+    handle = model.kept({"encoding": "base64", "content": encoded})
+    reference = {"$result": handle, "query": "content"}
+    assert "Decoded from base64" in model.read(handle, query="content").text
+    model.call("record", body={"text": reference, "packed": reference})
+    assert json.loads(depot.uploads[0]) == {"text": content.decode(), "packed": encoded}
+
+
+@pytest.mark.parametrize("form", ["{}", "$result:{}", " $result: {}\n", "<{}>"])
+def test_a_bare_handle_is_not_sent_as_the_content(model, depot, form):
+    text = form.format(model.kept("words"))
+    assert "only a handle" in model.call("record", body={"text": text}).text
+    assert "only a handle" in model.call("blob", body=text).text
+    assert not depot.uploads
+    assert not model.call("blob", body="res_" + "0" * 24).is_error
+
+
+def test_a_passed_file_can_be_named(model):
+    body = {"file": {"$result": model.kept("a,b"), "name": "sales.csv"}}
+    result = Driver(model.discovery.dry_run(CallRequest("depot/part", {"body": body}))).finish()
+    assert b'filename="sales.csv"' in result.request.body
+    assert b"text/csv" in result.request.body

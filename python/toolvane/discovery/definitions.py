@@ -87,7 +87,8 @@ CALL_TOOL: Definition = {
 READ_RESULT: Definition = {
     "name": "read_result",
     "description": "Read more of a result by its handle. To pass a result or a file to a tool "
-    'unread, give {"$result":"res_…"} as the argument, with "query" beside it for a part.',
+    'unread, give {"$result":"res_…"} as the argument, with "query" beside it for a part, or '
+    '"name" to name the file.',
     "inputSchema": _object(
         "id",
         id=_string("res_…"),

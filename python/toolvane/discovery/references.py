@@ -4,10 +4,11 @@ The content takes the form that the argument's schema asks for: a file, base64, 
 """
 
 import base64
+import mimetypes
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
@@ -18,6 +19,7 @@ from toolvane.discovery.results.store import Content, ResultStore
 from toolvane.discovery.slots import Slot, Slots
 from toolvane.errors import ArgumentsError, LimitError, PolicyError, UsageError
 from toolvane.execution.references import Place, Prepared, replaced
+from toolvane.execution.results.decoding import decode
 from toolvane.execution.results.media import UNKNOWN_TYPE, Media, default_name
 from toolvane.execution.results.sizing import compact
 from toolvane.masking import holds_marker
@@ -30,9 +32,9 @@ MAX_BYTES = 128 << 20
 
 _SHOWN_CHARACTERS = 64
 _MAX_DEPTH = 128
-_AS_TEXT = re.compile(r'\s*\{\s*"(?:\$result|query)"\s*:')
+_AS_TEXT = re.compile(r'\s*\{\s*"(?:\$result|query|name)"\s*:')
 _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
-_FORM = 'write {"$result": "res_…"}, with at most a "query" beside it'
+_FORM = 'write {"$result": "res_…"}, with at most a "query" and a file\'s "name" beside it'
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,17 +58,21 @@ def with_content(tool: Tool, arguments: Mapping[str, Any], store: ResultStore) -
         return Prepared(arguments)
     if len(references) > MAX_REFERENCES:
         raise LimitError(f"one call may have at most {MAX_REFERENCES} {KEY} arguments")
+    notes: list[str] = []
     slots, labels, filled, total = Slots(tool), {}, arguments, 0
     for place, reference in references.items():
-        handle, query = reference[KEY], reference.get("query")
+        handle, query, name = reference[KEY], reference.get("query"), reference.get("name")
         if not place:
             raise UsageError(f"{KEY} stands for one argument, and not for all of them")
-        if reference.keys() - {KEY, "query"} or not isinstance(handle, str):
+        if reference.keys() - {KEY, "query", "name"} or not isinstance(handle, str):
             raise UsageError(f"{_pointer(place)}: {_FORM}")
-        if not isinstance(query, str | None):
+        if not (isinstance(query, str | None) and isinstance(name, str | None)):
             raise UsageError(f"{_pointer(place)}: {_FORM}")
         content = store.get(handle)
         chosen = _select(content, handle, query)
+        if name:
+            chosen = replace(chosen, file=_named(chosen.file, name))
+        notes += (f"Of {handle}, which was passed on: {it}" for it in content.caveats)
         if (total := total + len(chosen.file.data)) > MAX_BYTES:
             raise LimitError(f"one call may pass on at most {MAX_BYTES >> 20} MiB")
         filled = replaced(filled, place, _fitted(chosen, slots.at(place, arguments), place))
@@ -75,7 +81,7 @@ def with_content(tool: Tool, arguments: Mapping[str, Any], store: ResultStore) -
         # Whoever approves the deletion of one id should see which.
         if query and len(chosen.text or "") <= _SHOWN_CHARACTERS and query.strip() != "@":
             labels[place]["value"] = chosen.value
-    return Prepared(filled, labels)
+    return Prepared(filled, labels, notes=notes)
 
 
 def resolve(
@@ -131,7 +137,7 @@ def _references(value: Any, place: Place) -> Iterator[tuple[Place, Mapping[str, 
 def _select(content: Content, handle: str, query: str | None) -> _Part:
     if not content.is_complete:
         raise UsageError(
-            f"{handle} is incomplete, since its body was cut off, and is not passed on"
+            " ".join([f"{handle} is incomplete, so it is not passed on.", *content.caveats])
         )
     value, file = content.value, content.file
     if query:
@@ -153,13 +159,24 @@ def _select(content: Content, handle: str, query: str | None) -> _Part:
             text = text and file.decode()
         return _Part(value, text, Media(content.type or UNKNOWN_TYPE, file, content.name))
     assert text is not None
-    if query and isinstance(value, str) and (inner := decoded(value)):
+    if query and isinstance(value, str) and (inner := decoded(value, content.value)):
         if content.mask.data(inner.data) != inner.data:
             raise PolicyError(f"{handle} holds a configured secret, so it is not passed on")
+        # An argument gets the text that `read_result` shows. What is no text stays base64.
+        if isinstance(plain := decode(inner.data, inner.type, True, []), str):
+            value = text = plain
+            with suppress(UnicodeDecodeError):
+                value = text = inner.data.decode()
         return _Part(value, text, inner)
     is_text = isinstance(value, str) or (content.wraps_text and not query)
     type = "text/plain" if is_text else "application/json"
     return _Part(value, text, Media(type, text.encode(errors="replace")))
+
+
+def _named(file: Media, name: str) -> Media:
+    """The name's extension gives the type, unless a server stated one."""
+    is_vague = file.type in (UNKNOWN_TYPE, "text/plain")
+    return Media((is_vague and mimetypes.guess_type(name)[0]) or file.type, file.data, name)
 
 
 def _fitted(chosen: _Part, slot: Slot, place: Place) -> Any:

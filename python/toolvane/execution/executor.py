@@ -198,8 +198,10 @@ class Executor(Closing):
             call.notes.append(f"A real call would {would}: {allowed.reason}.")
         elif allowed.verdict == "deny" or (allowed.verdict == "ask" and approve is None):
             raise PolicyError(f"{tool.id} was not called: {allowed.reason}")
-        if isinstance(given, Prepared) and given.refusal is not None:
-            raise given.refusal
+        if isinstance(given, Prepared):
+            if given.refusal is not None:
+                raise given.refusal
+            call.notes.extend(given.notes)
 
         def source() -> str:
             return self._sources.origin(tool.server)

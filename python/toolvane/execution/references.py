@@ -4,7 +4,7 @@ The content is sent. The audit log and whoever approves the call get a label in 
 says where it came from and how large it is.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from toolvane.errors import ToolvaneError
@@ -20,9 +20,12 @@ class Prepared(dict[str, Any]):
         arguments: Mapping[str, Any],
         labels: Mapping[Place, Mapping[str, Any]] | None = None,
         refusal: ToolvaneError | None = None,
+        notes: Sequence[str] = (),
     ) -> None:
         super().__init__(arguments)
         self.labels = labels or {}
+        self.notes = notes
+        """What the call's result should say about the content."""
         self.refusal = refusal
         """Why the call cannot be made. The executor raises it, so that it is masked and audited."""
 

@@ -97,8 +97,8 @@ def _refuse_local_paths(catalog: "tv.Catalog", id: str, arguments: dict[str, Any
 
     if id in catalog and (pointers := local_paths(catalog.tool(id), arguments)):
         raise tv.UsageError(
-            f"{pointers[0]} looks like a local path, and no file is read from one: give the "
-            "content itself, or a data URL such as data:image/png;base64,…"
+            f"{pointers[0]} looks like a local path or a URL, and no file is read from one: give "
+            "the content itself, or a data URL such as data:image/png;base64,…"
         )
 
 

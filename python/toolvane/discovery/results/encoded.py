@@ -48,18 +48,31 @@ def _marked(value: Any, is_file: Callable[[str, str], bool], name: str = "") -> 
     return value
 
 
-def decoded(text: str) -> Media | None:
-    """The file in a string that is long base64, a data URL or the base64 of an image."""
-    if MASK in text or not _is_base64(text):
+def decoded(text: str, whole: Any) -> Media | None:
+    """The file in a string that is long base64, a data URL or the base64 of an image.
+
+    A shorter string counts too if `whole` has it as `content`, beside `"encoding": "base64"`.
+    """
+    is_declared = bool(_ALPHABET.fullmatch(text)) and _is_declared(text, whole)
+    if MASK in text or not (is_declared or _is_base64(text)):
         return None
     url = _DATA_URL.match(text)
     try:
         data = base64.b64decode(text[url.end() if url else 0 :] + "==", altchars=b"-_")
     except ValueError:
         return None
-    if (image := image_type(data)) or url or len(text) >= LONG_CHARACTERS:
+    if (image := image_type(data)) or url or is_declared or len(text) >= LONG_CHARACTERS:
         return Media(image or (url and url[1]) or UNKNOWN_TYPE, data)
     return None
+
+
+def _is_declared(text: str, value: Any) -> bool:
+    if isinstance(value, dict):
+        said = (value.get("encoding"), value.get("format"))
+        if "base64" in said and value.get("content") == text:
+            return True
+        value = list(value.values())
+    return isinstance(value, list) and any(_is_declared(text, part) for part in value)
 
 
 def _is_base64(text: str) -> bool:

@@ -1,5 +1,6 @@
 """A call's result as a model gets it: whole if it is small, and else a preview and a handle."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -10,10 +11,11 @@ from toolvane.discovery.results.encoded import collapsed, without_copies
 from toolvane.discovery.results.reading import unquoted
 from toolvane.discovery.results.shape import shape
 from toolvane.discovery.results.store import Content, Link, ResultStore
+from toolvane.discovery.results.tables import table
 from toolvane.errors import LimitError
 from toolvane.execution import Result
 from toolvane.execution.introspection import mask_of, position_of
-from toolvane.execution.results.media import Media, file_name
+from toolvane.execution.results.media import MAX_IMAGE_BYTES, Media, file_name
 from toolvane.execution.results.result import describe_bytes, unshortened
 from toolvane.execution.results.sizing import CUT_MARKER, compact, shorten
 from toolvane.masking import MASK
@@ -25,6 +27,7 @@ MAX_MEDIA_BYTES = 20 << 20
 
 _NOTE_CHARACTERS = 1500
 _NAME_CHARACTERS = 200
+_DOCUMENT_TYPE = re.compile(r"csv|tab-separated|calendar|vcard|markdown|yaml|svg|ndjson")
 
 
 class Preview:
@@ -79,7 +82,9 @@ class Preview:
         if body is parsed and isinstance(result.body, str) and len(result.body) <= self._room:
             body = value = result.body
         size = len(body) if isinstance(body, str) else len(compact(body))
-        is_download = "content-disposition" in result.headers
+        position = position_of(result)
+        is_paged = is_paged or bool(position and position.more)
+        is_download = "content-disposition" in result.headers or _is_document(result)
         was_cut = not result.ok and bool(CUT_MARKER.search(compact(body)))
         if size <= self._room and body is value and not (is_paged or is_download or was_cut):
             return body, []
@@ -89,12 +94,8 @@ class Preview:
         handle = self._keep(content, is_main=not result.media)
         if size <= self._room:
             return body, [f"The whole result, for read_result or $result: {handle}"]
-        if isinstance(body, str):
-            lines = body.count("\n") + (not body.endswith("\n"))
-            about = f"It has {lines:,} lines: use grep, offset or tail."
-        else:
-            about = f"Shape: {shape(body)}"
-        if (position := position_of(result)) and position.more:
+        about = _how_to_read(body, content)
+        if position and position.more:
             about = f"Read the items that were cut first, since the next page skips them. {about}"
         note = (
             f"Shortened from {size:,} characters; … marks each cut. The whole result, for "
@@ -106,7 +107,11 @@ class Preview:
         content = file_content(self._source, self._result, file)
         about = [content.name, content.type, f"{len(file.data):,} bytes"]
         handle = self._keep(content, is_main=True)
-        return f"File ({', '.join(filter(None, about))}), for $result: {handle}"
+        note = f"File ({', '.join(filter(None, about))}), for $result: {handle}"
+        if file.type.startswith("image/") and not file.is_image:
+            is_large = len(file.data) > MAX_IMAGE_BYTES
+            note += ". It is too large to show" if is_large else ". It is no PNG, JPEG, GIF or WebP"
+        return note
 
     def _shown(self, is_mcp: bool) -> Iterator[Media]:
         """An MCP server chose its blocks for a model. Of other files, only images are of use."""
@@ -192,9 +197,27 @@ def file_content(source: str, result: Result, file: Media) -> Content:
     )
 
 
+def _is_document(result: Result) -> bool:
+    """Whether it is text in a file's format, such as CSV, which a model cannot retype exactly."""
+    type = result.headers.get("content-type", "").lower()
+    return result.ok and isinstance(result.data, str) and bool(_DOCUMENT_TYPE.search(type))
+
+
+def _how_to_read(body: Any, content: Content) -> str:
+    text = next(iter(body.values())) if content.wraps_text and isinstance(body, dict) else body
+    if isinstance(text, str) and (rows := table(text, content.type)):
+        return f"A query reads it as rows: {shape(rows)}"
+    if not isinstance(body, str):
+        return f"Shape: {shape(body)}"
+    lines = body.count("\n") + (not body.endswith("\n"))
+    return f"It has {lines:,} line{'s' * (lines > 1)}: use grep, offset or tail."
+
+
 def _caveats(result: Result) -> tuple[str, ...]:
     position = position_of(result)
     caveats = [mask_of(result).text(position.note)] if position and position.note else []
-    if not result.complete:
+    if position and position.stopped:
+        caveats.append(mask_of(result).text(f"The list may be incomplete: {position.stopped}."))
+    elif not result.complete:
         caveats.append("The body was cut off, so this covers only its start.")
     return tuple(caveats)

@@ -13,6 +13,7 @@ import jmespath
 from jmespath import exceptions, functions, visitor
 
 from toolvane import exact_json
+from toolvane.discovery.results.shape import identifier
 from toolvane.errors import LimitError, ToolvaneError, UsageError
 
 MAX_SECONDS = 5.0
@@ -21,6 +22,7 @@ MAX_CHARACTERS = 2000
 _GROWTH = 4
 _ALLOWANCE = 4 << 20
 _ERROR_CHARACTERS = 300
+_FIELDS_NAMED = 5
 _BUILDERS = frozenset(
     {
         "multi_select_list",
@@ -39,7 +41,7 @@ LITERALS = "Write literals as 'text', `5` and `true`."
 
 
 def run(query: str, value: Any) -> tuple[Any, list[str]]:
-    """The query's result, and the fields that it looked for and never found.
+    """The query's result, and a sentence for each sign that it does not mean what it should.
 
     Raises:
         ToolvaneError: The query is wrong or too costly. The message is feedback for the model.
@@ -56,13 +58,19 @@ def run(query: str, value: Any) -> tuple[Any, list[str]]:
         # Its own message would print the whole value.
         expected = " or ".join(error.expected_types)
         problem = f"{error.function_name}() takes {expected}, and got {error.actual_type}"
+        if "number" in expected and error.actual_type in ("str", "string"):
+            problem += ". For numbers in text, write such as sum([].to_number(price))"
         raise UsageError(f"the query failed: {problem}") from None
+    except exceptions.UnknownFunctionError as error:
+        known = ", ".join(sorted(_Functions.FUNCTION_TABLE))
+        raise UsageError(f"{str(error)[:_ERROR_CHARACTERS]}. The functions are {known}") from None
     except (exceptions.ParseError, exceptions.EmptyExpressionError) as error:
         problem = str(error)[:_ERROR_CHARACTERS]
         raise UsageError(f"the query is not valid JMESPath: {problem}\n{LITERALS}") from None
     except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError) as error:
-        raise UsageError(f"the query failed: {str(error)[:_ERROR_CHARACTERS]}") from None
-    return found, [name for name, is_found in interpreter.fields.items() if not is_found]
+        problem = str(error)[:_ERROR_CHARACTERS]
+        raise UsageError(f"the query failed: {problem}. {LITERALS}") from None
+    return found, interpreter.doubts()
 
 
 class _Functions(functions.Functions):
@@ -70,6 +78,8 @@ class _Functions(functions.Functions):
 
     def __init__(self, room: int) -> None:
         self._room = room
+        self.unparsed: list[str] = []
+        """The texts that `to_number` made null, which a projection then drops."""
 
     def call_function(self, function_name: str, resolved_args: Any) -> Any:
         given = [list(map(_typed, it)) if isinstance(it, list) else it for it in resolved_args]
@@ -81,6 +91,22 @@ class _Functions(functions.Functions):
             return sum(numbers)
         total = reduce(_DECIMALS.add, (Decimal(repr(number)) for number in numbers))
         return exact_json.loads(str(total))
+
+    @functions.signature({"types": []})
+    def _func_to_number(self, value: Any) -> Any:
+        number = super()._func_to_number(value)  # type: ignore[misc]
+        if number is None and isinstance(value, str) and value.strip():
+            self.unparsed.append(value)
+        return number
+
+    @functions.signature({"types": ["array"]}, {"types": ["expref"]})
+    def _func_group_by(self, items: list[Any], key: Any) -> dict[str, list[Any]]:
+        """As in JMESPath Community, but a key that is no string is written as JSON."""
+        groups: dict[str, list[Any]] = {}
+        for item in items:
+            name = self._func_to_string(key.visit(key.expression, item))
+            groups.setdefault(name, []).append(item)
+        return groups
 
     @functions.signature({"types": ["string"]}, {"types": ["array-string"]})
     def _func_join(self, separator: str, texts: list[str]) -> str:
@@ -101,8 +127,9 @@ class _Functions(functions.Functions):
 
 class _Interpreter(visitor.TreeInterpreter):
     def __init__(self, room: int) -> None:
-        super().__init__(visitor.Options(custom_functions=_Functions(room)))
-        self.fields: dict[str, bool] = {}
+        self._own = _Functions(room)
+        super().__init__(visitor.Options(custom_functions=self._own))
+        self._fields: dict[str, bool] = {}
         self._room = room
         self._deadline = time.monotonic() + MAX_SECONDS
         # By `id`. Holding the value keeps its id from being used again.
@@ -113,11 +140,23 @@ class _Interpreter(visitor.TreeInterpreter):
         if node["type"] == "field":
             name = node["value"]
             is_here = isinstance(args[0], dict) and name in args[0]
-            self.fields[name] = is_here or self.fields.get(name, False)
+            self._fields[name] = is_here or self._fields.get(name, False)
         result = _typed(super().visit(node, *args, **kwargs))
         if node["type"] in _BUILDERS and self.weight(result) > self._room:
             raise _too_large()
         return result
+
+    def doubts(self) -> list[str]:
+        doubts = []
+        # A field called `null` is absent too, so that slip does no harm.
+        if absent := [it for it, is_found in self._fields.items() if not is_found and it != "null"]:
+            names = ", ".join(map(identifier, absent[:_FIELDS_NAMED]))
+            doubts.append(f"The query found no field {names}. {LITERALS}")
+        if texts := self._own.unparsed:
+            doubts.append(
+                f"to_number gave null for {len(texts):,} texts, such as {texts[0]!r:.40}."
+            )
+        return doubts
 
     def weight(self, value: Any) -> int:
         """About the length of its JSON, in time linear in the containers not yet weighed."""

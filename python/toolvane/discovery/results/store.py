@@ -127,6 +127,10 @@ class ResultStore:
         kept = None if entry.file_bytes is None else file
         return replace(entry.head, value=_parsed(value), file=kept)
 
+    def has_issued(self, handle: str) -> bool:
+        """Whether this is one of its handles, live or expired."""
+        return handle == self._signed(handle[:-_TAG_CHARACTERS])
+
     def _linked(self, uri: str) -> str | None:
         newest = reversed(self._entries.items())
         links = ((id, it.head) for id, it in newest if isinstance(it.head, Link))
@@ -152,7 +156,7 @@ class ResultStore:
         return start + tag[:_TAG_CHARACTERS]
 
     def _why_missing(self, handle: str) -> str:
-        if handle == self._signed(handle[:-_TAG_CHARACTERS]):
+        if self.has_issued(handle):
             return f"the result {handle} has expired. If a read gave it, make that call again"
         return (
             f"unknown handle {handle!r:.80}: no result has it. Copy the res_… from a tool's result "
