@@ -23,7 +23,7 @@ import toolvane as tv
 import toolvane.agent
 import toolvane.openapi
 from toolvane.cli.app import create_app
-from toolvane.execution.config import Auth, Config, ServerConfig
+from toolvane.execution.config import SECRET_SOURCES, Auth, Config, Group, Oidc, ServerConfig, User
 from toolvane.schema import DIALECTS
 
 LISTING = Path(__file__).with_name("surface.txt")
@@ -156,10 +156,14 @@ def commands():
 
 def settings():
     yield "\n## toolvane.toml\n"
-    yield from (name for name in sorted(Config.model_fields) if name != "servers")
+    tables = {"groups.NAME": Group, "oidc": Oidc, "users.NAME": User}
+    yield from sorted(Config.model_fields.keys() - {"servers", "groups", "oidc", "users"})
+    yield from (
+        f"{at}.{name}" for at, table in tables.items() for name in sorted(table.model_fields)
+    )
     yield from (f"servers.ID.{name}" for name in sorted(ServerConfig.model_fields))
-    # A file spells `value` as `env`.
-    auth = sorted({"env", *Auth.model_fields} - {"value"})
+    # A file spells `value` by where it is.
+    auth = sorted({*SECRET_SOURCES, *Auth.model_fields} - {"value"})
     yield from (f"servers.ID.auth.SCHEME.{name}" for name in auth)
 
 

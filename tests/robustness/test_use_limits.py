@@ -21,8 +21,10 @@ from starlette.routing import Route
 
 import toolvane as tv
 from robustness.caps import ADDRESS_BYTES, ENVIRONMENT, PAGE, assert_names, assert_says, cap
+from team_site import callers_of
 from toolvane.mcp_client import connection
 from toolvane.server.http import guard
+from toolvane.server.http.authentication import Authenticator
 from toolvane.server.http.playground import Playground
 from toolvane.server.http.responses import error_response
 
@@ -155,7 +157,8 @@ def test_endless_bodies_are_refused_and_the_server_goes_on(served):
     assert served.get("/api/search?q=refund").is_success
 
 
-def test_a_body_that_stalls_is_given_up(monkeypatch):
+def test_a_body_that_stalls_is_given_up(monkeypatch, example_specs, tmp_path):
+    catalog = tv.Catalog.build([example_specs], tmp_path)
     assert f"| Time to send that body | {guard.BODY_SECONDS:g} s | 408 |" in PAGE.read_text()
     monkeypatch.setattr(guard, "BODY_SECONDS", 0.05)
 
@@ -167,8 +170,9 @@ def test_a_body_that_stalls_is_given_up(monkeypatch):
         await request.body()
 
     async def post():
-        rules = guard.Rules(address="127.0.0.1", hosts=frozenset(), token=None, max_requests=1)
-        app = guard.Guard(Starlette(routes=[Route("/api/call", read, methods=["POST"])]), rules)
+        rules = guard.Rules(address="127.0.0.1", hosts=frozenset(), max_requests=1)
+        router = Starlette(routes=[Route("/api/call", read, methods=["POST"])])
+        app = guard.Guard(router, rules, Authenticator(callers_of(catalog)))
         async with httpx2.AsyncClient(transport=httpx2.ASGITransport(app)) as client:
             url = "http://localhost/api/call"
             return [(await client.post(url, content=stalling())).status_code for _ in range(2)]

@@ -4,28 +4,29 @@ import threading
 import pytest
 
 import toolvane as tv
-from toolvane.discovery import CallRequest, Discovery
+from team_site import callers_of
+from toolvane.discovery import CallRequest
 from toolvane.server.gateway import Gateway
-from toolvane.server.mcp.direct import DirectTools
+from toolvane.server.mcp.direct import DirectTools, check_patterns
 
 
 def gateway_of(site, config=None):
-    executor = tv.Executor(tv.Catalog.open(site.catalog), config or site.folder / "toolvane.toml")
-    return Gateway(Discovery(executor))
+    catalog = tv.Catalog.open(site.catalog)
+    return Gateway(callers_of(catalog, config or site.folder / "toolvane.toml"))
 
 
 def test_direct_tools_are_chosen_by_server_or_by_id(site):
     gateway = gateway_of(site)
-    handler = DirectTools(gateway, ["weather", "notes/v?/list*"])
+    handler = DirectTools(gateway.discovery, ["weather", "notes/v?/list*"])
     ids = [handler.handle(definition["name"], {}).id for definition in handler.definitions()]
     weather = [tool.id for tool in gateway.catalog.tools("weather")]
     assert ids == ["notes/v1/listNotes", "notes/v2/listNotes", *weather]
     with pytest.raises(tv.UsageError, match="'wether' fits"):
-        DirectTools(gateway, ["weather", "wether"])
+        check_patterns(gateway.catalog, ["weather", "wether"])
 
 
 def test_a_misspelt_server_in_the_config_is_pointed_out(site, caplog):
-    gateway_of(site, {"servers": {"payments": {}, "notes/v3": {}}}).check_config()
+    gateway_of(site, {"servers": {"payments": {}, "notes/v3": {}}}).callers.report()
     [warning] = caplog.messages
     assert "notes/v3" in warning
 

@@ -47,7 +47,7 @@ def wanted(server: str, catalog: Path, config: Path | None) -> list[Wanted]:
         raise tv.ConfigError(f'[servers."{server}"] asks for no login: add {_example(tools)}')
 
     if sources is None:
-        launch = Launch.parse(table.mcp, folder)
+        launch = Launch.parse(table.mcp_entry(), folder)
     elif listed := sources.listed([server]).get(server):
         launch = listed_launch(server, listed)
     else:

@@ -1,7 +1,7 @@
 """What one caller may call: the executor's policy, narrowed if the caller is anonymous."""
 
 from toolvane.execution import Executor, Permission
-from toolvane.execution.introspection import privilege_used, settings_of
+from toolvane.execution.introspection import privilege_used
 from toolvane.schema import Tool
 
 
@@ -39,10 +39,6 @@ class Access:
         if not reason and permission.verdict == "ask" and not self.can_ask:
             reason = f"this client cannot ask the user for approval: {permission.reason}"
         return Permission("deny", reason) if reason else permission
-
-    def missing_secrets(self, server: str) -> list[str]:
-        """Why each variable or file that the server's table names gives no value."""
-        return settings_of(self.executor, server).missing_secrets()
 
     def is_blocked(self, tool: Tool) -> bool:
         """Whether its server is configured, and the tool is denied all the same."""

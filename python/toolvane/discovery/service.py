@@ -53,6 +53,11 @@ class Discovery:
         view.search = ToolSearch(self.catalogs, view.access)
         return view
 
+    def take_results(self, previous: Self) -> None:
+        """Keep the handles that the same caller got under an earlier config."""
+        previous.results.fetch = self.results.fetch
+        self.results = previous.results
+
     def tool(self, id: str) -> Tool:
         """Raises `UnknownToolError`, with the nearest ids."""
         return self._sources.tool(id)

@@ -39,6 +39,10 @@ _PLAIN_NAME = re.compile(
     r"|client[-_]?id$",
     re.IGNORECASE,
 )
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+# The keys of a table that says where a secret is.
+SECRET_SOURCES = ("env", "file", "header")
+_MCP_TABLES = ("env", "headers")
 
 
 class _Origin(NamedTuple):
@@ -62,9 +66,21 @@ def _secret(value: Any, info: ValidationInfo) -> Secret:
         raise ValueError(f"a secret does not belong in this file: write {forms}")
     if _points_to(value, "file"):
         return Secret(origin.folder / os.path.expanduser(value["file"]))  # noqa: PTH111
-    if not (isinstance(value, str) or callable(value) or _points_to(value, "env")):
+    if _points_to(value, "header"):
+        if not _HEADER_NAME.fullmatch(value["header"]):
+            raise ValueError("`header` should be the name of a header, such as X-Api-Key")
+        if value["header"].lower() == "authorization":
+            raise ValueError("Authorization holds the caller's token, which never goes upstream")
+    elif not (isinstance(value, str) or callable(value) or _points_to(value, "env")):
         raise ValueError(f"should be {forms}")
     return Secret(value)
+
+
+def _token(value: Any, info: ValidationInfo) -> Secret:
+    secret = _secret(value, info)
+    if secret.header or secret.provider:
+        raise ValueError('should be { env = "NAME" } or { file = "PATH" }')
+    return secret
 
 
 def _text_or_secret(value: Any, info: ValidationInfo) -> str | Secret:
@@ -104,13 +120,24 @@ def _loopback(value: str) -> str:
     return value
 
 
+def is_loopback(url: str) -> bool:
+    return httpx2.URL(url).host in ("localhost", "127.0.0.1", "::1")
+
+
+def secure_address(value: str) -> str:
+    """An address whose replies nobody on the way can forge."""
+    if httpx2.URL(value := address(value)).scheme != "https" and not is_loopback(value):
+        raise ValueError("should be an https address, unless it is on this machine")
+    return value
+
+
 def _fixed(tree: Any, info: ValidationInfo) -> dict[tuple[str, ...], Any]:
     return _leaves(tree, info, ())
 
 
 def _leaves(tree: Any, info: ValidationInfo, steps: tuple[str, ...]) -> dict[tuple[str, ...], Any]:
-    # `file` is a common argument too, so it points to a secret only under a credential's name.
-    sources = ("env", "file") if steps and is_secret_name(str(steps[-1])) else ("env",)
+    # `file` and `header` are common arguments too, so they count only under a credential's name.
+    sources = SECRET_SOURCES if steps and is_secret_name(str(steps[-1])) else ("env",)
     if steps and (_points_to(tree, *sources) or callable(tree)):
         return {steps: named(_secret(tree, info), str(steps[-1]))}
     if isinstance(tree, Mapping):
@@ -159,7 +186,7 @@ class Auth(_Table):
         if not isinstance(given, Mapping):
             return {"value": given}
         rest = dict(given)
-        source = {key: rest.pop(key) for key in ("env", "file") if key in rest}
+        source = {key: rest.pop(key) for key in SECRET_SOURCES if key in rest}
         return {"value": source, **rest} if source else rest
 
     @model_validator(mode="after")
@@ -199,7 +226,7 @@ class Auth(_Table):
 
 
 def _header(value: Any, info: ValidationInfo) -> str | Secret | Auth:
-    if isinstance(value, Mapping) and not _points_to(value, "env", "file"):
+    if isinstance(value, Mapping) and not _points_to(value, *SECRET_SOURCES):
         return Auth.model_validate(value, context=info.context)
     return _text_or_secret(value, info)
 
@@ -207,7 +234,20 @@ def _header(value: Any, info: ValidationInfo) -> str | Secret | Auth:
 _Header = Annotated[str | Secret | Auth, PlainValidator(_header)]
 
 
-class ServerConfig(_Table):
+def _mcp(entry: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+    """Beside text, its `env` and `headers` take what a gateway's caller sends."""
+
+    def checked(value: Any) -> Any:
+        is_sent = isinstance(value, Mapping) and "header" in value
+        return Auth.model_validate(value, context=info.context) if is_sent else value
+
+    tables = (key for key in _MCP_TABLES if isinstance(entry.get(key), Mapping))
+    return entry | {key: {name: checked(it) for name, it in entry[key].items()} for key in tables}
+
+
+class ServerTable(_Table):
+    """A server's settings as they are written. Those of a user or a group may be partial."""
+
     base_url: _Address | None = Field(default=None, repr=False)
     description: str = ""
     allow: _Names = []
@@ -219,20 +259,23 @@ class ServerConfig(_Table):
     sign: Callable[..., Any] | None = None
     fixed: Annotated[dict[tuple[str, ...], Any], PlainValidator(_fixed)] = {}
     multi_segment: _Names = []
-    mcp: dict[str, Any] | None = None
+    mcp: Annotated[dict[str, Any], AfterValidator(_mcp)] | None = None
     trust_hints: bool = False
     timeout: float = Field(default=30, gt=0)
     retries: int = Field(default=2, ge=0)
     max_bytes: int = Field(default=64 << 20, ge=1)
     max_chars: int = Field(default=40_000, ge=200)
 
-    @model_validator(mode="after")
-    def _secrets_have_an_origin(self) -> Self:
+    def check_origin(self) -> None:
+        """Raises `ValueError` if it has credentials, and does not say where they may go."""
         # An MCP server has no `base_url`, and its login is bound to its own address.
         keys = [auth for auth in self.auth.values() if not auth.login]
         if self.base_url is None and (keys or self.headers or self.sign):
             raise ValueError("`base_url` is required beside `auth`, `headers` and `sign`")
-        return self
+
+    def written(self) -> dict[str, Any]:
+        """The keys that the table sets."""
+        return {key: value for key, value in self if key in self.model_fields_set}
 
     def secrets(self) -> Iterator[Secret]:
         """The credentials, whose `peek()` is what is masked.
@@ -245,10 +288,26 @@ class ServerConfig(_Table):
         for name, value in self.headers.items():
             yield from value.secrets() if isinstance(value, Auth) else credentials_in(name, value)
         yield from self.planned_secrets()
+        for _, _, auth in self.sent_to_mcp():
+            yield from auth.secrets()
+
+    def sent_to_mcp(self) -> Iterator[tuple[str, str, Auth]]:
+        """The table and the name of each value of `mcp` that a gateway's caller sends."""
+        for key in _MCP_TABLES:
+            if isinstance(table := (self.mcp or {}).get(key), dict):
+                yield from ((key, name, it) for name, it in table.items() if isinstance(it, Auth))
+
+    def mcp_entry(self) -> dict[str, Any]:
+        """`mcp` without those, as an `mcpServers` file would have it."""
+        entry = dict(self.mcp or {})
+        for key, sent, _ in self.sent_to_mcp():
+            entry[key] = {name: it for name, it in entry[key].items() if name != sent}
+        return entry
 
     def missing_secrets(self) -> list[str]:
         """Why each variable or file that gives no value gives none."""
-        return list(dict.fromkeys(filter(None, (secret.missing for secret in self.secrets()))))
+        problems = (secret.missing for secret in self.secrets() if secret.header is None)
+        return list(dict.fromkeys(filter(None, problems)))
 
     def planned_secrets(self) -> Iterator[Secret]:
         """Those that a request holds from the start: in `base_url`, and among its arguments."""
@@ -257,9 +316,63 @@ class ServerConfig(_Table):
             yield from credentials_in(str(steps[-1]), value)
 
 
+class ServerConfig(ServerTable):
+    """All of a server's settings, for one caller."""
+
+    @model_validator(mode="after")
+    def _secrets_have_an_origin(self) -> Self:
+        self.check_origin()
+        return self
+
+
+class Group(_Table):
+    servers: dict[str, ServerTable] = {}
+
+
+class User(_Table):
+    token: Annotated[Secret, PlainValidator(_token)] | None = None
+    groups: _Names = []
+    servers: dict[str, ServerTable] = {}
+
+
+class Oidc(_Table):
+    issuer: Annotated[str, AfterValidator(secure_address)]
+    audience: str = Field(min_length=1)
+    groups_claim: str = "groups"
+
+
 class Config(_Table):
     servers: dict[str, ServerConfig] = {}
     audit_log: Path | None = None
+    users: dict[str, User] = {}
+    groups: dict[str, Group] = {}
+    oidc: Oidc | None = None
+
+    @model_validator(mode="after")
+    def _members_are_complete(self) -> Self:
+        for name, group in self.groups.items():
+            self._check_servers(("groups", name), [group])
+        for name, user in self.users.items():
+            # A misspelt group would go without its `deny`.
+            if unknown := [it for it in user.groups if it not in self.groups]:
+                place, table = _place("users", name, "groups"), _place("groups", unknown[0])
+                raise ValueError(f"{place}: the config has no [{table}]")
+            self._check_servers(("users", name), [*(self.groups[it] for it in user.groups), user])
+        return self
+
+    def _check_servers(self, steps: tuple[str, str], members: list[Group | User]) -> None:
+        for id in members[-1].servers:
+            table: ServerTable = self.servers.get(id) or ServerTable()
+            for layer in (member.servers[id] for member in members if id in member.servers):
+                table = table.model_copy(update=layer.written())
+            own = members[-1].servers[id]
+            entries = [*own.auth.values(), *own.headers.values()]
+            try:
+                table.check_origin()
+                if any(isinstance(it, Auth) and it.login for it in entries):
+                    raise ValueError("`login` is one account for everybody: give a `refresh_token`")
+            except ValueError as error:
+                raise ValueError(f"{_place(*steps, 'servers', id)}: {error}") from None
 
 
 def load(source: ConfigSource) -> tuple[Config, Path]:
@@ -267,12 +380,22 @@ def load(source: ConfigSource) -> tuple[Config, Path]:
     if source is None or isinstance(source, Mapping):
         return _checked(source or {}, "the config", _Origin(False, Path.cwd())), Path.cwd()
     path = Path(source)
+    return parse(read(path), path)
+
+
+def read(path: Path) -> bytes:
     try:
-        if (text := decode(path.read_bytes())) is None:
-            raise ConfigError(f"{path} is not UTF-8, which TOML requires")
-        tables = tomllib.loads(text)
+        return path.read_bytes()
     except OSError as error:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from None
+
+
+def parse(content: bytes, path: Path) -> tuple[Config, Path]:
+    """`load`, for a file that has been read."""
+    try:
+        if (text := decode(content)) is None:
+            raise ConfigError(f"{path} is not UTF-8, which TOML requires")
+        tables = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ConfigError(f"{path} is not valid TOML: {error}{_pasted(text or '')}") from None
     folder = path.absolute().parent
@@ -293,17 +416,35 @@ def _checked(tables: Mapping[str, Any], name: str, context: _Origin) -> Config:
         raise ConfigError("\n".join(f"{name}: {_explain(e)}" for e in error.errors())) from None
 
 
+def _place(*steps: str) -> str:
+    return ".".join(f'"{step}"' if "." in step or "/" in step else step for step in steps)
+
+
 def _explain(error: ErrorDetails) -> str:
     steps = [str(step) for step in error["loc"] if step != "value"]
-    place = ".".join(f'"{step}"' if "." in step or "/" in step else step for step in steps)
+    place = _place(*steps)
     if error["type"] != "extra_forbidden":
-        return f"{place}: {error['msg'].removeprefix('Value error, ')}"
-    known = {1: [*Config.model_fields], 3: [*ServerConfig.model_fields]}.get(
-        len(steps), ["env", "file", *Auth.model_fields]
-    )
+        return ": ".join(filter(None, [place, error["msg"].removeprefix("Value error, ")]))
+    table = _table_at(steps[:-1])
+    known = [*SECRET_SOURCES, *Auth.model_fields] if table is Auth else [*table.model_fields]
     if near := _core.nearest(steps[-1], known):
         return f"{place}: unknown key; did you mean `{near}`?"
-    if len(steps) == 3 and isinstance(error["input"], dict):
-        quoted = f'[servers."{steps[1]}.{steps[2]}"]'
-        return f"{place}: unknown key; an id with a dot needs quotes, as in {quoted}"
+    if table in (ServerTable, User, Group) and isinstance(error["input"], dict):
+        quoted = _place(*steps[:-2], ".".join(steps[-2:]))
+        return f"{place}: unknown key; an id with a dot needs quotes, as in [{quoted}]"
     return f"{place}: unknown key; the keys are {', '.join(known)}"
+
+
+def _table_at(steps: list[str]) -> type[_Table]:
+    match steps:
+        case []:
+            return Config
+        case ["oidc"]:
+            return Oidc
+        case ["users", _]:
+            return User
+        case ["groups", _]:
+            return Group
+        case ["servers", _] | ["users" | "groups", _, "servers", _]:
+            return ServerTable
+    return Auth

@@ -10,11 +10,12 @@ from typing import Literal
 import httpx2
 
 from toolvane.errors import ToolvaneError
+from toolvane.execution import team
 from toolvane.execution.auth.credentials import schemes_of, token_url
 from toolvane.execution.auth.oauth import Password
 from toolvane.execution.auth.signed_in import api_login, login_entries
 from toolvane.execution.backends.mcp import Mcp
-from toolvane.execution.config import Config, ServerConfig
+from toolvane.execution.config import Config, ServerConfig, is_loopback
 from toolvane.execution.policy import untrusted
 from toolvane.execution.policy.permissions import ServerPolicy, hint
 from toolvane.execution.sources import Sources
@@ -23,6 +24,8 @@ from toolvane.schema.internals import ToolKind
 
 Severity = Literal["error", "warning", "ok"]
 _Found = tuple[Severity, str]
+
+_FOR = "for "
 
 # What a model reads of an MCP tool, and the hints that policy may go by.
 _COMPARED = ("description", "input_schema", "output_schema", "read_only")
@@ -37,6 +40,11 @@ class Finding:
     message: str
 
 
+def is_of_a_member(finding: Finding) -> bool:
+    """Whether it is about a user's or a group's settings, which the executor does not use."""
+    return finding.message.startswith(_FOR)
+
+
 def check_log(path: Path | None) -> Iterator[Finding]:
     if path is not None and not os.access(path if path.exists() else path.parent, os.W_OK):
         yield Finding(severity="error", server=None, message=f"cannot write the audit log {path}")
@@ -45,7 +53,7 @@ def check_log(path: Path | None) -> Iterator[Finding]:
 async def examine(config: Config, sources: Sources, mcp: Mcp) -> list[Finding]:
     origins = sources.origins()
 
-    async def one(id: str, server: ServerConfig) -> list[Finding]:
+    async def one(id: str, server: ServerConfig, member: str = "") -> list[Finding]:
         found: list[_Found] = [("error", problem) for problem in server.missing_secrets()]
         tools = list(sources.tools(id))
         policy = ServerPolicy(id, server, lambda: tools)
@@ -57,21 +65,27 @@ async def examine(config: Config, sources: Sources, mcp: Mcp) -> list[Finding]:
             found += [("error", f"the server is closed: {cause}") for cause in policy.mistakes]
             found += [("warning", message) for message in policy.idle_patterns()]
             found += [*_segments(server, tools), *_auth(server, tools[0]), *_address(server, tools)]
-            if internals.kind(tools[0]) is ToolKind.MCP:
-                found += await _alive(id, server, tools, mcp)
-            else:
+            if internals.kind(tools[0]) is not ToolKind.MCP:
                 found += await _signed_in(id, server)
+            elif not member:  # These connections are those of the shared tables.
+                found += await _alive(id, server, tools, mcp)
         if all(severity != "error" for severity, _ in found):
             verdicts: list[str] = [policy.permission(tool).verdict for tool in tools]
             allow, ask, deny = map(verdicts.count, ("allow", "ask", "deny"))
             found.append(("ok", f"{allow:,} allowed, {ask:,} on approval, {deny:,} denied"))
-        return [Finding(severity=severity, server=id, message=text) for severity, text in found]
+        start = member and f"{_FOR}{member}: "
+        return [Finding(severity=it, server=id, message=start + text) for it, text in found]
 
-    if not config.servers:
+    if not any(team.tables(config)):
         message = "no server is configured, so no tool can be called"
         return [Finding(severity="warning", server=None, message=message)]
-    each = await asyncio.gather(*(one(id, server) for id, server in config.servers.items()))
-    return [finding for findings in each for finding in findings]
+    views = [("", config.servers), *team.members(config)]
+    checks = (one(id, it, member) for member, servers in views for id, it in servers.items())
+    problems = team.sign_in_problems(config)
+    return [
+        *(Finding(severity="error", server=None, message=problem) for problem in problems),
+        *(finding for findings in await asyncio.gather(*checks) for finding in findings),
+    ]
 
 
 def _segments(server: ServerConfig, tools: list[Tool]) -> Iterator[_Found]:
@@ -93,9 +107,8 @@ def _auth(server: ServerConfig, tool: Tool) -> Iterator[_Found]:
                 token_url(name, schemes[name], auth, server)
             except ToolvaneError as error:
                 yield "error", str(error)
-    url = httpx2.URL(server.base_url or "")
-    is_local = url.host in ("localhost", "127.0.0.1", "::1")
-    if url.scheme == "http" and not is_local and any(server.secrets()):
+    url = server.base_url or ""
+    if httpx2.URL(url).scheme == "http" and not is_loopback(url) and any(server.secrets()):
         yield "warning", "`base_url` is not https, so secrets travel unencrypted"
 
 
@@ -117,6 +130,8 @@ async def _signed_in(id: str, server: ServerConfig) -> list[_Found]:
 
 
 async def _alive(id: str, server: ServerConfig, tools: list[Tool], mcp: Mcp) -> list[_Found]:
+    if any(server.sent_to_mcp()):
+        return [("warning", "it was not started, since only a gateway's caller has its secret")]
     try:
         _, listed = await mcp.connection(id, server).listing(server.timeout)
     except ToolvaneError as error:

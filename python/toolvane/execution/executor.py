@@ -19,17 +19,18 @@ from toolvane.execution.backends.http import Http
 from toolvane.execution.backends.mcp import Mcp
 from toolvane.execution.call import Call, before_change
 from toolvane.execution.closing import Closing
-from toolvane.execution.config import ConfigSource, ServerConfig, load
+from toolvane.execution.config import ConfigSource, ServerConfig
 from toolvane.execution.http.sender import Sender
 from toolvane.execution.http.ssrf import Resolver, resolve
 from toolvane.execution.paging.walk import Walk
-from toolvane.execution.policy import fixed, untrusted
+from toolvane.execution.policy import fixed
 from toolvane.execution.policy.markers import refuse_markers
 from toolvane.execution.policy.permissions import Permission, Policy
 from toolvane.execution.references import Prepared, labelled
 from toolvane.execution.results.outcome import Outcome
 from toolvane.execution.results.result import Result, failure, sized
 from toolvane.execution.secret import Secret
+from toolvane.execution.setup import Setup
 from toolvane.execution.sources import Source, Sources
 from toolvane.execution.waiting import Blocking, Suspending, Waiter
 from toolvane.masking import Mask
@@ -71,11 +72,8 @@ class Executor(Closing):
         if approve is not None and not callable(approve):
             raise UsageError("`approve` should be a function of the tool and its arguments")
         self._sources = Sources(source)
-        self._config, folder = load(config)
-        if isinstance(config, untrusted.Untrusted):
-            self._config = untrusted.restrict(self._config, config)
-        self._audit_log = self._config.audit_log and folder / self._config.audit_log.expanduser()
-        self._policy = Policy(self._config, self._sources)
+        self._configure(config if isinstance(config, Setup) else Setup.load(config))
+        folder = self._setup.folder
         self._approve = approve
         self._connections = _Connections(Sender(transport, resolver), Mcp(folder, self._sources))
         self._http = Http(self._connections.sender)
@@ -148,6 +146,10 @@ class Executor(Closing):
         """Close the connections and stop the MCP servers."""
         self._close()
 
+    def _configure(self, setup: Setup) -> None:
+        self._setup, self._config, self._audit_log = setup, setup.config, setup.audit_log
+        self._policy = Policy(self._config, self._sources)
+
     async def _call(
         self,
         waiter: Waiter,
@@ -167,6 +169,7 @@ class Executor(Closing):
         # Every server's secrets, since one tool may well read the file that holds another's.
         mask = Mask(secret.peek() for server in servers.values() for secret in server.secrets())
         mask.add(*self._connections.mcp.secrets(servers), *login_secrets(servers))
+        mask.add(*self._setup.team_secrets())
         entry = result = None
         try:
             tool = None
@@ -174,7 +177,8 @@ class Executor(Closing):
                 tool = self._sources.tool(id)
             finally:
                 if self._audit_log is not None and not dry_run:
-                    entry = AuditEntry(self._audit_log, id, tool, labelled(arguments), mask)
+                    user, shown = self._setup.user, labelled(arguments)
+                    entry = AuditEntry(self._audit_log, user, id, tool, shown, mask)
             call = Call(tool, servers.get(tool.server) or ServerConfig(), waiter, mask, dry_run)
             outcome = await self._run(call, arguments, pages, approve or self._approve, entry)
             fields = [fields] if isinstance(fields, str) else fields
@@ -193,6 +197,8 @@ class Executor(Closing):
             raise UsageError(f"`pages` should be a whole number from 1 up, not {pages!r:.80}")
         tool = call.tool
         allowed = self.permission(tool)
+        if entry is not None and allowed.verdict == "ask":
+            entry.approved = False
         if call.dry_run and allowed.verdict != "allow":
             would = "be refused" if allowed.verdict == "deny" else "need approval"
             call.notes.append(f"A real call would {would}: {allowed.reason}.")
@@ -225,6 +231,8 @@ class Executor(Closing):
             answer = await call.waiter.user(approve, tool, shown)
             if answer is not True:
                 raise PolicyError(f"{tool.id} was not called: the user did not approve it")
+            if entry is not None:
+                entry.approved = True
         if changes:
             before_change.get()()
         if changes and entry is not None:

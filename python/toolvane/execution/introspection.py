@@ -3,17 +3,20 @@
 These are functions, because a method would become part of `Executor`'s public surface.
 """
 
+import copy
 import re
+from typing import Any, cast
 from urllib.parse import urlsplit
 
-from toolvane.errors import CallError, ToolvaneError
+from toolvane.errors import CallError, PolicyError, ToolvaneError
 from toolvane.execution.audit.log import AuditEntry
 from toolvane.execution.call import Call
 from toolvane.execution.config import ServerConfig
 from toolvane.execution.executor import Executor
 from toolvane.execution.results.position import Position
 from toolvane.execution.results.result import Result, failure, sized
-from toolvane.execution.sources import Sources
+from toolvane.execution.setup import Setup
+from toolvane.execution.sources import Source, Sources
 from toolvane.execution.waiting import Blocking
 from toolvane.masking import Mask, is_secret_name, secrets_in
 from toolvane.schema import Tool, internals
@@ -33,10 +36,21 @@ def settings_of(executor: Executor, server: str) -> ServerConfig:
     return executor._config.servers.get(server) or ServerConfig()
 
 
-def restrict_to_reads(executor: Executor) -> None:
-    """Make every server read-only. Call it before the executor's first use."""
-    servers = executor._config.servers
-    servers |= {id: it.model_copy(update={"read_only": True}) for id, it in servers.items()}
+def user_of(executor: Executor) -> str | None:
+    """The name of the gateway's caller that it works for."""
+    return executor._setup.user
+
+
+def executor_for(source: Source, setup: Setup) -> Executor:
+    """An executor for one of a gateway's callers."""
+    return Executor(source, cast(Any, setup))
+
+
+def reconfigured(executor: Executor, setup: Setup) -> Executor:
+    """An executor with other settings on the same connections, which last as long as `executor`."""
+    successor = copy.copy(executor)
+    successor._configure(setup)
+    return successor
 
 
 def mask_of(result: Result) -> Mask:
@@ -52,13 +66,17 @@ def position_of(result: Result) -> Position | None:
 def read_resource(executor: Executor, tool: Tool, uri: str, mask: Mask) -> Result:
     """Read what a result of an MCP tool linked to, from that tool's server. It blocks.
 
-    The policy allowed the call that gave the link. The read is audited under the same tool.
+    The policy allowed the call that gave the link, so it is refused only if that tool has been
+    denied since. The read is audited under the same tool.
     """
     waiter, log = Blocking(executor._connections.background), executor._audit_log
     call = Call(tool, settings_of(executor, tool.server), waiter, mask, dry_run=False)
-    entry = AuditEntry(log, tool.id, None, {"resource": uri}, mask) if log else None
+    user = user_of(executor)
+    entry = AuditEntry(log, user, tool.id, None, {"resource": uri}, mask) if log else None
     result = None
     try:
+        if (permission := executor.permission(tool)).verdict == "deny":
+            raise PolicyError(f"the resource was not read: {permission.reason}")
         outcome = waiter.finish(executor._connections.mcp.read(call, uri))
         result = sized(outcome, call.notes, (), call.server.max_chars, mask)
     except ToolvaneError as error:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from toolvane.errors import ToolvaneError
 from toolvane.execution.auth.credentials import gets_auth
 from toolvane.execution.config import ServerConfig
-from toolvane.execution.doctor import Finding, Severity
+from toolvane.execution.doctor import Finding, Severity, is_of_a_member
 from toolvane.execution.executor import Executor
 from toolvane.execution.introspection import settings_of, sources_of
 from toolvane.execution.results.result import Result
@@ -28,7 +28,7 @@ def with_probes(executor: Executor, findings: list[Finding]) -> list[Finding]:
     """`findings`, with each server that is `ok` probed. One that fails loses its `ok`."""
 
     def probed(finding: Finding) -> list[Finding]:
-        if finding.severity != "ok" or finding.server is None:
+        if finding.severity != "ok" or finding.server is None or is_of_a_member(finding):
             return [finding]
         found = _probe(executor, finding.server)
         if found is None:

@@ -1,9 +1,10 @@
 """A setting that is kept outside the config, and whether it is a credential."""
 
+import copy
 import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from toolvane.masking import is_secret_name, secrets_in
 from toolvane.text import decode
@@ -17,11 +18,14 @@ _LARGEST_FILE = 64 << 10
 class Secret:
     """A value that is read when it is needed: from the environment, a file or the caller's code.
 
+    Or it is a `header` of a request to the gateway, and has a value only once it is `bound`.
+
     It is `confidential` unless the setting that holds it finds that it is no credential.
     """
 
     def __init__(self, given: str | Path | Mapping[str, str] | Callable[[], Any]) -> None:
-        self.variable = given["env"] if isinstance(given, Mapping) else None
+        self.variable = given.get("env") if isinstance(given, Mapping) else None
+        self.header = given.get("header") if isinstance(given, Mapping) else None
         self.file = given if isinstance(given, Path) else None
         self.provider = given if callable(given) else None
         self._literal = given if isinstance(given, str) else ""
@@ -31,8 +35,16 @@ class Secret:
 
     @property
     def label(self) -> str:
-        """The name of its variable or its file."""
-        return self.variable or (self.file.name if self.file else "")
+        """The name of its variable, its header or its file."""
+        return self.variable or self.header or (self.file.name if self.file else "")
+
+    def bound(self, headers: Mapping[str, str]) -> Self:
+        """The same secret, for a caller who sent these headers. Their names are in lower case."""
+        if self.header is None:
+            return self
+        secret = copy.copy(self)
+        secret._literal = headers.get(self.header.lower(), "")
+        return secret
 
     def peek(self) -> str:
         """The value if it can be had without running code, and else nothing."""
@@ -40,13 +52,15 @@ class Secret:
 
     @property
     def missing(self) -> str | None:
-        """Why its variable or its file gives no value, if that is so."""
+        """Why its variable, its header or its file gives no value, if that is so."""
         return self._read()[1]
 
     def _read(self) -> tuple[str, str | None]:
         if self.variable is not None:
             value = os.environ.get(self.variable, "").strip()
             return value, None if value else f"the environment variable {self.variable} is not set"
+        if self.header is not None and not self._literal.strip():
+            return "", f"the request to the gateway has no {self.header} header"
         if self.file is None:
             return self._literal.strip(), None
         # It is read each time, so a rotated secret takes effect at once.
@@ -58,8 +72,14 @@ class Secret:
             return "", f"cannot read the secret file {self.file}: {error.strerror}"
         return value, None if value else f"the secret file {self.file} is empty or is not text"
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Secret) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(self.label)
+
     def __repr__(self) -> str:
-        return f"Secret({self.variable or self.file or '...'})"
+        return f"Secret({self.variable or self.header or self.file or '...'})"
 
 
 def is_key_as_username(username: str, password: str) -> bool:

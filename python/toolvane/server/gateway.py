@@ -5,8 +5,9 @@ import time
 
 from toolvane.discovery import CallRequest, Discovery, Reply
 from toolvane.discovery.steps import Driver
-from toolvane.errors import ToolvaneError, UnknownToolError
+from toolvane.errors import ToolvaneError
 from toolvane.execution import Result
+from toolvane.server.callers.registry import Callers
 from toolvane.server.capacity import Capacity, server_of
 from toolvane.server.workers import Workers
 
@@ -19,34 +20,24 @@ logger = logging.getLogger("toolvane.server")
 
 
 class Gateway:
-    """Serves a `Discovery` of one catalog. The event loop runs blocking methods on `workers`."""
+    """Serves one catalog to its callers. The event loop runs blocking methods on `workers`."""
 
-    def __init__(self, discovery: Discovery, capacity: Capacity | None = None) -> None:
-        self.discovery = discovery
-        [self.catalog] = discovery.catalogs
+    def __init__(self, callers: Callers, capacity: Capacity | None = None) -> None:
+        self.callers = callers
+        self.catalog = callers.catalog
         self.workers = Workers(_THREADS, "toolvane-work")
         self.capacity = capacity or Capacity()
 
-    def check_config(self) -> None:
-        """Log why the configured servers cannot be called, for each that cannot."""
-        access = self.discovery.access
-        if not access.servers:
-            logger.info("No server is configured, so tools can be found but not called.")
-        for server in access.servers:
-            try:
-                tool = next(iter(self.catalog.tools(server)), None)
-            except UnknownToolError as error:
-                logger.warning("a configured server cannot be called: %s", error)
-                continue
-            for problem in access.missing_secrets(server):
-                logger.warning("%s lacks a credential: %s", server, problem)
-            if tool is not None and (reason := access.token_refusal(tool)):
-                logger.warning("%s cannot be called: %s", server, reason)
+    @property
+    def discovery(self) -> Discovery:
+        """That of the caller whose request this task or thread is working on."""
+        return self.callers.current.discovery
 
     def close(self) -> None:
-        """Cancel the calls in flight, and the work that has not started."""
+        """Cancel the calls in flight and the work that has not started, and close connections."""
         self.capacity.close()
         self.workers.shutdown(wait=False, cancel_futures=True)
+        self.callers.close()
 
     def warm_up(self) -> None:
         """Load the model and the index now, so that the first client does not wait for them."""
@@ -63,11 +54,15 @@ class Gateway:
     async def _call(self, request: CallRequest, approved: bool | None) -> Result:
         started = time.perf_counter()
         approve = None if approved is None else lambda _tool, _arguments: approved
-        result = await Driver(self.discovery.call(request, approve)).afinish()
+        # The config may have changed while the user was asked, and a call may outlast its request.
+        identity = self.callers.current.identity
+        with self.callers.serving(identity) as discovery:
+            result = await Driver(discovery.call(request, approve)).afinish()
         outcome = "ok" if result.ok else "failed"
         detail = result.status or (result.error and type(result.error).__name__) or "done"
         elapsed = 1000 * (time.perf_counter() - started)
-        logger.info("%.200s: %s (%s) in %.0f ms", request.id, outcome, detail, elapsed)
+        who = "" if identity.user is None else f" for {identity.user!r:.100}"
+        logger.info("%.200s: %s (%s) in %.0f ms%s", request.id, outcome, detail, elapsed, who)
         return result
 
     async def reply(self, request: CallRequest, result: Result, *, can_read: bool = True) -> Reply:

@@ -3,7 +3,6 @@
 import pytest
 
 import toolvane as tv
-from toolvane.execution.introspection import restrict_to_reads
 
 NAMES = "listNotes", "addNote", "ownNotes", "clearNotes", "GET_TerminateInstances"
 
@@ -32,8 +31,7 @@ def test_verdicts(notes, settings, expected):
 
 
 def test_no_approval_opens_a_read_only_server(notes, api):
-    executor = notes(allow="*", approve=lambda *_: True)
-    restrict_to_reads(executor)
+    executor = notes(allow="*", read_only=True, approve=lambda *_: True)
     assert "read-only" in executor.call("notes/addNote", {"body": {}}).text
     assert not api.seen
 

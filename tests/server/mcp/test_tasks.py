@@ -16,7 +16,8 @@ from mcp import Client
 import toolvane as tv
 from depot_site import CSV, LOG, ORDERS, PNG, SPEC, running_depot
 from gitea_service import PASSWORD
-from toolvane.discovery import Discovery, MetaTools
+from team_site import callers_of
+from toolvane.discovery import MetaTools
 from toolvane.server.gateway import Gateway
 from toolvane.server.mcp import approval
 from toolvane.server.mcp.direct import DirectTools
@@ -69,15 +70,12 @@ def gateway_of(folder, specs, servers, programs=None):
         (folder / "mcp.json").write_text(json.dumps({"mcpServers": programs}))
         tv.Catalog.build([folder / "mcp.json"], folder / "apis")
     catalog = tv.Catalog.build(sources, folder / "apis")
-    with (
-        tv.Executor(catalog, {"servers": servers}) as executor,
-        closing(Gateway(Discovery(executor))) as gateway,
-    ):
+    with closing(Gateway(callers_of(catalog, {"servers": servers}))) as gateway:
         yield gateway
 
 
 def served(gateway):
-    return McpServer(gateway, MetaTools(gateway.discovery))
+    return McpServer(gateway, MetaTools)
 
 
 class Task:
@@ -270,7 +268,7 @@ def test_listed_tools_give_images_but_no_handle_that_nothing_could_read(local):
         names = ("chart.png", "build.log")
         return [await client.call_tool("getFile", {"path": {"name": it}}) for it in names]
 
-    image, log = run(McpServer(local, DirectTools(local, ["depot/getFile"])), work)
+    image, log = run(McpServer(local, lambda own: DirectTools(own, ["depot/getFile"])), work)
     assert base64.b64decode(image.content[1].data) == PNG
     assert len(log.content[0].text) > 30_000
     assert "res_" not in log.content[0].text

@@ -2,6 +2,7 @@ import gc
 import logging
 import os
 from contextlib import closing, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter, validators
@@ -54,7 +55,7 @@ def serve(
     port
         The port for --http. 0 takes a free one.
     host
-        The address for --http. Any other needs a bearer token in TOOLVANE_TOKEN.
+        The address for --http. Any other needs TOOLVANE_TOKEN, or users in the config.
     allow_host
         A name by which clients reach the server, such as a proxy's. May be repeated.
     max_requests
@@ -67,36 +68,44 @@ def serve(
     """
     import asyncio
 
-    from toolvane.discovery import Discovery, MetaTools
-    from toolvane.execution.introspection import restrict_to_reads
+    from toolvane.discovery import MetaTools
+    from toolvane.server.callers.registry import Callers
+    from toolvane.server.callers.reload import ConfigFile, watching
     from toolvane.server.capacity import Capacity
     from toolvane.server.gateway import Gateway
 
     if not http and (port, host, allow_host, no_auth) != (8765, "127.0.0.1", None, False):
         raise tv.UsageError("--no-auth, --port, --host and --allow-host need --http")
-    rules = _rules(host, allow_host or []) if http else None
-    anonymous = rules is not None and rules.token is None and not no_auth
-    if no_auth and rules is not None and rules.token is not None:
-        output.warn("--no-auth does nothing while TOOLVANE_TOKEN is set: clients need the token")
+    token = _token() if http else None
     _log_to_stderr()
     opened = tv.Catalog.open(catalog)
-    executor = tv.Executor(opened, config_or_default(config))
-    if read_only:
-        restrict_to_reads(executor)
-    discovery = Discovery(executor, anonymous=anonymous, token_advice=_TOKEN_ADVICE)
-    with executor, closing(Gateway(discovery, Capacity(max_requests))) as gateway:
-        gateway.check_config()
+    file = ConfigFile(config_or_default(config), token)
+    roster = file.load()
+    if no_auth and roster.wants_token:
+        cause = "TOOLVANE_TOKEN is set" if token else "the config has [users] or [oidc]"
+        output.warn(f"--no-auth does nothing while {cause}: clients need a token")
+    rules = _rules(host, allow_host or [], secured=roster.wants_token) if http else None
+    callers = Callers(
+        opened,
+        roster,
+        read_only=read_only,
+        anonymous=http and not no_auth and not roster.wants_token,
+        token_advice=_TOKEN_ADVICE,
+    )
+    with closing(Gateway(callers, Capacity(max_requests))) as gateway, watching(file, callers):
+        callers.report()
         if http or not tools:
             # The model loads while the MCP SDK, which takes as long, is imported.
             gateway.workers.submit(gateway.warm_up)
 
-        from toolvane.server.mcp.direct import DirectTools
+        from toolvane.server.mcp.direct import DirectTools, check_patterns
 
-        handler = DirectTools(gateway, tools) if tools else MetaTools(discovery)
+        if tools:
+            check_patterns(opened, tools)
 
         from toolvane.server.mcp.protocol import McpServer
 
-        mcp = McpServer(gateway, handler)
+        mcp = McpServer(gateway, partial(DirectTools, patterns=tools) if tools else MetaTools)
         # What starting made will stay, so no later collection need look at it.
         gc.freeze()
         # Unlike a short command, a server makes garbage, which should not pile up.
@@ -113,16 +122,21 @@ def serve(
                 asyncio.run(web.serve(gateway, mcp, rules, listener))
 
 
-def _rules(host: str, names: list[str]) -> "Rules":
+def _token() -> str | None:
+    token = os.environ.get("TOOLVANE_TOKEN", "").strip()
+    if not (token.isascii() and token.isprintable()):
+        raise tv.UsageError("TOOLVANE_TOKEN must be printable ASCII, or clients cannot send it")
+    return token or None
+
+
+def _rules(host: str, names: list[str], *, secured: bool) -> "Rules":
     from toolvane.server.http.guard import LOCAL_NAMES, Rules
 
-    token = os.environ.get("TOOLVANE_TOKEN", "").strip() or None
-    if token is None and host.lower() not in LOCAL_NAMES:
+    if not secured and host.lower() not in LOCAL_NAMES:
         raise tv.UsageError(
-            f"serving on {host!r} needs a bearer token: set TOOLVANE_TOKEN to a long random text"
+            f"serving on {host!r} needs a bearer token: set TOOLVANE_TOKEN to a long random text, "
+            "or give the config [users] or [oidc]"
         )
-    if token is not None and not (token.isascii() and token.isprintable()):
-        raise tv.UsageError("TOOLVANE_TOKEN must be printable ASCII, or clients cannot send it")
     for name in names:
         if "/" in name or name.count(":") == 1:
             raise tv.UsageError(f"--allow-host takes a name without scheme or port, not {name!r}")
@@ -130,7 +144,6 @@ def _rules(host: str, names: list[str]) -> "Rules":
     return Rules(
         address=host.lower(),
         hosts=hosts,
-        token=token,
         host_advice="see --allow-host",
     )
 

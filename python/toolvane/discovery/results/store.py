@@ -76,7 +76,7 @@ class ResultStore:
     """
 
     def __init__(self, fetch: Callable[[Link], Content]) -> None:
-        self._fetch = fetch
+        self.fetch = fetch
         self._entries: dict[str, _Entry] = {}
         self._key = secrets.token_bytes()
         self._lock = forks.lock()
@@ -123,7 +123,7 @@ class ResultStore:
             entry.spool.seek(0)
             value, file = entry.spool.read(entry.value_bytes), entry.spool.read()
         if isinstance(entry.head, Link):
-            return self._fetch(entry.head)
+            return self.fetch(entry.head)
         kept = None if entry.file_bytes is None else file
         return replace(entry.head, value=_parsed(value), file=kept)
 

@@ -31,7 +31,11 @@ class AuditEntry:
         OutputError: From any step, if the log cannot be opened or a line cannot be added.
     """
 
-    def __init__(self, path: Path, id: str, tool: Tool | None, arguments: Any, mask: Mask) -> None:
+    def __init__(
+        self, path: Path, user: str | None, id: str, tool: Tool | None, arguments: Any, mask: Mask
+    ) -> None:
+        self.approved: bool | None = None
+        """Whether the call was approved, if it needed to be."""
         self._path = path
         self._mask = mask
         self._start = time.perf_counter()
@@ -39,6 +43,7 @@ class AuditEntry:
         self._head = {
             "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
             "call": uuid.uuid4().hex,
+            "user": user,
             "tool": shorten(mask.text(id), _FIELD_CHARS),
         }
         with self._reporting():
@@ -71,7 +76,8 @@ class AuditEntry:
     def _append(self, event: str, **outcome: Any) -> None:
         arguments = shorten(self._mask.json(self._arguments), _FIELD_CHARS)
         seconds = round(time.perf_counter() - self._start, 3)
-        fields = {"event": event, "arguments": arguments, **outcome, "seconds": seconds}
+        fields = {"event": event, "arguments": arguments, "approved": self.approved}
+        fields |= {**outcome, "seconds": seconds}
         line = exact_json.dumps(self._head | fields).encode() + b"\n"
         # One write for each line keeps concurrent writers apart.
         if (written := os.write(self._descriptor, line)) < len(line):

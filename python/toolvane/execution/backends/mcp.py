@@ -44,7 +44,7 @@ class Mcp:
         unset = []
         for id, server in servers.items():
             if server.mcp is not None:
-                yield from launch_secrets(server.mcp, self._folder)
+                yield from launch_secrets(server.mcp_entry(), self._folder)
             elif not untrusted.refusal(server, is_mcp=True):
                 unset.append(id)
         for id, listed in self._sources.listed(unset).items():
@@ -62,7 +62,7 @@ class Mcp:
             from toolvane.mcp_client.connection import Connection
 
             if server.mcp is not None:
-                launch = Launch.parse(server.mcp, self._folder)
+                launch = _with_sent(server, Launch.parse(server.mcp_entry(), self._folder))
                 warn_of_ignored_keys(id, server.mcp)
             elif listed := self._sources.listed([id]).get(id):
                 launch = listed_launch(id, listed)
@@ -106,6 +106,17 @@ def _with_login(id: str, server: ServerConfig, launch: Launch) -> Launch:
         return replace(launch, login=login, login_advice=f"run {login.command}")
     setting = f'`auth.oauth = {{ login = true }}` under [servers."{id}"]'
     return replace(launch, login_advice=f"set {setting}, and run {login.command}")
+
+
+def _with_sent(server: ServerConfig, launch: Launch) -> Launch:
+    """A caller's values are put in after the variables, so they cannot name one."""
+    tables = {"env": dict(launch.env), "headers": dict(launch.headers)}
+    for key, name, auth in server.sent_to_mcp():
+        assert auth.value is not None
+        if problem := auth.value.missing:
+            raise ConfigError(problem)
+        tables[key][name] = auth.prefix + auth.value.peek()
+    return replace(launch, env=tables["env"], headers=tables["headers"])
 
 
 def _outcome(call: Call, reply: "CallToolResult") -> Outcome:

@@ -9,9 +9,9 @@ from itertools import islice
 from typing import Any
 
 from toolvane._core import __version__
-from toolvane.discovery import CallRequest, Match, Reply
+from toolvane.discovery import CallRequest, Discovery, Match, Reply
 from toolvane.errors import UnknownToolError, UsageError
-from toolvane.retrieval import Catalog, Hit, Server
+from toolvane.retrieval import Catalog, Hit
 from toolvane.retrieval.commit_cache import CommitCache
 from toolvane.schema import DIALECTS, Tool
 from toolvane.server.gateway import Gateway
@@ -27,8 +27,11 @@ QUERIES_PER_TURN = 8
 class CatalogApi:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
-        self._discovery = gateway.discovery
         self._servers = CommitCache(gateway.catalog, self._list_servers)
+
+    @property
+    def _discovery(self) -> Discovery:
+        return self._gateway.discovery
 
     def handlers(self) -> dict[str, Handler]:
         blocking = {
@@ -72,15 +75,10 @@ class CatalogApi:
         return {"results": [_hits(matches) for turn in results for matches in turn]}
 
     def _list_servers(self, catalog: Catalog) -> dict[str, Json]:
-        """A row for each server by its id, with the configured ones first."""
-        rows = [self._server_row(server) for server in catalog.servers()]
-        return {row["id"]: row for row in sorted(rows, key=lambda row: not row["configured"])}
-
-    def _server_row(self, server: Server) -> Json:
+        """A row for each server by its id. All callers share them."""
         # Its source is left out: that is a local path, or a URL that may hold a key.
         fields = ("id", "title", "description", "version", "tools")
-        row = {field: getattr(server, field) for field in fields}
-        return row | {"configured": server.id in self._discovery.access.servers}
+        return {it.id: {field: getattr(it, field) for field in fields} for it in catalog.servers()}
 
     def _find_servers(self, q: str = "", offset: int = 0, limit: int = PAGE_SIZE) -> Json:
         words = q.casefold().split()
@@ -89,12 +87,15 @@ class CatalogApi:
             for row in self._servers.get().values()
             if all(word in f"{row['id']} {row['title']}".casefold() for word in words)
         ]
-        return {"total": len(rows), "servers": rows[offset : offset + limit]}
+        own = set(self._discovery.access.servers)
+        rows.sort(key=lambda row: row["id"] not in own)
+        page = [row | {"configured": row["id"] in own} for row in rows[offset : offset + limit]]
+        return {"total": len(rows), "servers": page}
 
     def _known_server(self, id: str) -> Json:
         if (row := self._servers.get().get(id)) is None:
             raise UnknownToolError(f"no server has the id {id!r}")
-        return row
+        return row | {"configured": id in self._discovery.access.servers}
 
     def _server(self, id: str) -> Json:
         row = self._known_server(id)

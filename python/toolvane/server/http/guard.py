@@ -1,8 +1,8 @@
 """The checks on every HTTP request: Host, Origin, bearer token, body size and concurrency."""
 
 import asyncio
-import hmac
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -11,6 +11,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from toolvane.server.callers.identity import NOBODY
+from toolvane.server.http.authentication import METADATA_PATH, Authenticator
 from toolvane.server.http.responses import error_response
 
 LOCAL_NAMES = frozenset({"127.0.0.1", "localhost", "::1"})
@@ -37,7 +39,6 @@ class Rules:
     """What the server listens on, which may be a name."""
     hosts: frozenset[str]
     """The names by which the server may be reached, beside the local ones and its address."""
-    token: str | None
     max_requests: int = 10_000
     """Of all kinds together. `Capacity` has the limit of each kind."""
     host_advice: str = ""
@@ -47,9 +48,10 @@ class Rules:
 class Guard:
     """ASGI middleware."""
 
-    def __init__(self, app: ASGIApp, rules: Rules) -> None:
+    def __init__(self, app: ASGIApp, rules: Rules, authenticator: Authenticator) -> None:
         self._app = app
         self._rules = rules
+        self._authenticator = authenticator
         self.in_flight = 0
         """The number of requests that count towards `max_requests`."""
 
@@ -67,8 +69,7 @@ class Guard:
         counted = _counts_towards_limit(scope["method"], path, headers)
         try:
             self._check_host_and_origin(headers, scope["server"][0])
-            if not _is_public(path):
-                self._check_token(headers)
+            identity = NOBODY if _is_public(path) else await self._authenticator.authenticate(scope)
             _check_size(int(headers.get("content-length", 0)), limit)
             if counted and self.in_flight >= self._rules.max_requests:
                 message = f"the server is busy with {self.in_flight} requests: try again shortly"
@@ -77,9 +78,12 @@ class Guard:
             response = await error_response(Request(scope), error)
             return await response(scope, receive, send_with_headers)
 
+        # An MCP session outlasts this request, so each of its messages takes up its caller itself.
+        callers = self._authenticator.callers
         self.in_flight += counted
         try:
-            await self._app(scope, _bounded(receive, limit), send_with_headers)
+            with callers.serving(identity) if path.startswith("/api/") else nullcontext():
+                await self._app(scope, _bounded(receive, limit), send_with_headers)
         finally:
             self.in_flight -= counted
 
@@ -101,19 +105,10 @@ class Guard:
             ):
                 raise HTTPException(403, f"the Origin {origin[:100]!r} may not use this server")
 
-    def _check_token(self, headers: Headers) -> None:
-        if self._rules.token is None:
-            return
-        scheme, _, given = headers.get("authorization", "").partition(" ")
-        expected = self._rules.token.encode()
-        if scheme.lower() != "bearer" or not hmac.compare_digest(given.strip().encode(), expected):
-            message = "the token is missing or wrong: send `Authorization: Bearer TOKEN`"
-            raise HTTPException(401, message, {"www-authenticate": "Bearer"})
-
 
 def _is_public(path: str) -> bool:
     """These reveal nothing of the catalog, and browsers and health checks send no token."""
-    return path in ("/", "/healthz", "/openapi.json") or path.startswith("/page/")
+    return path in ("/", "/healthz", "/openapi.json") or path.startswith(("/page/", METADATA_PATH))
 
 
 def _counts_towards_limit(method: str, path: str, headers: Headers) -> bool:

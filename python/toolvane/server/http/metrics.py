@@ -47,7 +47,7 @@ class Metrics(Collector):
         )
         ended = CounterMetricFamily("toolvane_tool_calls", "Calls.", labels=["server", "outcome"])
         # This runs on a thread, so the event loop may add a server meanwhile.
-        for server in sorted({*self._gateway.discovery.access.servers, *calls.in_flight.copy()}):
+        for server in sorted({*self._gateway.callers.roster.server_ids, *calls.in_flight.copy()}):
             running.add_metric([server], calls.in_flight[server])
             for outcome in OUTCOMES:
                 ended.add_metric([server, outcome], calls.outcomes[server, outcome])

@@ -406,7 +406,7 @@ paths:
 
 components:
   securitySchemes:
-    token: {type: http, scheme: bearer, description: The server's TOOLVANE_TOKEN.}
+    token: {type: http, scheme: bearer, description: "A user's token, a JWT of the OIDC provider, or the server's TOOLVANE_TOKEN."}
 
   requestBodies:
     Spec:

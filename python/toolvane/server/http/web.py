@@ -13,6 +13,7 @@ from starlette.routing import Route
 from toolvane.errors import ToolvaneError
 from toolvane.server.gateway import Gateway
 from toolvane.server.http.api import CatalogApi
+from toolvane.server.http.authentication import Authenticator
 from toolvane.server.http.guard import MAX_BODY_BYTES, Guard, Rules
 from toolvane.server.http.metrics import Metrics
 from toolvane.server.http.playground import Playground
@@ -54,7 +55,8 @@ async def serve(gateway: Gateway, mcp: McpServer, rules: Rules, listener: socket
         logger.info("serving %s tools at %s (MCP at /mcp)", f"{len(gateway.catalog):,}", url)
 
     metrics = Metrics(gateway)
-    guard = Guard(_router(gateway, mcp, metrics, secured=rules.token is not None), rules)
+    authenticator = Authenticator(gateway.callers)
+    guard = Guard(_router(gateway, mcp, metrics, authenticator), rules, authenticator)
     server = GracefulServer(
         metrics.middleware(guard),
         in_flight=lambda: guard.in_flight + len(gateway.capacity.calls.abandoned),
@@ -64,12 +66,15 @@ async def serve(gateway: Gateway, mcp: McpServer, rules: Rules, listener: socket
     await server.serve([listener])
 
 
-def _router(gateway: Gateway, mcp: McpServer, metrics: Metrics, *, secured: bool) -> Starlette:
+def _router(
+    gateway: Gateway, mcp: McpServer, metrics: Metrics, authenticator: Authenticator
+) -> Starlette:
     sessions = Sessions(mcp, MAX_BODY_BYTES)
     handlers = CatalogApi(gateway).handlers() | Playground().handlers()
     return Starlette(
         routes=[
-            *routes(handlers, secured=secured),
+            *routes(handlers, secured=gateway.callers.wants_token),
+            *authenticator.routes(),
             Route("/mcp", sessions),
             Route("/healthz", _health),
             Route("/metrics", metrics.endpoint),

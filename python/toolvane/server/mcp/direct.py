@@ -7,12 +7,12 @@ from itertools import islice
 from typing import Any
 
 from toolvane import _core
-from toolvane.discovery import CallRequest, Reply, UnlistedToolError
+from toolvane.discovery import CallRequest, Discovery, Reply, UnlistedToolError
 from toolvane.errors import LimitError, UsageError
+from toolvane.execution.introspection import user_of
 from toolvane.retrieval import Catalog
 from toolvane.retrieval.commit_cache import CommitCache
 from toolvane.schema import Tool
-from toolvane.server.gateway import Gateway
 
 MAX_TOOLS = 2000
 
@@ -26,29 +26,30 @@ class _Listing:
     """Each tool's id, by its name in the definitions."""
 
 
-class DirectTools:
-    """The `ToolHandler` of the tools whose id, or whose server's id, matches one of `patterns`.
+def check_patterns(catalog: Catalog, patterns: Sequence[str]) -> None:
+    """Raises `UsageError` if one matches no tool, or together they match over `MAX_TOOLS`."""
+    for pattern in patterns:
+        if next(_matching(catalog, [pattern]), None) is None:
+            raise UsageError(f"{pattern!r} fits the id of no tool and of no server")
+    if next(islice(_matching(catalog, patterns), MAX_TOOLS, None), None) is not None:
+        raise UsageError(
+            f"more than {MAX_TOOLS:,} tools are too many to list: choose fewer, or choose "
+            "none and let the model search"
+        )
 
-    Raises:
-        UsageError: A pattern matches no tool, or together they match more than `MAX_TOOLS`.
-    """
+
+class DirectTools:
+    """The `ToolHandler` of the tools whose id, or whose server's id, matches one of `patterns`."""
 
     instructions: str | None = None
     is_dynamic = True
     reads_results = False
 
-    def __init__(self, gateway: Gateway, patterns: Sequence[str]) -> None:
-        self._discovery = gateway.discovery
+    def __init__(self, discovery: Discovery, patterns: Sequence[str]) -> None:
+        self._discovery = discovery
         self._patterns = patterns
-        for pattern in patterns:
-            if next(_matching(gateway.catalog, [pattern]), None) is None:
-                raise UsageError(f"{pattern!r} fits the id of no tool and of no server")
-        self._listing = CommitCache(gateway.catalog, self._list)
-        if len(self._tools(gateway.catalog)) > MAX_TOOLS:
-            raise UsageError(
-                f"more than {MAX_TOOLS:,} tools are too many to list: choose fewer, or choose "
-                "none and let the model search"
-            )
+        [catalog] = discovery.catalogs
+        self._listing = CommitCache(catalog, self._list)
 
     def definitions(self) -> list[dict[str, Any]]:
         return self._listing.get().definitions
@@ -60,11 +61,8 @@ class DirectTools:
             raise UnlistedToolError(f"there is no tool called {name!r}")
         return CallRequest(id, arguments)
 
-    def _tools(self, catalog: Catalog) -> list[Tool]:
-        return list(islice(_matching(catalog, self._patterns), MAX_TOOLS + 1))
-
     def _list(self, catalog: Catalog) -> _Listing:
-        tools = self._tools(catalog)
+        tools = list(islice(_matching(catalog, self._patterns), MAX_TOOLS + 1))
         if len(tools) > MAX_TOOLS:
             logger.warning("the catalog has grown: only %d of its tools are listed", MAX_TOOLS)
             del tools[MAX_TOOLS:]
@@ -73,11 +71,19 @@ class DirectTools:
         except LimitError as error:
             logger.warning("listing the tools unfolded, since %s", error)
             toolset = self._discovery.toolset(tools, budget=None)
-        definitions = toolset.definitions
+        # Those that are left out keep their names, so that a call of one is refused and audited.
+        definitions = [it for it in toolset.definitions if self._shows(toolset.tools[it["name"]])]
         for definition in definitions:
             # Clients validate results against it, and shortened or off-spec responses would fail.
             definition.pop("outputSchema", None)
         return _Listing(definitions, {name: tool.id for name, tool in toolset.tools.items()})
+
+    def _shows(self, tool: Tool) -> bool:
+        """A user sees what it may call. Without users, tools that are not set up are shown too."""
+        executor = self._discovery.access.executor
+        if tool.server not in executor.servers:
+            return user_of(executor) is None
+        return executor.permission(tool).verdict != "deny"
 
 
 def _matching(catalog: Catalog, patterns: Sequence[str]) -> Iterator[Tool]:

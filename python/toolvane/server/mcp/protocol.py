@@ -2,23 +2,27 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import mcp_types as types
 from mcp.server import NotificationOptions, Server, ServerRequestContext
+from mcp.server.context import CallNext, HandlerResult
 from mcp.server.models import InitializationOptions
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 from mcp.shared.exceptions import MCPError
 
 from toolvane import exact_json
 from toolvane._core import __version__
-from toolvane.discovery import CallRequest, Reply, ToolHandler, UnlistedToolError
+from toolvane.discovery import CallRequest, Discovery, Reply, ToolHandler, UnlistedToolError
 from toolvane.discovery.definitions import SEARCH_TOOLS
 from toolvane.errors import ToolvaneError, UnknownToolError
 from toolvane.mcp_client import digits
 from toolvane.schema import Tool
+from toolvane.server.callers.identity import NOBODY, SCOPE_KEY, Identity
+from toolvane.server.callers.registry import Caller
 from toolvane.server.gateway import Gateway
 from toolvane.server.mcp import approval
 from toolvane.server.mcp.content import blocks, resource
@@ -30,18 +34,27 @@ FIXED_LIST_TTL_MS = 3_600_000
 Context = ServerRequestContext[Any]
 
 
+class _Own(NamedTuple):
+    """What each caller has for itself, until its settings change."""
+
+    handler: ToolHandler
+    approvals: approval.Approvals
+
+
 class McpServer(Server[None]):
-    def __init__(self, gateway: Gateway, handler: ToolHandler) -> None:
+    """`handler_for` makes a caller's handler, and must not block."""
+
+    def __init__(self, gateway: Gateway, handler_for: Callable[[Discovery], ToolHandler]) -> None:
         self._gateway = gateway
         self.capacity = gateway.capacity
-        self._handler = handler
-        self._approvals = approval.Approvals()
+        self._handler_for = handler_for
+        self._by_caller: WeakKeyDictionary[Caller, _Own] = WeakKeyDictionary()
+        handler = self._handler
         self._bus = InMemorySubscriptionBus()
         self.listeners = ListenHandler(self._bus)
         super().__init__(
             "toolvane",
             version=__version__,
-            instructions=handler.instructions,
             lifespan=self._lifespan,
             # No tool of ours takes arguments from headers, so the SDK need not look up a schema.
             get_tool_input_schema=lambda _name: None,
@@ -51,6 +64,7 @@ class McpServer(Server[None]):
             on_read_resource=self._read_resource if handler.reads_results else None,
             on_subscriptions_listen=self.listeners if handler.is_dynamic else None,
         )
+        self.middleware.append(self._as_its_caller)
         if handler.is_dynamic:
             self.add_notification_handler(
                 "notifications/initialized", types.NotificationParams, self._notify_of_changes
@@ -59,6 +73,33 @@ class McpServer(Server[None]):
     def create_initialization_options(self, *_: Any, **__: Any) -> InitializationOptions:
         changes = NotificationOptions(tools_changed=self._handler.is_dynamic)
         return super().create_initialization_options(changes)
+
+    @property
+    def _own(self) -> _Own:
+        caller = self._gateway.callers.current
+        if caller not in self._by_caller:
+            self._by_caller[caller] = _Own(
+                self._handler_for(caller.discovery), approval.Approvals()
+            )
+        return self._by_caller[caller]
+
+    @property
+    def _handler(self) -> ToolHandler:
+        return self._own.handler
+
+    async def _as_its_caller(self, ctx: Context, call_next: CallNext) -> HandlerResult:
+        """Middleware that answers each request with its caller's tools and instructions."""
+        # These may last as long as the client does, and would keep its old connections open.
+        if ctx.request_id is None or ctx.method == "subscriptions/listen":
+            return await call_next(ctx)
+        identity = Identity() if ctx.request is None else ctx.request.scope.get(SCOPE_KEY, NOBODY)
+        with self._gateway.callers.serving(identity):
+            result = await call_next(ctx)
+            if ctx.method in ("initialize", "server/discover") and isinstance(result, dict):
+                handler = self._handler
+                if instructions := await self._gateway.workers.run(lambda: handler.instructions):
+                    result["instructions"] = instructions
+            return result
 
     async def _list_tools(
         self, _context: Context, params: types.PaginatedRequestParams | None
@@ -105,7 +146,7 @@ class McpServer(Server[None]):
         if approval.can_ask(context) and (
             tool := await gateway.workers.run(self._tool_to_approve, call.id)
         ):
-            approved = self._approvals.is_standing(context, tool)
+            approved = self._own.approvals.is_standing(context, tool)
             if not approved:
                 call = await gateway.workers.run(gateway.discovery.prepare, call)
                 # Nobody should be asked about a call that could not be made anyway.
@@ -113,7 +154,7 @@ class McpServer(Server[None]):
                 if not dry_run.ok:
                     return await gateway.reply(call, dry_run)
                 message = approval.question(tool, call, dry_run)
-                answer = await self._approvals.ask(context, params, tool, call, message)
+                answer = await self._own.approvals.ask(context, params, tool, call, message)
                 if isinstance(answer, types.InputRequiredResult):
                     return answer
                 approved = answer
@@ -154,10 +195,15 @@ class McpServer(Server[None]):
             watching.cancel()
 
     async def _watch(self) -> None:
-        known = await self._gateway.workers.run(self._handler.definitions)
+        async def state() -> tuple[object, ...]:
+            """What any caller's list depends on."""
+            definitions = await self._gateway.workers.run(self._handler.definitions)
+            return definitions, self._gateway.callers.roster.config
+
+        known = await state()
         while self._handler.is_dynamic:
             await asyncio.sleep(POLL_SECONDS)
-            latest = await self._gateway.workers.run(self._handler.definitions)
+            latest = await state()
             if latest != known:
                 await self._bus.publish(ToolsListChanged())
             known = latest
