@@ -1,7 +1,9 @@
 """Large results, pages and images reach a model however its tools are offered."""
 
+import gc
 import json
 import re
+import weakref
 
 import httpx2
 import pytest
@@ -84,6 +86,7 @@ def test_an_image_is_shown_where_the_provider_takes_one_and_passed_on(
     runner, model = agent(script, album, dialect=dialect, **options)
     *_, uploaded, _, run = runner.stream("Copy the photo.")
     assert model.seen[1].images == [("image/png", PNG)] * (dialect != "openai")
+    assert ("cannot be shown" in model.seen[1].results[0]) == (dialect == "openai")
     assert uploads == [PNG]
     assert uploaded.arguments["body"]["bytes"] == len(PNG)
     assert json.dumps(run.messages)
@@ -113,3 +116,32 @@ def test_a_functions_large_result_is_read_in_either_protocol(agent):
     result = box.call("log")
     assert result.unwrap() == log()
     assert "line 4999" in box.call("read_result", {"id": handle(result.text), "tail": 1}).text
+
+
+def echo(text: str) -> str:
+    return text
+
+
+def test_a_toolbox_restored_on_its_executor_has_its_handles_and_no_other_does(album):
+    box = tv.Toolbox(album)
+    count = {"id": handle(box.call("album/listRows").text), "query": "length(@)"}
+    state = json.loads(json.dumps(box.state))
+    del box
+    gc.collect()
+    assert tv.Toolbox(album, state=state).call("read_result", count).text.startswith("400")
+    assert "unknown handle" in tv.Toolbox(album).call("read_result", count).text
+    assert "has expired" in tv.Toolbox(echo, state=state).call("read_result", count).text
+
+
+def test_kept_results_do_not_keep_their_executor_open():
+    executor = tv.Executor(tv.application(echo))
+    tv.Toolbox(executor)
+    alive = weakref.ref(executor)
+    del executor
+    gc.collect()
+    assert alive() is None
+
+
+def test_functions_that_a_config_leaves_out_are_pointed_out(caplog):
+    tv.Toolbox(echo, config={"servers": {"album": {}}})
+    assert "[servers.python]" in caplog.text

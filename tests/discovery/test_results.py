@@ -183,8 +183,12 @@ def test_a_handle_of_the_wrong_kind_or_of_another_caller_is_feedback(model, conn
         assert cause in reply.text
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MAX_RESULTS", 2), ("MAX_BYTES", 25)])
+@pytest.mark.parametrize(
+    ("limit", "value"),
+    [("MAX_RESULTS", 2), ("MAX_FILES", 2), ("MAX_BYTES", 25), ("MAX_MEMORY_BYTES", 25)],
+)
 def test_the_least_recently_used_result_expires(model, monkeypatch, limit, value):
+    monkeypatch.setattr(store, "SPILL_BYTES", 5 if limit == "MAX_FILES" else 50)
     monkeypatch.setattr(store, limit, value)
     first, second = model.kept("0123456789"), model.kept("0123456789")
     model.read(first)

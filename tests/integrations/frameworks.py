@@ -18,7 +18,7 @@ class Transcript:
     images: int = 0
 
 
-def run_langchain(source, script, decisions=(), *, awaited=False, **options):
+def run_langchain(source, script, decisions=(), *, awaited=False, in_one_turn=False, **options):
     from langchain.agents import create_agent
     from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
     from langchain_core.messages import AIMessage
@@ -39,11 +39,14 @@ def run_langchain(source, script, decisions=(), *, awaited=False, **options):
         AIMessage("", tool_calls=[{"name": name, "args": arguments, "id": f"c{at}"}])
         for at, (name, arguments) in enumerate(script)
     ]
+    if in_one_turn:
+        replies = [AIMessage("", tool_calls=[it.tool_calls[0] for it in replies])]
     model = Model(messages=iter([*replies, "Done."]))
     middleware = langchain.middleware(source, **options)
     agent = create_agent(model, middleware=[middleware], checkpointer=InMemorySaver())
 
     given, config = {"messages": "Go."}, {"configurable": {"thread_id": "1"}}
+    config |= {"max_concurrency": 1} if in_one_turn else {}
     while given:
         state = (
             asyncio.run(agent.ainvoke(given, config)) if awaited else agent.invoke(given, config)
@@ -52,7 +55,7 @@ def run_langchain(source, script, decisions=(), *, awaited=False, **options):
         for interrupt in state.get("__interrupt__", ()):
             [action] = interrupt.value["action_requests"]
             seen.asked.append((action["name"], action["args"]))
-            decision = {"type": "approve" if next(decisions) else "reject"}
+            decision = {"type": {True: "approve", False: "reject"}.get(it := next(decisions), it)}
             given = Command(resume={"decisions": [decision]})
     for message in (it for it in state["messages"] if it.type == "tool"):
         seen.results.append((str(message.text), message.status == "error"))
@@ -60,7 +63,7 @@ def run_langchain(source, script, decisions=(), *, awaited=False, **options):
     return seen
 
 
-def run_pydantic_ai(source, script, decisions=(), *, awaited=False, **options):
+def run_pydantic_ai(source, script, decisions=(), *, awaited=False, in_one_turn=False, **options):
     from pydantic_ai import Agent, DeferredToolRequests, DeferredToolResults
     from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
     from pydantic_ai.models.function import FunctionModel
@@ -68,11 +71,12 @@ def run_pydantic_ai(source, script, decisions=(), *, awaited=False, **options):
     from toolvane.integrations import pydantic_ai
 
     seen, decisions = Transcript(), iter(decisions)
-    parts = iter([*(ToolCallPart(*step) for step in script), TextPart("Done.")])
+    calls = [ToolCallPart(*step) for step in script]
+    parts = iter([*([calls] if in_one_turn else ([it] for it in calls)), [TextPart("Done.")]])
 
     def reply(_messages, info):
         seen.tools.append([tool.name for tool in info.function_tools])
-        return ModelResponse([next(parts)])
+        return ModelResponse(next(parts))
 
     toolset = pydantic_ai.toolset(source, **options)
     agent = Agent(FunctionModel(reply), toolsets=[toolset], output_type=[str, DeferredToolRequests])
@@ -95,8 +99,9 @@ def run_pydantic_ai(source, script, decisions=(), *, awaited=False, **options):
     return seen
 
 
-def run_openai_agents(source, script, decisions=(), *, awaited=False, **options):
+def run_openai_agents(source, script, decisions=(), *, awaited=False, in_one_turn=False, **options):
     from agents import Agent, Runner, TracingProcessor, set_trace_processors, set_tracing_disabled
+    from agents.run_config import RunConfig, ToolExecutionConfig
     from agents.testing import ScriptedModel, assistant_message, function_call
 
     from toolvane.integrations import openai_agents
@@ -116,11 +121,17 @@ def run_openai_agents(source, script, decisions=(), *, awaited=False, **options)
         [function_call(name, json.dumps(arguments), call_id=f"c{at}")]
         for at, (name, arguments) in enumerate(script)
     ]
+    settings = RunConfig()
+    if in_one_turn:
+        calls = [[it for [it] in calls]]
+        settings = RunConfig(tool_execution=ToolExecutionConfig(max_function_tool_concurrency=1))
     model = ScriptedModel([*calls, [assistant_message("Done.")]])
     agent = Agent("test", model=model, tools=openai_agents.tools(source, **options))
 
     def run(given):
-        return asyncio.run(Runner.run(agent, given)) if awaited else Runner.run_sync(agent, given)
+        if awaited:
+            return asyncio.run(Runner.run(agent, given, run_config=settings))
+        return Runner.run_sync(agent, given, run_config=settings)
 
     set_trace_processors([Failures()])
     set_tracing_disabled(False)

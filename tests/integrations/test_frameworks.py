@@ -4,6 +4,8 @@ import json
 import re
 import sys
 import threading
+import time
+from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from importlib import import_module
 
@@ -135,6 +137,43 @@ def test_langchain_serves_a_found_tool_by_its_name(catalog, config):
     script = [("createRefund", REFUND), SEARCH, ("createRefund", REFUND)]
     seen = FRAMEWORKS["langchain"](catalog, script, [True], config=config)
     assert [failed for _, failed in seen.results] == [True, False, False]
+    assert "Search for the tool" in seen.results[0][0]
+
+
+def test_langchain_asks_again_after_an_answer_that_it_cannot_read(catalog, config, api):
+    script = [("call_tool", {"id": "payments/createRefund", "arguments": REFUND})]
+    seen = FRAMEWORKS["langchain"](catalog, script, ["approved", True], config=config)
+    assert (len(seen.asked), len(api.requests)) == (2, 1)
+
+
+def test_a_frameworks_own_tool_is_sent_back_to_its_agent():
+    from langchain_core.tools import tool
+
+    with pytest.raises(tv.UsageError, match="agent's `tools`"):
+        tv.Toolbox([tool("one", description="One.")(lambda: 1)])
+
+
+@each_way
+def test_a_turns_changes_run_in_order_as_the_docs_set_it_up(run, awaited):
+    done = []
+
+    def step(name: str, seconds: float) -> None:
+        time.sleep(seconds)
+        done.append(name)
+
+    script = [("step", {"name": "a", "seconds": 0.1}), ("step", {"name": "b", "seconds": 0})]
+    run(step, script, awaited=awaited, in_one_turn=True)
+    assert done == ["a", "b"]
+
+
+def test_pydantic_ai_keeps_digits_and_outlasts_broken_json():
+    def pay(amount: Decimal) -> str:
+        return f"Paid {amount}."
+
+    script = [*[("pay", '{"amount":')] * 3, ("pay", '{"amount": 12345678901234567.89}')]
+    seen = FRAMEWORKS["pydantic-ai"](pay, script)
+    assert [failed for _, failed in seen.results] == [True, True, True, False]
+    assert seen.results[3][0] == "Paid 12345678901234567.89."
 
 
 def test_langchain_reaches_mcp_servers(example_specs, tmp_path):

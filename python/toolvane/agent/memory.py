@@ -26,10 +26,13 @@ class Memory:
     loaded: list[Loaded] = field(default_factory=list)
     by_recency: list[str] = field(default_factory=list)
     """The ids of the loaded tools, the last to be evicted first."""
+    results_key: str = ""
+    """What its handles belong to."""
 
     def to_json(self) -> dict[str, Any]:
         loaded = [{"id": id, "name": name, "strict": strict} for id, name, strict in self.loaded]
-        return {"format": _FORMAT, "found": self.found, "loaded": loaded, "recent": self.by_recency}
+        tools = {"found": self.found, "loaded": loaded, "recent": self.by_recency}
+        return {"format": _FORMAT, **tools, "results": self.results_key}
 
     @classmethod
     def from_json(cls, state: Any) -> Self:
@@ -39,7 +42,7 @@ class Memory:
             case {"format": 1, "found": list(found), "loaded": list(rows), "recent": list(recent)}:
                 loaded = [it for row in rows if (it := _loaded(row))]
                 if len(loaded) == len(rows) and all(isinstance(id, str) for id in found + recent):
-                    return cls(found, loaded, recent)
+                    return cls(found, loaded, recent, str(state.get("results") or ""))
         raise UsageError(f"`state` should be the `state` of a toolbox, not {state!r:.80}")
 
 

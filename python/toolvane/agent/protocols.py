@@ -106,7 +106,7 @@ def _block(result: ToolResult) -> str:
         body = f"{remark}\n{_schemas(result.loaded)}"
     else:
         # A parse error is our own text and shows the right tags, so it is not escaped.
-        body = result.text if result.call.parse_error else tags.escape(result.text)
+        body = result.text if result.call.parse_error else tags.escape(result.text_alone)
     return f"<{tag}>\n{body}\n</{tag}>"
 
 

@@ -2,12 +2,14 @@
 
 import contextlib
 import logging
+import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal, TypedDict, Unpack, get_args
 
 from toolvane.discovery import Discovery, Match, MetaTools
+from toolvane.discovery.results.store import ResultStore
 from toolvane.errors import UnknownToolError, UsageError
 from toolvane.execution import Executor
 from toolvane.execution.closing import Closing
@@ -27,6 +29,10 @@ OfferMode = Literal["all", "retrieve", "on-demand", "load"]
 
 _HITS = {"retrieve": 10, "on-demand": 5, "load": 5, "all": 5}
 _BUDGET = 32 * 1024
+# Their tools have a context and a schema that only the framework can supply.
+_FRAMEWORKS = ("langchain_core", "pydantic_ai", "agents")
+
+_RESULTS: weakref.WeakKeyDictionary[Executor, ResultStore] = weakref.WeakKeyDictionary()
 
 
 class ToolOptions(TypedDict, total=False):
@@ -98,6 +104,12 @@ class ToolProvider:
         discovery = self.discovery if self.can_ask else self.discovery.without_approval()
         return MetaTools(discovery).instructions
 
+    def keep_results_under(self, key: str) -> None:
+        """Keep results with the executor, where a later provider with this key finds them."""
+        # Through a proxy, the store does not keep its executor alive.
+        store = _RESULTS.setdefault(self.executor, Discovery(weakref.proxy(self.executor)).results)
+        self.discovery.results = store.of_caller(key)
+
     def pinned(self) -> list[Tool]:
         """The tools that are in every request."""
         tools = [tool for app in self.discovery.applications for tool in app.tools]
@@ -130,8 +142,8 @@ class ToolProvider:
         """Say what loading costs with a provider whose messages cannot carry definitions."""
         if self.mode == "load":
             logger.warning(
-                "%s cannot add a tool to a conversation, so with %s each search changes the tool "
-                "list, and the whole prompt is paid for again instead of read from the cache",
+                "no message of the %s dialect can add a tool, so with %s each search changes the "
+                "tool list, and the whole prompt is paid for again instead of read from the cache",
                 dialect,
                 "strict=True" if self.strict else "offer='load'",
             )
@@ -175,6 +187,13 @@ def _as_list(given: Any) -> list[Any]:
 def _executor(tools: Any, options: ToolOptions) -> Executor:
     sources = [it for it in _as_list(tools) if isinstance(it, Application | Catalog)]
     others = [it for it in _as_list(tools) if not isinstance(it, Application | Catalog)]
+    for other in others:
+        if isinstance(other, Executor):
+            raise UsageError("give an executor alone, and make it with all the other tools")
+        if type(other).__module__.partition(".")[0] in _FRAMEWORKS:
+            raise UsageError(
+                f"a {type(other).__name__} is a framework's own: pass it in that agent's `tools`"
+            )
     given = [tool for it in sources if isinstance(it, Catalog) for tool in _held(it)]
     if others or not sources:
         sources.append(app := application(others[0] if len(others) == 1 else others))
@@ -184,7 +203,14 @@ def _executor(tools: Any, options: ToolOptions) -> Executor:
         # Functions passed without a config are allowed, unless `approve` can be asked.
         rule = {"allow": [] if approve else ["*"]}
         config = {"servers": dict.fromkeys(_servers_of_functions(given, sources), rule)}
-    return Executor(sources, config, approve=approve)
+    executor = Executor(sources, config, approve=approve)
+    functions = (tool for tool in given if internals.kind(tool) is ToolKind.FUNCTION)
+    for server in sorted({tool.server for tool in functions} - set(executor.servers)):
+        logger.warning(
+            'to have your functions called, add [servers.%s] with allow = "*" to the config',
+            server,
+        )
+    return executor
 
 
 def _held(catalog: Catalog) -> Iterable[Tool]:

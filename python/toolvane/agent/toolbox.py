@@ -1,6 +1,8 @@
 """Tools for a loop of the caller's own."""
 
+import secrets
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
@@ -51,6 +53,8 @@ class Toolbox(ToolProviderOwner):
         appends = dialect is not None and self._provider.appends
         memory = None if state is None else Memory.from_json(state)
         self._tool_provider = ToolProvider(tools, **options)
+        self._results_key = (memory and memory.results_key) or secrets.token_hex(16)
+        self._tool_provider.keep_results_under(self._results_key)
         self._active = ActiveTools(self._tool_provider, dialect, appends=appends)
         if dialect is not None and not appends:
             self._tool_provider.warn_of_changing_list(dialect)
@@ -68,8 +72,11 @@ class Toolbox(ToolProviderOwner):
 
     @property
     def state(self) -> dict[str, Any]:
-        """What it has found, as JSON data to save with the conversation. It holds no result."""
-        return self._active.memory.to_json()
+        """What it has found, as JSON data to save with the conversation.
+
+        It holds no result, but a toolbox that is restored on the same executor has its handles.
+        """
+        return replace(self._active.memory, results_key=self._results_key).to_json()
 
     def call(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> Result:
         """Check and run a call of one of `tools` or of a found tool, by its name or id.

@@ -51,6 +51,11 @@ class ToolResult:
         images = [it for it in reply.media if it.is_image and not reply.is_error]
         return cls(call, not reply.is_error, reply.text, images)
 
+    @property
+    def text_alone(self) -> str:
+        """For a format whose results take no image."""
+        return self.text + "\n[You cannot be shown an image here.]" * bool(self.images)
+
     def as_result(self) -> Result:
         """For a program. Its `text` is this one, which names any handle."""
         if self.result is not None:

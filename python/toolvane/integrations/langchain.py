@@ -8,8 +8,9 @@ from toolvane.agent.active_tools import ActiveTools
 from toolvane.agent.parsing import ValidCall
 from toolvane.agent.tool_provider import ToolOptions
 from toolvane.agent.turns import ToolCall, ToolResult, in_base64
+from toolvane.discovery.describe import http_line
 from toolvane.errors import UnknownToolError, UsageError
-from toolvane.execution.policy.approval import shown_summary
+from toolvane.execution.policy.approval import shown_summary, visible
 from toolvane.extras import require
 from toolvane.integrations.bridge import Bridge
 
@@ -20,6 +21,8 @@ with require("langchain", UsageError):
     from langgraph.types import interrupt
 
 __all__ = ["middleware"]
+
+_HOW_TO_ANSWER = 'Resume with {"decisions": [{"type": "approve"}]} or "reject"'
 
 
 def middleware(source: Any, **options: Unpack[ToolOptions]) -> AgentMiddleware:
@@ -49,12 +52,14 @@ class ToolvaneMiddleware(AgentMiddleware):
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]
     ) -> Any:
-        return handler(self._routed(request))
+        request, advice = self._routed(request)
+        return _advised(handler(request), advice)
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
     ) -> Any:
-        return await handler(await asyncio.to_thread(self._routed, request))
+        request, advice = await asyncio.to_thread(self._routed, request)
+        return _advised(await handler(request), advice)
 
     def _with_tools(self, request: ModelRequest) -> ModelRequest:
         active = self._active(request.state)
@@ -70,16 +75,17 @@ class ToolvaneMiddleware(AgentMiddleware):
         system = _extended(request.system_message, self._bridge.instructions)
         return request.override(tools=[*request.tools, *ours], system_message=system)
 
-    def _routed(self, request: ToolCallRequest) -> ToolCallRequest:
-        """The request with its tool, if the agent has none of that name and we do."""
+    def _routed(self, request: ToolCallRequest) -> tuple[ToolCallRequest, str]:
+        """The request with its tool, if the agent has none of that name. Else why we have none."""
         if request.tool is not None:
-            return request
+            return request, ""
         active, name = self._active(request.state), request.tool_call["name"]
         try:
             _ = active.offer(name) or active.tool(name)
-        except UnknownToolError:
-            return request
-        return request.override(tool=self._tool(active, name, "", {"type": "object"}))
+        except UnknownToolError as error:
+            # Later middleware may still have it.
+            return request, str(error)
+        return request.override(tool=self._tool(active, name, "", {"type": "object"})), ""
 
     def _active(self, state: Any) -> ActiveTools:
         messages = state["messages"]
@@ -117,19 +123,26 @@ def _ask(call: ValidCall | None) -> tuple[bool, str]:
     """Whether the user approves, and the reason that they gave if not."""
     if call is None:
         return False, ""
-    id, summary = call.tool.id, shown_summary(call.tool.summary)
-    request = {
-        "action_requests": [{"name": id, "args": call.arguments, "description": summary}],
-        "review_configs": [{"action_name": id, "allowed_decisions": ["approve", "reject"]}],
-    }
-    match answer := interrupt(request):
-        case {"decisions": [{"type": "approve"}]}:
-            return True, ""
-        case {"decisions": [{"type": "reject"} as decision]}:
-            return False, decision.get("message") or ""
-    raise UsageError(
-        f'resume with {{"decisions": [{{"type": "approve"}}]}} or "reject", not {answer!r:.200}'
-    )
+    tool = call.tool
+    lines = [shown_summary(tool.summary), *map(visible, http_line(tool.method, tool.path).values())]
+    about = description = "\n".join(filter(None, lines))
+    # The checkpointer replays every answer, so raising on a wrong one would end the thread.
+    while True:
+        action = {"name": tool.id, "args": call.arguments, "description": description}
+        review = {"action_name": tool.id, "allowed_decisions": ["approve", "reject"]}
+        match answer := interrupt({"action_requests": [action], "review_configs": [review]}):
+            case {"decisions": [{"type": "approve"}]}:
+                return True, ""
+            case {"decisions": [{"type": "reject"} as decision]}:
+                return False, decision.get("message") or ""
+        description = f"{about}\n{_HOW_TO_ANSWER}, not {answer!r:.200}"
+
+
+def _advised(result: Any, advice: str) -> Any:
+    """LangChain's own feedback on an unknown name lists only the agent's tools."""
+    if advice and isinstance(result, ToolMessage) and "is not a valid tool" in result.content:
+        return result.model_copy(update={"content": f"Error: {advice}"})
+    return result
 
 
 def _content(result: ToolResult, reason: str) -> str | list[dict[str, str]]:

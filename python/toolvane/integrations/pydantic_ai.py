@@ -1,11 +1,12 @@
 """A toolset for Pydantic AI."""
 
 import asyncio
+from copy import deepcopy
 from typing import Any, Unpack
 
-from pydantic_core import SchemaValidator, core_schema
-
+from toolvane import exact_json
 from toolvane.agent.active_tools import ActiveTools
+from toolvane.agent.offers import Offer
 from toolvane.agent.tool_provider import ToolOptions
 from toolvane.agent.turns import ToolCall
 from toolvane.errors import UsageError
@@ -26,8 +27,19 @@ with require("pydantic-ai", UsageError):
 
 __all__ = ["toolset"]
 
-# Our own check repairs slips, and gives better feedback.
-_UNCHECKED = SchemaValidator(core_schema.any_schema())
+
+class _Unchecked:
+    """Our own check repairs slips and gives better feedback, and our parser keeps every digit."""
+
+    def validate_json(self, input: str | bytes | bytearray, **_: Any) -> Any:
+        text = input if isinstance(input, str) else input.decode(errors="replace")
+        try:
+            return exact_json.loads(text)
+        except ValueError:
+            return text
+
+    def validate_python(self, input: Any, **_: Any) -> Any:
+        return input
 
 
 def toolset(source: Any, **options: Unpack[ToolOptions]) -> AbstractToolset[Any]:
@@ -54,8 +66,8 @@ class ToolvaneToolset(AbstractToolset[Any]):
         return await asyncio.to_thread(lambda: self._bridge.instructions)
 
     async def get_tools(self, ctx: RunContext[Any]) -> dict[str, ToolsetTool[Any]]:
-        definitions = (await self._active(ctx)).definitions()
-        return {it["name"]: self._tool(it, ctx.max_retries) for it in definitions}
+        offers = (await self._active(ctx)).listed
+        return {it.name: self._tool(it, ctx.max_retries) for it in offers}
 
     async def call_tool(
         self, name: str, tool_args: dict[str, Any], ctx: RunContext[Any], tool: ToolsetTool[Any]
@@ -79,13 +91,16 @@ class ToolvaneToolset(AbstractToolset[Any]):
         results = [part.content for part in parts if isinstance(part, ToolReturnPart)]
         return await asyncio.to_thread(self._bridge.active, results)
 
-    def _tool(self, definition: dict[str, Any], max_retries: int) -> ToolsetTool[Any]:
+    def _tool(self, offer: Offer, max_retries: int) -> ToolsetTool[Any]:
+        definition = deepcopy(offer.definition)
         described = ToolDefinition(
             name=definition["name"],
             description=definition["description"],
             parameters_json_schema=definition["parameters"],
             strict=False,
+            # A turn's changes run in the order in which the model asked for them.
+            sequential=not offer.tool.read_only,
         )
         return ToolsetTool(
-            toolset=self, tool_def=described, max_retries=max_retries, args_validator=_UNCHECKED
+            toolset=self, tool_def=described, max_retries=max_retries, args_validator=_Unchecked()
         )

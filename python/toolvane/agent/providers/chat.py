@@ -24,7 +24,9 @@ class Chat(Provider):
         return ToolCall(str(function.get("name") or ""), function.get("arguments"), part.get("id"))
 
     def result_messages(self, results: Sequence[ToolResult]) -> list[Message]:
-        return [{"role": "tool", "tool_call_id": it.call.id, "content": it.text} for it in results]
+        return [
+            {"role": "tool", "tool_call_id": it.call.id, "content": it.text_alone} for it in results
+        ]
 
     def request(
         self, system: str, messages: list[Message], tools: list[Any], options: Mapping[str, Any]

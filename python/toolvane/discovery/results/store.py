@@ -5,17 +5,20 @@ import secrets
 import time
 import weakref
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field, replace
 from tempfile import SpooledTemporaryFile
-from typing import Any
+from typing import Any, Self
 
 from toolvane import exact_json, forks
 from toolvane.errors import LimitError, UsageError
 from toolvane.masking import Mask
 
 MAX_BYTES = 512 << 20
-# Each result on disk holds a file descriptor.
-MAX_RESULTS = 200
+MAX_MEMORY_BYTES = 64 << 20
+MAX_RESULTS = 5000
+# Each holds a file descriptor.
+MAX_FILES = 200
 MAX_IDLE_SECONDS = 3600
 SPILL_BYTES = 256 << 10
 
@@ -61,11 +64,16 @@ class _Entry:
     spool: SpooledTemporaryFile[bytes]
     value_bytes: int
     file_bytes: int | None
+    owner: bytes
     used: float = 0
 
     @property
     def size(self) -> int:
         return self.value_bytes + (self.file_bytes or 0)
+
+    @property
+    def is_spilled(self) -> bool:
+        return self.size > SPILL_BYTES
 
 
 class ResultStore:
@@ -81,6 +89,12 @@ class ResultStore:
         self._key = secrets.token_bytes()
         self._lock = forks.lock()
         weakref.finalize(self, _close, self._entries)
+
+    def of_caller(self, key: str) -> Self:
+        """A view with the same limits, which has only the results that were kept under `key`."""
+        view = copy(self)
+        view._key = key.encode(errors="replace")
+        return view
 
     def put(self, content: Content | Link) -> str:
         """Keep it, and return its handle.
@@ -101,7 +115,7 @@ class ResultStore:
             spool.flush()
         except OSError as error:
             raise LimitError(f"a temporary file cannot be written: {error.strerror}") from None
-        entry = _Entry(head, spool, len(value), None if file is None else len(file))
+        entry = _Entry(head, spool, len(value), None if file is None else len(file), self._key)
         handle = self._signed(f"res_{secrets.token_hex(_NONCE_BYTES)}")
         with self._lock:
             self._touch(handle, entry)
@@ -117,7 +131,7 @@ class ResultStore:
         with self._lock:
             self._evict()
             handle = self._linked(handle) or handle.strip()
-            if (entry := self._entries.get(handle)) is None:
+            if (entry := self._entries.get(handle)) is None or entry.owner != self._key:
                 raise UsageError(self._why_missing(handle))
             self._touch(handle, entry)
             entry.spool.seek(0)
@@ -132,7 +146,7 @@ class ResultStore:
         return handle == self._signed(handle[:-_TAG_CHARACTERS])
 
     def _linked(self, uri: str) -> str | None:
-        newest = reversed(self._entries.items())
+        newest = (it for it in reversed(self._entries.items()) if it[1].owner == self._key)
         links = ((id, it.head) for id, it in newest if isinstance(it.head, Link))
         return next((id for id, link in links if link.uri == uri), None)
 
@@ -142,13 +156,22 @@ class ResultStore:
         self._entries[handle] = entry
 
     def _evict(self) -> None:
-        total = sum(entry.size for entry in self._entries.values())
+        """Keep the most recently used results that fit."""
         oldest = time.monotonic() - MAX_IDLE_SECONDS
-        for handle, entry in list(self._entries.items()):
-            if total <= MAX_BYTES and len(self._entries) <= MAX_RESULTS and entry.used > oldest:
-                break
-            total -= entry.size
-            self._entries.pop(handle).spool.close()
+        count = files = total = memory = 0
+        for handle, entry in reversed(list(self._entries.items())):
+            size, is_spilled = entry.size, entry.is_spilled
+            has_room = files < MAX_FILES if is_spilled else memory + size <= MAX_MEMORY_BYTES
+            if (
+                has_room
+                and count < MAX_RESULTS
+                and total + size <= MAX_BYTES
+                and entry.used > oldest
+            ):
+                count, total = count + 1, total + size
+                files, memory = (files + 1, memory) if is_spilled else (files, memory + size)
+            else:
+                self._entries.pop(handle).spool.close()
 
     def _signed(self, start: str) -> str:
         """The tag tells an expired handle from a made-up one, with no list of the expired."""
@@ -160,7 +183,7 @@ class ResultStore:
             return f"the result {handle} has expired. If a read gave it, make that call again"
         return (
             f"unknown handle {handle!r:.80}: no result has it. Copy the res_… from a tool's result "
-            "exactly. Handles do not outlast a restart"
+            "exactly. Handles do not outlast a restart: if a read gave it, make that call again"
         )
 
 
