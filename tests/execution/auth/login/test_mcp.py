@@ -98,7 +98,9 @@ def test_a_build_uses_the_login_and_a_call_only_if_asked(run, protected, executo
 
 def test_a_client_that_is_registered_signs_in_before_any_build(run, protected, stored):
     entry = f'mcp.url = "{protected.url}"\nauth.oauth = {{ login = true, client_id = "app" }}'
-    Path("mine.toml").write_text(f"[servers.talk]\n{entry}")
+    user = '[users.bob]\ntoken.file = "token"\nservers.talk.allow = ["whoami"]'
+    Path("token").write_text("the-token-of-bob")
+    Path("mine.toml").write_text(f"[servers.talk]\n{entry}\n{user}")
     assert run("login", "talk", "--config", "mine.toml")[0] == 0
     assert stored()["terms"]["client"]["client_id"] == "app"
     assert run("add", "talk", protected.url, "--config", "mine.toml")[0] == 0
