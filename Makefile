@@ -33,7 +33,7 @@ conda = micromamba $(if $(wildcard $(1)/conda),install,create) --yes --quiet \
 
 .PHONY: help compilers develop demo test test-rust test-python test-corpus lint lint-workflows
 .PHONY: check-wheel check-all licenses corpus services judges linters serve-peers
-.PHONY: bench bench-speed bench-kernels bench-scale fuzz table ranking
+.PHONY: bench bench-speed bench-kernels bench-scale fuzz table chinese ranking
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -112,6 +112,7 @@ bench: bench-speed bench-kernels ## Run every benchmark on the corpus
 	$(BIN)/python benches/updates.py
 	$(BIN)/python benches/render.py
 	$(BIN)/python benches/lookups.py
+	$(BIN)/python benches/unseen.py
 	$(BIN)/python benches/agent.py
 	$(BIN)/python benches/growth.py
 	$(BIN)/python benches/paging.py
@@ -140,6 +141,9 @@ fuzz: compilers ## Run each fuzz target for two minutes
 
 table: develop corpus ## Fit the static embeddings again; see docs/embedding.md first
 	$(BIN)/python -m training.static_embeddings
+
+chinese: develop ## Derive the Chinese glossary again; it needs ICU's uconv
+	$(BIN)/python -m training.chinese
 
 ranking: develop corpus ## Fit the query adapter and the ranking weights again (15 minutes)
 	$(BIN)/python -m training.ranking

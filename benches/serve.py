@@ -201,7 +201,7 @@ def over_stdio(command, requests, passes):
 
 
 def search_over_http(port, requests):
-    """The milliseconds of each search without reranking."""
+    """The milliseconds of each search."""
     times = []
     with closing(HTTPConnection("127.0.0.1", port)) as connection:
         for text in requests:
@@ -227,7 +227,7 @@ def beside_peer(scratch):
     for name, times in {
         "FastMCP's search_tools": theirs,
         "/api/search": plain,
-        "search_tools, reranking new tools": new,
+        "search_tools": new,
         "search_tools, the same requests again": repeated,
     }.items():
         median = statistics.median(times)

@@ -1,5 +1,6 @@
 """The usual ways to find a tool, built without our index: BM25, MiniLM, both, and MCP-Zero's."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ WORDS, PIECES = 32, 40
 DESCRIPTION_CHARACTERS = 600
 KEYWORD_SHARE = 0.2
 ROUTED_SERVERS = 5
+HAN = re.compile("[\u4e00-\u9fff]+")
 
 
 class Row(NamedTuple):
@@ -39,7 +41,9 @@ class Baselines:
                 self._rows.append(Row(tool.id, tool.server, tool.method, tool.path))
                 text = f"{server.title} {tool.name} {tool.description[:DESCRIPTION_CHARACTERS]}"
                 passages.append(words(text))
-                documents.append(f"{words(server.id)} {words(tool.path or '')} {passages[-1]}")
+                tags = " ".join(HAN.findall(" ".join(tool.tags)))
+                document = f"{words(server.id)} {words(tool.path or '')} {passages[-1]} {tags}"
+                documents.append(document)
         self._owner = np.repeat(np.arange(len(servers)), [server.tools for server in servers])
         self._tools = _embed(passages)
         self._servers = _embed([words(f"{it.id} {it.title} {it.description}") for it in servers])
@@ -83,7 +87,11 @@ def _joined(lookup: Lookup) -> str:
 
 
 def _terms(texts: Sequence[str]) -> list[list[str]]:
-    stemmer = Stemmer.Stemmer("english")
+    def pairs(run: re.Match) -> str:
+        """Chinese has no spaces, so it is indexed by pairs of characters."""
+        return f" {' '.join(run[0][at : at + 2] for at in range(max(1, len(run[0]) - 1)))} "
+
+    stemmer, texts = Stemmer.Stemmer("english"), [HAN.sub(pairs, text) for text in texts]
     return bm25s.tokenize(texts, stemmer=stemmer, return_ids=False, show_progress=False)
 
 

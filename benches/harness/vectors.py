@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from rich.progress import track
 
 from harness import corpus
-from toolvane.embedding.minilm import MODEL_FILE, REPOSITORY, MiniLM, query_embedder
+from toolvane.embedding.minilm import MODEL_FILE, REPOSITORY, REVISION, MiniLM, query_embedder
 from toolvane.embedding.runtime import hub_file
 
 QUERY_CACHE = corpus.CACHE / "lookups/texts.sqlite"
@@ -36,7 +36,7 @@ def teacher_vectors(pieces: Mapping[str, Sequence[int]], file: Path) -> NDArray[
     with closing(open_cache(file)) as database:
         known = dict(database.execute("SELECT text, vector FROM vectors"))
         if missing := {text: ids for text, ids in pieces.items() if text not in known}:
-            model = MiniLM(hub_file(REPOSITORY, MODEL_FILE))
+            model = MiniLM(hub_file(REPOSITORY, MODEL_FILE, REVISION))
             for batch in track(_batches(missing), "Embedding"):
                 vectors = model.embed_pieces([missing[text] for text in batch]).astype("<f2")
                 fresh = dict(zip(batch, map(bytes, vectors), strict=True))

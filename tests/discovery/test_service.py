@@ -48,6 +48,16 @@ def test_a_meta_tools_request_is_called_under_the_policy(run):
         assert isinstance(unknown.error, tv.UnknownToolError)
 
 
+@pytest.mark.parametrize("server", ["north", "south"])
+def test_a_servers_description_in_the_config_is_searched(tmp_path, server):
+    for name in ("north", "south"):
+        catalog_of(tmp_path, name, listEntries="List the entries")
+    catalog = tv.Catalog.merge([tmp_path / "north", tmp_path / "south"], tmp_path / "both")
+    config = {"servers": {server: {"description": "The on-call rota"}}}
+    [matches] = Discovery(tv.Executor(catalog, config)).search.many([("show entries", "rota")])
+    assert matches[0].hit.server == server
+
+
 def test_two_callers_of_one_catalog_get_their_own_verdicts(site):
     catalog, query = tv.Catalog.open(site.catalog), ("delete all notes", "team notes")
 

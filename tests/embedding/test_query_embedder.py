@@ -94,6 +94,25 @@ def test_a_failing_hub_is_asked_once(empty_cache, broken_hub):
     assert sum(minilm.REPOSITORY in path for path in asked) == 1
 
 
+def test_a_failed_download_is_tried_again_later(monkeypatch, caplog):
+    asked, loaded = [], object()
+
+    def download(*arguments):
+        asked.append(arguments[-1])
+        if len(asked) < 3:
+            raise OSError("no route")
+
+    monkeypatch.setattr(minilm, "_hub_model", minilm._HubModel())
+    monkeypatch.setattr(minilm, "hub_file", download)
+    monkeypatch.setattr(minilm, "optimised_session", lambda *_: None)
+    monkeypatch.setattr(minilm, "MiniLM", lambda _: loaded)
+    assert minilm.query_embedder() is minilm.query_embedder() is minilm.static_vectors
+    assert asked == [minilm.REVISION]
+    monkeypatch.setattr(minilm, "RETRY_SECONDS", 0)
+    assert [minilm.query_embedder() for _ in range(3)] == [minilm.static_vectors, loaded, loaded]
+    assert (len(asked), len(caplog.records)) == (3, 1)
+
+
 @pytest.mark.parametrize("text", ["", "?! --", "🚀"])
 def test_the_table_gives_zeros_for_text_without_meaning(text):
     assert not static_embeddings().embed(text).any()

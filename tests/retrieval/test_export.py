@@ -70,8 +70,8 @@ def test_vectors_are_unit_rows_in_the_space_of_queries(catalog):
     assert ids == [tool.id for tool in catalog]
     assert (vectors.dtype, len(vectors)) == (np.float32, len(ids))
     assert np.allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-4)
-    [query] = catalog.embed(["create a refund"])
-    assert ids[(vectors @ query).argmax()] == "payments/createRefund"
+    for query in catalog.embed(["create a refund", "创建退款", "建立退款"]):
+        assert ids[(vectors @ query).argmax()] == "payments/createRefund"
     assert catalog.embed([]).shape == (0, vectors.shape[1])
     with pytest.raises(tv.UsageError, match="list"):
         catalog.embed("create a refund")

@@ -52,7 +52,7 @@ def test_the_adapters_gradient_is_that_of_the_cross_entropy():
         return sum(logsumexp(it) - it[0] for it in logits)
 
     gradient = adapter._loss_gradient(
-        queries, candidates, is_right, Tools({}, np.arange(6), np.zeros(6)), vectors
+        queries, candidates, is_right, Tools({}, np.arange(6), np.zeros(6), np.zeros(6)), vectors
     )
     assert gradient.ravel() == pytest.approx(approx_fprime(queries.ravel(), loss), abs=1e-4)
 
@@ -85,7 +85,9 @@ def test_the_second_stage_learns_an_interaction_but_no_fixed_weight():
     right = answers[:, None] == np.arange(3)
     lookups = np.array([Lookup("", None, frozenset(), alternatives=True)] * count)
     unused, present = np.zeros(count), np.ones_like(right)
-    studies = Studies(lookups, np.ones(count), unused, unused, unused, present, right, features)
+    studies = Studies(
+        lookups, np.ones(count), unused, unused, unused, present, right, features, right
+    )
     fitted = scorer.fit_plain(studies, names)
 
     def weighted(weights):

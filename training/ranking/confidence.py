@@ -1,132 +1,159 @@
-"""Fitting and measuring `Hit.confidence`, with catalogs that lack the right answers."""
+"""Fitting and measuring `Hit.confidence`: does this tool do what was asked?
 
-import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+It is a logistic regression of right first hits against the first hits of searches that nothing
+serves. Those are of three kinds, which weigh as `SHARES` says.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-import toolvane as tv
-from harness.scoring import MODES, Lookup, key
-from harness.sets import FOLDS, LookupSet, fold_of
-from training.ranking import folds
-from training.ranking.datasets import without
-from training.ranking.scorer import named
+from harness.scoring import MODES, Lookup
+from harness.sets import FOLDS, fold_of
+from toolvane.retrieval.hits import MIN_CONFIDENCE
+from training.ranking import scorer
+from training.ranking.study import Studies
 from training.ranking.trial import Model
 
-THRESHOLD = 0.5
-# The answers are left out half at a time, so that the catalog keeps its character.
-HALVES = 2
+RIGHT, NO_OPERATION, NO_PROVIDER, UNRELATED = KINDS = (
+    "right",
+    "operation removed",
+    "provider removed",
+    "unrelated request",
+)
+SHARES = {RIGHT: 1.0, NO_OPERATION: 0.45, NO_PROVIDER: 0.15, UNRELATED: 0.4}
+# The bias is set so that this share of right first hits passes.
+RECALL = {"raw": 0.8, "hinted": 0.85}
 # Only what means the same in a catalog of any size. `bm25`, for one, is relative to the best.
 FEATURES = (
     "bias",
     "query_similarity",
     "action_similarity",
+    "similarity_within_server",
     "best_word_similarity",
     "content_word_coverage",
+    "content_word_purpose",
     "server_tools_similarity",
     "purpose_bm25",
     "word_coverage",
     "headline_coverage",
+    "summary_match",
+    "missing_word",
+    "server_vocabulary",
+    "main_clause_match",
+    "main_verb_match",
+    "object_match",
+    "object_missing",
+    "object_is_resource",
+    "verb_is_resource",
+    "summary_verb_match",
+    "unasked_word",
     "resource_match",
     "unmatched_entity",
     "service_bm25",
     "server_name_match",
     "provider_named",
     "read_write_match",
+    "verb_match",
+    "verb_conflict",
     "unrequested_delete",
+    "unrequested_update",
+    "unoffered_delete",
     "adapter_tool",
     "adapter_server",
+    "adapter_summary",
+    "adapter_name",
     "adapter_best_word",
     "names_a_service",
+    "query_length",
     "small_catalog",
 )
-FIXED = {"exact_match": 20.0}
+FIXED = {"exact_match": 20.0, "verbatim": 3.0, "negated_verb": -4.0}
 RIDGE = 3e-4
 
 
-@dataclass(frozen=True)
-class Case:
-    """A lookup's first hit with its answers in the catalog, and without them."""
+class Case(NamedTuple):
+    """One first hit."""
 
-    set: LookupSet
+    kind: str
     lookup: Lookup
-    present: tv.Hit
-    absent: tv.Hit
+    weight: float
+    features: np.ndarray
 
 
-def gather(sets: Sequence[LookupSet], models: Sequence[Model]) -> list[Case]:
-    cases = []
-    for folder in dict.fromkeys(it.catalog for it in sets if it.share):
-        sharing = [it for it in sets if it.catalog == folder]
-        for half in range(HALVES):
-            parts = [it.part(half, HALVES) for it in sharing]
-            groups = {group for part in parts for it in part.lookups for group in it.groups}
-            with tempfile.TemporaryDirectory() as scratch:
-                lacking = without(sharing[0].source, folder, groups, Path(scratch, "lacking"))
-                for whole, part in zip(sharing, parts, strict=True):
-                    both = part, replace(part, catalog=lacking)
-                    results = (folds.cross_validate(it, models, k=1, explain=True) for it in both)
-                    for lookup, present, absent in zip(part.lookups, *results, strict=True):
-                        if absent:
-                            cases.append(Case(whole, lookup, present[0], absent[0]))
-    return cases
+@dataclass(frozen=True)
+class Cases:
+    cases: Sequence[Case]
 
-
-def fit(cases: Sequence[Case], held_out: int | None = None) -> dict[str, dict]:
-    """Return each mode's weights: a logistic regression of right hits against unanswerable ones."""
-    fitted = {}
-    for mode in MODES:
-        chosen = [
-            case for case in cases if case.lookup.mode == mode and fold_of(case.lookup) != held_out
-        ]
-        right = [case for case in chosen if key(case.present) in case.lookup.relevant]
-        design = _matrix([it.present for it in right] + [it.absent for it in chosen])
-        labels = np.repeat([1.0, 0.0], [len(right), len(chosen)])
-        shares = [np.array([it.set.weight() for it in part]) for part in (right, chosen)]
-        share = np.concatenate([shares[0] * shares[1].sum() / shares[0].sum(), shares[1]])
-        # Another embedder's catalog has no query adapter.
-        without_adapter = design * ["adapter" not in name for name in FEATURES]
-        fitted[mode] = {
-            model: named(FEATURES, _logistic(columns, labels, share)) | FIXED
-            for model, columns in [
-                ("confidence", design),
-                ("custom_embedder_confidence", without_adapter),
+    def fit(self, held_out: int | None = None) -> dict[str, dict]:
+        """Return each mode's weights."""
+        fitted = {}
+        for mode in MODES:
+            chosen = [
+                it for it in self.cases if it.lookup.mode == mode and fold_of(it.lookup) != held_out
             ]
-        }
-    return fitted
+            kinds, _, weights, design = (np.array(column) for column in zip(*chosen, strict=True))
+            for kind in set(kinds):
+                weights[kinds == kind] *= SHARES[kind] / weights[kinds == kind].sum()
+            # Another embedder's catalog has no query adapter.
+            without_adapter = design * ["adapter" not in name for name in FEATURES]
+            fitted[mode] = {
+                model: _logistic(columns, kinds == RIGHT, weights, RECALL[mode]) | FIXED
+                for model, columns in [
+                    ("confidence", design),
+                    ("custom_embedder_confidence", without_adapter),
+                ]
+            }
+        return fitted
+
+    def cross_validate(self) -> dict[str, list[float]]:
+        """For each mode, the percentage of each of `KINDS` that passes."""
+        fits = [self.fit(fold) for fold in range(FOLDS)]
+        passed = {mode: {kind: [] for kind in KINDS} for mode in MODES}
+        for kind, lookup, _, features in self.cases:
+            weights = fits[fold_of(lookup)][lookup.mode]["confidence"]
+            odds = features @ [weights.get(name, 0) for name in FEATURES]
+            passed[lookup.mode][kind].append(expit(odds) >= MIN_CONFIDENCE)
+        return {mode: [100 * np.mean(it) for it in passed[mode].values()] for mode in MODES}
 
 
-def cross_validate(cases: Sequence[Case]) -> dict[str, tuple[float, float, float]]:
-    """For each set, the percentage of first hits at the threshold or above.
-
-    The three figures are for right hits, for all with the answer in the catalog, and without it.
-    """
-    fits = [fit(cases, fold) for fold in range(FOLDS)]
-    passed: dict[str, tuple[list, list, list]] = {}
-    for case in cases:
-        weights = fits[fold_of(case.lookup)][case.lookup.mode]["confidence"]
-        odds = _matrix([case.present, case.absent]) @ [weights.get(it, 0) for it in FEATURES]
-        present, absent = expit(odds) >= THRESHOLD
-        lists = passed.setdefault(case.set.name.removeprefix("more "), ([], [], []))
-        if key(case.present) in case.lookup.relevant:
-            lists[0].append(present)
-        lists[1].append(present)
-        lists[2].append(absent)
-    return {name: tuple(100 * np.mean(it) for it in lists) for name, lists in passed.items()}
+def gather(studies: Studies, names: Sequence[str], models: Sequence[Model]) -> Cases:
+    """The first hits of `studies`, each ranked by the model that never saw its fold."""
+    columns, cases = [names.index(name) for name in FEATURES], []
+    folds = np.array([fold_of(it) for it in studies.lookups])
+    for fold, model in enumerate(models):
+        part = studies[folds == fold]
+        for at, scores in enumerate(scorer.scores(part, names, model.weights)):
+            order = np.argsort(-scores)[: part.present[at].sum()]
+            for kind, first in _first_hits(part, at, order):
+                features = part.features[at, first, columns].astype(float)
+                cases.append(Case(kind, part.lookups[at], float(part.weights[at]), features))
+    return Cases(cases)
 
 
-def _matrix(hits: Sequence[tv.Hit]) -> np.ndarray:
-    return np.array([[hit.explanation.features[name] for name in FEATURES] for hit in hits])
+def _first_hits(studies: Studies, at: int, order: np.ndarray) -> Iterator[tuple[str, int]]:
+    right, at_provider = studies.right[at, order], studies.at_provider[at, order]
+    if not studies.lookups[at].relevant:
+        yield UNRELATED, order[0]
+    # A first hit that is not labelled right may still do the job, so it teaches nothing.
+    elif right[0]:
+        yield RIGHT, order[0]
+        yield from ((NO_OPERATION, it) for it in order[at_provider & ~right][:1])
+        yield from ((NO_PROVIDER, it) for it in order[~at_provider][:1])
 
 
-def _logistic(design: np.ndarray, labels: np.ndarray, share: np.ndarray) -> np.ndarray:
+def _logistic(
+    design: np.ndarray, labels: np.ndarray, share: np.ndarray, recall: float
+) -> dict[str, float]:
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         odds = design @ weights
         value = share @ (np.logaddexp(0, odds) - labels * odds) + RIDGE * weights @ weights
         return value, (share * (expit(odds) - labels)) @ design + 2 * RIDGE * weights
 
-    return minimize(loss, np.zeros(design.shape[1]), jac=True, method="L-BFGS-B").x
+    weights = minimize(loss, np.zeros(design.shape[1]), jac=True, method="L-BFGS-B").x
+    weights[FEATURES.index("bias")] -= np.quantile(design[labels] @ weights, 1 - recall)
+    return scorer.named(FEATURES, weights)

@@ -10,7 +10,14 @@ from training.ranking.adamw import adamw, random_layer
 from training.ranking.study import Studies
 
 # These follow from what users are promised, so they are not trained.
-FIXED = {"bias": 0.0, "exact_match": 100.0, "deprecated": -4.0, "superseded": -2.5}
+FIXED = {
+    "bias": 0.0,
+    "exact_match": 100.0,
+    "verbatim": 12.0,
+    "negated_verb": -5.0,
+    "deprecated": -4.0,
+    "superseded": -2.5,
+}
 # The features that reranking measures better. Only their weights are refitted beside its own.
 REFITTED = (
     "query_similarity",
@@ -23,10 +30,10 @@ REFITTED = (
 )
 UNITS = 32
 # Scales each weight's difference between the modes, which keeps the two alike.
-MODE_SHARE = 0.25
+MODE_SHARE = 0.15
 # A ridge on the linear weights, in units of their feature's standard deviation.
 RIDGE, RERANK_RIDGE = 3e-4, 1e-3
-SCHEDULE = {"epochs": 5, "batch": 96, "rate": 1e-2, "decay": 0.05}
+SCHEDULE = {"epochs": 5, "batch": 96, "rate": 1e-2, "decay": 0.3}
 
 
 def fit_plain(studies: Studies, names: Sequence[str]) -> dict:
@@ -52,15 +59,29 @@ def fit_plain(studies: Studies, names: Sequence[str]) -> dict:
 
 def fit_reranked(studies: Studies, names: Sequence[str], weights: dict) -> dict:
     """Return each mode's `reranked` model, which departs from its plain one."""
+    start, units = _plain(names, weights)
+    free = np.array([name.startswith("rerank_") or name in REFITTED for name in names])
+    reranked, _ = _fit(studies, start, units, free, 0, RERANK_RIDGE)
+    return {mode: {"reranked": named(names, reranked[at])} for at, mode in enumerate(MODES)}
+
+
+def scores(studies: Studies, names: Sequence[str], weights: dict) -> np.ndarray:
+    """What a search gives each candidate. Padding gets minus infinity."""
+    (linear, units), features = _plain(names, weights), studies.features.astype(np.float32)
+    hinted = np.array([it.hint is not None for it in studies.lookups], dtype=int)
+    inputs, outputs = map(np.array, zip(*units, strict=True))
+    total = (features @ linear[hinted, :, None])[..., 0] + (features @ inputs.T).clip(0) @ outputs
+    return np.where(studies.present, total, -np.inf)
+
+
+def _plain(names: Sequence[str], weights: dict) -> tuple[np.ndarray, list]:
+    """Each mode's linear weights, and the hidden units."""
 
     def listed(model: dict) -> np.ndarray:
         return np.array([model.get(name, 0.0) for name in names], dtype=np.float32)
 
-    start = np.array([listed(weights[mode]["plain"]) for mode in MODES])
     units = [(listed(unit["weights"]), unit["output"]) for unit in weights["hidden_layer"]]
-    free = np.array([name.startswith("rerank_") or name in REFITTED for name in names])
-    reranked, _ = _fit(studies, start, units, free, 0, RERANK_RIDGE)
-    return {mode: {"reranked": named(names, reranked[at])} for at, mode in enumerate(MODES)}
+    return np.array([listed(weights[mode]["plain"]) for mode in MODES]), units
 
 
 def named(names: Sequence[str], values: np.ndarray) -> dict[str, float]:

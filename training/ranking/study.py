@@ -25,19 +25,22 @@ class Tools:
     operations: np.ndarray
     """Equal for one operation in all editions of a provider's API."""
     servers: np.ndarray
+    providers: np.ndarray
 
 
 @cache
 def tools_of(folder: Path) -> Tools:
     numbers, operations, servers, known = defaultdict(list), [], [], {}
     catalog = tv.Catalog.open(folder)
-    for place, server in enumerate(catalog.servers()):
+    listed = catalog.servers()
+    for place, server in enumerate(listed):
         for tool in catalog.tools(server.id):
             numbers[key(tool)].append(len(servers))
             operation = provider(server.id), tool.name, tool.method, tool.path
             operations.append(known.setdefault(operation, len(known)))
             servers.append(place)
-    return Tools(dict(numbers), np.array(operations), np.array(servers))
+    _, providers = np.unique([provider(it.id) for it in listed], return_inverse=True)
+    return Tools(dict(numbers), np.array(operations), np.array(servers), providers[servers])
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,10 @@ class Studies:
     present: np.ndarray
     right: np.ndarray
     features: np.ndarray
+    at_provider: np.ndarray
+    """Whether the candidate's provider has a right tool."""
 
-    def __getitem__(self, chosen: np.ndarray) -> Self:
+    def __getitem__(self, chosen: np.ndarray | slice) -> Self:
         return type(self)(*(getattr(self, it.name)[chosen] for it in fields(self)))
 
     def __len__(self) -> int:
@@ -65,13 +70,20 @@ class Studies:
 
 
 def study(
-    folder: Path, model: Model, lookups: Sequence[Lookup], weight: float, k: int, **options
+    folder: Path,
+    model: Model,
+    lookups: Sequence[Lookup],
+    weight: float,
+    k: int,
+    *,
+    static: bool = False,
+    **options,
 ) -> Studies:
     """Search for `lookups`, each with this `weight`, and keep `k` candidates of each.
 
     `k` must be at least the length of the model's shortlist, or with `rerank` that of its pool.
     """
-    catalog, tools, parts = Trial(folder, model), tools_of(folder), []
+    catalog, tools, parts = Trial(folder, model, static=static), tools_of(folder), []
     for first in range(0, len(lookups), AT_ONCE):
         batch = lookups[first : first + AT_ONCE]
         seen = catalog.study([it.query for it in batch], k=k, **options)
@@ -80,12 +92,23 @@ def study(
         candidates[present] = seen["tools"]
         features = np.zeros((*present.shape, len(seen["names"])), dtype=np.float16)
         features[present] = seen["features"].reshape(len(seen["tools"]), -1)
-        right = [
-            np.isin(tools.operations[row], tools.operations[answers(tools, lookup)])
-            for lookup, row in zip(batch, candidates, strict=True)
-        ]
+        right, at_provider = (
+            [
+                np.isin(column[row], column[answers(tools, lookup)])
+                for lookup, row in zip(batch, candidates, strict=True)
+            ]
+            for column in (tools.operations, tools.providers)
+        )
         wholes, actions = seen["vectors"].reshape(len(batch), 2, -1).transpose(1, 0, 2)
-        columns = wholes, actions, candidates, present, right & present, features
+        columns = (
+            wholes,
+            actions,
+            candidates,
+            present,
+            right & present,
+            features,
+            at_provider & present,
+        )
         parts.append(Studies(np.array(batch), np.full(len(batch), weight, np.float32), *columns))
     return Studies.join(parts)
 

@@ -13,6 +13,7 @@ from harness.scoring import MODES
 from harness.vectors import query_vectors
 from toolvane._core import hooks
 from toolvane.embedding.embedder import ValidatedEmbedder
+from toolvane.embedding.minilm import static_vectors
 from toolvane.retrieval import searching
 
 FILES = (searching.WEIGHTS_FILE.name, searching.ADAPTER_FILE.name)
@@ -46,9 +47,10 @@ class Model:
 class Trial(tv.Catalog):
     """Gives the hits that a `Catalog` would if it shipped with this model."""
 
-    def __init__(self, path: Path, model: Model) -> None:
+    def __init__(self, path: Path, model: Model, *, static: bool = False) -> None:
+        """With `static`, it searches as a machine without MiniLM does."""
         super().__init__(path)
-        self._model = model
+        self._model, self._static = model, static
 
     def study(self, queries: Sequence[tuple[str, str | None]], **options) -> dict:
         """What `rust/catalog/src/search/hooks/study.rs` describes."""
@@ -64,4 +66,5 @@ class Trial(tv.Catalog):
         return json.dumps(self._model.weights).encode(), self._model.adapter
 
     def _search_parts(self):
-        return self._latest(), ValidatedEmbedder("MiniLM", query_vectors, query_vectors)
+        embed = static_vectors if self._static else query_vectors
+        return self._latest(), ValidatedEmbedder("MiniLM", embed, embed)

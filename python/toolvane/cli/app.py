@@ -19,6 +19,7 @@ COMMANDS = (
     "login",
     "logout",
     "search",
+    "eval",
     "show",
     "call",
     "agent",

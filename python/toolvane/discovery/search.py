@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import Literal, Unpack
 
 from toolvane.discovery.access import Access
+from toolvane.execution.introspection import settings_of
 from toolvane.retrieval import Catalog, Hit
+from toolvane.retrieval.catalog import described
+from toolvane.retrieval.hits import MIN_CONFIDENCE
 from toolvane.retrieval.searching import SearchOptions
 from toolvane.schema import Tool
 
 DEFAULT_HITS = 5
-# Below this confidence, a hit probably does not fit the query.
-MIN_CONFIDENCE = 0.5
 # How many times `k` hits to fetch when the policy blocks some of the first `k`.
 _OVERFETCH = 5
 
@@ -54,8 +55,11 @@ class ToolSearch:
         # A server filter has chosen the editions already.
         to_match = self._match if options.get("servers") else self._best_edition
         results: list[list[Match]] = [[] for _ in queries]
+        texts = {
+            id: settings_of(self._access.executor, id).description for id in self._access.servers
+        }
         for catalog in self._catalogs:
-            snapshot = catalog.snapshot()
+            snapshot = described(catalog, {id: text for id, text in texts.items() if text})
             for matches, hits in zip(
                 results, snapshot.search_many(queries, **options), strict=True
             ):
@@ -67,7 +71,7 @@ class ToolSearch:
         return [sorted(matches, key=lambda it: -it.hit.confidence)[:k] for matches in results]
 
     def callable_first(self, query: Query, k: int) -> list[Match]:
-        """The best `k` after reranking. Tools that cannot be called follow only if none fits.
+        """The best `k`. Tools that cannot be called follow only if none fits.
 
         The configured servers are searched by themselves, since among thousands of others they
         are easily crowded out. Tools that the config denies are never among the matches.
@@ -90,7 +94,7 @@ class ToolSearch:
     def _unblocked(self, query: Query, k: int, servers: Sequence[str]) -> list[Match]:
         options: SearchOptions = {"servers": servers} if servers else {}
         for fetched in (k, k * _OVERFETCH):
-            options["k"], options["rerank"] = fetched, True
+            options["k"] = fetched
             [matches] = self.many([query], **options)
             kept = [it for it in matches if not self._is_blocked(it)]
             if len(kept) == len(matches):

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import time
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
 from pathlib import Path
@@ -16,6 +17,8 @@ from toolvane.embedding.static import static_embeddings
 from toolvane.errors import ModelError
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+# The ranking was fitted on this commit's vectors.
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 MODEL_FILE = "onnx/model_quantized.onnx"
 FOLDER_FILES = (MODEL_FILE, "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
@@ -27,6 +30,9 @@ MAX_PIECES = 128
 CACHED_QUERIES = 128
 # A searcher keeps the tools that it reranked, but only for one commit. These outlast it.
 CACHED_TOOLS = 2048
+
+# How long the static embeddings stand in before the hub is asked again.
+RETRY_SECONDS = 300
 
 CLS, SEP = 101, 102
 
@@ -43,22 +49,33 @@ def query_embedder(model: str | os.PathLike[str] | None = None) -> Embed:
 
     `model`, else `TOOLVANE_MODEL`, names a folder that holds MiniLM. Without either, it comes from
     the hub's local cache, then from the hub. Failing that, the static embeddings are used, with
-    one warning; they give zeros for a text in which they know no word.
+    one warning, until a later try succeeds; they give zeros for a text without a known word.
 
     Raises:
         ModelError: The folder that was named does not hold the model.
     """
     folder = model or os.environ.get("TOOLVANE_MODEL")
     with _loading:
-        return _from_folder(Path(folder).expanduser().absolute()) if folder else _default()
+        return _from_folder(Path(folder).expanduser().absolute()) if folder else _hub_model.get()
 
 
 def search_embedder(model: str | os.PathLike[str] | None = None) -> ValidatedEmbedder:
-    """Return `query_embedder` as a search takes it."""
-    embed = query_embedder(model)
-    return (
-        embed.cached if isinstance(embed, MiniLM) else ValidatedEmbedder(REPOSITORY, embed, embed)
+    """Return `query_embedder` as a search takes it. It is not loaded until it gets a text."""
+
+    def loaded() -> ValidatedEmbedder:
+        embed = query_embedder(model)
+        if isinstance(embed, MiniLM):
+            return embed.cached
+        return ValidatedEmbedder(REPOSITORY, embed, embed)
+
+    return ValidatedEmbedder(
+        REPOSITORY, lambda texts: loaded().texts(texts), lambda texts: loaded().queries(texts)
     )
+
+
+def static_vectors(texts: Sequence[str]) -> NDArray[np.float32]:
+    """What stands in for MiniLM where it is not available."""
+    return _each(texts, static_embeddings().embed)
 
 
 class MiniLM:
@@ -94,21 +111,36 @@ class MiniLM:
         return self.embed_pieces([static_embeddings().pieces(text)[:MAX_PIECES]]).ravel()
 
 
-@cache
-def _default() -> Embed:
-    try:
-        file = hub_file(REPOSITORY, MODEL_FILE)
-        revision = file.parent.parent.name
-        return MiniLM(optimised_session(file, f"{REPOSITORY}/{revision}"))
-    except Exception as error:  # The hub, its HTTP client and onnxruntime share no base class.
-        logger.warning(
-            "%s is not available (%s). Searching with the built-in static embeddings, which are a "
-            "little less accurate. Set TOOLVANE_MODEL to a folder that holds the model to use it "
-            "without the hub.",
-            REPOSITORY,
-            cause(error),
-        )
-        return lambda texts: _each(texts, static_embeddings().embed)
+class _HubModel:
+    """The hub's copy of MiniLM. A failed download is tried again after `RETRY_SECONDS`."""
+
+    def __init__(self) -> None:
+        self._model: MiniLM | None = None
+        self._failed_at: float | None = None
+
+    def get(self) -> Embed:
+        is_due = self._failed_at is None or time.monotonic() - self._failed_at >= RETRY_SECONDS
+        if self._model is None and is_due:
+            self._load()
+        return self._model or static_vectors
+
+    def _load(self) -> None:
+        try:
+            file = hub_file(REPOSITORY, MODEL_FILE, REVISION)
+            self._model = MiniLM(optimised_session(file, f"{REPOSITORY}/{REVISION}"))
+        except Exception as error:  # The hub, its HTTP client and onnxruntime share no base class.
+            if self._failed_at is None:
+                logger.warning(
+                    "%s is not available (%s). Searching with the built-in static embeddings, "
+                    "which are a little less accurate. Set TOOLVANE_MODEL to a folder that holds "
+                    "the model to use it without the hub.",
+                    REPOSITORY,
+                    cause(error),
+                )
+            self._failed_at = time.monotonic()
+
+
+_hub_model = _HubModel()
 
 
 @cache

@@ -19,23 +19,26 @@ HUB_TIMEOUT_SECONDS = 3
 TEXTS_WORTH_THREADS = 4
 
 
-def hub_file(repository: str, name: str) -> Path:
-    """Return a file of a model's repository, downloading it unless it is in the hub's cache."""
+def hub_file(repository: str, name: str, commit: str | None = None) -> Path:
+    """Return a file of a model's repository, downloading it unless it is in the hub's cache.
+
+    It is that of the main branch, unless a `commit` is given.
+    """
     from huggingface_hub.constants import HF_HUB_CACHE
 
     # The cache's layout is documented. Importing the hub's own reader would make a search from
     # the command line about 30% slower.
     cached = Path(HF_HUB_CACHE, "models--" + repository.replace("/", "--"))
-    if (main := cached / "refs/main").is_file():
-        file = cached / "snapshots" / main.read_text().strip() / name
+    if commit or (cached / "refs/main").is_file():
+        file = cached / "snapshots" / (commit or (cached / "refs/main").read_text().strip()) / name
         if file.is_file():
             return file
 
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     # A download would keep retrying an unreachable hub. This asks once.
-    get_hf_file_metadata(hf_hub_url(repository, name), timeout=HUB_TIMEOUT_SECONDS)
-    return Path(hf_hub_download(repository, name))
+    get_hf_file_metadata(hf_hub_url(repository, name, revision=commit), timeout=HUB_TIMEOUT_SECONDS)
+    return Path(hf_hub_download(repository, name, revision=commit))
 
 
 def cores() -> int:

@@ -1,5 +1,6 @@
 """The knowledge base."""
 
+import itertools
 import logging
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,6 +10,7 @@ from typing import Self
 from toolvane import _core
 from toolvane.embedding.embedder import Embedder, ValidatedEmbedder
 from toolvane.embedding.resolver import EmbedderResolver
+from toolvane.embedding.static import static_embeddings
 from toolvane.errors import ModelError, UsageError
 from toolvane.knowledge import storage
 from toolvane.knowledge.passages import Passage, Texts, cut
@@ -23,6 +25,7 @@ _BM25_WEIGHT = 0.3
 # MiniLM knows English only, and its cosines are mostly noise for other scripts.
 _BM25_WEIGHT_BEYOND_LATIN = 0.95
 _LAST_LATIN = "\u024f"
+_CHINESE_PROBES = 4
 
 logger = logging.getLogger("toolvane")
 
@@ -33,7 +36,7 @@ class Knowledge:
     Args:
         texts: Strings, which are the texts themselves, and `Path`s of text and Markdown files or of
             folders. A mapping gives each its name.
-        embedder: As for a catalog. By default MiniLM, which is for English.
+        embedder: As for a catalog. By default MiniLM, which reads Chinese through a glossary.
         chunk_size: The most characters of one passage.
 
     Raises:
@@ -82,10 +85,13 @@ class Knowledge:
         if chosen is None and records.embedder is not None:
             raise ModelError(f"{path} was embedded by {records.embedder}: give it as `embedder`")
         embed = chosen or default_embedder()
-        if texts and not agree(embed.texts(texts[:1])[0], records.vectors[0]):
+        # Vectors that were stored for Chinese passages may come from another glossary, or none.
+        chinese = (at for at, text in enumerate(texts) if static_embeddings().gloss(text) != text)
+        probes = {0, *itertools.islice(chinese, 0 if chosen else _CHINESE_PROBES)} if texts else ()
+        if not all(agree(embed.texts([texts[at]])[0], records.vectors[at]) for at in probes):
             if chosen is not None:
                 raise ModelError(f"the passages of {path} were not embedded by {chosen.name}")
-            # MiniLM was missing then or is now.
+            # Or MiniLM was missing then, or is now.
             records = replace(records, vectors=embed_all(embed.texts, texts))
         knowledge._adopt(replace(records, endpoint=embed.endpoint or records.endpoint), embed)
         return knowledge
@@ -130,10 +136,14 @@ class Knowledge:
 
     def _adopt(self, records: Records, embed: ValidatedEmbedder) -> None:
         self._records, self._stored, self._embed = records, records, embed
-        self._index = _core.PassageIndex([it.text for it in records.passages], records.vectors)
+        texts = [passage.text for passage in records.passages]
+        self._index = _core.PassageIndex(texts, records.vectors, static_embeddings())
 
     def _bm25_weight(self, text: str) -> float:
-        letters = [character for character in text if character.isalpha()]
+        # A gloss is rough, so Chinese counts partly as itself.
+        letters = [
+            character for character in text + static_embeddings().gloss(text) if character.isalpha()
+        ]
         if self._records.embedder is not None or not letters:
             return _BM25_WEIGHT
         beyond_latin = sum(letter > _LAST_LATIN for letter in letters) / len(letters)

@@ -21,15 +21,18 @@ _BATCH_SIZE = 256
 def default_embedder() -> ValidatedEmbedder:
     embed = query_embedder()
     if not isinstance(embed, MiniLM):
-        return ValidatedEmbedder("the static embeddings", embed, embed)
+        return ValidatedEmbedder("the static embeddings", _glossing(embed), _glossing(embed))
     model = embed
 
     def passage(text: str) -> Vectors:
         return model.embed_pieces([static_embeddings().pieces(text)[:_MAX_TOKENS]])
 
-    return ValidatedEmbedder(
-        REPOSITORY, lambda texts: np.vstack(map_on_cores(passage, texts)), embed
-    )
+    passages = _glossing(lambda texts: np.vstack(map_on_cores(passage, texts)))
+    return ValidatedEmbedder(REPOSITORY, passages, _glossing(embed))
+
+
+def _glossing(embed: Embed) -> Embed:
+    return lambda texts: embed([static_embeddings().gloss(text) for text in texts])
 
 
 def embed_all(embed: Embed, texts: Sequence[str]) -> Vectors:

@@ -3,7 +3,7 @@
 import copy
 import itertools
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -277,8 +277,10 @@ class Catalog(Searching):
         """
         if isinstance(texts, str):
             raise UsageError("embed takes a list of queries, as in embed([text])")
-        _, embedder = self._search_parts()
+        commit, embedder = self._search_parts()
         queries = list(map(query_text, texts))
+        if commit.snapshot.embedder() is None:
+            queries = list(map(static_embeddings().gloss, queries))
         # Without a query, only the embedder can tell how wide its rows are.
         return embedder.queries(queries or ["tool"])[: len(queries)]
 
@@ -323,6 +325,13 @@ class Catalog(Searching):
 def current_commit(catalog: Catalog) -> Commit:
     """Return the commit that `catalog` reads now. It is the same object until the next commit."""
     return catalog._latest()
+
+
+def described(catalog: Catalog, descriptions: Mapping[str, str]) -> Catalog:
+    """Return a snapshot whose searches also read these descriptions, which go by server id."""
+    view = catalog.snapshot()
+    view._descriptions = descriptions
+    return view
 
 
 def origins(catalog: Catalog, servers: Iterable[str]) -> dict[str, tuple[str, str | None]]:

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from toolvane import _core
 
+# Below this confidence, a hit probably does not do what was asked.
+MIN_CONFIDENCE = 0.5
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Explanation:
@@ -34,7 +37,7 @@ class Hit:
     score: float
     """Higher is better. Scores of different queries are not comparable."""
     confidence: float
-    """From 0 to 1, and comparable. If the first hit is below 0.5, probably no tool fits."""
+    """How likely the tool does what was asked. If the first is below 0.5, probably none fits."""
     variants: tuple[str, ...]
     """The ids of the same operation in other editions of its API."""
     explanation: Explanation | None = None

@@ -1,7 +1,7 @@
 """A catalog's search methods."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, get_args
@@ -53,6 +53,8 @@ class SearchOptions(TypedDict, total=False):
 class Searching:
     """The part of `Catalog` that finds things."""
 
+    _descriptions: Mapping[str, str] | None = None
+
     def search(
         self, text: str, *, server: str | None = None, **options: Unpack[SearchOptions]
     ) -> list[Hit]:
@@ -83,7 +85,7 @@ class Searching:
         if isinstance(requests, str):
             raise UsageError("search_many takes a list of queries; use search for one")
         snapshot, searcher, embedder = self._prepare_search()
-        settings = _settings(len(snapshot), **options)
+        settings = _settings(len(snapshot), self._descriptions, **options)
         pending = iter([_query(query) for query in requests])
         found: list[list[Hit]] = []
         while batch := list(itertools.islice(pending, QUERIES_PER_BATCH)):
@@ -122,6 +124,7 @@ def _shipped_weights() -> tuple[bytes, bytes]:
 
 def _settings(
     tools: int,
+    descriptions: Mapping[str, str] | None = None,
     /,
     *,
     k: int = 5,
@@ -149,6 +152,10 @@ def _settings(
             "explain": bool(explain),
             "strategy": strategy,
             "filter": filters | {"read_only": bool(read_only)},
+            "descriptions": {
+                _clean(server, MAX_QUERY_CHARACTERS): _clean(text, MAX_HINT_CHARACTERS)
+                for server, text in (descriptions or {}).items()
+            },
         }
     )
 

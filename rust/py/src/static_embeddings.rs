@@ -31,6 +31,12 @@ impl PyStaticEmbeddings {
         pieces
     }
 
+    /// Returns the text with English words for its Chinese ones.
+    fn gloss(&self, py: Python<'_>, text: &Bound<'_, PyString>) -> String {
+        let text = text.to_string_lossy();
+        py.detach(|| self.0.gloss(&text))
+    }
+
     /// Returns the text's unit vector, or zeros if none of its pieces carries meaning.
     fn embed<'py>(&self, py: Python<'py>, text: &Bound<'_, PyString>) -> Bound<'py, PyArray1<f32>> {
         let text = text.to_string_lossy();

@@ -66,6 +66,9 @@ pub struct Card {
     /// The groups that the spec files the tool under.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
+    /// Requests in users' words, from `x-toolvane-examples`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub examples: Vec<String>,
     /// Whether the spec advises against using it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub deprecated: bool,

@@ -42,6 +42,7 @@ impl Entry {
         let (mut card, record) = (self.card.clone(), visible_object(&self.record));
         let texts = [&mut card.name, &mut card.summary].into_iter().chain(&mut card.tags);
         let texts = texts.chain(&mut card.operation_id).chain(&mut card.method);
+        let texts = texts.chain(&mut card.examples);
         texts.chain(&mut card.path).for_each(make_visible);
         if card.kind() == ToolKind::Http {
             card.read_only = http::is_read(&card, Operation(&record));

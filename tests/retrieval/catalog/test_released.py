@@ -53,6 +53,12 @@ def test_its_indexes_can_be_derived_again_without_embedding(stored, folder):
     assert_whole(tv.Catalog.open(folder, embedder=embedder), expected)
 
 
+def test_a_stored_catalog_is_searched_in_chinese_and_by_a_misspelt_name(folder):
+    catalog = tv.Catalog.open(shutil.copytree(STORED / "format-1-table/catalog", folder))
+    assert catalog.search("从磁盘读取文本文件")[0].id == "files/files.read"
+    assert catalog.search("book a stay", server="kenel")[0].id == "kennel/boardDog"
+
+
 def test_format_2_keeps_its_hashes(folder):
     snapshot = _core.Snapshot(
         shutil.copytree(STORED / "format-2-embedder/catalog", folder), static_embeddings()

@@ -10,9 +10,8 @@ from rich.text import Text
 import toolvane as tv
 from toolvane.cli import output, tables
 from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, Count, Flag, Json
-from toolvane.retrieval.hits import feature_descriptions
+from toolvane.retrieval.hits import MIN_CONFIDENCE, feature_descriptions
 
-_DOUBTFUL = 0.5
 _POINTS_SHOWN = 6
 
 
@@ -104,7 +103,7 @@ def search(
         output.show(wide if fits and not explain else _stacked(hits))
         if explain:
             output.show(_legend(hits))
-        if hits[0].confidence < _DOUBTFUL:
+        if hits[0].confidence < MIN_CONFIDENCE:
             output.remark("None of these is a close match. The catalog may have no tool for this.")
 
 

@@ -2,10 +2,12 @@
 
 mod embedder;
 pub(crate) mod floats;
+pub(crate) mod glossary;
 pub(crate) mod identity;
 mod static_embeddings;
 mod terms;
 pub(crate) mod verbs;
+mod word_order;
 mod wordpiece;
 mod words;
 

@@ -19,14 +19,16 @@ use std::path::Path;
 use memmap2::Mmap;
 
 use super::floats::normalize;
+use super::glossary::Glossary;
 use super::wordpiece::Vocabulary;
 
 const MAGIC: [u8; 8] = *b"TVTABLE1";
 /// A cache line. The header is one block long and a row a whole number of them.
 const BLOCK: usize = 64;
 
-/// A vector for each WordPiece token, memory-mapped.
+/// A vector for each WordPiece token, memory-mapped, and the glossary that leads Chinese to them.
 pub struct StaticEmbeddings {
+    pub(crate) glossary: Glossary,
     vocabulary: Vocabulary,
     file: Mmap,
     dimensions: usize,
@@ -52,7 +54,8 @@ impl StaticEmbeddings {
         let file = unsafe { Mmap::map(&File::open(folder.join("table.bin"))?)? };
         let (dimensions, fingerprint) =
             header(&file, vocabulary.len()).ok_or_else(|| damaged("table.bin"))?;
-        Ok(Self { vocabulary, file, dimensions, fingerprint })
+        let glossary = Glossary::open(&folder.join("chinese"))?;
+        Ok(Self { glossary, vocabulary, file, dimensions, fingerprint })
     }
 
     /// The length of a vector.
@@ -68,6 +71,18 @@ impl StaticEmbeddings {
     /// Appends the WordPiece tokens of `text` to `out`, without `[CLS]` and `[SEP]`.
     pub fn pieces(&self, text: &str, out: &mut Vec<u16>) {
         self.vocabulary.split(text, out);
+    }
+
+    /// `text` with English words for its Chinese ones.
+    pub fn gloss(&self, text: &str) -> String {
+        self.glossary.gloss(text).text.into_owned()
+    }
+
+    /// Whether `word` is common enough in English to be one token.
+    pub(crate) fn is_one_piece(&self, word: &str) -> bool {
+        let mut pieces = Vec::new();
+        self.pieces(word, &mut pieces);
+        pieces.len() == 1
     }
 
     /// Sets `out` to the sum of the rows of `pieces`. Every processor gives the same bits.
@@ -169,6 +184,10 @@ mod tests {
         let folder = tempfile::tempdir()?;
         fs::write(folder.path().join("vocabulary.txt"), "[UNK]\npet\n##s\n")?;
         fs::write(folder.path().join("table.bin"), bytes)?;
+        fs::create_dir(folder.path().join("chinese"))?;
+        for name in ["terms.txt", "derived.txt", "traditional.txt"] {
+            fs::write(folder.path().join("chinese").join(name), "")?;
+        }
         StaticEmbeddings::open(folder.path())
     }
 

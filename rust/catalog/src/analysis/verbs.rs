@@ -21,7 +21,11 @@ impl Verb {
     pub(crate) fn of(word: &str) -> Option<Self> {
         let word = word.to_ascii_lowercase();
         let stems = [Some(word.as_str()), word.strip_suffix('s'), word.strip_suffix("es")];
-        stems.into_iter().flatten().find_map(Self::of_plain)
+        stems.into_iter().flatten().find_map(Self::of_plain).or_else(|| {
+            // As in `unarchive` and `redeploy`.
+            let root = word.strip_prefix("un").or(word.strip_prefix("re"))?;
+            Self::of_plain(root).filter(|verb| !verb.reads()).map(|_| Self::Change)
+        })
     }
 
     pub(crate) fn reads(self) -> bool {
@@ -51,7 +55,10 @@ impl Verb {
             | "play" | "push" | "put" | "reboot" | "refund" | "reject" | "reply" | "reset"
             | "restart" | "restore" | "resume" | "retry" | "rotate" | "run" | "send" | "share"
             | "shut" | "skip" | "start" | "stop" | "subscribe" | "suspend" | "switch" | "transfer"
-            | "trigger" | "turn" | "unfollow" | "unlock" | "unsubscribe" => Self::Change,
+            | "trigger" | "turn" | "unfollow" | "unlock" | "unsubscribe" | "abort" | "allow"
+            | "connect" | "decline" | "deny" | "disconnect" | "downgrade" | "duplicate" | "end"
+            | "extend" | "finalize" | "hide" | "migrate" | "pin" | "promote" | "recover" | "renew"
+            | "revert" | "rollback" | "sync" | "undo" | "upgrade" | "void" => Self::Change,
             "analyse" | "analyze" | "calculate" | "classify" | "compare" | "compute" | "convert"
             | "detect" | "determine" | "draw" | "estimate" | "export" | "extract" | "generate"
             | "identify" | "plot" | "predict" | "render" | "scan" | "summarise" | "summarize"

@@ -19,6 +19,8 @@ const TOOLS_PER_JOB: usize = 256;
 /// About what a tool needs, so that the long columns seldom have to move as they grow.
 const CARD_BYTES: usize = 320;
 const TERMS: usize = 64;
+/// What a related term counts, beside one that the text has.
+const RELATED_SHARE: f32 = 0.6;
 
 /// The index's columns for some consecutive rows.
 #[derive(Default)]
@@ -203,9 +205,14 @@ impl<'a> Accumulator<'a> {
 
     fn add_terms(&mut self, field: &FieldText, weights: Weights) {
         let occurrence = weights.occurrence(field.terms.len());
+        self.add_each(&field.terms, weights.part, occurrence);
+        self.add_each(&field.related, weights.part, RELATED_SHARE * occurrence);
+    }
+
+    fn add_each(&mut self, terms: &[u32], part: Part, occurrence: f32) {
         let mut kept = self.seen.len();
-        self.seen.resize(kept + field.terms.len(), 0);
-        for &term in &field.terms {
+        self.seen.resize(kept + terms.len(), 0);
+        for &term in terms {
             if self.frequencies.len() <= term as usize {
                 self.frequencies.resize(term as usize + 1, [0.0; 3]);
             }
@@ -213,7 +220,7 @@ impl<'a> Accumulator<'a> {
             // Branchless, since the CPU cannot predict a new term: always write, and keep if new.
             self.seen[kept] = term;
             kept += usize::from(frequency.iter().fold(0, |bits, it| bits | it.to_bits()) == 0);
-            frequency[weights.part as usize] += occurrence;
+            frequency[part as usize] += occurrence;
         }
         self.seen.truncate(kept);
     }

@@ -49,12 +49,13 @@ pub(super) const SERVER_DESCRIPTION: Weights = weights(Part::Rest, 0.3, 0.3, 20.
 pub(super) const PASSAGE: Weights = weights(Part::Purpose, 1.0, 1.0, 80.0, usize::MAX);
 
 #[rustfmt::skip]
-pub(super) const TOOL_FIELDS: [(Field, Weights); 8] = [
+pub(super) const TOOL_FIELDS: [(Field, Weights); 9] = [
     (Field::Summary,     weights(Part::Purpose, 2.0, 1.0,  5.0,  40)),
     (Field::Description, weights(Part::Purpose, 1.0, 1.0, 18.0,  60)),
     (Field::Name,        weights(Part::Purpose, 1.5, 0.7,  5.0,  24)),
     (Field::Path,        weights(Part::Purpose, 1.0, 0.5,  8.0,  40)),
     (Field::Tags,        weights(Part::Purpose, 0.5, 0.0,  2.0,  16)),
+    (Field::Examples,    weights(Part::Purpose, 2.0, 1.0, 20.0, 400)),
     (Field::Parameters,  weights(Part::Inputs,  0.5, 0.3, 10.0,  60)),
     (Field::Body,        weights(Part::Inputs,  0.2, 0.0, 30.0, 100)),
     (Field::Response,    weights(Part::Rest,    0.2, 0.2, 12.0,  40)),

@@ -32,11 +32,11 @@ use crate::{Error, Result};
 
 /// Raised by any change to what an index or its graph holds for the same records, and by a new
 /// major version of usearch, which refuses the graphs of another.
-const VERSION: u64 = 4;
+const VERSION: u64 = 5;
 
 /// Equal for two indexes only if they were derived in the same way.
 fn fingerprint(table: &StaticEmbeddings) -> [u64; 2] {
-    [VERSION, table.fingerprint()]
+    [VERSION, table.fingerprint() ^ table.glossary.fingerprint()]
 }
 
 /// Writes the index of `batches`, which are in the order of their records.

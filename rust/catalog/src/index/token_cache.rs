@@ -8,16 +8,22 @@ use toolvane_spec::json::Text;
 use super::postings::{Label, Vocabulary};
 use crate::analysis;
 use crate::analysis::StaticEmbeddings;
+use crate::analysis::glossary::has_chinese;
 
 /// Names and short descriptions recur from tool to tool, so those up to this length are kept whole.
 const LONGEST_PHRASE: usize = 128;
 /// Phrases seldom recur in another API. Clearing them at this many keeps them in the CPU cache.
 const MAX_PHRASES: usize = 4096;
 
+/// How much of a text is glossed, for each word that its field has room for.
+const BYTES_PER_WORD: usize = 16;
+
 /// The tokens of one field of one tool.
 #[derive(Default)]
 pub(super) struct FieldText {
     pub(super) terms: Vec<u32>,
+    /// Other senses and bigrams of Chinese words. They do not count towards the field's length.
+    pub(super) related: Vec<u32>,
     pub(super) pieces: Vec<u16>,
     pub(super) words: usize,
 }
@@ -25,6 +31,7 @@ pub(super) struct FieldText {
 impl FieldText {
     pub(super) fn clear(&mut self) {
         self.terms.clear();
+        self.related.clear();
         self.pieces.clear();
         self.words = 0;
     }
@@ -95,7 +102,29 @@ impl<'a> TokenCache<'a> {
         if is_phrase && let Some(phrase) = self.phrases.get(text).filter(|it| it.words <= room) {
             return field.extend(&self.phrase_text, phrase);
         }
+        let head = &text[..text.floor_char_boundary(room * BYTES_PER_WORD)];
+        if has_chinese(head) {
+            return self.read_chinese(head, room, field);
+        }
         let start = field.end();
+        self.read_words(text, room, field);
+        // A text that filled the field may have been cut.
+        if is_phrase && field.words < max_words && !has_chinese(text) {
+            self.remember(text, field, field.since(start));
+        }
+    }
+
+    fn read_chinese(&mut self, text: &str, room: usize, field: &mut FieldText) {
+        let gloss = self.table.glossary.gloss(text);
+        self.read_words(&gloss.text, room, field);
+        for term in gloss.related().filter_map(|word| self.word(word).term) {
+            if !field.terms.contains(&term) && !field.related.contains(&term) {
+                field.related.push(term);
+            }
+        }
+    }
+
+    fn read_words(&mut self, text: &str, room: usize, field: &mut FieldText) {
         for spelling in analysis::words(text).take(room) {
             let Word { term, pieces } = self.word(spelling);
             field.words += 1;
@@ -104,10 +133,6 @@ impl<'a> TokenCache<'a> {
                 &[piece] => field.pieces.push(piece),
                 pieces => field.pieces.extend_from_slice(pieces),
             }
-        }
-        // A text that filled the field may have been cut.
-        if is_phrase && field.words < max_words {
-            self.remember(text, field, field.since(start));
         }
     }
 

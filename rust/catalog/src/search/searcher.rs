@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
+use super::context::descriptions;
 use super::context::server_table::ServerTable;
 use super::context::view::View;
 use super::query::embed::embed;
@@ -50,7 +51,9 @@ impl Searcher {
         options: &Options,
         embedder: &dyn Embedder,
     ) -> Result<Vec<Vec<Hit>>> {
-        let view = self.view(embedder)?;
+        let mut view = self.view(embedder)?;
+        view.descriptions =
+            descriptions::analyse(view.snapshot, view.server_table, &options.descriptions);
         let allowed = options.filter.apply(&view);
         let parts = self.parse(&view, queries, options.strategy == Strategy::Soft, embedder)?;
         let rankings = self.rank(&view, &parts, &allowed, options, embedder)?;
@@ -65,7 +68,7 @@ impl Searcher {
         embedder: &dyn Embedder,
     ) -> Result<Vec<ServerHit>> {
         let view = self.view(embedder)?;
-        let mut parsed = ParsedQuery::new(text, None);
+        let mut parsed = ParsedQuery::new(&self.snapshot.table.glossary, text, None);
         embed([&mut parsed], embedder, &view)?;
         Ok(servers::search(&view, &self.ranker.prepare(&view, &parsed), k))
     }
@@ -78,8 +81,9 @@ impl Searcher {
         split: bool,
         embedder: &dyn Embedder,
     ) -> Result<Vec<Vec<ParsedQuery>>> {
+        let glossary = &self.snapshot.table.glossary;
         let mut parts: Vec<_> =
-            queries.iter().map(|it| ParsedQuery::with_steps(it, split)).collect();
+            queries.iter().map(|it| ParsedQuery::with_steps(glossary, it, split)).collect();
         embed(parts.iter_mut().flatten(), embedder, view)?;
         Ok(parts)
     }

@@ -1,5 +1,6 @@
 //! What search works out once for each commit: its servers, their names and their editions.
 
+pub(super) mod descriptions;
 mod domain;
 mod editions;
 pub(super) mod server_names;

@@ -1,5 +1,6 @@
 //! An inverted index of the words in the servers' ids and titles.
 
+use std::collections::BTreeSet;
 use std::sync::RwLock;
 
 use foldhash::HashMap;
@@ -17,6 +18,8 @@ pub(crate) struct ServerNames {
     pub(crate) by_term: HashMap<String, Vec<(usize, bool)>>,
     /// The labels of domains, which often join several words, and their servers.
     pub(crate) labels: HashMap<String, Vec<usize>>,
+    /// The labels and the first words of titles, sorted. A typo is corrected to one of these.
+    pub(crate) spellings: Vec<String>,
     /// For each server, the summed IDF of its name's terms among all names.
     pub(crate) total_idfs: Vec<f32>,
     /// A cache of how distinctive each term is as a name.
@@ -27,12 +30,14 @@ impl ServerNames {
     pub(crate) fn of(snapshot: &Snapshot) -> Self {
         let mut by_term: HashMap<_, Vec<_>> = HashMap::default();
         let mut labels: HashMap<_, Vec<_>> = HashMap::default();
+        let mut spellings = BTreeSet::new();
         for (number, server) in snapshot.servers().enumerate() {
             let stem = domain(&server.id).and_then(|domain| Some(domain.rsplit_once('.')?.0));
             let provider = stem.or_else(|| server.id.rsplit('/').next()).unwrap_or_default();
             for (name, is_provider) in
                 [(provider, true), (&server.id, false), (&server.title, false)]
             {
+                let name = &snapshot.table.glossary.gloss(name).text;
                 for term in analysis::words(name)
                     .chain(analysis::compounds(name))
                     .filter_map(analysis::term)
@@ -43,6 +48,7 @@ impl ServerNames {
                     }
                 }
             }
+            spellings.extend(analysis::prose(&server.title).next().map(analysis::fold));
             for label in provider.split('.') {
                 let label = &label.replace(['-', '_', ' '], "");
                 labels.entry(analysis::fold(label)).or_default().push(number);
@@ -55,12 +61,19 @@ impl ServerNames {
             servers.iter().for_each(|&(number, _)| total_idfs[number] += idf);
         }
         let total_idfs = total_idfs.into_iter().map(|length| length as f32 / 1000.0).collect();
-        Self { by_term, labels, total_idfs, weights: RwLock::default() }
+        spellings.extend(labels.keys().cloned());
+        let spellings = spellings.into_iter().collect();
+        Self { by_term, labels, spellings, total_idfs, weights: RwLock::default() }
     }
 
     /// Whether some server's name has `term`.
     pub(crate) fn has(&self, term: &str) -> bool {
         self.by_term.contains_key(term)
+    }
+
+    /// Whether `part`, which is folded, starts or ends the name of some provider.
+    pub(crate) fn is_part_of_label(&self, part: &str) -> bool {
+        self.labels.keys().any(|label| label.starts_with(part) || label.ends_with(part))
     }
 
     /// The servers that `spelling` may name: each with its match to the name and to the provider.

@@ -1,5 +1,6 @@
 //! The parts of a snapshot that a search reads, opened once.
 
+use super::descriptions::Descriptions;
 use super::server_table::{ServerStats, ServerTable};
 use crate::index::keys::Keys;
 use crate::index::postings::Postings;
@@ -14,6 +15,7 @@ pub(crate) struct View<'a> {
     /// By segment.
     pub(crate) columns: Vec<Columns<'a>>,
     pub(crate) tools: usize,
+    pub(crate) descriptions: Descriptions,
 }
 
 pub(crate) struct Columns<'a> {
@@ -34,7 +36,8 @@ impl<'a> View<'a> {
             })
         });
         let columns = columns.collect::<Result<_>>()?;
-        Ok(Self { snapshot, server_table, columns, tools: snapshot.tool_count() })
+        let (tools, descriptions) = (snapshot.tool_count(), Descriptions::default());
+        Ok(Self { snapshot, server_table, columns, tools, descriptions })
     }
 
     /// Whether the stored vectors are static embeddings, and so in MiniLM's space.

@@ -12,6 +12,8 @@ use crate::search::context::view::View;
 const MAX_LINK: f32 = 1.5;
 /// The weight of a provider's name in lower case, which may be an ordinary word.
 const LOWER_CASE_PROVIDER: f32 = 0.3;
+/// A word in lower case starts to count as a name at the first weight, and does fully at the second.
+const NAME_WEIGHTS: (f32, f32) = (0.4, 0.7);
 /// A name may be written as this many words.
 const MAX_NGRAM: usize = 3;
 
@@ -56,7 +58,7 @@ pub(crate) fn link(view: &View<'_>, words: &[Word]) -> Vec<Link> {
         let Some(term) = analysis::term(&spelling).filter(|term| seen.insert(term.clone())) else {
             continue;
         };
-        let proper = ngram[0].proper;
+        let proper = ngram[0].proper.max(name_likelihood(view, &spelling, &term));
         let named = names.named_by(&spelling, &term, proper > 0.0);
         if named.is_empty() {
             continue;
@@ -81,6 +83,22 @@ pub(crate) fn link(view: &View<'_>, words: &[Word]) -> Vec<Link> {
         }
     }
     links
+}
+
+/// How likely `spelling` is a server's name, whatever its case: few providers use the word, and it
+/// is a provider's name or no English word.
+fn name_likelihood(view: &View<'_>, spelling: &str, term: &str) -> f32 {
+    let (names, folded) = (&view.server_table.names, analysis::fold(spelling));
+    let is_label = names.labels.contains_key(&folded);
+    if !is_label && !names.has(term) {
+        return 0.0;
+    }
+    let (low, high) = NAME_WEIGHTS;
+    let likelihood = ((name_weight(view, term) - low) / (high - low)).clamp(0.0, 1.0);
+    let is_name = || {
+        is_label || !view.snapshot.table.is_one_piece(spelling) || names.is_part_of_label(&folded)
+    };
+    if likelihood > 0.0 && is_name() { likelihood } else { 0.0 }
 }
 
 /// 1 for a term that one provider uses, falling towards 0 for one that all use somewhere.

@@ -3,8 +3,10 @@
 use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{intent, steps};
+use super::intent::{self, MainClause};
+use super::{negation, steps};
 use crate::analysis;
+use crate::analysis::glossary::{Gloss, Glossary, has_chinese};
 use crate::analysis::verbs::Verb;
 
 /// With fewer terms outside its values, a query is taken as it is.
@@ -30,12 +32,24 @@ pub(crate) struct ParsedQuery {
     pub(crate) hint: Option<QueryText>,
     pub(crate) values: Vec<Word>,
     pub(crate) verb: Option<Verb>,
+    pub(crate) main_clause: MainClause,
+    /// The terms and kinds of the verbs that it says not to do.
+    pub(crate) negated: Vec<(String, Verb)>,
+    /// In lower case: the verbs that only tell what has happened.
+    pub(crate) past_verbs: Vec<String>,
+    /// The character bigrams of the Chinese in the query and its hint.
+    pub(crate) bigrams: Vec<Word>,
+    /// The [`wording`] of the source.
+    pub(crate) wording: Vec<String>,
     /// For a step, the words of the whole query, which may name its server.
     pub(crate) whole_query_words: Vec<Word>,
 }
 
 pub(crate) struct QueryText {
+    /// In English.
     pub(super) text: String,
+    /// What `text` is a gloss of.
+    pub(super) chinese: Option<String>,
     pub(crate) words: Vec<Word>,
     /// At length 1, once the query has been embedded.
     pub(crate) vector: Vec<f32>,
@@ -46,35 +60,58 @@ pub(crate) struct Word {
     pub(crate) spelling: String,
     /// How likely it is a proper name, judging by its capitals, from 0 to 1.
     pub(crate) proper: f32,
+    /// The other senses of the Chinese word that it stands for.
+    pub(crate) senses: Vec<String>,
+}
+
+impl Word {
+    pub(super) fn new(spelling: &str, proper: f32) -> Self {
+        Self { spelling: spelling.to_owned(), proper, senses: Vec::new() }
+    }
+}
+
+/// The words of `text`, which is Simplified, without what two copies of one phrase may differ in.
+pub(crate) fn wording(text: &str) -> impl Iterator<Item = String> {
+    analysis::words(text).map(analysis::fold).filter(|word| !matches!(&**word, "a" | "an" | "the"))
 }
 
 impl ParsedQuery {
     /// The whole query, and then each of its steps if `split` is set.
-    pub(crate) fn with_steps(query: &Query, split: bool) -> Vec<Self> {
+    pub(crate) fn with_steps(glossary: &Glossary, query: &Query, split: bool) -> Vec<Self> {
         let hint = query.hint.as_deref();
-        let mut parts = vec![Self::new(&query.text, hint)];
-        for step in if split { steps::split(&query.text) } else { Vec::new() } {
+        let mut parts = vec![Self::new(glossary, &query.text, hint)];
+        let english = glossary.gloss(&query.text).text;
+        for step in if split { steps::split(&english) } else { Vec::new() } {
             parts.push(Self {
                 whole_query_words: parts[0].text.words.clone(),
-                ..Self::new(step, hint)
+                ..Self::new(glossary, step, hint)
             });
         }
         parts
     }
 
-    pub(crate) fn new(source: &str, hint: Option<&str>) -> Self {
+    pub(crate) fn new(glossary: &Glossary, source: &str, hint: Option<&str>) -> Self {
         // Search has no markup, so `<id>` must not be skipped as a tag.
         let plain = |text: &str| text.nfkc().collect::<String>().replace('<', "< ");
-        let whole = plain(source);
+        let (gloss, hint) = (glossary.gloss(source), hint.map(|it| (it, glossary.gloss(it))));
+        let whole = plain(&gloss.text);
         let (mut text, mut values) = without_values(&whole);
         if analysis::words(&text).filter_map(analysis::term).count() < MIN_TERMS {
             (text, values) = (whole, String::new());
         }
+        let (text, negated) = negation::without_negated(&text);
+        let with_term = |(word, kind): (String, Verb)| Some((analysis::term(&word)?, kind));
+        let bigrams = gloss.bigrams.iter().chain(hint.iter().flat_map(|it| &it.1.bigrams));
         Self {
             source: source.trim().to_owned(),
             verb: intent::of_query(&text),
-            text: QueryText::new(text, OPENING_CAPITAL),
-            hint: hint.map(|hint| QueryText::new(plain(hint), 1.0)),
+            main_clause: MainClause::of(&text),
+            negated: negated.into_iter().filter_map(with_term).collect(),
+            past_verbs: negation::past_verbs(&text),
+            bigrams: bigrams.map(|bigram| Word::new(bigram, 0.0)).collect(),
+            wording: wording(&glossary.simplify(&plain(source))).collect(),
+            text: QueryText::new(source, &gloss, text, OPENING_CAPITAL),
+            hint: hint.map(|(hint, gloss)| QueryText::new(hint, &gloss, plain(&gloss.text), 1.0)),
             values: split_words(&values, 0.0),
             whole_query_words: Vec::new(),
         }
@@ -82,8 +119,13 @@ impl ParsedQuery {
 }
 
 impl QueryText {
-    fn new(text: String, opening_capital: f32) -> Self {
-        Self { words: split_words(&text, opening_capital), text, vector: Vec::new() }
+    fn new(source: &str, gloss: &Gloss<'_>, text: String, opening_capital: f32) -> Self {
+        let mut words = split_words(&text, opening_capital);
+        for Word { spelling, senses, .. } in &mut words {
+            senses.extend(gloss.senses_of(spelling).map(str::to_owned));
+        }
+        let chinese = has_chinese(source).then(|| source.to_owned());
+        Self { words, text, chinese, vector: Vec::new() }
     }
 }
 
@@ -104,7 +146,7 @@ fn split_words(text: &str, opening_capital: f32) -> Vec<Word> {
             1 if starts_sentence => opening_capital,
             _ => 1.0,
         };
-        words.extend(analysis::words(chunk).map(|word| Word { spelling: word.to_owned(), proper }));
+        words.extend(analysis::words(chunk).map(|word| Word::new(word, proper)));
         starts_sentence = chunk.ends_with(['.', '?', '!', ':']);
     }
     words
@@ -164,7 +206,8 @@ mod tests {
             ("\"refund a charge\"", "\"refund a charge\""),
             ("say \"hello to everyone", "say \"hello to everyone"),
         ] {
-            assert_eq!(ParsedQuery::new(query, None).text.text, expected);
+            let glossary = Glossary::new(Default::default());
+            assert_eq!(ParsedQuery::new(&glossary, query, None).text.text, expected);
         }
     }
 }

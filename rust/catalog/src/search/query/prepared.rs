@@ -6,6 +6,7 @@ use super::adapter::QueryAdapter;
 use super::bm25::{Bm25Scores, Term};
 use super::link::{Link, link};
 use super::parse::{ParsedQuery, Word};
+use super::spelling::corrected;
 use super::vectors::QueryVectors;
 use crate::analysis;
 use crate::analysis::floats::{self, normalize};
@@ -23,7 +24,7 @@ pub(crate) enum Role {
     Action,
     /// It says where: it is in the hint, or names the best-linked server.
     Service,
-    /// It is in a literal value, such as an id or quoted text.
+    /// It is in a literal value, such as an id or quoted text, or else only hints at the action.
     Value,
 }
 
@@ -57,7 +58,9 @@ impl<'a> PreparedQuery<'a> {
         hint_weight: f32,
     ) -> Self {
         let (text, hint, table) = (&parsed.text, parsed.hint.as_ref(), &view.snapshot.table);
-        let mut links = link(view, &hint.unwrap_or(text).words);
+        let naming = corrected(view, &hint.unwrap_or(text).words, hint.is_some());
+        let words = if hint.is_some() { &text.words } else { &naming };
+        let mut links = link(view, &naming);
         let strongest = links.iter().max_by(|a, b| a.strength().total_cmp(&b.strength()));
         let name_bits = strongest.filter(|_| hint.is_none()).map_or(0, |link| link.words);
         if hint.is_none() && name_bits == 0 && !parsed.whole_query_words.is_empty() {
@@ -65,7 +68,7 @@ impl<'a> PreparedQuery<'a> {
         }
         let with_name = |named: bool| -> Vec<&Word> {
             let is_name = |at: u32| name_bits.unbounded_shr(at) & 1 == 1;
-            (0..).zip(&text.words).filter(|it| is_name(it.0) == named).map(|it| it.1).collect()
+            (0..).zip(words).filter(|it| is_name(it.0) == named).map(|it| it.1).collect()
         };
         let (mut actions, mut names) = (with_name(false), with_name(true));
         if actions.iter().all(|word| analysis::term(&word.spelling).is_none()) {
@@ -89,8 +92,12 @@ impl<'a> PreparedQuery<'a> {
             (QuantizedVector::new(&embed(&actions)), Vec::new())
         };
 
-        names.extend(hint.iter().flat_map(|hint| &hint.words));
-        let values = parsed.values.iter().collect();
+        names.extend(naming.iter().filter(|_| hint.is_some()));
+        let is_past = |word: &mut &Word| parsed.past_verbs.contains(&word.spelling.to_lowercase());
+        let is_known = |word: &&Word| Term::new(view, word.spelling.clone()).doc_freq > 0;
+        let values = (actions.extract_if(.., is_past).chain(&parsed.values))
+            .chain(parsed.bigrams.iter().filter(is_known))
+            .collect();
         let terms =
             terms(view, [(Role::Action, actions), (Role::Service, names), (Role::Value, values)]);
         let boost = |role| if role == Role::Value { VALUE_BOOST } else { 1.0 };
@@ -123,14 +130,26 @@ impl<'a> PreparedQuery<'a> {
     pub(crate) fn description_cosine(
         &self,
         view: &View<'_>,
-        ServerStats { slot, .. }: &ServerStats,
+        ServerStats { slot, number, .. }: &ServerStats,
     ) -> f32 {
-        view.columns[slot.segment].space.descriptions.cosine(&self.service, slot.slot as u32)
+        let stored = view.columns[slot.segment].space.descriptions;
+        stored.cosine(&self.service, slot.slot as u32).max(self.described_cosine(view, *number))
     }
 
     /// The cosine to the mean of the tools of `server`.
-    pub(crate) fn centroid(&self, view: &View<'_>, ServerStats { slot, .. }: &ServerStats) -> f32 {
-        view.columns[slot.segment].space.centroids.cosine(&self.service, slot.slot as u32)
+    pub(crate) fn centroid(
+        &self,
+        view: &View<'_>,
+        ServerStats { slot, number, .. }: &ServerStats,
+    ) -> f32 {
+        let stored = view.columns[slot.segment].space.centroids;
+        stored.cosine(&self.service, slot.slot as u32).max(self.described_cosine(view, *number))
+    }
+
+    /// The cosine to the caller's description of a server, or -1 if there is none to compare.
+    pub(crate) fn described_cosine(&self, view: &View<'_>, server: usize) -> f32 {
+        let description = view.descriptions.get(&server).filter(|_| view.has_static_vectors());
+        description.map_or(-1.0, |it| it.vector.cosine(&self.service))
     }
 
     /// [`Self::centroid`] by segment and slot, read in the order of storage.
@@ -151,12 +170,14 @@ fn terms<'a>(view: &View<'a>, groups: [(Role, Vec<&Word>); 3]) -> Vec<QueryTerm<
         let joined = words.windows(2).filter(|_| role == Role::Service).filter_map(|pair| {
             let spelling = format!("{}{}", pair[0].spelling, pair[1].spelling);
             let term = analysis::term(&spelling)?;
-            view.server_table.names.has(&term).then_some(Word { spelling, proper: pair[0].proper })
+            view.server_table.names.has(&term).then_some(Word::new(&spelling, pair[0].proper))
         });
         for word in words.iter().copied().cloned().chain(joined) {
             let term = analysis::term(&word.spelling);
             if let Some(term) = term.filter(|new| terms.iter().all(|old| old.term.term != *new)) {
-                terms.push(QueryTerm { word, term: Term::new(view, term), role });
+                let senses = word.senses.iter().filter_map(|sense| analysis::term(sense));
+                let term = Term::new(view, term).or(senses.map(|sense| Term::new(view, sense)));
+                terms.push(QueryTerm { word, term, role });
             }
         }
     }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::pair::Pair;
 use super::word_matcher::WordMatch;
+use crate::analysis::glossary::has_chinese;
 use crate::analysis::verbs::Verb;
 use crate::analysis::words;
 use crate::index::postings::FULL_IMPACT;
@@ -51,11 +52,13 @@ const fn rerank(
 
 /// Below, the "action" is the query without the service's name and without literal values.
 #[rustfmt::skip]
-const FEATURES: [Feature; 60] = [
+const FEATURES: [Feature; 79] = [
     feature("bias", |_| 1.0,
         "A constant that every tool gets"),
     feature("exact_match", |pair| pair.exact.into(),
         "The query is the tool's id, name or path"),
+    feature("verbatim", verbatim,
+        "The summary or an example has the query's very words, on a server that may be meant"),
     // Keywords
     feature("bm25", bm25,
         "Keyword score (BM25F), relative to the best tool's"),
@@ -67,6 +70,8 @@ const FEATURES: [Feature; 60] = [
         "purpose_bm25, counted more in a small catalog"),
     feature("input_bm25", input_bm25,
         "Keyword score of words found mainly in the parameters or body"),
+    feature("chinese_bm25", chinese_bm25,
+        "Keyword score of the query's Chinese as it was written, by pairs of characters"),
     feature("word_coverage", |pair| pair.mean_by_idf(Role::Action, |at, _| pair.coverage(at)),
         "Share of the query's words that the tool has, weighted by IDF"),
     feature("headline_coverage", |pair| pair.mean_by_idf(Role::Action, |at, _| pair.similarity(at)),
@@ -92,6 +97,32 @@ const FEATURES: [Feature; 60] = [
         "The query has the last word of the path, or else of the name"),
     feature("unmatched_entity", unmatched_entity,
         "The query has a proper name that the tool and its server lack"),
+    feature("path_coverage", path_coverage,
+        "Share of the path's words that the query has, weighted by IDF"),
+    feature("missing_word", missing_word,
+        "The tool lacks one of the query's most meaningful words"),
+    feature("server_vocabulary",
+        |pair| pair.mean_by_norm(|at| pair.query.terms[at].term.is_in(pair.server).into()),
+        "Share of the query's most meaningful words that any tool of the server has"),
+    // The clause that says what to do
+    feature("main_clause_match",
+        |pair| pair.mean_over(&pair.main_clause().terms, |at| pair.similarity(at)),
+        "Share of the main clause's words matched in the summary, name or path"),
+    feature("main_verb_match", main_verb_match,
+        "The query's verb is in the summary, name or path"),
+    feature("object_match",
+        |pair| pair.mean_over(&pair.main_clause().object, |at| pair.similarity(at)),
+        "The object of the query's verb is in the summary, name or path"),
+    feature("object_missing", object_missing,
+        "A word of that object is not in what the tool says it does"),
+    feature("object_is_resource", |pair| resource_among(pair, &pair.main_clause().object),
+        "That object is the last word of the path, or else of the name"),
+    feature("verb_is_resource", verb_is_resource,
+        "The tool posts the thing that the query's verb names, such as a refund"),
+    feature("summary_verb_match", |pair| pair.summary.first().map_or(0.0, |word| word.best_match),
+        "The query has the first word of the summary"),
+    feature("unasked_word", unasked_word,
+        "The most meaningful word of the summary, or else of the name, is not in the query"),
     // Vectors
     feature("query_similarity", |pair| pair.cosine(&pair.query.vectors.whole),
         "How close the tool is in meaning to the query (cosine)"),
@@ -149,6 +180,22 @@ const FEATURES: [Feature; 60] = [
         "The tool deletes, and the query does not ask for that"),
     feature("verb_match", |pair| f32::from(pair.verb.is_some_and(|verb| pair.asks(verb))),
         "Query and tool have the same kind of verb, such as create or list"),
+    feature("verb_conflict", verb_conflict,
+        "Query and tool differ in which of read, create, update and delete they do"),
+    feature("unrequested_update",
+        |pair| f32::from(pair.verb == Some(Verb::Update) && !pair.asks(Verb::Update)),
+        "The tool updates, and the query does not ask for that"),
+    feature("unrequested_change",
+        |pair| f32::from(!pair.card.read_only && pair.query.parsed.verb.is_none()),
+        "The tool changes something, and the query has no known verb"),
+    feature("unrequested_item",
+        |pair| f32::from(pair.route().ends_with('}') && pair.asks(Verb::Create)),
+        "The query asks to create, and the tool's path names an item that exists"),
+    feature("unoffered_delete",
+        |pair| f32::from(pair.asks(Verb::Delete) && pair.verb != Some(Verb::Delete)),
+        "The query asks to delete, and the tool does not"),
+    feature("negated_verb", negated_verb,
+        "The tool does what the query says not to do"),
     feature("one_or_many_match", one_or_many_match,
         "Query and tool agree on one item or a list; negative if they differ"),
     feature("entity_search", entity_search,
@@ -239,6 +286,76 @@ fn residual_towards(words: &[Rc<WordMatch>]) -> f32 {
     words.iter().map(|word| word.norm * word.residual).sum::<f32>() / length.max(f32::MIN_POSITIVE)
 }
 
+/// A hint leaves only the servers that it names best, or all if the catalog has one provider.
+fn verbatim(pair: &Pair<'_>) -> f32 {
+    let is_named = pair.query.named > 0.0 && pair.link().strength() >= pair.query.named;
+    let may_be_meant =
+        pair.query.parsed.hint.is_none() || is_named || pair.view.server_table.providers == 1;
+    f32::from(pair.verbatim && may_be_meant)
+}
+
+fn path_coverage(pair: &Pair<'_>) -> f32 {
+    let line = if pair.path.is_empty() { &pair.name } else { &pair.path };
+    let matched = line.iter().map(|word| word.idf * word.best_match).sum::<f32>();
+    matched / line.iter().map(|word| word.idf).sum::<f32>().max(f32::MIN_POSITIVE)
+}
+
+/// The highest norm of an action term that the tool lacks, relative to the highest of all.
+fn missing_word(pair: &Pair<'_>) -> f32 {
+    let lacking = pair.norms.iter().enumerate().map(|(at, norm)| norm * (1.0 - pair.coverage(at)));
+    lacking.fold(0.0, f32::max) / pair.norms.iter().copied().fold(f32::MIN_POSITIVE, f32::max)
+}
+
+fn object_missing(pair: &Pair<'_>) -> f32 {
+    let stated = |at: usize| pair.similarity(at).max(f32::from(pair.impacts[at].purpose > 0));
+    pair.positions(&pair.main_clause().object).map(|at| 1.0 - stated(at)).fold(0.0, f32::max)
+}
+
+/// How well the tool's resource matches the best of `terms`.
+fn resource_among(pair: &Pair<'_>, terms: &[String]) -> f32 {
+    let Some(resource) = pair.resource() else { return 0.0 };
+    pair.positions(terms).map(|at| resource.similarity[at]).fold(0.0, f32::max)
+}
+
+/// "Refund a charge" asks for `POST /refunds`, and not for `POST /refunds/{id}`.
+fn verb_is_resource(pair: &Pair<'_>) -> f32 {
+    let posts = pair.card.method.as_deref() == Some("post") && !pair.route().ends_with('}');
+    f32::from(posts) * resource_among(pair, pair.main_clause().verb.as_slice())
+}
+
+/// The same as [`missing_word`], from the tool's side.
+fn unasked_word(pair: &Pair<'_>) -> f32 {
+    let line = if pair.summary.is_empty() { &pair.name } else { &pair.summary };
+    let lacking = line.iter().map(|word| word.norm * (1.0 - word.best_match));
+    lacking.fold(0.0, f32::max) / line.iter().map(|it| it.norm).fold(f32::MIN_POSITIVE, f32::max)
+}
+
+fn verb_conflict(pair: &Pair<'_>) -> f32 {
+    let basic = |verb: Option<Verb>| match verb? {
+        Verb::List => Some(Verb::Get),
+        Verb::Change | Verb::Compute => None,
+        other => Some(other),
+    };
+    f32::from(basic(pair.query.parsed.verb).zip(basic(pair.verb)).is_some_and(|(a, b)| a != b))
+}
+
+fn negated_verb(pair: &Pair<'_>) -> f32 {
+    let deletes = pair.verb == Some(Verb::Delete);
+    // "Remove her from the team, don't delete her" may well need a tool that says "delete".
+    if deletes && pair.asks(Verb::Delete) {
+        return 0.0;
+    }
+    let forbids_delete = pair.query.parsed.negated.iter().any(|(_, kind)| *kind == Verb::Delete);
+    // Nor is every DELETE a deletion: "archive it, don't delete it" may need one that archives.
+    let does_otherwise = pair.query.parsed.verb.is_some() && main_verb_match(pair) < 0.5;
+    let mut verbs = pair.summary.first().into_iter().chain(pair.name.first());
+    f32::from(deletes && forbids_delete && does_otherwise || verbs.any(|word| word.negated))
+}
+
+fn main_verb_match(pair: &Pair<'_>) -> f32 {
+    pair.mean_over(pair.main_clause().verb.as_slice(), |at| pair.similarity(at))
+}
+
 /// BM25F, as a share of the best tool's.
 fn bm25(pair: &Pair<'_>) -> f32 {
     pair.query.keywords.score(pair.row) * pair.query.keywords.scale
@@ -252,6 +369,17 @@ fn purpose_bm25(pair: &Pair<'_>) -> f32 {
 /// The words that only the tool's inputs account for.
 fn input_bm25(pair: &Pair<'_>) -> f32 {
     pair.mean_by_idf(Role::Action, |_, it| strength(it.inputs) / (1.0 + 4.0 * strength(it.purpose)))
+}
+
+/// A gloss may be wrong, but the same characters in query and tool are the same word.
+fn chinese_bm25(pair: &Pair<'_>) -> f32 {
+    // Starting at one rare term's IDF keeps a lone, chance match from counting fully.
+    let (mut sum, mut total) = (0.0, (pair.view.tools as f32).ln_1p());
+    for (it, impact) in pair.terms().filter(|(it, _)| has_chinese(&it.word.spelling)) {
+        sum += it.term.idf * strength(impact.all);
+        total += it.term.idf;
+    }
+    sum / total
 }
 
 /// How many adjacent words of the query are also adjacent in the summary or the name.

@@ -1,5 +1,7 @@
 //! The options of a search.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use crate::search::retrieve::filter::Filter;
@@ -17,6 +19,9 @@ pub struct Options {
     pub strategy: Strategy,
     /// Which tools may be found.
     pub filter: Filter,
+    /// Texts that are searched as part of servers' descriptions, by server id.
+    #[serde(default)]
+    pub descriptions: BTreeMap<String, String>,
 }
 
 /// How servers and tools are weighed against each other.

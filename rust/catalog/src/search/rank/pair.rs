@@ -11,8 +11,9 @@ use crate::index::vectors::QuantizedVector;
 use crate::reader::snapshot::Row;
 use crate::search::context::server_table::ServerStats;
 use crate::search::context::view::View;
-use crate::search::query::intent;
+use crate::search::query::intent::{self, MainClause};
 use crate::search::query::link::Link;
+use crate::search::query::parse::wording;
 use crate::search::query::prepared::{PreparedQuery, QueryTerm, Role};
 
 pub(crate) struct Pair<'a> {
@@ -26,7 +27,9 @@ pub(crate) struct Pair<'a> {
     /// Of each of the query's terms.
     pub(crate) impacts: Vec<Impact>,
     pub(crate) norms: Rc<[f32]>,
-    /// Its first sentence.
+    /// Whether its summary or an example has the query's very words.
+    pub(crate) verbatim: bool,
+    /// Its first sentence, or the example request that fits better.
     pub(crate) summary: Vec<Rc<WordMatch>>,
     pub(crate) name: Vec<Rc<WordMatch>>,
     /// Without its variables.
@@ -43,20 +46,59 @@ impl<'a> Pair<'a> {
     ) -> Self {
         let steps = card.path.as_deref().unwrap_or_default().split('/');
         let fixed_steps: Vec<_> = steps.filter(|step| !step.starts_with('{')).collect();
-        Self {
+        let glossary = &view.snapshot.table.glossary;
+        let sentence = card.summary.split(". ").next().unwrap_or_default();
+        let (summary, asked) = (glossary.gloss(sentence), &query.parsed.wording);
+        let mut lines =
+            [sentence, &card.summary].into_iter().chain(card.examples.iter().map(|it| &**it));
+        let is_asked = |line| wording(&glossary.simplify(line)).eq(asked.iter().map(|it| &**it));
+        let mut pair = Self {
             server: view.server_of(row),
-            verb: intent::of_tool(card),
+            verb: intent::of_tool(card, &glossary.gloss(&card.summary).text),
+            verbatim: !asked.is_empty() && lines.any(is_asked),
             impacts: query.terms.iter().map(|it| it.term.impact(row)).collect(),
             norms: Rc::clone(&matcher.norms),
-            summary: matcher.read(card.summary.split(". ").next().unwrap_or_default()),
-            name: matcher.read(card.operation_id.as_ref().unwrap_or(&card.name)),
-            path: matcher.read(&fixed_steps.join(" ")),
+            summary: matcher.read(&summary),
+            name: matcher.read(&glossary.gloss(card.operation_id.as_ref().unwrap_or(&card.name))),
+            path: matcher.read(&glossary.gloss(&fixed_steps.join(" "))),
             view,
             query,
             row,
             card,
             exact,
+        };
+        for example in &card.examples {
+            let example = glossary.gloss(example);
+            let words = matcher.read(&example);
+            if pair.line_match(&words) > pair.line_match(&pair.summary) {
+                pair.summary = words;
+                // The example says how users put it, which may be another kind of verb.
+                if intent::of_query(&example.text) == query.parsed.verb {
+                    pair.verb = query.parsed.verb.or(pair.verb);
+                }
+            }
         }
+        pair
+    }
+
+    /// The positions of those of `terms` that are action terms.
+    pub(crate) fn positions(&self, terms: &[String]) -> impl Iterator<Item = usize> {
+        let actions = self.query.actions();
+        terms.iter().filter_map(move |term| actions.iter().position(|it| it.term.term == *term))
+    }
+
+    /// The mean of `value` over those of `terms` that are action terms, weighted by their norms.
+    pub(crate) fn mean_over(&self, terms: &[String], value: impl Fn(usize) -> f32) -> f32 {
+        let (mut sum, mut total) = (0.0, f32::MIN_POSITIVE);
+        for at in self.positions(terms) {
+            sum += self.norms[at] * value(at);
+            total += self.norms[at];
+        }
+        sum / total
+    }
+
+    pub(crate) fn main_clause(&self) -> &'a MainClause {
+        &self.query.parsed.main_clause
     }
 
     /// The query's words that the tool or its server has.

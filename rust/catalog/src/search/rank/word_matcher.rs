@@ -9,9 +9,10 @@ use foldhash::HashMap;
 
 use crate::analysis;
 use crate::analysis::floats;
+use crate::analysis::glossary::Gloss;
 use crate::index::vectors::QuantizedVector;
 use crate::search::context::view::View;
-use crate::search::query::bm25::Term;
+use crate::search::query::bm25::{OTHER_SENSE, Term};
 use crate::search::query::prepared::{PreparedQuery, Role};
 
 /// Two words start to match at the first cosine of their embeddings, and match fully at the second.
@@ -69,6 +70,8 @@ pub(crate) struct WordMatch {
     pub(crate) action_cosine: f32,
     /// Its dot product with the query adapter's residual.
     pub(crate) residual: f32,
+    /// Whether it is a verb that the query says not to do.
+    pub(crate) negated: bool,
     /// Whether the query has it too, but one of the two as a plural.
     pub(crate) plural_mismatch: bool,
 }
@@ -97,9 +100,14 @@ impl<'a> WordMatcher<'a> {
         Self { view, word_cache, query, actions, norms, known: HashMap::default() }
     }
 
-    /// The words of `text`, without its stop words.
-    pub(crate) fn read(&mut self, text: &str) -> Vec<Rc<WordMatch>> {
-        analysis::words(text).take(MAX_WORDS).filter_map(|word| self.word(word)).collect()
+    /// The words of a text, without its stop words, each in the sense that matches best.
+    pub(crate) fn read(&mut self, gloss: &Gloss<'_>) -> Vec<Rc<WordMatch>> {
+        let best_sense = |word| {
+            let senses = [word].into_iter().chain(gloss.senses_of(word));
+            let matches = senses.filter_map(|sense| self.word(sense));
+            matches.reduce(|a, b| if OTHER_SENSE * b.best_match > a.best_match { b } else { a })
+        };
+        analysis::words(&gloss.text).take(MAX_WORDS).filter_map(best_sense).collect()
     }
 
     fn word(&mut self, spelling: &str) -> Option<Rc<WordMatch>> {
@@ -123,6 +131,11 @@ impl<'a> WordMatcher<'a> {
         if let Some(at) = same.filter(|&at| self.query.terms[at].role == Role::Action) {
             similarity[at] = 1.0;
         }
+        for (similarity, action) in similarity.iter_mut().zip(self.query.actions()) {
+            if action.term.senses.iter().any(|sense| sense.term == entry.term) {
+                *similarity = similarity.max(OTHER_SENSE);
+            }
+        }
         let is_plural = |word: &str| word.ends_with(['s', 'S']);
         WordMatch {
             idf: entry.idf,
@@ -131,6 +144,7 @@ impl<'a> WordMatcher<'a> {
             similarity,
             action_cosine: entry.vector.cosine(&self.query.static_action),
             residual: self.query.vectors.residual(|residual| entry.vector.cosine(residual)),
+            negated: self.query.parsed.negated.iter().any(|(term, _)| *term == entry.term),
             plural_mismatch: same.is_some_and(|at| {
                 is_plural(&self.query.terms[at].word.spelling) != is_plural(spelling)
             }),

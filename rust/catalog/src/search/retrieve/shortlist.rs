@@ -77,8 +77,9 @@ impl<'a> Shortlist<'a> {
     ) -> Self {
         let centroids = query.centroids(view);
         let prior = |server: &ServerStats| {
+            let centroid = centroids[server.slot.segment][server.slot.slot];
             weights.link * query.links[server.number].strength()
-                + weights.server * centroids[server.slot.segment][server.slot.slot]
+                + weights.server * centroid.max(query.described_cosine(view, server.number))
         };
         let priors = view.server_table.servers.iter().map(prior).collect();
         Self {

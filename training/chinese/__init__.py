@@ -1,0 +1,1 @@
+"""Deriving the parts of the Chinese glossary that are not in `terms.txt`."""
