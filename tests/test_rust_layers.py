@@ -170,6 +170,32 @@ def test_no_folders_or_files_use_each_other(crate):
     assert cycle_in(graph) is None
 
 
+def is_exported(crate, steps):
+    """Whether each step is a public module, up to an item that the last of them exports."""
+    folder = RUST / crate / "src"
+    file = folder / "lib.rs"
+    for step in steps:
+        code = _NOT_CODE.sub("", file.read_text("utf-8"))
+        if f"pub mod {step};" not in code:
+            return bool(re.search(rf"\bpub (?:use [^;]*\b|\w+ ){step}\b(?!::)", code))
+        folder /= step
+        file = folder / "mod.rs" if folder.is_dir() else folder.with_suffix(".rs")
+    return True
+
+
+def test_the_fuzz_targets_import_only_what_exists():
+    """Only `make fuzz` compiles them, so a rename could break them unnoticed."""
+    files = [*RUST.parent.glob("fuzz/src/*.rs"), *RUST.parent.glob("fuzz/targets/*.rs")]
+    used = [
+        (crate, steps[1:])
+        for file in files
+        for steps, _ in paths_in(file.read_text("utf-8"))
+        if (crate := steps[0].removeprefix("toolvane_")) in CRATES
+    ]
+    assert used
+    assert [path for path in used if not is_exported(*path)] == []
+
+
 @pytest.mark.parametrize(
     ("source", "is_seen"),
     [

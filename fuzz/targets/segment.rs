@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use serde_json::{Value, json};
-use toolvane_catalog::embed::Table;
+use toolvane_catalog::analysis::StaticEmbeddings;
 use toolvane_catalog::{Build, Result, Snapshot};
 use toolvane_ingest::{Progress, Source};
 use toolvane_tools::Dialect;
@@ -128,18 +128,18 @@ fn append(out: &mut Vec<u8>, bytes: &[u8]) -> Value {
 struct Sample {
     folder: PathBuf,
     files: Vec<(PathBuf, Vec<u8>)>,
-    table: Arc<Table>,
+    embeddings: Arc<StaticEmbeddings>,
 }
 
 impl Sample {
     fn build() -> Self {
         let (root, progress) = (Path::new(ROOT), Progress::default());
         let data = root.join("python/toolvane/data");
-        let table = Arc::new(Table::open(&data).unwrap());
+        let embeddings = Arc::new(StaticEmbeddings::open(&data).unwrap());
         let folder = root.join("fuzz/target/catalog");
         _ = fs::remove_dir_all(&folder);
         let sources = [Source::new(root.join("examples/specs"))];
-        Build::begin(&sources, &folder, &table, &progress)
+        Build::begin(&sources, &folder, &embeddings, &progress)
             .unwrap()
             .finish(None, &progress)
             .unwrap();
@@ -147,7 +147,7 @@ impl Sample {
         let mut files = Vec::from_iter(paths.map(|path| (path.clone(), fs::read(path).unwrap())));
         files.retain(|(_, content)| content.ends_with(b"toolvane"));
         files.sort();
-        let sample = Self { folder, files, table };
+        let sample = Self { folder, files, embeddings };
 
         for (path, original) in &sample.files {
             fs::write(path, rewrite(original, &mut <[u8]>::to_vec)).unwrap();
@@ -157,7 +157,7 @@ impl Sample {
     }
 
     fn read(&self) -> Result<()> {
-        let snapshot = Snapshot::open(&self.folder, &self.table, &Progress::default())?;
+        let snapshot = Snapshot::open(&self.folder, &self.embeddings, &Progress::default())?;
         for server in snapshot.servers() {
             _ = snapshot.notes(&server.id);
             for position in [0, (server.tools as usize).saturating_sub(1)] {
