@@ -35,6 +35,7 @@ CONSTRUCTED = {
     *("OpenAIEmbedder", "Request", "Toolbox", "Toolset"),
 }
 PROTOCOLS = {"__aenter__", "__call__", "__contains__", "__enter__", "__iter__", "__len__"}
+FRAMEWORKS = ["langchain", "openai_agents", "pydantic_ai"]
 UNDOCUMENTED_ROUTES = ["/", "/openapi.json"]
 
 
@@ -120,7 +121,7 @@ def python():
             else:
                 yield from describe(name, getattr(module, name))
     yield "\n## toolvane.integrations\n"
-    for framework in ("langchain", "openai_agents", "pydantic_ai"):
+    for framework in FRAMEWORKS:
         module = import_module(f"toolvane.integrations.{framework}")
         for name in module.__all__:
             yield from signature(f"{framework}.{name}", getattr(module, name), returns=False)

@@ -20,7 +20,8 @@ def test_the_surface_is_as_listed():
 def test_the_examples_and_the_manual_import_only_public_modules():
     files = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.py")]
     text = "\n".join(file.read_text() for file in files)
-    assert set(re.findall(r"(?:from|import) toolvane\.([\w.]+)", text)) <= {"agent", "openapi"}
+    public = {"agent", "openapi", *(f"integrations.{name}" for name in surface.FRAMEWORKS)}
+    assert set(re.findall(r"(?:from|import) toolvane\.([\w.]+)", text)) <= public
 
 
 def test_type_checkers_see_exactly_the_names_that_load():

@@ -1,7 +1,7 @@
 """Turn API specs and MCP tool lists into tools that a language model can find and call.
 
-What this module, `toolvane.agent` and `toolvane.openapi` export keeps working in later releases.
-Every other module is private.
+What this module, `toolvane.agent`, `toolvane.integrations` and `toolvane.openapi` export keeps
+working in later releases. Every other module is private.
 """
 
 from importlib import import_module as _import_module

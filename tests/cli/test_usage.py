@@ -121,5 +121,5 @@ def test_help_names_every_dialect(cli):
 
 def test_the_agent_offers_every_dialect_that_a_model_speaks():
     # A `Literal` cannot be computed, so this is the one list that is typed out.
-    offered = get_args(get_type_hints(agent)["dialect"])
-    assert set(offered) == set(DIALECTS) & PROVIDERS.keys()
+    offered, _default = get_args(get_type_hints(agent)["dialect"])
+    assert set(get_args(offered)) == set(DIALECTS) & PROVIDERS.keys()
