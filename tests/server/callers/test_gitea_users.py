@@ -14,7 +14,6 @@ import toolvane as tv
 from gitea_service import PASSWORD
 from team_site import bearer, mcp_client, use
 
-CALLS = 1000
 CONFIG = """
 audit_log = "calls.jsonl"
 [servers.gitea]
@@ -29,7 +28,7 @@ servers.gitea.auth.AuthorizationHeaderToken = {{ header = "X-Gitea", prefix = "t
 """
 
 
-def test_interleaved_calls_never_cross(gitea, own_site):
+def test_interleaved_calls_never_cross(gitea, own_site, check_all):
     address, anns = gitea
     with httpx2.Client(base_url=address, trust_env=False, timeout=60) as http:
         (spec := own_site.folder / "gitea.json").write_bytes(http.get("/swagger.v1.json").content)
@@ -46,7 +45,8 @@ def test_interleaved_calls_never_cross(gitea, own_site):
     me = {"id": "gitea/userGetCurrent"}
     change = {"id": "gitea/updateUserSettings", "arguments": {"body": {"location": "Oslo"}}}
     choose = random.Random(0).choice
-    plan = [(choose(["ann", "bob"]), choose(["api", "legacy", "auto"])) for _ in range(CALLS)]
+    calls = 1000 if check_all else 200
+    plan = [(choose(["ann", "bob"]), choose(["api", "legacy", "auto"])) for _ in range(calls)]
     texts = []
 
     def answering(user):
