@@ -9,6 +9,7 @@ from toolvane import _core
 from toolvane.conversion.document import Document, dict_as_json
 from toolvane.errors import UsageError
 from toolvane.openapi import emended
+from toolvane.problems import pointer_steps
 
 _Value = TypeVar("_Value")
 
@@ -82,8 +83,7 @@ def _text_and_root(document: Document | Mapping[str, Any]) -> tuple[bytes, Mappi
 
 
 def _at(value: Any, pointer: str) -> Any:
-    for escaped in pointer.split("/")[1:]:
-        step = escaped.replace("~1", "/").replace("~0", "~")
+    for step in pointer_steps(pointer):
         if isinstance(value, list | tuple):
             value = value[int(step)]
         elif step in value:

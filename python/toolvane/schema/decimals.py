@@ -3,12 +3,11 @@
 pydantic reads a JSON number as a float first, but keeps every digit of a string.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from toolvane.exact_json import Exact
-
-Schema = dict[str, Any]
+from toolvane.schema.subschemas import Schema, applicable, of_child
 
 MARK = "x-decimal"
 """The keyword that tells the schema of a `Decimal` from that of a float."""
@@ -19,7 +18,7 @@ def as_text(value: Any, marked: Callable[[], Schema]) -> Any:
     if not _has_exact(value):
         return value
     root = marked()
-    return _with_strings(value, [root], root.get("$defs", {}))
+    return _with_strings(value, [root], root)
 
 
 def _has_exact(value: Any) -> bool:
@@ -28,40 +27,11 @@ def _has_exact(value: Any) -> bool:
     return isinstance(value, Exact)
 
 
-def _with_strings(value: Any, schemas: list[Any], named: Schema) -> Any:
-    branches = list(_branches(schemas, named))
+def _with_strings(value: Any, given: list[Any], root: Schema) -> Any:
+    schemas = applicable(given, root)
     if isinstance(value, dict):
-        return {
-            key: _with_strings(member, [it for b in branches for it in _of_member(b, key)], named)
-            for key, member in value.items()
-        }
+        return {key: _with_strings(it, of_child(schemas, key), root) for key, it in value.items()}
     if isinstance(value, list):
-        return [
-            _with_strings(item, [_of_item(branch, at) for branch in branches], named)
-            for at, item in enumerate(value)
-        ]
-    is_decimal = isinstance(value, Exact) and any(MARK in branch for branch in branches)
+        return [_with_strings(it, of_child(schemas, at), root) for at, it in enumerate(value)]
+    is_decimal = isinstance(value, Exact) and any(MARK in schema for schema in schemas)
     return repr(value) if is_decimal else value
-
-
-def _branches(schemas: list[Any], named: Schema) -> Iterator[Schema]:
-    """The schemas, and all that they refer to or are unions of."""
-    pending, seen = list(schemas), set()
-    while pending:
-        schema = pending.pop()
-        if isinstance(schema, dict) and id(schema) not in seen:
-            seen.add(id(schema))
-            yield schema
-            pending.append(named.get(schema.get("$ref", "").removeprefix("#/$defs/")))
-            pending += (it for key in ("anyOf", "oneOf", "allOf") for it in schema.get(key, ()))
-
-
-def _of_member(schema: Schema, key: str) -> list[Any]:
-    if key in schema.get("properties", {}):
-        return [schema["properties"][key]]
-    return [schema.get("additionalProperties"), *schema.get("patternProperties", {}).values()]
-
-
-def _of_item(schema: Schema, at: int) -> Any:
-    positions = schema.get("prefixItems", ())
-    return positions[at] if at < len(positions) else schema.get("items")

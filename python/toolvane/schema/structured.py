@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, Generic, TypeVar, overload
 
 from toolvane.errors import ArgumentsError, UsageError
+from toolvane.schema import subschemas
 from toolvane.schema.applications import application
 from toolvane.schema.toolset import Toolset
 
@@ -25,8 +26,8 @@ class ReplySchema(dict[str, Any], Generic[T]):
         except TypeError as error:
             raise UsageError(f"{annotation!r} has no JSON Schema: {error}") from error
         schema = dict(self._typed.schema)
+        target = subschemas.target(schema, schema) or schema
         named = schema.pop("$defs", {})
-        target = named.get(schema.get("$ref", "").removeprefix("#/$defs/"), schema)
         self._is_boxed = target.get("type") != "object"
         if self._is_boxed:
             closed = {"required": [_WRAPPER_KEY], "additionalProperties": False}
