@@ -1,9 +1,7 @@
 """Writing a server's table of `toolvane.toml` from what its spec says."""
 
 import json
-import os
 import re
-import shutil
 import tomllib
 import zlib
 from collections import Counter
@@ -15,6 +13,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 import toolvane as tv
+from toolvane.cli.draft import Draft
 from toolvane.masking import secrets_in
 from toolvane.schema import internals
 from toolvane.text import decode
@@ -127,20 +126,12 @@ def appending(path: Path, blocks: Sequence[Block]) -> Iterator[None]:
 
     That is done if the `with` block succeeds, which is not run if it cannot be done.
     """
-    path = path.resolve()
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
     with _writing(path):
         _extended(path, blocks)
-        draft.touch()
-    try:
+    with Draft(path) as draft:
         yield
         with _writing(path):
-            if path.exists():
-                shutil.copymode(path, draft)
-            draft.write_bytes(_extended(path, blocks).encode())
-            draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+            draft.commit(_extended(path, blocks).encode())
 
 
 def _extended(path: Path, blocks: Sequence[Block]) -> str:

@@ -11,7 +11,7 @@ from toolvane.errors import OutputError
 
 
 class Draft:
-    """A temporary file beside `path`. It is made on entry, so that a bad path costs no call."""
+    """A temporary file beside `path`. It is made on entry, so a bad path fails before any work."""
 
     def __init__(self, path: Path) -> None:
         self.path = path

@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import toolvane as tv
-from toolvane.cli import output, reports, trust
+from toolvane.cli import notices, output, trust
 from toolvane.cli.options import DEFAULT_CATALOG, DEFAULT_CONFIG, CatalogPath, ConfigPath, Source
 from toolvane.sources.argument import is_url
 
@@ -51,7 +51,7 @@ def add(
         given, is_live = _fetched(name, location) if url else (f"{name}={location}", False)
         trial = tv.Catalog.build([given], Path(folder, "catalog"))
         assert trial.report is not None
-        reports.warn_of_skipped(trial.report.skipped, "toolvane build --json")
+        notices.warn_of_skipped(trial.report.skipped, "toolvane build --json")
         if not len(trial):
             raise tv.SourceError("the source gives no tools, so nothing was added")
         blocks = []

@@ -5,7 +5,7 @@ from pathlib import Path
 from rich.text import Text
 
 import toolvane as tv
-from toolvane.cli import output, reports, tables
+from toolvane.cli import notices, output, tables
 from toolvane.cli.options import (
     DEFAULT_CATALOG,
     CatalogPath,
@@ -105,7 +105,7 @@ def build(
     if json:
         output.show_json(report)
     else:
-        reports.warn_of_skipped(report.skipped, "--json")
+        notices.warn_of_skipped(report.skipped, "--json")
         _summarise(report, str(catalog), dry_run)
     if report.skipped and not (report.loaded or report.unchanged):
         output.error("none of the sources could be read")

@@ -8,7 +8,7 @@ import orjson
 from cyclopts import Parameter
 
 import toolvane as tv
-from toolvane.cli import output, reports, tables
+from toolvane.cli import notices, output, tables
 from toolvane.cli.options import (
     Exclude,
     Fetch,
@@ -123,7 +123,7 @@ def _print(document: "tv.Document", format: str | None, json: bool) -> None:
         sys.stdout.buffer.write(document.dump("yaml"))
     else:
         output.show_json_text(document.json.decode())
-    reports.warn_of_notes(document.notes)
+    notices.warn_of_notes(document.notes)
 
 
 def _report(results: Sequence["tv.Conversion"], json: bool) -> None:

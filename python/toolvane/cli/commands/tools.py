@@ -4,7 +4,7 @@ from cyclopts import Parameter
 from rich.table import Column, Table
 
 import toolvane as tv
-from toolvane.cli import output, reports, tables
+from toolvane.cli import notices, output, tables
 from toolvane.cli.options import Budget, Dialect, Fetch, Json, Root, Source, Strict, check_dialect
 from toolvane.cli.sources import with_stdin
 from toolvane.schema.budget import DEFAULT_BUDGET
@@ -39,7 +39,7 @@ def tools(
         app = tv.application(given.content, server=given.name, root=root, fetch=fetch)
     else:
         app = tv.application(given, root=root, fetch=fetch)
-    reports.warn_of_skipped(app.errors, "toolvane build --json")
+    notices.warn_of_skipped(app.errors, "toolvane build --json")
     if dialect is not None:
         output.show_json([it.definition(dialect, strict=strict, budget=budget) for it in app.tools])
     elif json:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from toolvane.cli.draft import Draft
 from toolvane.cli.reporting.checked import Checked
 from toolvane.errors import OutputError, UsageError
 from toolvane.problems import Problem
@@ -77,9 +78,8 @@ def write(path: Path, command: str, results: Sequence[Checked]) -> None:
     try:
         if path.is_file() and path.stat().st_size and not _is_baseline(path):
             raise OutputError(f"{path} exists and is no baseline, so it was left as it is")
-        partial = path.with_name(f".{path.name}.{os.getpid()}")
-        partial.write_bytes(text.encode(errors="backslashreplace"))
-        partial.replace(path)
+        with Draft(path) as draft:
+            draft.commit(text.encode(errors="backslashreplace"))
     except OSError as error:
         raise OutputError(f"cannot write the baseline {path}: {error.strerror}") from None
 

@@ -1,4 +1,4 @@
-"""What several commands report alike."""
+"""Warnings about what was skipped or repaired, which several commands print alike."""
 
 from collections.abc import Sequence
 
