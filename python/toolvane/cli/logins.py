@@ -17,6 +17,7 @@ from toolvane.execution.sources import Sources
 from toolvane.mcp_client.launch import Launch, listed_launch
 from toolvane.oauth.login import StoredLogin
 from toolvane.oauth.provider import Provider
+from toolvane.schema.internals import ToolKind, kind
 from toolvane.sources.argument import is_url
 
 
@@ -69,7 +70,7 @@ def _of_api(id: str, table: ServerConfig, tools: list[tv.Tool]) -> list[Wanted]:
 
 
 def _example(tools: list[tv.Tool]) -> str:
-    if not tools or tools[0].method is None:
+    if not tools or kind(tools[0]) is not ToolKind.HTTP:
         return "`auth.oauth = { login = true }`"
     for name, scheme in schemes_of(tools[0]).items():
         if scheme.get("type") in ("oauth2", "openIdConnect"):

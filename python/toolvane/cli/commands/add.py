@@ -37,6 +37,7 @@ def add(
         Where the API is. Without a path, it gets the spec's base path.
     """
     from toolvane.cli import config_block
+    from toolvane.schema import internals
 
     if not name.strip("/ ") or "=" in name or ":" in name:
         raise tv.UsageError(f"{name!r} cannot be a server's id: give NAME first, and then SOURCE")
@@ -61,7 +62,7 @@ def add(
             if id in known:
                 if base_url and known[id] != config_block.choose_base_url(tools, base_url, url):
                     raise tv.UsageError(f"{path} has a table for {id}: set its `base_url` there")
-            elif tools[0].method is None:
+            elif internals.kind(tools[0]) is internals.ToolKind.MCP:
                 live = url if is_live else None
                 blocks.append(config_block.for_mcp(id, live, login=_has_login(trial, id, live)))
             else:
