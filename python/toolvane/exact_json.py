@@ -51,7 +51,7 @@ def loads(text: str | bytes, *, partial: bool = False, unique_keys: bool = False
         catch_duplicate_keys=unique_keys,
         float_mode="decimal" if has_long else "float",
     )
-    return _map_scalars(value, _as_float) if has_long else value
+    return map_scalars(value, _as_float) if has_long else value
 
 
 def dumps(value: Any, *, indent: bool = False) -> str:
@@ -60,7 +60,7 @@ def dumps(value: Any, *, indent: bool = False) -> str:
     try:
         return orjson.dumps(value, _digits, options).decode()
     except TypeError:
-        return orjson.dumps(_map_scalars(value, _prewritten), _digits, options).decode()
+        return orjson.dumps(map_scalars(value, _prewritten), _digits, options).decode()
 
 
 def _has_several_values(content: bytes) -> bool:
@@ -72,11 +72,12 @@ def _has_several_values(content: bytes) -> bool:
     return False
 
 
-def _map_scalars(value: Any, convert: Callable[[Any], Any]) -> Any:
+def map_scalars(value: Any, convert: Callable[[Any], Any]) -> Any:
+    """A copy of a JSON value, in which `convert` has replaced each scalar."""
     if isinstance(value, dict):
-        return {key: _map_scalars(member, convert) for key, member in value.items()}
+        return {key: map_scalars(member, convert) for key, member in value.items()}
     if isinstance(value, list | tuple):
-        return [_map_scalars(item, convert) for item in value]
+        return [map_scalars(item, convert) for item in value]
     return convert(value)
 
 

@@ -11,7 +11,6 @@ import json
 import math
 import re
 import secrets
-from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
@@ -55,7 +54,7 @@ def wrap(value: Any) -> Any:
         is_exact = isinstance(it, exact_json.Exact | Decimal)
         return _PREFIX + exact_json.dumps(it) if is_exact else it
 
-    return _map(value, text)
+    return exact_json.map_scalars(value, text)
 
 
 def unwrap(value: Any) -> Any:
@@ -67,15 +66,7 @@ def unwrap(value: Any) -> Any:
         is_wrapped = isinstance(it, str) and it.startswith(_PREFIX)
         return exact_json.loads(it.removeprefix(_PREFIX)) if is_wrapped else it
 
-    return _map(value, number)
-
-
-def _map(value: Any, leaf: Callable[[Any], Any]) -> Any:
-    if isinstance(value, dict):
-        return {key: _map(member, leaf) for key, member in value.items()}
-    if isinstance(value, list | tuple):
-        return [_map(item, leaf) for item in value]
-    return leaf(value)
+    return exact_json.map_scalars(value, number)
 
 
 class Decoder(codecs.IncrementalDecoder):
