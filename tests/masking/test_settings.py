@@ -1,0 +1,40 @@
+import pytest
+
+from toolvane.masking import MASK, secrets_in, without_secrets
+
+
+@pytest.mark.parametrize(
+    ("value", "secrets"),
+    [
+        ("postgres://app:p%40ss@db/shop?ssl=1", ["p%40ss", "p@ss"]),
+        ("redis://:hunter2@cache", ["hunter2"]),
+        ("https://a.test/v1?api_key=k1&format=json", ["k1"]),
+        ("Server=db;Password=hunter2;Pooling=true", ["hunter2"]),
+        ('{"Authorization": "Bearer abc", "Version": "2"}', ["Bearer abc"]),
+        ("ssh://git@host/repo", []),
+        ("postgres://app:p/ss#w?rd@db/shop", ["p/ss#w?rd"]),
+        ("postgres://db:5432/shop?user=ann@a.test", []),
+        ("app:hunter2@tcp(db:3306)/shop", ["hunter2"]),
+        ("jdbc:oracle:thin:app/hunter2@db:1521/shop", ["hunter2"]),
+        ("host=db password=hunter2 dbname=shop", ["hunter2"]),
+        ("--token=hunter2 --require other.js", ["hunter2"]),
+        ("Password=open sesame;Pooling=true", ["open sesame"]),
+        ("Authorization: Basic YTpiYw==", ["Basic YTpiYw=="]),
+        ("Bearer made-up-0b7e", ["Bearer made-up-0b7e"]),
+        ("Basic subscription", []),
+    ],
+)
+def test_secrets_are_found_inside_a_setting(value, secrets):
+    assert secrets_in("SETTING", value) == secrets
+
+
+def test_a_url_is_shown_without_its_keys():
+    url = f"https://ann:pw@a.test/x.json?v=2&token=abc&t={'a1' * 16}"
+    assert without_secrets(url) == f"https://a.test/x.json?v=2&token={MASK}&t={MASK}"
+
+
+@pytest.mark.parametrize("name", ["API_KEYS", "GITHUB_TOKENS"])
+def test_each_of_a_list_of_keys_is_a_secret(name):
+    keys = ["a1" * 12, "b2" * 12]
+    assert set(keys) <= set(secrets_in(name, ", ".join(keys)))
+    assert secrets_in("MAX_TOKENS", "4096") == []
