@@ -91,6 +91,13 @@ def test_a_baseline_survives_moves_and_hides_nothing_new(cli, specs, tmp_path):
     assert (done.code, pointers) == (1, ["/paths/~1pets~1{id}/get/parameters/1/requird"])
 
 
+def test_a_baseline_knows_a_file_whose_accents_are_decomposed(cli, write_spec, tmp_path):
+    write_spec("specs/caf\u00e9.json", {"/pets": {"get": OK | {"parameters": [BAD]}}})
+    cli("validate", "specs", "--write-baseline", "known.json")
+    (tmp_path / "specs/caf\u00e9.json").rename(tmp_path / "specs/cafe\u0301.json")
+    assert cli("validate", "specs", "--baseline", "known.json").code == 0
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

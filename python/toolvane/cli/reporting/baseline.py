@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -55,7 +56,7 @@ class Baseline:
     def without_known(self, results: Sequence[Checked]) -> list[Checked]:
         """Each entry excuses one problem: the very same, or else one that moved within a list."""
         new = [[(p, _entry(each, p, self._path)) for p in each.problems] for each in results]
-        unused = Counter(self._entries)
+        unused = Counter(map(_composed, self._entries))
         keys: list[Callable[[_Entry], _Entry]] = [lambda entry: entry, _without_positions]
         for key in keys:
             unused = Counter(map(key, unused.elements()))
@@ -96,7 +97,12 @@ def _entry(checked: Checked, problem: Problem, baseline: Path) -> _Entry:
     file = checked.file_of(problem)
     if Path(file).is_file():
         file = Path(os.path.relpath(file, baseline.absolute().parent)).as_posix()
-    return _Entry(file, problem.code, problem.pointer, problem.message)
+    return _composed(_Entry(file, problem.code, problem.pointer, problem.message))
+
+
+def _composed(entry: _Entry) -> _Entry:
+    """macOS may give a file's name with its accents decomposed, where Linux does not."""
+    return _Entry(*(unicodedata.normalize("NFC", text) for text in entry))
 
 
 def _without_positions(entry: _Entry) -> _Entry:
