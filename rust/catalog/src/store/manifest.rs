@@ -51,6 +51,9 @@ pub(crate) struct Manifest {
     /// What makes the next download conditional, by `NAME=URL`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) downloads: BTreeMap<String, Download>,
+    /// The ids of the files that the latest build could not read, and that have no server here.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) unreadable: BTreeSet<String>,
 }
 
 /// A URL as it was last downloaded.
@@ -119,13 +122,15 @@ impl Manifest {
             launches: BTreeMap::new(),
             lists: BTreeMap::new(),
             downloads: BTreeMap::new(),
+            unreadable: BTreeSet::new(),
         }
     }
 
     /// Leaves an older catalog in its format until it holds something that the format lacks.
     pub(super) fn raise_format(&mut self) {
         let has_endpoint = self.embedder.as_ref().is_some_and(|it| it.endpoint.is_some());
-        let has_sources = !(self.lists.is_empty() && self.downloads.is_empty());
+        let has_sources =
+            !(self.lists.is_empty() && self.downloads.is_empty() && self.unreadable.is_empty());
         if has_endpoint || has_sources || !self.launches.is_empty() {
             self.format = FORMAT;
         }

@@ -1,7 +1,7 @@
 //! What a server was made from: enough to tell, without parsing, that it is still current.
 
 use serde::{Deserialize, Serialize};
-use toolvane_ingest::Reference;
+use toolvane_ingest::{Reference, Source};
 
 use super::redaction::{HIDDEN, redact_address, redact_strings};
 
@@ -20,6 +20,19 @@ pub(crate) struct Origin {
 }
 
 impl Origin {
+    /// Whether it is the file with this `id`, or lies in the source whose `failure_id` that is.
+    pub(crate) fn came_from(&self, id: &str) -> bool {
+        self.name == id
+            || match id.split_once('=') {
+                Some(("", path)) => Source::container_of(&self.source) == path,
+                Some((name, _)) => self
+                    .name
+                    .strip_prefix(name)
+                    .is_some_and(|it| it.is_empty() || it.starts_with('/')),
+                None => false,
+            }
+    }
+
     /// Whether one of its URLs has a login or a query value that may be a key.
     pub(crate) fn has_credentials(&self) -> bool {
         let mut addresses = self.references.iter().map(Reference::address).chain([&*self.source]);

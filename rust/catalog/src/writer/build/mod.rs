@@ -198,6 +198,7 @@ impl Build {
         report.compare(&self.writer.before, &after)?;
         let manifest = &mut self.writer.transaction.manifest;
         manifest.lists = lists;
+        manifest.unreadable = report.unreadable(&self.files, &after);
         Downloads::of(&after).record(&self.roots, &report, &mut manifest.downloads);
         Ok(report)
     }

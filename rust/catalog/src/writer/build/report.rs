@@ -55,6 +55,16 @@ impl Report {
         Ok(())
     }
 
+    /// The ids of those `files` that were skipped whole, and of which `after` has nothing.
+    pub(super) fn unreadable(&self, files: &[SourceFile], after: &Snapshot) -> BTreeSet<String> {
+        let whole = self.skipped.iter().filter(|it| it.pointer.is_none());
+        let paths: BTreeSet<_> = whole.map(|it| it.source.as_str()).collect();
+        let skipped = files.iter().filter(|file| paths.contains(&*file.path.to_string_lossy()));
+        let stored = || after.servers().map(|server| &server.origin);
+        let lost = skipped.filter(|file| !stored().any(|origin| origin.came_from(&file.server)));
+        lost.map(|file| file.server.clone()).collect()
+    }
+
     pub(super) fn load(&mut self, file: &SourceFile, loaded: &Loaded) {
         self.loaded += 1;
         self.repaired += usize::from(!loaded.repairs.is_empty());
