@@ -20,7 +20,7 @@ CRATES = ["py", "catalog", "ingest", "tools", "spec"]
 # A top-level module may use only those of the rows below its own.
 LAYERS = {
     "py": [
-        {"application", "build", "convert", "hooks", "knowledge", "validate", "wildcard"},
+        {"application", "build", "convert", "hooks", "knowledge", "review", "validate", "wildcard"},
         {"contents", "export", "request", "search", "sources", "toolset"},
         {"catalog"},
         {"static_embeddings", "threads", "tool"},
@@ -28,7 +28,7 @@ LAYERS = {
         {"allocator", "errors", "text"},
     ],
     "catalog": [
-        {"search", "writer"},
+        {"review", "search", "writer"},
         {"reader"},
         {"index"},
         {"store"},
@@ -36,6 +36,7 @@ LAYERS = {
         {"error"},
     ],
     "ingest": [
+        {"diff", "lint"},
         {"convert", "load", "validate"},
         {"format", "pipeline", "task"},
         {"parts", "schedule", "warnings"},
@@ -43,8 +44,8 @@ LAYERS = {
         {"error"},
     ],
     "tools": [
-        {"export", "serialize"},
-        {"dialect", "request", "search_text"},
+        {"diff", "export", "lint", "serialize"},
+        {"dialect", "normal_form", "request", "search_text"},
         {"tool"},
         {"check", "mcp", "secrets"},
         {"api"},

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self, final
+from typing import Any, Self, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -188,6 +188,22 @@ class Overlay:
 def validators(
     sources: Sequence[Prepared], folder: str | PathLike[str], table: StaticEmbeddings
 ) -> list[str | None]: ...
+
+_Versions: TypeAlias = tuple[str, list[Tool], list[Tool], list[tuple[str, str]]]
+
+def diff_sources(
+    old: Prepared, new: Prepared, watched: Sequence[str], threads: int | None
+) -> tuple[bytes, list[_Versions]]: ...
+def diff_catalogs(
+    old: Snapshot, new: Snapshot, watched: Sequence[str], threads: int | None
+) -> tuple[bytes, list[_Versions]]: ...
+def lint_sources(
+    sources: Sequence[Prepared],
+    budget: int,
+    threads: int | None,
+    progress: Callable[[int, int], None] | None,
+) -> bytes: ...
+def lint_catalog(snapshot: Snapshot, budget: int, threads: int | None) -> bytes: ...
 def format_of(content: bytes) -> str | None: ...
 def redact_url(url: str) -> str: ...
 def redact_urls(text: str) -> str: ...

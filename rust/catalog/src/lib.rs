@@ -5,6 +5,7 @@ mod error;
 mod index;
 mod once;
 mod reader;
+mod review;
 pub mod search;
 mod store;
 mod writer;

@@ -33,6 +33,8 @@ pub enum Error {
     WouldOverwrite(PathBuf),
     #[error("cannot write {}: {reason}", path.display())]
     Output { path: PathBuf, reason: String },
+    #[error("{0}: compare two of one kind")]
+    DifferentKinds(String),
     #[error("a worker cannot do its part: {0}")]
     Worker(String),
     #[error("interrupted")]

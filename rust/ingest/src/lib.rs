@@ -5,8 +5,10 @@
 //! A job can be split into [`task`]s for other machines. Nothing here knows of catalogs.
 
 pub mod convert;
+pub mod diff;
 mod error;
 mod format;
+pub mod lint;
 pub mod load;
 mod parts;
 pub mod pipeline;

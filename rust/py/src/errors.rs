@@ -32,7 +32,7 @@ pub fn ingest(error: toolvane_ingest::Error) -> PyErr {
             SourceError::new_err(message)
         }
         Invalid { .. } => SpecError::new_err(message),
-        SeveralFiles(_) => UsageError::new_err(message),
+        SeveralFiles(_) | DifferentKinds(_) => UsageError::new_err(message),
         WouldOverwrite(_) => with_code(OutputError::new_err(message), "would_overwrite"),
         Output { .. } => OutputError::new_err(message),
         Worker(_) => ClusterError::new_err(message),

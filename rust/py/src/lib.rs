@@ -18,6 +18,7 @@ mod hooks;
 mod knowledge;
 mod objects;
 mod request;
+mod review;
 mod search;
 mod sources;
 mod static_embeddings;
@@ -48,6 +49,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     catalog::register(module)?;
     export::register(module)?;
     build::register(module)?;
+    review::register(module)?;
     search::register(module)?;
     knowledge::register(module)?;
     #[cfg(feature = "hooks")]

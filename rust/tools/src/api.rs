@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use toolvane_spec::json::{Json, Object};
+use toolvane_spec::{METHODS, MORE_OPERATIONS, pointer};
 
 use crate::find::{Found, Operations};
 use crate::http::{self, Operation};
@@ -77,6 +78,17 @@ impl Api {
         ];
         let context = shared.into_iter().filter_map(|(key, value)| Some((key.into(), value?)));
         Api { about: About::of(&root), context: context.collect(), entries, schemas, skipped }
+    }
+}
+
+impl Entry {
+    /// Where an HTTP tool's operation stands in its spec, unless that is one of its [`other_places`](crate::other_places).
+    pub(crate) fn pointer(&self) -> Option<String> {
+        let (method, path) = (self.card.method.as_deref()?, self.card.path.as_deref()?);
+        Some(match METHODS.contains(&method) {
+            true => pointer::join(["paths", path, method]),
+            false => pointer::join(["paths", path, MORE_OPERATIONS, &method.to_uppercase()]),
+        })
     }
 }
 

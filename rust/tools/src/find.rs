@@ -38,6 +38,28 @@ impl Found {
     }
 }
 
+/// Where else a spec may hold what OpenAPI 3 has at `pointer`: in an extension, or as Swagger does.
+pub fn other_places(pointer: &str) -> Vec<String> {
+    match Vec::from_iter(pointer.splitn(5, '/'))[..] {
+        ["", "paths", path] => vec![format!("/{MORE_PATHS}/{path}")],
+        ["", "paths", path, MORE_OPERATIONS, rest] => {
+            let method = rest.split('/').next().unwrap_or_default();
+            vec![
+                format!("/paths/{path}/{MORE_OPERATIONS}/{method}"),
+                format!("/paths/{path}/additionalOperations/{method}"),
+                format!("/paths/{path}/{}", method.to_ascii_lowercase()),
+            ]
+        }
+        ["", "paths", path, method, ..] => vec![
+            format!("/paths/{path}/{method}"),
+            format!("/{MORE_PATHS}/{path}/{method}"),
+            format!("/paths/{path}/{ANY_METHOD}"),
+        ],
+        ["", "components", "schemas", name] => vec![format!("/definitions/{name}")],
+        _ => Vec::new(),
+    }
+}
+
 /// A document's operations, and the pointer and reason of each that cannot be used.
 #[derive(Default)]
 pub(crate) struct Operations {

@@ -10,7 +10,7 @@ use toolvane_spec::ascii::{needs_transliteration, transliterate};
 
 use crate::Card;
 
-const MAX_LENGTH: usize = 64;
+pub(crate) const MAX_LENGTH: usize = 64;
 
 /// What a cut keeps of each end. The verb is often last.
 const HEAD: usize = 24;
@@ -80,6 +80,13 @@ pub(crate) fn given_id(card: &Card) -> &str {
         None if name_request(card).is_some_and(|it| it.is_named(&card.name)) => "",
         None => &card.name,
     }
+}
+
+/// The name that a tool would have had, if a clash or its length gave it a hash.
+pub(crate) fn before_hash(card: &Card) -> Option<String> {
+    let name_request = name_request(card)?;
+    let stem = name_request.stem();
+    (name_request.hashed(&stem) == card.name).then_some(stem)
 }
 
 /// The other names by which a policy may know a tool.

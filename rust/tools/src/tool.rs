@@ -132,6 +132,12 @@ impl Tool {
             && self.output_schema()? == other.output_schema()?)
     }
 
+    /// Its source's own summary and description, with nothing added.
+    pub(crate) fn prose(&self) -> String {
+        let text = |key| self.entry.record.string(key).unwrap_or_default().trim();
+        [text("summary"), text("description")].join("\n\n").trim().to_owned()
+    }
+
     /// What a model is told about it. An HTTP tool without any prose is described by its route.
     pub fn description(&self) -> String {
         let Entry { card, record } = &self.entry;

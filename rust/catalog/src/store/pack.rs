@@ -207,6 +207,13 @@ impl Pack {
         Ok(self.with_line(self.tools + self.schemas.len(), read)?.notes)
     }
 
+    /// What did not become a tool.
+    pub(crate) fn skipped(&self) -> Result<Vec<Skipped>> {
+        type Unread = serde::de::IgnoredAny;
+        let read = |line: &[u8]| deserialize::<Diagnostics<'_, Unread>>(&self.file, line);
+        Ok(self.with_line(self.tools + self.schemas.len(), read)?.skipped.into_owned())
+    }
+
     /// Its bytes, as [`write_redacted`] would have written them.
     pub(crate) fn redacted(&self) -> Result<Vec<u8>> {
         let read = |line: &[u8]| deserialize(&self.file, line);

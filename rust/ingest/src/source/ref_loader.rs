@@ -140,7 +140,7 @@ impl RefLoader<'_> {
         self.requested.lock().map(|requested| requested.clone()).unwrap_or_default()
     }
 
-    fn get(&self, address: &str) -> Result<Vec<u8>, Unread> {
+    pub(crate) fn get(&self, address: &str) -> Result<Vec<u8>, Unread> {
         let failed = |error: std::io::Error| Unread::Failed(error.to_string());
         if files::is_url(address) {
             let fetch = self.file.scope.fetch.as_ref().ok_or(Unread::Remote)?;

@@ -21,6 +21,7 @@ pub(crate) mod values;
 mod wording;
 
 pub use overlaid::validate_overlaid;
+pub use position::{Position, positions};
 pub use problem::{Fault, Problem, Severity};
 
 use std::borrow::Cow;

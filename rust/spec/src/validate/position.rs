@@ -9,13 +9,41 @@ use foldhash::HashMap;
 use granit_parser::Event;
 use jiter::{Jiter, JiterResult, Peek};
 
-use super::Problem;
+use super::{Fault, Problem};
 use crate::pointer;
-use crate::read::Syntax;
+use crate::read::{self, Syntax};
 use crate::yaml::Prepared;
 
 /// How many characters an excerpt has on each side of the column.
 const EXCERPT: (usize, usize) = (40, 60);
+
+/// A place in a text, with the fields that a [`Problem`] has for it.
+#[derive(Clone, Default, serde::Serialize)]
+pub struct Position {
+    line: Option<usize>,
+    column: Option<usize>,
+    excerpt: Option<(String, String)>,
+}
+
+/// Where each of `pointers` leads in `source`. JSON Lines count as an array of lines.
+pub fn positions(source: &[u8], pointers: &[&str]) -> Vec<Position> {
+    let text = read::decode(source).unwrap_or_default();
+    let Ok(syntax) = read::parse(&text).map(|parsed| parsed.syntax) else {
+        let line = |at: &str| Some(pointer::steps(at).next()?.parse::<usize>().ok()? + 1);
+        let place =
+            |at: &&str| Position { line: line(at), column: line(at).map(|_| 1), excerpt: None };
+        return pointers.iter().map(place).collect();
+    };
+    let probe =
+        |at: &&str| Problem { pointer: (*at).into(), ..Problem::new(Fault::InvalidValue, "") };
+    let mut probes: Vec<_> = pointers.iter().map(probe).collect();
+    locate(&mut probes, &text, syntax);
+    let found = probes.into_iter().map(|Problem { pointer, line, column, excerpt, .. }| {
+        (pointer, Position { line, column, excerpt })
+    });
+    let found: HashMap<_, _> = found.collect();
+    pointers.iter().map(|at| found[*at].clone()).collect()
+}
 
 /// Gives each problem its position, sorts them by it and drops repeats.
 pub(super) fn locate(problems: &mut Vec<Problem>, text: &str, syntax: Syntax) {

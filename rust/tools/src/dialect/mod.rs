@@ -16,6 +16,7 @@ mod usage;
 
 pub use hide::Parameter;
 pub use toolset::Toolset;
+pub(crate) use unfold::OUTPUT;
 
 use crate::Error;
 use rules::{DIALECTS, Rules};

@@ -12,7 +12,7 @@ use crate::schema::{Bundle, distinct, holds_schemas, opened};
 use crate::{Error, Tool, ToolKind};
 
 /// What pointers into the output schema start with.
-pub(super) const OUTPUT: &str = "/(output)";
+pub(crate) const OUTPUT: &str = "/(output)";
 
 impl Tool {
     /// The self-contained schema at `pointer`, folded in its turn if it takes over `budget` bytes.

@@ -45,6 +45,16 @@ impl Api {
         servers[0].1.skipped.extend(unread);
         Some(servers)
     }
+
+    /// Where each tool of such a list stands, by its server's id and its name.
+    pub fn tool_pointers(source: &[u8], default: &str) -> HashMap<(String, String), String> {
+        let tools = read::read(source).map(|(tools, _)| tools).unwrap_or_default();
+        let places = tools.into_iter().rev().filter_map(|McpTool { pointer, tool }| {
+            let server = Some(text(&tool, "server")).filter(|id| !id.is_empty());
+            Some(((server.unwrap_or(default).into(), tool.string("name")?.into()), pointer))
+        });
+        places.collect()
+    }
 }
 
 fn server((id, tools): (String, Vec<McpTool>)) -> (String, Api, Vec<Note>) {

@@ -21,6 +21,7 @@ use foldhash::HashSet;
 use toolvane_spec::json::{Json, Object};
 use toolvane_spec::{object, pointer};
 
+pub(crate) use self::server::url as server_url;
 use crate::http::{Media, Operation, Parameter, with_braces};
 use crate::{Error, Problem, Tool};
 

@@ -7,7 +7,7 @@ use super::style::plain;
 use crate::http::Operation;
 
 /// The first of the operation's servers, or else of the API's. Empty if there is none.
-pub(super) fn url(operation: Operation, context: &Object) -> String {
+pub(crate) fn url(operation: Operation, context: &Object) -> String {
     let shared = first(context).unwrap_or_default();
     let Some(own) = first(operation.0) else { return shared };
     // A relative server is relative to the document, which is usually on the API's own host.

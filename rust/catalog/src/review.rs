@@ -1,0 +1,80 @@
+//! Comparing and linting catalogs, a server at a time on all threads.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+use toolvane_ingest::Progress;
+use toolvane_ingest::diff::ServerDiff;
+use toolvane_ingest::lint::ServerLint;
+use toolvane_spec::Note;
+use toolvane_tools::Api;
+
+use crate::reader::snapshot::Snapshot;
+use crate::store::origin::Origin;
+use crate::store::records::Server;
+use crate::{Error, Result};
+
+impl Snapshot {
+    /// The servers that differ in `new`, in order of id. Those with the same hashes are not read.
+    pub fn diff(
+        &self,
+        new: &Snapshot,
+        watched: &HashSet<String>,
+        progress: &Progress,
+    ) -> Result<Vec<ServerDiff>> {
+        let ids: BTreeSet<_> = self.servers().chain(new.servers()).map(|it| &it.id).collect();
+        let differing = ids.into_iter().filter(|id| match (self.server(id), new.server(id)) {
+            (Ok(old), Ok(new)) => !has_same_content(old, new),
+            _ => true,
+        });
+        let compare = |id: &String| {
+            progress.check()?;
+            if let (Ok(old), Err(_)) = (self.server(id), new.server(id))
+                && new.manifest.unreadable.iter().any(|file| old.origin.came_from(file))
+            {
+                let message = "its source could not be read when the new catalog was built";
+                return Ok(ServerDiff::unreadable(id, true, message.into()));
+            }
+            let stored = |side: &Snapshot| side.server(id).ok().map(|_| side.api(id)).transpose();
+            let (before, after) = rayon::join(|| stored(self), || stored(new));
+            ServerDiff::new(id, [before?.as_ref(), after?.as_ref()], watched).map_err(unloadable)
+        };
+        let mut found: Vec<_> =
+            Vec::from_iter(differing).into_par_iter().map(compare).collect::<Result<_>>()?;
+        found.retain(|server| !server.changes.is_empty());
+        Ok(found)
+    }
+
+    /// The flaws of every server, in order of id. A definition may take `budget` bytes.
+    pub fn lint(&self, budget: usize, progress: &Progress) -> Result<Vec<ServerLint>> {
+        let lint = |server: &Server| {
+            progress.check()?;
+            let api = self.api(&server.id)?;
+            // A note whose code this release lacks was left by another, and is passed over.
+            let notes = self.notes(&server.id)?;
+            let notes = notes.as_array().into_iter().flatten();
+            let notes: Vec<Note> =
+                notes.filter_map(|it| serde::Deserialize::deserialize(it).ok()).collect();
+            let flaws =
+                toolvane_tools::lint::lint(&server.id, &api, &notes, budget).map_err(unloadable)?;
+            Ok(ServerLint::new(&server.id, server.source(), api.entries.len(), flaws))
+        };
+        Vec::from_iter(self.servers()).into_par_iter().map(lint).collect()
+    }
+
+    fn api(&self, server: &str) -> Result<Api> {
+        let at = self.slot_named(server)?;
+        let pack = self.segments[at.segment].records.pack(at.slot)?;
+        Ok(Api { skipped: pack.skipped()?, ..pack.api()? })
+    }
+}
+
+fn has_same_content(old: &Server, new: &Server) -> bool {
+    let (source, name) = (old.origin.source.clone(), old.origin.name.clone());
+    old.origin == Origin { source, name, ..new.origin.clone() }
+}
+
+fn unloadable(error: toolvane_tools::Error) -> Error {
+    Error::BadRequest(error.to_string())
+}
