@@ -15,7 +15,7 @@ LAYERS = [
     {"cli"},
     {"integrations"},
     {"server", "agent"},
-    {"discovery"},
+    {"discovery", "review"},
     {"execution", "knowledge"},
     {"retrieval"},
     {"schema", "embedding", "mcp_client"},

@@ -19,6 +19,7 @@ _HOMES = {
     "Catalog": "retrieval",
     "CatalogError": "errors",
     "CatalogInfo": "retrieval",
+    "Change": "review.comparing",
     "ClusterError": "errors",
     "ConfigError": "errors",
     "Conversion": "conversion",
@@ -65,6 +66,8 @@ _HOMES = {
     "application": "schema",
     "convert": "conversion",
     "convert_all": "conversion",
+    "diff": "review.comparing",
+    "lint": "review.linting",
     "parameters": "schema",
     "rag": "knowledge",
     "validate": "conversion.validation",
@@ -125,6 +128,9 @@ if TYPE_CHECKING:
     from toolvane.retrieval import Server as Server
     from toolvane.retrieval import ServerHit as ServerHit
     from toolvane.retrieval.searching import SearchOptions as SearchOptions
+    from toolvane.review.comparing import Change as Change
+    from toolvane.review.comparing import diff as diff
+    from toolvane.review.linting import lint as lint
     from toolvane.schema import Application as Application
     from toolvane.schema import Parameter as Parameter
     from toolvane.schema import ReplySchema as ReplySchema

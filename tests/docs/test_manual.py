@@ -39,6 +39,8 @@ def stage(tmp_path, monkeypatch):
 def test_its_blocks_run(page, stage):
     if page.name == "README.md":
         Path("toolvane.toml").unlink()  # It starts from nothing.
+    if page.name == "registry.md":
+        stage.shell("git init; git config user.name test; git config user.email test@example.com")
     for block in blocks(page):
         if not block.marked:
             stage.run(block, page)

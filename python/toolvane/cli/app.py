@@ -34,6 +34,8 @@ COMMANDS = (
     "verify",
     "convert",
     "validate",
+    "lint",
+    "diff",
 )
 
 HELP = """Turn API specs into tools that a language model can find and call.

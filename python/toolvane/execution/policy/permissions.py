@@ -9,6 +9,7 @@ from toolvane import _core
 from toolvane.execution.config import Config, ServerConfig
 from toolvane.execution.policy import fixed, routes, untrusted
 from toolvane.execution.sources import Sources
+from toolvane.problems import json_pointer
 from toolvane.schema import Tool, internals
 from toolvane.schema.internals import ToolKind
 
@@ -114,6 +115,22 @@ class ServerPolicy:
     def _restrictions(self) -> Iterator[tuple[str, str]]:
         yield from (("deny", pattern) for pattern in self._server.deny)
         yield from (("ask", pattern) for pattern in self._server.ask)
+
+    def coverage(self) -> dict[tuple[str, str], dict[str, str]]:
+        """For each key and entry, the ids of the tools that it applies to.
+
+        Each id has the pointer of the fixed argument in that tool, or else an empty one.
+        """
+        server, tools = self._server, list(self._tools())
+        found = {}
+        for pattern in server.allow:
+            found["allow", pattern] = {it.id: "" for it in tools if self._allows(pattern, it)}
+        for key, pattern in self._restrictions():
+            found[key, pattern] = {it.id: "" for it in tools if _restricts(pattern, it)}
+        for steps in server.fixed:
+            places = ((it.id, at) for it in tools for at in fixed.places(it, {steps: None}))
+            found["fixed", ".".join(steps)] = {id: json_pointer(at) for id, at in places}
+        return found
 
     def _unmatched(self, pattern: str) -> str:
         names = (tool.name for tool in self._tools())

@@ -1,0 +1,33 @@
+"""What can be compared or linted: a spec, a folder of specs or a catalog."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from toolvane import _core
+from toolvane.conversion.document import Source, bytes_or_path
+from toolvane.embedding.static import static_embeddings
+from toolvane.errors import SourceError, UsageError
+from toolvane.sources.source import Entry, as_entry
+
+if TYPE_CHECKING:
+    from toolvane.retrieval import Catalog
+
+Subject: TypeAlias = "Source | Catalog"
+
+_MANIFEST = "catalog.manifest"
+
+
+def open_subject(subject: "Subject | Entry") -> _core.Snapshot | Entry:
+    """The commit that a catalog is at, or else the source, which is not read yet."""
+    if isinstance(snapshot := getattr(subject, "_snapshot", None), _core.Snapshot):
+        return snapshot
+    if subject == "":
+        raise SourceError("a source is empty: name a spec, a folder or a catalog")
+    entry = as_entry(bytes_or_path(subject))  # type: ignore[arg-type]
+    path = entry.source
+    if isinstance(path, str | os.PathLike) and os.path.lexists(Path(path, _MANIFEST)):
+        if entry.overlays or entry.exclude:
+            raise UsageError(f"{path} is a catalog: overlays and exclusions are for its sources")
+        return _core.Snapshot(Path(path), static_embeddings())
+    return entry
