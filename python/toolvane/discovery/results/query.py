@@ -5,6 +5,7 @@ is weighed before the next one can compare, flatten or print it.
 """
 
 import time
+from contextlib import suppress
 from decimal import Context, Decimal
 from functools import reduce
 from typing import Any
@@ -94,10 +95,14 @@ class _Functions(functions.Functions):
 
     @functions.signature({"types": []})
     def _func_to_number(self, value: Any) -> Any:
-        number = super()._func_to_number(value)  # type: ignore[misc]
-        if number is None and isinstance(value, str) and value.strip():
+        if not isinstance(value, str):
+            return value if isinstance(value, int | float) and not isinstance(value, bool) else None
+        for parse in (int, float):
+            with suppress(ValueError):
+                return parse(value)
+        if value.strip():
             self.unparsed.append(value)
-        return number
+        return None
 
     @functions.signature({"types": ["array"]}, {"types": ["expref"]})
     def _func_group_by(self, items: list[Any], key: Any) -> dict[str, list[Any]]:

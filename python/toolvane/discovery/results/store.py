@@ -86,14 +86,14 @@ class ResultStore:
     def __init__(self, fetch: Callable[[Link], Content]) -> None:
         self.fetch = fetch
         self._entries: dict[str, _Entry] = {}
-        self._key = secrets.token_bytes()
+        self.key = secrets.token_bytes()
         self._lock = forks.lock()
         weakref.finalize(self, _close, self._entries)
 
     def of_caller(self, key: str) -> Self:
         """A view with the same limits, which has only the results that were kept under `key`."""
         view = copy(self)
-        view._key = key.encode(errors="replace")
+        view.key = key.encode(errors="replace")
         return view
 
     def put(self, content: Content | Link) -> str:
@@ -115,7 +115,7 @@ class ResultStore:
             spool.flush()
         except OSError as error:
             raise LimitError(f"a temporary file cannot be written: {error.strerror}") from None
-        entry = _Entry(head, spool, len(value), None if file is None else len(file), self._key)
+        entry = _Entry(head, spool, len(value), None if file is None else len(file), self.key)
         handle = self._signed(f"res_{secrets.token_hex(_NONCE_BYTES)}")
         with self._lock:
             self._touch(handle, entry)
@@ -131,7 +131,7 @@ class ResultStore:
         with self._lock:
             self._evict()
             handle = self._linked(handle) or handle.strip()
-            if (entry := self._entries.get(handle)) is None or entry.owner != self._key:
+            if (entry := self._entries.get(handle)) is None or entry.owner != self.key:
                 raise UsageError(self._why_missing(handle))
             self._touch(handle, entry)
             entry.spool.seek(0)
@@ -146,7 +146,7 @@ class ResultStore:
         return handle == self._signed(handle[:-_TAG_CHARACTERS])
 
     def _linked(self, uri: str) -> str | None:
-        newest = (it for it in reversed(self._entries.items()) if it[1].owner == self._key)
+        newest = (it for it in reversed(self._entries.items()) if it[1].owner == self.key)
         links = ((id, it.head) for id, it in newest if isinstance(it.head, Link))
         return next((id for id, link in links if link.uri == uri), None)
 
@@ -175,7 +175,7 @@ class ResultStore:
 
     def _signed(self, start: str) -> str:
         """The tag tells an expired handle from a made-up one, with no list of the expired."""
-        tag = hmac.digest(self._key, start.encode(errors="replace"), "sha256").hex()
+        tag = hmac.digest(self.key, start.encode(errors="replace"), "sha256").hex()
         return start + tag[:_TAG_CHARACTERS]
 
     def _why_missing(self, handle: str) -> str:
