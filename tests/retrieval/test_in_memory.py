@@ -56,6 +56,14 @@ def test_it_holds_only_the_chosen_tools_and_never_changes(example_specs):
         tv.Catalog.from_tools([])
 
 
+def test_a_pickled_one_is_searched_and_called_alike(example_specs):
+    catalog = tv.Catalog.from_tools([convert_currency, example_specs])
+    copy = pickle.loads(pickle.dumps(catalog))
+    assert copy.servers() == catalog.servers()
+    assert copy.search("refund", server="cards") == catalog.search("refund", server="cards")
+    assert tv.Toolbox(copy).call("python/convert_currency", {"amount": 3, "rate": 2}).data == 6
+
+
 def test_a_build_names_the_call_that_takes_such_things(example_specs, tmp_path):
     app = tv.application(example_specs)
     spec = {"openapi": "3.1.0", "paths": {}}

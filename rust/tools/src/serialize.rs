@@ -6,10 +6,10 @@ use toolvane_spec::json::{self, Json, Object};
 use toolvane_spec::object;
 
 use crate::schema::{references, subschemas};
-use crate::{Entry, Error, Schemas, Tool};
+use crate::{About, Entry, Error, Schemas, Tool};
 
 /// One line of JSON for each tool. A run of tools from one API is preceded by a line with the
-/// named schemas that they reach, so those are written once.
+/// API's title and the named schemas that they reach, so those are written once.
 pub fn serialize(tools: &[&Tool]) -> Result<Vec<u8>, Error> {
     let mut out = Vec::new();
     let mut write = |line: Object| {
@@ -17,7 +17,9 @@ pub fn serialize(tools: &[&Tool]) -> Result<Vec<u8>, Error> {
         out.push(b'\n');
     };
     for run in tools.chunk_by(|a, b| Arc::ptr_eq(&a.source, &b.source)) {
-        write(object! { "context" => run[0].context.clone(), "schemas" => reached(run)? });
+        let about = serde_json::to_string(&run[0].about.as_deref()).expect("it is plain data");
+        let context = run[0].context.clone();
+        write(object! { "about" => about, "context" => context, "schemas" => reached(run)? });
         for tool in run {
             let card = serde_json::to_string(tool.card()).expect("a card is plain data");
             let record = tool.entry.record.clone();
@@ -35,12 +37,17 @@ pub fn deserialize(bytes: &[u8]) -> Result<Vec<Tool>, Error> {
         let Ok(Json::Object(line)) = json::parse(line) else { return Err(damaged()) };
         let part = |key| line.object(key).cloned().ok_or_else(damaged);
         let Some((server, card)) = line.string("server").zip(line.string("card")) else {
-            shared = Some((part("context")?, Arc::new(part("schemas")?) as Arc<dyn Schemas>));
+            let about = line.string("about").ok_or_else(damaged)?;
+            let about: Option<About> = serde_json::from_str(about).map_err(|_| damaged())?;
+            let schemas: Arc<dyn Schemas> = Arc::new(part("schemas")?);
+            shared = Some((about.map(Arc::new), part("context")?, schemas));
             continue;
         };
-        let (context, schemas) = shared.clone().ok_or_else(damaged)?;
+        let (about, context, schemas) = shared.clone().ok_or_else(damaged)?;
         let card = serde_json::from_str(card).map_err(|_| damaged())?;
-        tools.push(Tool::new(server, Entry { card, record: part("record")? }, context, schemas));
+        let mut tool = Tool::new(server, Entry { card, record: part("record")? }, context, schemas);
+        tool.about = about;
+        tools.push(tool);
     }
     Ok(tools)
 }
