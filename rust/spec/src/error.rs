@@ -36,7 +36,9 @@ pub enum Error {
     #[error("not an API description: {0}")]
     Unversioned(String),
     /// The file is an API description in a form that cannot be read.
-    #[error("{0} is not supported: give Swagger 2.0, or OpenAPI 3.0, 3.1 or 3.2")]
+    #[error(
+        "{0} is not supported: give OpenAPI 3.0 to 3.2, Swagger 2.0, a Postman collection 2.0 or 2.1, or a Google Discovery document"
+    )]
     Unsupported(String),
     /// Resolving references and merging schemas would copy too much.
     #[error("references and allOf expand the document by more than {megabytes} MB")]

@@ -9,7 +9,9 @@ mod downgrade;
 mod emend;
 mod error;
 pub mod files;
+mod foreign;
 mod grammar;
+pub mod import;
 pub mod json;
 mod keyword;
 mod notes;
@@ -90,10 +92,11 @@ pub fn convert_among(
 
 /// Like [`convert_among`], for a spec that has been parsed already.
 pub fn convert_parsed(
-    parsed: read::Parsed,
+    mut parsed: read::Parsed,
     files: &dyn Files,
     options: Options,
 ) -> Result<Document, Error> {
+    let imported = import::to_openapi(&mut parsed)?;
     let version = Version::of(&parsed.value)?;
     let json::Json::Object(root) = parsed.value else {
         unreachable!("only an object has a version")
@@ -102,6 +105,7 @@ pub fn convert_parsed(
         true => bundle::bundle(root, version, files)?,
         false => root.into(),
     };
+    bundle.notes.extend(imported);
     bundle.notes.extend(Note::of_repeats(parsed.repeated));
     emend::emend(bundle, version, options)
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::{Error, json, yaml};
+use crate::{Error, foreign, json, yaml};
 
 pub use json::{Parsed, Syntax};
 
@@ -25,6 +25,9 @@ pub fn parse(text: &str) -> Result<Parsed, Error> {
     if start.starts_with("version https://git-lfs") {
         let advice = "this is a Git LFS pointer; run `git lfs pull` to get the file";
         return Err(Error::NotASpec(advice.into()));
+    }
+    if let Some(format) = foreign::of_text(start) {
+        return Err(Error::Unsupported(format.into()));
     }
     if start.starts_with('<') && !start.starts_with("<<") {
         return Err(Error::NotASpec("this is an HTML or XML page".into()));

@@ -1,7 +1,7 @@
 //! Which standard a document follows.
 
-use crate::Error;
 use crate::json::Json;
+use crate::{Error, foreign};
 
 /// The versions of Swagger and OpenAPI that are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,10 +45,14 @@ impl Version {
 }
 
 fn unversioned(document: &Json) -> Error {
-    let from_postman = document.get("info").is_some_and(|info| info.get("_postman_id").is_some());
+    if let Some(format) = foreign::of_tree(document) {
+        return Error::Unsupported(format.into());
+    }
+    let dialect = document.get("$schema").and_then(Json::as_str).unwrap_or_default();
     match document {
-        _ if from_postman => Error::Unsupported("a Postman collection".into()),
-        _ if document.get("asyncapi").is_some() => Error::Unsupported("AsyncAPI".into()),
+        _ if dialect.contains("json-schema.org") => {
+            Error::Unversioned("it is a JSON Schema, which describes data and no operations".into())
+        }
         Json::Object(_) => {
             Error::Unversioned("it has no top-level \"openapi\" or \"swagger\" field".into())
         }

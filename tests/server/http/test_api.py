@@ -187,3 +187,12 @@ def test_a_large_result_has_a_handle_that_can_be_read_and_passed_on(own_site):
             body = {"$result": image["handle"]}
             api.post("/api/call", json={"id": "depot/blob", "arguments": {"body": body}})
     assert depot.uploads == [PNG]
+
+
+def test_the_spec_routes_take_a_postman_collection(api):
+    item = {"name": "List pets", "request": "https://pets.example.com/pets"}
+    content = json.dumps({"info": {"name": "Pets"}, "item": [item]})
+    assert api.post("/api/spec/validate", content=content).json()["problems"] == []
+    assert '"/pets"' in api.post("/api/spec/convert", content=content).json()["document"]
+    [tool] = api.post("/api/spec/tools", content=content).json()["tools"]
+    assert tool["definition"]["name"] == "listPets"

@@ -21,7 +21,7 @@ use crate::source::SourceFile;
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Format {
-    /// Swagger or OpenAPI, of any version.
+    /// Swagger or OpenAPI, of any version, or another format of API description.
     Openapi,
     /// The `mcpServers` file of an MCP client.
     McpConfig,

@@ -1,4 +1,4 @@
-//! Swagger and OpenAPI documents.
+//! Swagger and OpenAPI documents, and the formats that are imported as those.
 
 use toolvane_spec::files::Files;
 use toolvane_spec::json::Json;
@@ -6,9 +6,10 @@ use toolvane_spec::overlay::{self, Overlay};
 use toolvane_spec::read::Parsed;
 use toolvane_spec::{Document, Error, Options, Version};
 
-/// A version that is not supported matches too, so that its error names it.
+/// A version or a format that is not supported matches too, so that its error names it.
 pub(super) fn matches(tree: &Json) -> bool {
     ["openapi", "swagger", "swaggerVersion"].iter().any(|key| tree.get(key).is_some())
+        || toolvane_spec::import::recognises(tree)
 }
 
 pub(super) fn read(

@@ -1,4 +1,6 @@
 //! Saved MCP tool lists: a `tools/list` result, an array of tools, or JSON Lines of either.
+//!
+//! The `tools` of a request to a model are read as one too.
 
 use toolvane_spec::json::{self, Json};
 use toolvane_spec::overlay::{self, Overlay};
@@ -10,6 +12,10 @@ use toolvane_tools::Api;
 pub(super) fn matches(tree: &Json) -> bool {
     if let Json::Array(items) = tree {
         return items.iter().any(matches);
+    }
+    // OpenAI's tools need no schema, and Chat Completions keeps each under `function`.
+    if tree.get("type").and_then(Json::as_str) == Some("function") {
+        return tree.get("function").unwrap_or(tree).get("name").is_some();
     }
     let has_object = |key| tree.get(key).and_then(Json::as_object).is_some();
     let is_named = |tool: &Json| tool.get("name").is_some();

@@ -4,6 +4,7 @@
 //! `references`, `rules`, `paths` and `names` for what no table of fields can say.
 
 mod defaults;
+mod imported;
 mod names;
 mod overlaid;
 mod paths;
@@ -42,6 +43,9 @@ use sources::Sources;
 pub fn validate(source: &[u8], files: &dyn Files) -> Result<Vec<Problem>, Error> {
     let text = read::decode(source)?;
     let parsed = read::parse(&text)?;
+    if crate::import::is_importable(&parsed.value) {
+        return imported::validate(parsed, &text);
+    }
     check(text, parsed, files)
 }
 

@@ -61,13 +61,33 @@ impl Reader {
                 } else if let Some(Json::Array(tools)) = object.remove("tools") {
                     self.page(&object, tools, &pointer);
                 } else {
-                    self.tools.push(McpTool { pointer, tool: visible_object(&object) });
+                    self.tool(&object, pointer);
                 }
             }
             other => {
                 let reason = format!("a tool should be an object, not {}", other.type_name());
                 self.skipped.push(Skipped { pointer, reason });
             }
+        }
+    }
+
+    /// Reads a tool of MCP, or of OpenAI's Chat Completions or Responses API.
+    fn tool(&mut self, object: &Object, pointer: String) {
+        let has_schema = super::INPUT_KEYS.iter().any(|key| object.contains(key));
+        match (object.string("type"), object.object("function")) {
+            (Some("function"), Some(inner)) => {
+                self.tools
+                    .push(McpTool { pointer: pointer + "/function", tool: visible_object(inner) });
+            }
+            (Some(kind), _)
+                if kind != "function" && !has_schema && !object.contains("name")
+                    || kind == "custom" && !has_schema =>
+            {
+                let reason =
+                    format!("a tool of type {kind:?} is not a function with JSON arguments");
+                self.skipped.push(Skipped { pointer, reason });
+            }
+            _ => self.tools.push(McpTool { pointer, tool: visible_object(object) }),
         }
     }
 
