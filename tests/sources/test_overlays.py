@@ -1,6 +1,7 @@
 """Overlays through every way in, and against the official examples."""
 
 import json
+from pathlib import Path
 
 import pytest
 import yaml
@@ -72,6 +73,27 @@ def test_a_tool_list_is_patched_as_it_is_saved(overlay, saved):
     )
     app = tv.application(text.encode(), overlays=[fix])
     assert [(tool.name, tool.description) for tool in app] == [("keep", "Patched")]
+
+
+@pytest.mark.parametrize("name", ["postman", "discovery"])
+def test_an_imported_document_is_patched_as_openapi(overlay, name):
+    source = Path(__file__).parents[2] / f"fuzz/seeds/{name}.json"
+    fix = overlay("fix.json", DESCRIBE)
+    reads = [tool for tool in tv.application(source, overlays=[fix]) if tool.method == "get"]
+    assert reads
+    assert all("Patched" in tool.description for tool in reads)
+    notes = tv.convert(source, overlays=[fix]).notes
+    assert (notes, tv.validate(source, overlays=[fix])) == (
+        tv.convert(source).notes,
+        tv.validate(source),
+    )
+
+    bad = overlay("bad.json", {"target": "$.item"}, {"target": "$.info", "update": {"titel": "A"}})
+    found = set(tv.validate(source, overlays=[bad])) - set(tv.validate(source))
+    assert {(it.code, it.pointer, it.line) for it in found} == {
+        ("unknown-field", "/info/titel", None),
+        ("overlay-unmatched", "", None),
+    }
 
 
 @pytest.mark.parametrize(

@@ -77,9 +77,11 @@ impl Batch {
     /// Finds the files. If the only source is a file, an `out` with an extension is its output.
     pub fn begin(sources: &[Source], out: PathBuf, options: ConvertOptions) -> Result<Self> {
         let files = discover_keeping_extensions(sources)?;
-        let out_is_file = matches!((sources, &*files), ([source], [file]) if source.path == file.path || file.member.is_some())
-            && out.extension().is_some()
-            && !out.is_dir();
+        let is_one_file = match (sources, &*files) {
+            ([source], [file]) => source.path == file.path || file.member.is_some(),
+            _ => false,
+        };
+        let out_is_file = is_one_file && out.extension().is_some() && !out.is_dir();
         let is_yaml =
             |found: &OsStr| ["yaml", "yml"].iter().any(|it| found.eq_ignore_ascii_case(it));
         let named = (out_is_file && out.extension().is_some_and(is_yaml)).then_some(Syntax::Yaml);

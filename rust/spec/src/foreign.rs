@@ -4,9 +4,20 @@ use crate::json::Json;
 
 /// The format of a parsed file, by the fields that it must have.
 pub(crate) fn of_tree(tree: &Json) -> Option<&'static str> {
+    // Some exports are lists, and tools may come in a request to a model.
+    let list = tree.get("tools").unwrap_or(tree).as_array().unwrap_or_default();
+    of_object(tree).or_else(|| of_object(list.first()?))
+}
+
+fn of_object(tree: &Json) -> Option<&'static str> {
     let has = |key| tree.get(key).is_some();
     let text = |key| tree.get(key).and_then(Json::as_str).unwrap_or_default();
     let is_list = |key| tree.get(key).and_then(Json::as_array).is_some();
+    let lists_with = |outer, key| {
+        tree.get(outer)
+            .and_then(Json::as_array)
+            .is_some_and(|all| all.iter().all(|it| it.get(key).is_some()))
+    };
     let has_within = |outer, key| tree.get(outer).is_some_and(|it| it.get(key).is_some());
     // A part of a multi-file spec may have a schema of any name, but that is no scalar.
     let declares = |key| matches!(tree.get(key), Some(Json::String(_) | Json::Number(_)));
@@ -17,12 +28,23 @@ pub(crate) fn of_tree(tree: &Json) -> Option<&'static str> {
         _ if declares("overlay") && has("actions") => "an OpenAPI Overlay on its own",
         _ if declares("smithy") => "Smithy",
         _ if declares("$Version") || declares("$EntityContainer") => "OData CSDL",
-        _ if is_list("requests") && (has("order") || has("folders") || has("id")) => {
+        _ if text("client") == "Thunder Client" || text("clientName") == "Thunder Client" => {
+            "a Thunder Client collection"
+        }
+        _ if is_list("requests") && is_list("folders") && declares("v") => {
+            "a Hoppscotch collection"
+        }
+        _ if declares("apifoxProject") => "an Apifox export",
+        _ if is_list("functionDeclarations") || is_list("function_declarations") => {
+            "a list of Gemini function declarations"
+        }
+        _ if has_within("toolSpec", "inputSchema") => "a list of Bedrock tool specifications",
+        _ if is_list("requests") && (has("order") || has("folders")) => {
             "a Postman collection in format 1 (export it as 2.1)"
         }
         _ if declares("_postman_variable_scope")
             || has_within("environment", "values")
-            || is_list("values") && declares("name") && declares("id") =>
+            || lists_with("values", "key") && declares("name") && declares("id") =>
         {
             "a Postman environment"
         }
@@ -76,6 +98,11 @@ pub(crate) fn of_text(start: &str) -> Option<&'static str> {
             true => "Thrift",
             false => "Smithy",
         },
+        "GET" | "POST" | "PUT" | "PATCH" | "DELETE"
+            if rest.starts_with("http") || rest.starts_with("{{") =>
+        {
+            "a file of HTTP requests"
+        }
         "meta" if opens_block => "a Bruno request",
         "type" | "schema" | "interface" | "input" | "enum" | "extend" | "query" | "mutation"
             if opens_block =>

@@ -87,16 +87,18 @@ pub fn convert_among(
     files: &dyn Files,
     options: Options,
 ) -> Result<Document, Error> {
-    convert_parsed(read::parse(&read::decode(source)?)?, files, options)
+    convert_parsed(read::parse(&read::decode(source)?)?, &[], files, options)
 }
 
-/// Like [`convert_among`], for a spec that has been parsed already.
+/// Like [`convert_among`], for a spec that has been parsed already. `overlays` patch it first.
 pub fn convert_parsed(
     mut parsed: read::Parsed,
+    overlays: &[overlay::Overlay],
     files: &dyn Files,
     options: Options,
 ) -> Result<Document, Error> {
     let imported = import::to_openapi(&mut parsed)?;
+    let unmatched = overlay::apply_to_parsed(overlays, &mut parsed, files)?;
     let version = Version::of(&parsed.value)?;
     let json::Json::Object(root) = parsed.value else {
         unreachable!("only an object has a version")
@@ -107,5 +109,7 @@ pub fn convert_parsed(
     };
     bundle.notes.extend(imported);
     bundle.notes.extend(Note::of_repeats(parsed.repeated));
-    emend::emend(bundle, version, options)
+    let mut document = emend::emend(bundle, version, options)?;
+    document.notes.splice(..0, unmatched);
+    Ok(document)
 }

@@ -44,7 +44,13 @@ def test_a_tool_that_is_no_function_is_reported():
         ('{"_type": "export", "__export_format": 4, "resources": []}', "Insomnia"),
         ("type: collection.insomnia.rest/5.0\nname: A", "Insomnia"),
         ('{"id": "1", "name": "A", "order": [], "requests": []}', "collection in format 1"),
-        ('{"id": "1", "name": "A", "values": []}', "Postman environment"),
+        ('{"id": "1", "name": "A", "values": [{"key": "a"}]}', "Postman environment"),
+        ('[{"v": 2, "name": "A", "folders": [], "requests": []}]', "Hoppscotch"),
+        ('{"client": "Thunder Client", "folders": [], "requests": []}', "Thunder Client"),
+        ('{"apifoxProject": "1.0.0", "info": {}}', "Apifox"),
+        ('{"tools": [{"functionDeclarations": [{"name": "a"}]}]}', "Gemini"),
+        ('[{"toolSpec": {"name": "a", "inputSchema": {"json": {}}}}]', "Bedrock"),
+        ("### List\nGET {{host}}/a HTTP/1.1\nAccept: */*", "file of HTTP requests"),
         ('{"swaggerVersion": "1.2", "apis": []}', "Swagger 1.2"),
         ('// Licence\n/* More */\nsyntax = "proto3";', "Protocol Buffers"),
         ('$version: "2"\nnamespace a.b', "Smithy"),
@@ -66,3 +72,15 @@ def test_another_format_is_refused_by_name(text, name):
 def test_a_spec_that_quotes_another_format_is_read():
     text = b"info:\n  description: |\n    type Query {\nopenapi: 3.1.0\nasyncapi: 3.0.0\nitem: []"
     assert tv.convert(text).to_dict()["info"]["description"] == "type Query {\n"
+
+
+@pytest.mark.parametrize(
+    "example", [{"id": "1", "requests": [{"url": "/a"}]}, {"id": "1", "name": "A", "values": [1]}]
+)
+def test_a_part_of_a_spec_is_not_taken_for_another_format(example, tmp_path):
+    examples = {"a": {"$ref": "example.json"}}
+    spec = {"openapi": "3.1.0", "paths": {"/a": {"get": {}}}, "components": {"examples": examples}}
+    (tmp_path / "specs").mkdir()
+    (tmp_path / "specs/a.json").write_text(json.dumps(spec))
+    (tmp_path / "specs/example.json").write_text(json.dumps(example))
+    assert tv.Catalog.build(tmp_path / "specs", tmp_path / "apis").report.skipped == ()

@@ -71,6 +71,28 @@ def test_a_variable_may_hold_any_start_of_the_url(url, base):
     assert tool.request({}).url == f"{HOST}/v1/getUserByIdAndName"
 
 
+@pytest.mark.parametrize(
+    ("base", "url"),
+    [
+        (f"{HOST}/@team", f"{HOST}/@team/a"),
+        (f"{HOST}:8443/by/me@shop.example.org", f"{HOST}:8443/by/me@shop.example.org/a"),
+        ("https://me:sword/fish@shop.example.com", f"{HOST}/a"),
+        ("https://me@home:sword#fish@shop.example.com/v1", f"{HOST}/v1/a"),
+    ],
+)
+def test_only_a_login_is_cut_from_a_url(base, url):
+    for start in (base, "{{base}}"):
+        [tool] = tv.application(collection(item(url=f"{start}/a"), variable=pair("base", base)))
+        assert tool.request({}).url == url
+
+
+def test_a_collection_wins_over_its_twin_that_is_no_spec(tmp_path):
+    (tmp_path / "specs").mkdir()
+    (tmp_path / "specs/shop.json").write_text("[1]")
+    (tmp_path / "specs/shop.yaml").write_text(json.dumps(collection(item())))
+    assert tv.Catalog.build(tmp_path / "specs", tmp_path / "apis").tool("shop/call").path == "/a"
+
+
 def test_a_placeholder_is_not_redacted():
     auth = {"type": "basic", "basic": {"password": "password"}}
     [tool] = tv.application(collection(item("Reset password", auth=auth)))

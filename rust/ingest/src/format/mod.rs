@@ -3,8 +3,8 @@
 //! The parsed tree decides, never a file's name or a pattern in its text: a spec may quote an MCP
 //! config, and a config may have a variable called `openapi`.
 //!
-//! A new format is a module with `matches` and `read`, and a case of [`Format`]. If `read` gives
-//! [`Content::Spec`], the format can be converted as well as loaded.
+//! A new format of tool lists is a module with `matches` and `read`, and a case of [`Format`]. One
+//! that describes an HTTP API belongs in [`toolvane_spec::import`].
 
 mod mcp_config;
 mod openapi;
@@ -12,7 +12,7 @@ mod tool_list;
 
 use toolvane_spec::files::Files;
 use toolvane_spec::read::{Parsed, Syntax, decode, parse};
-use toolvane_spec::{Document, Error, Note, Options};
+use toolvane_spec::{Document, Error, Note, Options, convert_parsed};
 use toolvane_tools::Api;
 
 use crate::source::SourceFile;
@@ -73,7 +73,7 @@ pub(crate) fn read(
     match Format::of_text(&text, parsed.as_ref().ok()) {
         // The OpenAPI reader can best say what is wrong with a file of no known format.
         Some(Format::Openapi) | None => {
-            openapi::read(parsed?, &file.overlays, files, options).map(Content::Spec)
+            convert_parsed(parsed?, &file.overlays, files, options).map(Content::Spec)
         }
         Some(Format::McpConfig) => Err(mcp_config::refusal()),
         Some(Format::ToolList) => {

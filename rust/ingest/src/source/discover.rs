@@ -5,6 +5,7 @@ use std::{fs, io};
 
 use foldhash::HashSet;
 use rayon::prelude::*;
+use toolvane_spec::import::is_importable;
 use toolvane_spec::read::{decode, parse};
 use walkdir::WalkDir;
 
@@ -31,7 +32,8 @@ pub fn discover(sources: &[Source]) -> Result<Vec<SourceFile>> {
 fn choose_twin(twins: &[SourceFile]) -> SourceFile {
     let is_spec = |file: &SourceFile| {
         let tree = parse(&decode(&file.read().ok()?).ok()?).ok()?.value;
-        tree.get("openapi").or(tree.get("swagger")).map(drop)
+        (tree.get("openapi").or(tree.get("swagger")).is_some() || is_importable(&tree))
+            .then_some(())
     };
     if let [only] = twins {
         return only.clone();

@@ -1,7 +1,7 @@
 //! Postman collections and Google Discovery documents, written as OpenAPI 3.1.
 //!
-//! An import comes before emending, so no later stage knows these formats. Its notes point into
-//! the source.
+//! An import comes before overlays and emending, so no later stage knows these formats. Its notes
+//! point into the source.
 
 mod discovery;
 mod paths;
@@ -15,13 +15,14 @@ pub fn recognises(tree: &Json) -> bool {
     is_importable(tree) || foreign::of_tree(tree).is_some()
 }
 
-pub(crate) fn is_importable(tree: &Json) -> bool {
+/// Whether `tree` is a collection or a Discovery document.
+pub fn is_importable(tree: &Json) -> bool {
     let is_openapi = tree.get("openapi").or(tree.get("swagger")).is_some();
     !is_openapi && (discovery::matches(tree) || postman::matches(tree))
 }
 
 /// Replaces a collection or a Discovery document by its OpenAPI form, and leaves all else alone.
-pub fn to_openapi(parsed: &mut Parsed) -> Result<Vec<Note>, Error> {
+pub(crate) fn to_openapi(parsed: &mut Parsed) -> Result<Vec<Note>, Error> {
     let mut notes = Vec::new();
     if let (true, Json::Object(source)) = (is_importable(&parsed.value), &parsed.value) {
         let document = match discovery::matches(&parsed.value) {

@@ -17,7 +17,7 @@ pub enum Syntax {
 }
 
 /// A tree, and what its text showed that the tree cannot.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Parsed {
     /// The tree.
     pub value: Json,

@@ -19,7 +19,7 @@ use self::read::Action;
 use crate::files::Files;
 use crate::json::Json;
 use crate::read::{Parsed, decode, parse};
-use crate::{Code, Error, Note};
+use crate::{Code, Error, Note, Version};
 
 /// A valid overlay. It is cheap to clone, and is serialized as its name and text.
 #[derive(Clone, Serialize, Deserialize)]
@@ -77,17 +77,22 @@ pub fn apply(overlays: &[Overlay], tree: &mut Json) -> Result<Vec<Note>, Error> 
 }
 
 /// The same for a spec that has yet to be bundled, and may be spread over `files`.
-pub fn apply_to_parsed(
+pub(crate) fn apply_to_parsed(
     overlays: &[Overlay],
     parsed: &mut Parsed,
     files: &dyn Files,
 ) -> Result<Vec<Note>, Error> {
-    if parsed.refers_outside && !overlays.is_empty() {
+    if overlays.is_empty() {
+        return Ok(Vec::new());
+    }
+    // A part of a multi-file spec must be refused as that, and not because of an overlay.
+    Version::of(&parsed.value)?;
+    if parsed.refers_outside {
         parts::inline_operations(&mut parsed.value, files)?;
     }
     let notes = apply(overlays, &mut parsed.value)?;
     // An overlay may add references.
-    parsed.refers_outside |= !overlays.is_empty() && refers_outside(&parsed.value);
+    parsed.refers_outside |= refers_outside(&parsed.value);
     Ok(notes)
 }
 

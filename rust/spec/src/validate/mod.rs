@@ -21,7 +21,6 @@ mod tests;
 pub(crate) mod values;
 mod wording;
 
-pub use overlaid::validate_overlaid;
 pub use position::{Position, positions};
 pub use problem::{Fault, Problem, Severity};
 
@@ -30,6 +29,8 @@ use std::borrow::Cow;
 use crate::Version;
 use crate::files::Files;
 use crate::grammar::{Kind, Shape};
+use crate::import::is_importable;
+use crate::overlay::Overlay;
 use crate::read::Parsed;
 use crate::walk::Path;
 use crate::{Error, read};
@@ -41,12 +42,22 @@ use sources::Sources;
 ///
 /// It fails if `source` cannot be read as a spec at all; [`refusal`] makes a problem of that.
 pub fn validate(source: &[u8], files: &dyn Files) -> Result<Vec<Problem>, Error> {
+    validate_overlaid(source, files, &[])
+}
+
+/// Like [`validate`], once `overlays` have been applied.
+pub fn validate_overlaid(
+    source: &[u8],
+    files: &dyn Files,
+    overlays: &[Overlay],
+) -> Result<Vec<Problem>, Error> {
     let text = read::decode(source)?;
     let parsed = read::parse(&text)?;
-    if crate::import::is_importable(&parsed.value) {
-        return imported::validate(parsed, &text);
+    match overlays {
+        _ if is_importable(&parsed.value) => imported::validate(&text, parsed, files, overlays),
+        [] => check(text, parsed, files),
+        _ => overlaid::validate(text, parsed, files, overlays),
     }
-    check(text, parsed, files)
 }
 
 fn check(text: Cow<'_, str>, parsed: Parsed, files: &dyn Files) -> Result<Vec<Problem>, Error> {

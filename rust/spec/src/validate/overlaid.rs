@@ -1,24 +1,20 @@
 //! Validating a spec as its overlays leave it. Positions still lead into the file as written.
 
+use std::borrow::Cow;
+
 use super::{Fault, Problem, check};
+use crate::Error;
 use crate::files::Files;
 use crate::json::{Json, pointer};
 use crate::overlay::{self, Overlay};
-use crate::{Error, Version, read};
+use crate::read::Parsed;
 
-/// Like [`validate`](super::validate), once `overlays` have been applied.
-pub fn validate_overlaid(
-    source: &[u8],
+pub(super) fn validate(
+    text: Cow<'_, str>,
+    mut parsed: Parsed,
     files: &dyn Files,
     overlays: &[Overlay],
 ) -> Result<Vec<Problem>, Error> {
-    if overlays.is_empty() {
-        return super::validate(source, files);
-    }
-    let text = read::decode(source)?;
-    let mut parsed = read::parse(&text)?;
-    // A part of a multi-file spec must be refused as that, and not because of an overlay.
-    Version::of(&parsed.value)?;
     let written = parsed.value.clone();
     let unmatched = overlay::apply_to_parsed(overlays, &mut parsed, files)?;
     let patched = parsed.value.clone();

@@ -59,6 +59,22 @@ pub(super) fn pairs(query: &str) -> Vec<Entry> {
     entries.filter(|entry| !entry.key.is_empty()).collect()
 }
 
+/// `url` without its `user:password@`, and that login.
+pub(super) fn split_login(url: &str) -> (String, Option<&str>) {
+    let start = url.find("://").filter(|&at| !url[..at].contains('/')).map_or(0, |at| at + 3);
+    let (scheme, rest) = url.split_at(start);
+    let authority = &rest[..rest.find(['/', '?', '#']).unwrap_or(rest.len())];
+    // A password with one of those in it shows as a port that is no number.
+    let is_cut = authority.rsplit_once(':').is_some_and(|(_, port)| {
+        !port.contains(['{', ']', '@']) && !port.bytes().all(|it| it.is_ascii_digit())
+    });
+    let beyond = rest[authority.len()..].find('@').filter(|_| is_cut);
+    match beyond.map(|at| authority.len() + at).or(authority.rfind('@')) {
+        Some(at) => ([scheme, &rest[at + 1..]].concat(), Some(&rest[..at])),
+        None => (url.to_owned(), None),
+    }
+}
+
 pub(super) fn decoded(text: &str) -> String {
     percent_decode_str(text).decode_utf8_lossy().into_owned()
 }

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::entries::{Entry, Piece, decoded, entries, pairs, pieces, text};
+use super::entries::{Entry, Piece, decoded, entries, pairs, pieces, split_login, text};
 use super::secrecy::{is_secret_name, words};
 use super::values::Values;
 use crate::json::{Json, Object};
@@ -25,12 +25,14 @@ impl Url {
             Json::Object(parts) if parts.contains("host") => assemble(parts),
             _ => text(Some(given.get("raw").unwrap_or(given))),
         };
-        let written = written.trim().split('#').next().filter(|it| !it.is_empty())?;
+        let (written, login) = split_login(written.trim());
+        let written = written.split('#').next().filter(|it| !it.is_empty())?;
         let (address, query) = written.split_once('?').unwrap_or((written, ""));
         let (origin, route) = split(address, values);
 
         // A variable such as `baseUrl` may bring a base path and a query with it.
         let base = values.resolve(origin);
+        let (base, base_login) = split_login(&base);
         let (base, base_query) = base.split_once('?').unwrap_or((&base, ""));
         let (base, route) = if route.is_empty() { split(base, values) } else { (base, route) };
         let mut url = Url {
@@ -38,7 +40,7 @@ impl Url {
             path: String::new(),
             path_parameters: Vec::new(),
             query: pairs(base_query),
-            has_login: base.contains('@'),
+            has_login: login.or(base_login).is_some(),
         };
         url.query.extend(match given.get("query") {
             Some(listed @ Json::Array(_)) => {
@@ -154,9 +156,10 @@ fn assemble(parts: &Object) -> String {
 
 /// A resolved base URL without its credentials.
 pub(super) fn server(base: &str, values: &Values) -> String {
-    let base = base.split(['?', '#']).next().unwrap_or(base);
+    let (base, _) = split_login(base);
+    let base = base.split(['?', '#']).next().unwrap_or(&base);
     let (scheme, rest) = base.split_once("://").unwrap_or(("", base));
-    let rest = rest.rsplit('@').next().unwrap_or(rest).trim_end_matches('/');
+    let rest = rest.trim_end_matches('/');
     let (mut url, mut before) = (String::new(), "");
     if !scheme.is_empty() {
         url = format!("{scheme}://");

@@ -7,7 +7,7 @@
 use aho_corasick::{AhoCorasick, MatchKind};
 use foldhash::{HashMap, HashSet};
 
-use super::entries::{Entry, Piece, entries, pairs, parse_body, pieces, text};
+use super::entries::{Entry, Piece, entries, pairs, parse_body, pieces, split_login, text};
 use super::secrecy::{PLACEHOLDERS, is_doubtful_name, is_plain, is_secret_name, looks_generated};
 use crate::json::Json;
 use crate::walk::Path;
@@ -244,9 +244,20 @@ impl Survey {
         for Entry { key, value, kind, .. } in entries {
             if kind == "secret" || is_secret_name(&key) {
                 self.add(value, at);
-            } else if let Some(login) = login(&value) {
-                self.add(login.into(), at);
+            } else {
+                self.address(&value, at);
             }
+        }
+    }
+
+    /// The login and the query of a URL, which a variable or a header may hold too.
+    fn address(&mut self, url: &str, at: &Path) {
+        if let Some(login) = login(url) {
+            self.add(login.into(), at);
+        }
+        let query = url.split_once('?').map(|(_, query)| pairs(query)).unwrap_or_default();
+        for entry in query.into_iter().filter(|entry| is_secret_name(&entry.key)) {
+            self.add(entry.value, at);
         }
     }
 
@@ -285,8 +296,7 @@ impl Survey {
     }
 }
 
-/// The `user:password` of a URL.
-fn login(url: &str) -> Option<&str> {
-    let authority = url.split_once("://")?.1.split(['/', '?', ' ']).next()?;
-    Some(authority.rsplit_once('@')?.0)
+/// The `user:password` of the first URL in `text`.
+fn login(text: &str) -> Option<&str> {
+    split_login(text.split_whitespace().find(|word| word.contains("://"))?).1
 }
