@@ -103,6 +103,13 @@ def test_what_gives_no_tool_is_reported(paths, pointer):
         ("/{id?}", None, "/a%2Fb"),
         ("/:id/:x", None, "/a%2Fb/:x"),
         ("/<int:id>", None, "/a%2Fb"),
+        (r"/{id<\S+>}", None, "/a%2Fb"),
+        (r"/:id(\S+)/x", None, "/a%2Fb/x"),
+        ("/:id.json", None, "/a%2Fb.json"),
+        ("/*id", None, "/a/b"),
+        ("/{id...}", None, "/a/b"),
+        ("/{id}", "^a/[^/:]+$", "/a/b"),
+        ("/{id}", "^[^/]+(/[^/]+)*$", "/a/b"),
         ("/{id: .+}", None, "/a/b"),
         ("/{**id}", None, "/a/b"),
         ("/{id}", r"^(?:a|c)\/[^/]+$", "/a/b"),
@@ -133,6 +140,14 @@ def test_a_patch_is_labelled_by_its_value():
     assert sent_as(tool, [{"op": "remove", "path": "/a"}]) == PATCHES[0]
     assert sent_as(tool, {"a": None}) == PATCHES[1]
     assert tool.validate({"body": [1]})
+    assert (
+        "replaces the whole" in tool.input_schema["properties"]["body"]["anyOf"][0]["description"]
+    )
+
+
+def test_a_json_patch_that_is_declared_as_any_object_takes_a_list():
+    tool = only_tool(body_spec({PATCHES[0]: {"schema": {"type": "object"}}}))
+    assert sent_as(tool, [{"op": "remove", "path": "/a"}]) == PATCHES[0]
 
 
 def test_a_body_that_is_only_labelled_as_a_patch_takes_no_list():
@@ -169,6 +184,18 @@ def test_every_mark_of_a_file_is_known(media):
     assert b'name="f"; filename="f"\r\nContent-Type: image/png\r\n\r\n' + PNG in body
 
 
+def test_a_named_file_goes_as_multipart_though_its_field_is_an_address():
+    media = {"schema": record(scan=TEXT | {"format": "uri"})}
+    tool = only_tool(body_spec({JSON: media, MULTIPART: media}))
+    assert sent_as(tool, {"scan": "https://h/a.png"}) == JSON
+    assert PNG in tool.request({"body": {"scan": FILE}}).body
+
+
+def test_a_multipart_body_that_is_a_file_becomes_one_part():
+    body = only_tool(body_spec({MULTIPART: {"schema": BINARY}})).request({"body": FILE}).body
+    assert b'name="file"; filename="a.png"\r\nContent-Type: image/png\r\n\r\n' + PNG in body
+
+
 def test_a_file_is_not_sent_as_json_where_it_can_go_raw():
     content = {name: {"schema": BINARY} for name in (JSON, "application/octet-stream")}
     assert only_tool(body_spec(content)).request({"body": FILE}).body == PNG
@@ -198,6 +225,7 @@ FAMILY = {
 }
 AB, ABC = {"a": "x", "b": "x"}, {"a": "x", "b": "x", "c": "x"}
 PATTERNED = record(b=TEXT) | {"patternProperties": {"^x": TEXT}}
+EITHER = {"oneOf": [record(required=["b"], b=TEXT), record(required=["c"], c=TEXT)]}
 PETS = {"oneOf": [ref("Cat"), ref("Dog")]}
 ARRAY = {"type": "array", "items": TEXT, "enum": ["a", "b"]}
 
@@ -210,11 +238,13 @@ ARRAY = {"type": "array", "items": TEXT, "enum": ["a", "b"]}
         ("closed-all-of", record(True) | {"allOf": [record(a=TEXT, b=TEXT)]}, AB, ABC),
         ("closed-all-of", {"allOf": [ref("Base"), PATTERNED]}, AB, ABC),
         ("closed-base", ref("Tagged"), {"k": "Cat", "c": "x"}, {"c": "x"}),
+        ("closed-base", record(True, a=TEXT) | EITHER, AB, {"b": []}),
         ("required-not-listed", record(True, ["b"], a=TEXT), AB, ABC),
         ("discriminator-on-base", PETS, {"k": "Cat"}, {}),
         ("discriminator-on-base", PETS | {"type": "object", "nullable": True}, {"k": "Cat"}, {}),
         ("enum-of-another-type", {"type": "string", "enum": [0, True]}, "true", "2"),
         ("enum-of-another-type", {"type": "integer", "enum": ["1", "2"]}, 1, 3),
+        ("enum-of-another-type", {"type": "boolean", "enum": ["True"]}, True, False),
         ("enum-of-another-type", {"type": "integer", "enum": ["Red"]}, "Red", "Tan"),
         ("enum-of-another-type", {"type": "string", "enum": [1], "nullable": True}, 1, 2),
         ("enum-on-array", ARRAY, ["a"], ["c"]),

@@ -41,22 +41,29 @@ impl<'a> RequestBody<'a> {
 
     /// The multipart type and its fields, if it takes a file and is not the usual type.
     pub fn upload(self, schemas: &dyn Schemas) -> Result<Option<(Media<'a>, Fields)>, Error> {
-        let offers = Media::offers(self.fields).filter(|it| it.format == Format::Multipart);
-        let Some(media) = Media::best(offers).filter(|_| self.usual.format < Format::Multipart)
-        else {
-            return Ok(None);
-        };
+        let Some(media) = self.multipart() else { return Ok(None) };
         let fields = Fields::of(media, schemas)?;
         Ok(fields.takes_files().then_some((media, fields)))
+    }
+
+    fn multipart(self) -> Option<Media<'a>> {
+        let offers = Media::offers(self.fields).filter(|it| it.format == Format::Multipart);
+        Media::best(offers).filter(|_| self.usual.format < Format::Multipart)
     }
 
     /// The media type in which `value` is sent.
     pub fn media_for(self, value: &Json, schemas: &dyn Schemas) -> Result<Media<'a>, Error> {
         if let Json::Object(given) = value
-            && let Some((media, parts)) = self.upload(schemas)?
-            && needs_parts(given, &parts, &Fields::of(self.usual, schemas)?)
+            && let Some(media) = self.multipart()
         {
-            return Ok(media);
+            let parts = Fields::of(media, schemas)?;
+            // Django REST framework's specs give a file field the type of the URL that it is read as.
+            if given.iter().any(|(name, value)| parts.lists(name) && is_named_file(value))
+                || parts.takes_files()
+                    && needs_parts(given, &parts, &Fields::of(self.usual, schemas)?)
+            {
+                return Ok(media);
+            }
         }
         let is_step = |it: &Json| it.get("op").is_some() && it.get("path").is_some();
         Ok(match (value, self.patches()) {
@@ -69,6 +76,13 @@ impl<'a> RequestBody<'a> {
             _ => self.usual,
         })
     }
+}
+
+/// Whether `value` is a data URL with a file's name, or a list that starts with one.
+fn is_named_file(value: &Json) -> bool {
+    let first = value.as_array().and_then(|items| items.first()).unwrap_or(value);
+    let url = first.as_str().and_then(|text| text.strip_prefix("data:")?.split_once(','));
+    url.is_some_and(|(head, _)| head.contains(";name=") || head.contains(";filename="))
 }
 
 /// Whether `given` holds a file, or else has fields that only the multipart type lists.

@@ -31,6 +31,7 @@ impl Fields {
                     schemas.insert(name.clone(), schema.clone());
                 }
             }
+            others_are_files |= is_bytes(&body);
             let patterns = body.object("patternProperties").into_iter().flat_map(Object::values);
             for schema in patterns.chain(body.get("additionalProperties")) {
                 others_are_files |= holds_files(schema, None, named)?;

@@ -84,6 +84,10 @@ fn any_body(body: RequestBody, bundle: &mut Bundle) -> Object {
         return either_patch(list, other, bundle);
     }
     let usual = body_schema(body.usual, bundle);
+    let is_any_object = usual.string("type") == Some("object") && !usual.contains("properties");
+    if body.usual.is_json_patch() && is_any_object {
+        return object! { "anyOf" => vec![Json::from(usual), json_patch().into()] };
+    }
     with_upload(usual, body, bundle).unwrap_or_else(|error| {
         bundle.fail(error);
         Object::new()
@@ -93,6 +97,7 @@ fn any_body(body: RequestBody, bundle: &mut Bundle) -> Object {
 /// Kubernetes gives all its patch types one schema, which says only that a patch is an object.
 fn either_patch(list: Media, other: Media, bundle: &mut Bundle) -> Object {
     let is_list = |schema: &Object| schema.string("type") == Some("array");
+    let merges = other.name.contains("/merge-patch");
     let (mut list, mut other) = (bundle.open(list.schema), bundle.open(other.schema));
     if !is_list(&list) {
         list = json_patch();
@@ -100,8 +105,15 @@ fn either_patch(list: Media, other: Media, bundle: &mut Bundle) -> Object {
     if other.is_empty() || other == list && is_list(&other) {
         other = object! { "type" => "object", "description" => "The fields to change." };
     }
+    // A model may know `kubectl patch`, which merges lists.
+    if merges {
+        describe(&mut other, &object! { "description" => MERGE_PATCH });
+    }
     object! { "anyOf" => vec![Json::from(other), list.into()] }
 }
+
+/// RFC 7396.
+const MERGE_PATCH: &str = "A JSON merge patch, in which a list replaces the whole old list.";
 
 /// RFC 6902.
 fn json_patch() -> Object {

@@ -6,8 +6,8 @@ use std::borrow::Cow;
 pub(crate) struct Variable<'a> {
     /// Everything between the braces.
     pub spelling: &'a str,
-    /// Without the marks of `{+name}`, `{name+}`, `{*name}`, `{name?}`, `{name=projects/*}` and
-    /// `{name:int}`.
+    /// Without the marks of `{+name}`, `{name+}`, `{*name}`, `{name...}`, `{name?}`,
+    /// `{name=projects/*}`, `{name:int}` and `{name<\d+>}`.
     pub name: &'a str,
 }
 
@@ -22,7 +22,9 @@ pub(crate) fn variables(path: &str) -> impl Iterator<Item = Variable<'_>> {
     });
     // `{?page,size}` lists query parameters.
     spellings.filter(|spelling| !spelling.starts_with(['?', '&'])).filter_map(|spelling| {
-        let name = spelling.split(['=', ':']).next()?.trim_matches(['+', '*', '?', ' ']);
+        let name = spelling.split(['=', ':']).next()?;
+        let name = name.split('<').next().filter(|it| !it.is_empty()).unwrap_or(name);
+        let name = name.trim_end_matches("...").trim_matches(['+', '*', '?', ' ']);
         (!name.is_empty()).then_some(Variable { spelling, name })
     })
 }
@@ -62,19 +64,28 @@ pub(crate) fn without_constraints(route: &str) -> Cow<'_, str> {
     (plain + rest).into()
 }
 
-/// `route` with braces for the segments `:name` and `<type:name>` that name a parameter.
+/// `route` with braces for each `:name`, `*name` and `<type:name>` that names a parameter.
 pub(crate) fn with_braces(route: &str, is_parameter: impl Fn(&str) -> bool) -> Cow<'_, str> {
-    if !route.contains("/:") && !route.contains("/<") {
+    if !["/:", "/*", "/<"].iter().any(|start| route.contains(*start)) {
         return route.into();
     }
-    let braced = |segment: &str| {
+    let braced = |segment: &str| -> Option<String> {
         let angled = segment.strip_prefix('<').and_then(|it| it.strip_suffix('>'));
-        let (kind, name) = match angled {
-            Some(inside) => inside.split_once(':').unwrap_or(("", inside)),
-            None => ("", segment.strip_prefix(':')?),
+        let (spans, name, suffix) = match angled {
+            Some(inside) => {
+                let (kind, name) = inside.split_once(':').unwrap_or(("", inside));
+                (kind == "path", name, "")
+            }
+            None => {
+                // As in `:id.json` and `:id(\d+)`.
+                let named = segment.strip_prefix([':', '*'])?.split('(').next()?;
+                let end = named.find('.').filter(|_| !is_parameter(named));
+                let (name, suffix) = named.split_at(end.unwrap_or(named.len()));
+                (segment.starts_with('*'), name, suffix)
+            }
         };
-        let mark = if kind == "path" { "+" } else { "" };
-        is_parameter(name).then(|| format!("{{{mark}{name}}}"))
+        let mark = if spans { "+" } else { "" };
+        is_parameter(name).then(|| format!("{{{mark}{name}}}{suffix}"))
     };
     let segments = route.split('/').map(|it| braced(it).unwrap_or_else(|| it.to_owned()));
     segments.collect::<Vec<_>>().join("/").into()

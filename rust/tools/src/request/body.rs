@@ -1,6 +1,7 @@
 //! The body, in the media type that its value chose.
 
 use toolvane_spec::json::{Json, Object};
+use toolvane_spec::object;
 
 use super::encoding::{Body, asks_for_brackets, is_concrete, is_styled};
 use super::escape::Escape;
@@ -9,7 +10,10 @@ use super::headers::declared;
 use super::style::{Style, join, plain};
 use super::{Call, Result, multipart, refuse};
 use crate::Schemas;
-use crate::http::{Format, Media};
+use crate::http::{Fields, Format, Media};
+
+/// The name of the part of a multipart body that is only a file.
+const ONLY_PART: &str = "file";
 
 pub(super) fn encode(call: Call, schemas: &dyn Schemas) -> Result<Option<Body>> {
     let Some((media, value)) = call.body else { return Ok(None) };
@@ -26,6 +30,11 @@ pub(super) fn encode(call: Call, schemas: &dyn Schemas) -> Result<Option<Body>> 
         (Format::Form, Json::Object(fields)) => (media.name.into(), form(fields, media).into()),
         (Format::Multipart, Json::Object(fields)) => {
             return multipart::encode(fields, media, schemas).map(Some);
+        }
+        // Springfox declares the one file of a form as the whole body.
+        (Format::Multipart, Json::String(_)) if Fields::of(media, schemas)?.is_file(ONLY_PART) => {
+            let part = object! { ONLY_PART => value.clone() };
+            return multipart::encode(&part, media, schemas).map(Some);
         }
         (Format::Multipart, _) => return Err(refuse(["body"], "must be an object of parts")),
         (Format::Binary, Json::String(text)) => {

@@ -99,12 +99,13 @@ fn argument<'a>(call: Call<'a>, variable: &Variable) -> Result<(Parameter<'a>, &
 fn spans_segments(variable: &Variable, parameter: Parameter, named: &[String]) -> bool {
     let (marked, rest) = variable
         .spelling
-        .split_at(variable.spelling.find(['=', ':']).unwrap_or(variable.spelling.len()));
+        .split_at(variable.spelling.find(['=', ':', '<']).unwrap_or(variable.spelling.len()));
     let (glob, constraint) = (rest.strip_prefix('='), rest.strip_prefix(':').map(str::trim));
     let declared = parameter.schema().and_then(|schema| schema.get("pattern")?.as_str());
     let flags =
         ["allowReserved", "x-oai-allowReserved", "x-ms-skip-url-encoding", "x-multi-segment"];
     marked.contains(['+', '*'])
+        || marked.ends_with("...")
         || glob.is_some_and(|it| it.contains('/') || it == "**")
         || matches!(constraint, Some("path" | ".*" | ".+"))
         || constraint.into_iter().chain(declared).any(is_resource_name)
@@ -123,9 +124,10 @@ fn is_resource_name(pattern: &str) -> bool {
         !segment.is_empty()
             && segment.chars().all(|it| it.is_ascii_alphanumeric() || "_-(|)".contains(it))
     };
-    segments.next().is_some_and(|first| is_collection(first) || first == "[^/]+")
+    let mut outside_classes = pattern.split('[').filter_map(|part| part.rsplit(']').next());
+    segments.next().is_some_and(|first| is_collection(first) || first.starts_with("[^/]+"))
         && segments.next().is_some()
-        && !pattern.contains(':')
+        && !outside_classes.any(|part| part.contains(':'))
 }
 
 fn is_path_traversal(value: &Json) -> bool {

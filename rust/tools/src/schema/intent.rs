@@ -116,8 +116,7 @@ fn reopen(schema: &mut Object, repairs: &mut Repairs) {
     }
     let has_subtypes =
         schema.object("discriminator").is_some_and(|it| union::subtypes(it).next().is_some());
-    let has_branches = || schema.contains("oneOf") || schema.contains("anyOf");
-    if has_subtypes || has_branches() && !schema.contains("properties") {
+    if has_subtypes || has_branch_that_adds(schema) {
         schema.remove("additionalProperties");
         repairs.insert(
             Repair::ClosedBase.code(),
@@ -138,6 +137,17 @@ fn reopen(schema: &mut Object, repairs: &mut Repairs) {
             allow(schema, unlisted);
         }
     }
+}
+
+/// Whether a branch of a union may declare a property that `schema` does not list.
+fn has_branch_that_adds(schema: &Object) -> bool {
+    let mut branches = schema.items("oneOf").iter().chain(schema.items("anyOf"));
+    let Some(listed) = schema.object("properties") else { return branches.next().is_some() };
+    branches.filter_map(Json::as_object).any(|branch| {
+        let own = branch.object("properties");
+        branch.contains("$ref")
+            || own.is_some_and(|own| own.keys().any(|name| !listed.contains(name)))
+    })
 }
 
 fn strip_slashes(schema: &mut Object, repairs: &mut Repairs) {
@@ -258,7 +268,7 @@ fn converted(value: &Json, name: &str) -> Option<Json> {
     let meant = match (value, name) {
         (Json::Number(_) | Json::Bool(_), "string") => value.to_string().into(),
         (Json::String(text), "integer" | "number") => Number::parse(text)?.into(),
-        (Json::String(text), "boolean") => text.parse::<bool>().ok()?.into(),
+        (Json::String(text), "boolean") => text.to_ascii_lowercase().parse::<bool>().ok()?.into(),
         _ => return None,
     };
     has_type(&meant, name).then_some(meant)
