@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import tarfile
 import zipfile
 
@@ -98,6 +99,32 @@ def test_a_downloaded_archive_is_requested_conditionally(start_host, spec, tmp_p
         "all/a/one",
         "all/b/one",
     ]
+
+
+@pytest.mark.parametrize(
+    ("source", "page"),
+    [
+        ("{url}/a.zip", b"<html>Sign in</html>"),
+        ("all={url}/zipball", b"<html>Sign in</html>"),
+        ("all={url}/zipball", b'{"message": "Sign in"}'),
+    ],
+)
+def test_a_sign_in_page_drops_no_server(cli, start_host, spec, write, source, page):
+    packed = zipped({"a.json": spec("one"), "b.json": spec("one")})
+    host = start_host({"/a.zip": packed, "/zipball": packed})
+    listed = write("sources.toml", f'sources = ["{source.format(url=host.url)}"]')
+    assert len(cli("build", "--sources", listed, "--json").json()["added"]) == 2
+    host.files |= dict.fromkeys(host.files, page)
+    report = json.loads(cli("build", "--sources", listed, "--json").stdout)
+    assert (report["dropped"], report["tools"]) == ([], 2)
+    assert "last good version" in report["skipped"][0]["reason"]
+
+
+def test_an_archive_of_the_working_folder_keeps_its_ids(spec, write):
+    files = {"./v1/a.json": spec("one")}
+    assert ids(tv.application(write("a.tgz", tarred(files)))) == ["v1/a/one"]
+    files["./v2/a.json"] = spec("one")
+    assert ids(tv.application(write("a.tgz", tarred(files)))) == ["v1/a/one", "v2/a/one"]
 
 
 def test_gzip_is_read_anywhere_and_within_the_limit(spec, write, tmp_path):

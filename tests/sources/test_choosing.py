@@ -98,3 +98,10 @@ def test_a_mistake_in_the_list_changes_nothing(cli, write, tmp_path, text, cause
     outcome = cli("build", "--sources", write("sources.toml", text))
     assert (outcome.code, cause in outcome.stderr, "s3cret" in outcome.stderr) == (1, True, False)
     assert not (tmp_path / ".toolvane").exists()
+
+
+def test_a_listed_path_may_start_at_home(cli, spec, write, tmp_path):
+    write("home/a.json", spec("one"))
+    listed = write("reg/sources.toml", 'sources = ["~/a.json"]')
+    outcome = cli("build", "--sources", listed, "--json", env={"HOME": str(tmp_path / "home")})
+    assert outcome.json()["added"] == ["a"]

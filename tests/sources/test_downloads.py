@@ -116,3 +116,12 @@ def test_a_bad_header_is_refused_unsent_and_unquoted(start_host, cli):
         assert (outcome.code > 0, cause in outcome.stderr) == (True, True), outcome.stderr
         assert TOKEN not in outcome.stderr
     assert one.seen == two.seen == []
+
+
+@pytest.mark.parametrize(
+    ("value", "sent"), [("Key $KEY", "Key k"), ("a$KEY", "a$KEY"), ("$NO_SUCH", "$NO_SUCH")]
+)
+def test_a_variable_needs_no_braces_as_a_whole_word(start_host, spec, cli, value, sent):
+    host = start_host({"/a": spec("one")})
+    cli("validate", f"{host.url}/a", "--header", f"X-Key: {value}", env={"KEY": "k"})
+    assert host.seen[0][2]["X-Key"] == sent

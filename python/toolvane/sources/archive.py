@@ -75,10 +75,11 @@ def unpack(content: bytes) -> Members:
     limit = min(_MAX_BYTES, max(_ALWAYS_ALLOWED_BYTES, _MAX_RATIO * len(content)))
     read = _zip_entries if content.startswith(_ZIP_MAGIC) else _tar_entries
     try:
-        entries = {_normalised(name): data for name, data in read(content, limit)}
+        written = dict(read(content, limit))
     except _DAMAGE as error:
         raise SourceError(f"cannot unpack it: {encodable(str(error))}") from None
 
+    entries = {_normalised(name): data for name, data in written.items()}
     outside = {
         name: "its path leads out of the archive" for name in entries if _ESCAPING.match(name)
     }
@@ -87,7 +88,9 @@ def unpack(content: bytes) -> Members:
     }
     # Git hosts name that folder after the commit, which would change every id every night.
     tops = {"".join(name.partition("/")[:2]) for name in inside}
-    top = tops.pop() if len(tops) == 1 and min(tops).endswith("/") else ""
+    # In `./v1/a.json` it is `.`, and `v1` may get a sibling.
+    is_wrapped = len(tops) == 1 and not any(name.startswith("./") for name in written)
+    top = min(tops) if is_wrapped and min(tops).endswith("/") else ""
     members: Members = {}
     for name, data in inside.items():
         found = inside.get(_normalised(data.target)) if isinstance(data, _Link) else data

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from toolvane.errors import SourceError
 
 _NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)\}")
+# Without braces, a variable must be a whole word in capitals, since a password may hold a `$`.
+_VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)\}|(?<!\S)\$([A-Z_][A-Z0-9_]*)(?!\S)")
 
 
 def is_header_name(name: str) -> bool:
@@ -19,8 +20,10 @@ def with_variables(headers: Mapping[str, str]) -> dict[str, str]:
 
     def variable(found: re.Match[str]) -> str:
         # A secret that was read from a file often ends with a line break.
-        if value := os.environ.get(found[1], "").strip():
+        if value := os.environ.get(found[1] or found[2], "").strip():
             return value
+        if found[2]:
+            return found[0]
         raise SourceError(f"the environment variable {found[1]} is not set")
 
     filled = {name: _VARIABLE.sub(variable, value).strip() for name, value in headers.items()}

@@ -75,7 +75,7 @@ def prepare_all(
     prepared = [_describe(entry, root, fetch, overlays) for entry in entries]
     urls = [at for at, entry in enumerate(entries) if is_url(entry.source)]
     for source in (prepared[at] for at in urls):
-        if needs_name and not source.name and not _is_named_as_archive(source.path.split("?")[0]):
+        if needs_name and not source.name and not _names_archive(source):
             raise UsageError(f"a URL needs a server id: give it as NAME={source.path}")
     known = {}
     if urls and validators:
@@ -86,6 +86,10 @@ def prepare_all(
 
 def _is_named_as_archive(path: str) -> bool:
     return path.lower().endswith(SUFFIXES)
+
+
+def _names_archive(source: Prepared) -> bool:
+    return _is_named_as_archive(source.path.split("?")[0] if is_url(source.path) else source.path)
 
 
 def _matching_archives(entry: Entry) -> Iterator[Entry]:
@@ -140,6 +144,10 @@ def _load(entry: Entry, source: Prepared, validator: str | None) -> Prepared:
             source = replace(source, content=_read_archive(source.path))
         if source.content and is_archive(source.content):
             return replace(source, content=b"", members=unpack(source.content))
+        # Such as a sign-in page. Read as one file, it would seem to replace all of the archive's.
+        is_read = source.content is not None and not source.not_modified
+        if is_read and _names_archive(source) and not isinstance(entry.source, Inline):
+            raise SourceError("it is neither a zip nor a tar archive")
     except SourceError as error:
         return replace(source, content=b"", failure=str(error))
     return source
@@ -160,12 +168,9 @@ def _download(url: str, entry: Entry, source: Prepared, validator: str | None) -
 def _read_archive(path: str) -> bytes:
     try:
         with Path(path).open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
+            return file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise SourceError(error.strerror or str(error)) from error
-    if not is_archive(content):
-        raise SourceError("it is neither a zip nor a tar archive")
-    return content
 
 
 def _in_parallel(jobs: Sequence[Callable[[], Prepared]]) -> list[Prepared]:

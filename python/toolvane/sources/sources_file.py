@@ -73,7 +73,11 @@ def _source(fields: Mapping[str, Any], which: str, folder: Path) -> str:
         raise ConfigError(f"{which} has headers, but is not an http or https URL")
     if os.path.lexists(folder / written):
         return f"{fields.get('name', '')}={folder / written}"
-    return f"{name}={folder / argument.location}"
+    return f"{name}={_located(argument.location, folder)}"
+
+
+def _located(written: str, folder: Path) -> Path:
+    return folder / os.path.expanduser(written)  # noqa: PTH111 (it leaves `~name` of no user alone)
 
 
 def _headers(fields: Mapping[str, Any], which: str) -> dict[str, str]:
@@ -84,7 +88,7 @@ def _headers(fields: Mapping[str, Any], which: str) -> dict[str, str]:
 
 
 def _overlays(files: object, what: str, folder: Path, pattern: str) -> Applied:
-    return read_overlays([folder / name for name in _strings(files, what)], pattern)
+    return read_overlays([_located(name, folder) for name in _strings(files, what)], pattern)
 
 
 def _strings(value: object, what: str) -> list[str]:

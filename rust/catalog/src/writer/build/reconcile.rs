@@ -204,8 +204,12 @@ impl<'a> Reconciler<'a> {
     fn failed(&mut self, file: &'a SourceFile, reason: &str) {
         let mut stored = self.stored.of(file);
         stored.extend(self.before.server(&file.server).ok());
-        let is_whole = |root: &&Source| root.path == file.path && root.failure_id() == file.server;
-        if let Some(root) = file.failure.as_ref().and_then(|_| self.roots.iter().find(is_whole)) {
+        let is_whole = |root: &&Source| {
+            // A download that is no spec may be a sign-in page in the place of an archive.
+            let is_download = root.content.is_some() && root.name.as_ref() == Some(&file.server);
+            root.path == file.path && (is_download || root.failure_id() == file.server)
+        };
+        if let Some(root) = self.roots.iter().find(is_whole) {
             stored.extend(self.before.servers().filter(|server| may_have_given(root, server)));
         }
         if stored.is_empty() {
