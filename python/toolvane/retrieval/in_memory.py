@@ -9,7 +9,7 @@ from toolvane.embedding.static import static_embeddings
 from toolvane.errors import UsageError
 from toolvane.retrieval.commits import Commit
 from toolvane.schema import Application, internals
-from toolvane.sources.source import Inline
+from toolvane.sources.source import Entry, Inline
 
 NO_FOLDER = Path("<memory>")
 
@@ -26,7 +26,7 @@ def index(tools: Application) -> Commit:
 def require_storable(given: object, items: Iterable[object]) -> None:
     """Refuse what only `Catalog.from_tools` takes. A dict's `items` would pass for paths."""
     for source in [given] if isinstance(given, Mapping) else items:
-        if not isinstance(source, str | os.PathLike | Inline | bytes):
+        if not isinstance(source, str | os.PathLike | Inline | Entry | bytes):
             raise UsageError(
                 f"a build takes paths and URLs, not {source!r:.60}: to search tools, functions "
                 "or specs that are in memory, use Catalog.from_tools"

@@ -37,10 +37,11 @@ def methods(resource, steps=()):
 def tools_by_id(file):
     document = tv.convert(file)
     application = tv.application(document)
-    assert not application.errors
+    # A few documents have no method, which is reported.
+    assert [it.pointer for it in application.errors] == ([] if application.tools else ["/paths"])
     ids = {
         (method.upper(), path): operation["operationId"]
-        for path, item in document.to_dict()["paths"].items()
+        for path, item in document.to_dict().get("paths", {}).items()
         for method, operation in item.items()
     }
     return document, {ids[tool.method.upper(), tool.path]: tool for tool in application}
