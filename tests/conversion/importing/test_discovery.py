@@ -61,7 +61,7 @@ def value_for(schema, rng):
     return values.get(schema.get("type"))
 
 
-def arguments_for(method, source, rng):
+def arguments_for(method, source, rng, repeats):
     arguments = {}
     for name, parameter in method.get("parameters", {}).items():
         value = value_for(parameter, rng)
@@ -69,7 +69,7 @@ def arguments_for(method, source, rng):
             return None
         if value is not None and (parameter.get("required") or rng.random() < 0.5):
             group = arguments.setdefault(parameter["location"], {})
-            group[name] = [value, value] if parameter.get("repeated") else value
+            group[name] = [value] * repeats if parameter.get("repeated") else value
     if "request" in method:
         schema = source["schemas"].get(method["request"].get("$ref"), {})
         fields = schema.get("properties", {}).items()
@@ -103,9 +103,13 @@ def test_requests_equal_those_of_the_client(documents):
         # A mock without replies can send nothing.
         service = build_from_document(file.read_text("utf-8"), http=HttpMockSequence([]))
         uploads = [(*it, True) for it in listed if "mediaUpload" in it[1]]
+        # In the client, a resource hides the method of its name.
+        resources = {steps[:end] for steps, _ in listed for end in range(len(steps))}
+        listed = [it for it in listed if it[0] not in resources]
         sample = [(*it, False) for it in rng.sample(listed, min(len(listed), 5))]
         for steps, method, is_upload in sample + uploads:
-            if (arguments := arguments_for(method, source, rng)) is None:
+            # The client cannot upload with a parameter that repeats.
+            if (arguments := arguments_for(method, source, rng, 1 if is_upload else 2)) is None:
                 continue
             given = arguments.get("path", {}) | arguments.get("query", {})
             keywords = {key2param(name): value for name, value in given.items()}
