@@ -1,6 +1,6 @@
 import pytest
 
-from toolvane.masking import MASK, secrets_in, without_secrets
+from toolvane.masking import may_be_key, secrets_in
 
 
 @pytest.mark.parametrize(
@@ -28,9 +28,12 @@ def test_secrets_are_found_inside_a_setting(value, secrets):
     assert secrets_in("SETTING", value) == secrets
 
 
-def test_a_url_is_shown_without_its_keys():
-    url = f"https://ann:pw@a.test/x.json?v=2&token=abc&t={'a1' * 16}"
-    assert without_secrets(url) == f"https://a.test/x.json?v=2&token={MASK}&t={MASK}"
+@pytest.mark.parametrize(
+    ("name", "value", "is_key"),
+    [("token", "abc", True), ("t", "a1" * 16, True), ("v", "2", False), ("token", "", False)],
+)
+def test_a_key_in_a_query_is_told_by_its_name_or_its_look(name, value, is_key):
+    assert may_be_key(name, value) == is_key
 
 
 @pytest.mark.parametrize("name", ["API_KEYS", "GITHUB_TOKENS"])

@@ -2,6 +2,6 @@
 
 from toolvane.masking.mask import MASK, Mask, holds_marker
 from toolvane.masking.names import is_secret_name
-from toolvane.masking.settings import secrets_in, without_secrets
+from toolvane.masking.settings import may_be_key, secrets_in
 
-__all__ = ["MASK", "Mask", "holds_marker", "is_secret_name", "secrets_in", "without_secrets"]
+__all__ = ["MASK", "Mask", "holds_marker", "is_secret_name", "may_be_key", "secrets_in"]

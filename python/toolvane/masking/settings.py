@@ -3,7 +3,6 @@
 import re
 from urllib.parse import unquote, unquote_plus
 
-from toolvane.masking.mask import MASK
 from toolvane.masking.names import is_secret_name
 
 _LOGIN = re.compile(r"(?<=://)([^/?#\s:]*)(?::([^/?#\s]*))?@")
@@ -49,17 +48,9 @@ def secrets_in(name: str, value: str) -> list[str]:
     return list(dict.fromkeys(filter(None, found)))
 
 
-def without_secrets(url: str) -> str:
-    """A URL that is safe to print and to store: no login, and `MASK` for each key in its query.
-
-    A value that looks random is masked whatever its name, since little is lost by that here.
-    """
-
-    def masked(pair: re.Match[str]) -> str:
-        is_secret = _is_key(pair[1]) or _LOOKS_RANDOM.fullmatch(pair[2])
-        return f"{pair[1]}={MASK}" if is_secret and pair[2] else pair[0]
-
-    return _QUERY_PAIR.sub(masked, _LOGIN.sub("", url))
+def may_be_key(name: str, value: str) -> bool:
+    """Whether a query parameter may hold a key, by its name or because its value looks random."""
+    return bool(value and (_is_key(name) or _LOOKS_RANDOM.fullmatch(value)))
 
 
 def _is_key(name: str) -> bool:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from toolvane._core import format_of
 from toolvane.errors import ConfigError
-from toolvane.masking import secrets_in, without_secrets
+from toolvane.masking import may_be_key, secrets_in
 from toolvane.mcp_client.editors import VARIABLE, at_home, env_file, fill, workspace
 from toolvane.text import decode
 
@@ -248,9 +248,8 @@ def _secrets(entry: Any, from_file: Mapping[str, str]) -> tuple[str, ...]:
             secrets.extend(secrets_in(name, text))
             if key in _URL_KEYS:
                 # Errors quote the URL, whose key may have any name.
-                shown = without_secrets(text)
-                given = (pair.partition("=")[2] for pair in text.partition("?")[2].split("&"))
-                secrets.extend(it for it in given if it not in shown)
+                pairs = (it.partition("=") for it in re.split("[?&#]", text)[1:])
+                secrets.extend(given for key, _, given in pairs if may_be_key(key, given))
     return tuple(dict.fromkeys(filter(None, secrets)))
 
 

@@ -15,9 +15,10 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Self
 
+from toolvane._core import redact_url
 from toolvane.errors import CallError, ConfigError
 from toolvane.http_logs import redact_http_logs
-from toolvane.masking import Mask, without_secrets
+from toolvane.masking import Mask
 from toolvane.oauth import store
 from toolvane.oauth.store import AccessToken, Login, LoginFile
 
@@ -53,7 +54,7 @@ class StoredLogin:
     @classmethod
     def at(cls, url: str) -> Self:
         """The login at an MCP server that has no id yet."""
-        return cls(url, without_secrets(url))
+        return cls(url, redact_url(url))
 
     @property
     def exists(self) -> bool:

@@ -17,8 +17,8 @@ from mcp.client.oauth import (
 )
 from pydantic import TypeAdapter, ValidationError
 
+from toolvane._core import redact_url
 from toolvane.errors import ConfigError
-from toolvane.masking import without_secrets
 
 DEVICE_ENDPOINT = "device_authorization_endpoint"
 
@@ -76,7 +76,7 @@ async def discover(url: str, provider: Provider) -> Discovery:
 
 async def _metadata(issuer: str) -> AuthorizationServerMetadata:
     """The SDK's own discovery starts by sending an MCP request, which an API should not get."""
-    shown = without_secrets(issuer)
+    shown = redact_url(issuer)
     _check_port(issuer)
     async with httpx2.AsyncClient(timeout=_SECONDS) as http:
         for url in build_oauth_authorization_server_metadata_discovery_urls(issuer, issuer):

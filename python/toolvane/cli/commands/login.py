@@ -2,9 +2,9 @@ import asyncio
 import threading
 import webbrowser
 
+from toolvane._core import redact_url
 from toolvane.cli import output
 from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, ConfigPath, Flag
-from toolvane.masking import without_secrets
 
 
 def login(
@@ -37,7 +37,7 @@ def login(
         asyncio.run(sign_in(wanted.login, wanted.provider(), _Terminal(), device=device))
         scopes = " ".join(wanted.login.scopes)
         granted = f", with the scopes {scopes}" if scopes else ""
-        output.show(output.text(f"Signed in to {without_secrets(server)}{granted}."))
+        output.show(output.text(f"Signed in to {redact_url(server)}{granted}."))
 
 
 class _Terminal:

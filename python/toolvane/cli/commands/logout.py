@@ -1,8 +1,8 @@
 import asyncio
 
+from toolvane._core import redact_url
 from toolvane.cli import output
 from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, ConfigPath
-from toolvane.masking import without_secrets
 
 
 def logout(
@@ -25,4 +25,4 @@ def logout(
         if cause := asyncio.run(login.end()):
             output.warn(f"the tokens were deleted here, but not revoked: {cause}")
     said = "Signed out of" if stored else "There was no login at"
-    output.show(output.text(f"{said} {without_secrets(server)}."))
+    output.show(output.text(f"{said} {redact_url(server)}."))

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 
 import httpx2
 
+from toolvane._core import redact_url
 from toolvane.errors import ConfigError
 from toolvane.execution.auth.scheme import Definition, Scheme
 from toolvane.execution.auth.tokens import Grant
 from toolvane.execution.config import Auth, ServerConfig
 from toolvane.execution.http.ssrf import origin
-from toolvane.masking import MASK, without_secrets
+from toolvane.masking import MASK
 
 DEVICE_FLOW = "x-oai-deviceAuthorization"
 """What OpenAPI 3.2's device flow is called in the emended form."""
@@ -100,7 +101,7 @@ def token_url(name: str, definition: Definition, auth: Auth, server: ServerConfi
         pass
     why = "the spec has none"
     if url is not None:
-        why = f"the spec's, {without_secrets(url)}, is not at the origin of `base_url`"
+        why = f"the spec's, {redact_url(url)}, is not at the origin of `base_url`"
     table = "auth" if name in server.auth or name not in server.headers else "headers"
     raise ConfigError(f"{table}.{name} needs a `token_url`: {why}")
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import httpx2
 
+from toolvane._core import redact_url
 from toolvane.errors import ConfigError
 from toolvane.execution.auth.credentials import schemes_of
 from toolvane.execution.auth.oauth import DEVICE_FLOW, flows_of
@@ -16,7 +17,6 @@ from toolvane.execution.auth.scheme import Definition
 from toolvane.execution.config import Auth, ServerConfig
 from toolvane.execution.http.ssrf import origin
 from toolvane.execution.secret import Secret
-from toolvane.masking import without_secrets
 from toolvane.oauth.provider import Provider
 from toolvane.schema import Tool, internals
 
@@ -66,7 +66,7 @@ def _with_spec(provider: Provider, place: str, scheme: Definition, base: httpx2.
         except httpx2.InvalidURL:
             pass
         raise ConfigError(
-            f"{place} needs `{key}`: the spec's, {without_secrets(url)}, is not at the origin of "
+            f"{place} needs `{key}`: the spec's, {redact_url(url)}, is not at the origin of "
             "`base_url`. Copy it there if you trust it"
         )
 

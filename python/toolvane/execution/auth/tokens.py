@@ -12,12 +12,12 @@ from urllib.parse import parse_qsl, quote_plus, urlencode
 
 import httpx2
 
+from toolvane._core import redact_url
 from toolvane.errors import CallError, ConfigError
 from toolvane.execution.call import Call
 from toolvane.execution.http.exchange import Reply, SendContext
 from toolvane.execution.http.sender import Sender
 from toolvane.execution.http.ssrf import origin
-from toolvane.masking import without_secrets
 from toolvane.oauth import store
 from toolvane.oauth.store import AccessToken, Login, LoginFile
 from toolvane.schema import Request
@@ -157,7 +157,7 @@ class Tokens:
                 return token
         # A reply that was cut or not understood may hold tokens that the mask does not know.
         shown = call.mask.text(text)[:_BODY_SHOWN] if answer or reply.status >= 300 else ""
-        problem = f"{without_secrets(grant.url)} gave no access token: HTTP {reply.status} {shown}"
+        problem = f"{redact_url(grant.url)} gave no access token: HTTP {reply.status} {shown}"
         if grant.refresh_token and answer.get("error") == "invalid_grant":
             problem += ". Configure a new `refresh_token`."
         raise CallError(problem.strip())

@@ -17,7 +17,7 @@ from toolvane.execution.policy import fixed
 from toolvane.execution.results.decoding import decode
 from toolvane.execution.results.outcome import CAUTION, Outcome
 from toolvane.execution.secret import Secret
-from toolvane.masking import MASK, spellings, without_secrets
+from toolvane.masking import MASK, may_be_key, spellings
 from toolvane.schema import Request, internals
 
 
@@ -156,7 +156,9 @@ def _without_secrets(request: Request, call: Call) -> Request:
     url = request.url
     if query := (call.server.base_url or "").partition("?")[2]:
         for pair in query.split("&"):
-            url = url.replace(pair, without_secrets(f"?{pair}")[1:])
+            name, _, value = pair.partition("=")
+            if may_be_key(name, value):
+                url = url.replace(pair, f"{name}={MASK}")
     start = len(found[0]) if (found := re.match(r"\w+://[^/?]*", url)) else 0
     body = request.body
     return replace(
