@@ -61,7 +61,7 @@ def local_paths(tool: Tool, arguments: Mapping[str, Any]) -> list[str]:
         if _LOCAL_PATH.fullmatch(text) or (_URL.fullmatch(text) and not _takes_url(tool, place))
     ]
     slots = Slots(tool) if places else None
-    return [_pointer(it) for it in places if slots and slots.at(it, arguments).is_file]
+    return [json_pointer(it) for it in places if slots and slots.at(it, arguments).is_file]
 
 
 def _takes_url(tool: Tool, place: Place) -> bool:
@@ -75,7 +75,7 @@ def _bare_handles(arguments: Mapping[str, Any], store: ResultStore) -> Iterator[
         # A whole reference may be given as JSON text.
         is_reference = KEY in place[-1:] or (text.lstrip().startswith("{") and f'"{KEY}"' in text)
         if not is_reference and (found := _HANDLE.fullmatch(text)) and store.has_issued(found[1]):
-            yield _pointer(place)
+            yield json_pointer(place)
 
 
 def _short_texts(value: Any, place: Place, depth: int) -> Iterator[tuple[Place, str]]:
@@ -84,10 +84,6 @@ def _short_texts(value: Any, place: Place, depth: int) -> Iterator[tuple[Place, 
     elif isinstance(value, Mapping | list) and len(place) < depth:
         for step, member in value.items() if isinstance(value, Mapping) else enumerate(value):
             yield from _short_texts(member, (*place, step), depth)
-
-
-def _pointer(place: Place) -> str:
-    return json_pointer(tuple(map(str, place)))
 
 
 def _problem(code: str, pointer: str, message: str) -> Problem:

@@ -65,9 +65,9 @@ def with_content(tool: Tool, arguments: Mapping[str, Any], store: ResultStore) -
         if not place:
             raise UsageError(f"{KEY} stands for one argument, and not for all of them")
         if reference.keys() - {KEY, "query", "name"} or not isinstance(handle, str):
-            raise UsageError(f"{_pointer(place)}: {_FORM}")
+            raise UsageError(f"{json_pointer(place)}: {_FORM}")
         if not (isinstance(query, str | None) and isinstance(name, str | None)):
-            raise UsageError(f"{_pointer(place)}: {_FORM}")
+            raise UsageError(f"{json_pointer(place)}: {_FORM}")
         content = store.get(handle)
         chosen = _select(content, handle, query)
         if name:
@@ -190,11 +190,7 @@ def _fitted(chosen: _Part, slot: Slot, place: Place) -> Any:
         return base64.b64encode(file.data).decode()
     if chosen.text is None:
         raise UsageError(
-            f"{_pointer(place)} takes neither a file nor base64, and this result is a binary file "
-            f"({file.type})"
+            f"{json_pointer(place)} takes neither a file nor base64, and this result is a "
+            f"binary file ({file.type})"
         )
     return chosen.text if slot.is_text else chosen.value
-
-
-def _pointer(place: Place) -> str:
-    return json_pointer(tuple(map(str, place)))

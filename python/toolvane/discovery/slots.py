@@ -1,14 +1,13 @@
 """What a tool takes at one place of its arguments: a file, base64, text or other JSON."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from toolvane.execution.references import Place
-from toolvane.schema import Tool, internals
+from toolvane.schema import Tool, internals, subschemas
 
-_MAX_BRANCHES = 64
 _BASE64 = re.compile(r"base[-_ ]?64", re.IGNORECASE)
 # As in "text, or base64 if `encoding` says so"
 _CONDITION = re.compile(r"\b(?:or|if|when|unless|not)\b", re.IGNORECASE)
@@ -30,15 +29,15 @@ class Slots:
         self._schema = tool.input_schema
 
     def at(self, place: Place, arguments: Mapping[str, Any]) -> Slot:
-        schemas = list(self._branches([self._schema]))
+        schemas = self._applicable([self._schema])
         parent: Any = None
         value: Any = arguments
         for step in place:
-            schemas = list(self._branches([_below(it, step) for it in schemas]))
+            schemas = self._applicable(subschemas.of_child(schemas, step))
             parent, value = value, value[step]
         types = {name for it in schemas for name in _listed(it.get("type"))} - {"null"}
         is_list = types == {"array"}
-        items = list(self._branches([it.get("items") for it in schemas])) if is_list else schemas
+        items = self._applicable([it.get("items") for it in schemas]) if is_list else schemas
         if self._takes_file(place, items):
             return Slot(is_file=True, is_list=is_list)
         is_base64 = (not types or "string" in types) and _takes_base64(place[-1], schemas, parent)
@@ -51,22 +50,8 @@ class Slots:
             and internals.takes_files(self._tool)
         )
 
-    def _branches(self, schemas: list[Any]) -> Iterator[dict[str, Any]]:
-        """The schemas, and those that they refer to or combine."""
-        pending = list(schemas)
-        for _ in range(_MAX_BRANCHES):
-            if pending and isinstance(schema := pending.pop(), dict):
-                yield schema
-                name = str(schema.get("$ref", "")).rpartition("/")[2]
-                pending += filter(None, [self._schema.get("$defs", {}).get(name)])
-                for keyword in ("allOf", "oneOf", "anyOf"):
-                    pending += schema.get(keyword, ())
-
-
-def _below(schema: dict[str, Any], step: str | int) -> Any:
-    if isinstance(step, int):
-        return schema.get("items")
-    return schema.get("properties", {}).get(step, schema.get("additionalProperties"))
+    def _applicable(self, schemas: list[Any]) -> list[dict[str, Any]]:
+        return subschemas.applicable(schemas, self._schema)
 
 
 def _listed(types: Any) -> list[str]:

@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
-from urllib.parse import unquote
 
 from toolvane.masking import MASK, is_secret_name, secrets_in
 from toolvane.schema import Tool
-
-_Schema = dict[str, Any]
+from toolvane.schema.subschemas import Schema, applicable, of_child, target
 
 
 def hide_passwords(arguments: Any, tool: Tool | None) -> tuple[Any, list[str]]:
@@ -24,12 +22,12 @@ def hide_passwords(arguments: Any, tool: Tool | None) -> tuple[Any, list[str]]:
 
 
 class _Hider:
-    def __init__(self, root: _Schema) -> None:
+    def __init__(self, root: Schema) -> None:
         self.root = root
         self.hidden: list[str] = []
 
     def hide(self, value: Any, given: list[Any], name: str) -> Any:
-        schemas = self._applicable(given)
+        schemas = applicable(given, self.root)
         is_scalar = isinstance(value, str | int | float) and not isinstance(value, bool)
         if (
             any(map(_is_marked, schemas))
@@ -40,7 +38,7 @@ class _Hider:
             self.hidden += _texts(value)
             return MASK
         if isinstance(value, dict):
-            return {key: self.hide(v, _of_member(schemas, key), key) for key, v in value.items()}
+            return {key: self.hide(v, of_child(schemas, key), key) for key, v in value.items()}
         if isinstance(value, list):
             items = [each for s in schemas for each in (s.get("items"), *s.get("prefixItems", ()))]
             return [self.hide(item, items, name) for item in value]
@@ -54,27 +52,6 @@ class _Hider:
         members = re.findall(r'"([^"]{1,100})"\s*:|<([\w.-]+)>|(?:^|&)([\w.-]+)=', text)
         return any("".join(member) in self._marked_names for member in members)
 
-    def _applicable(self, given: list[Any]) -> list[_Schema]:
-        """The schemas with all that they refer to or combine."""
-        found: dict[int, _Schema] = {}
-        waiting = list(given)
-        while waiting:
-            schema = waiting.pop()
-            if isinstance(schema, dict) and id(schema) not in found:
-                found[id(schema)] = schema
-                waiting += (self._target(schema.get("$ref")), *map(schema.get, ("then", "else")))
-                waiting += (s for key in ("allOf", "anyOf", "oneOf") for s in schema.get(key, ()))
-        return list(found.values())
-
-    def _target(self, reference: object) -> Any:
-        if not isinstance(reference, str):
-            return None
-        node: Any = self.root
-        for step in unquote(reference).split("/")[1:]:
-            key = step.replace("~1", "/").replace("~0", "~")
-            node = node.get(key) if isinstance(node, dict) else None
-        return node
-
     @cached_property
     def _marked_names(self) -> set[str]:
         return {
@@ -83,7 +60,7 @@ class _Hider:
             if isinstance(properties := node.get("properties"), dict)
             for name, schema in properties.items()
             if isinstance(schema, dict)
-            and any(map(_is_marked, (schema, self._target(schema.get("$ref")) or {})))
+            and any(map(_is_marked, (schema, target(schema, self.root))))
         }
 
 
@@ -93,20 +70,7 @@ def _is_marked(schema: Any) -> bool:
     )
 
 
-def _of_member(schemas: list[_Schema], key: str) -> list[Any]:
-    found = []
-    for schema in schemas:
-        if key in schema.get("properties", ()):
-            found.append(schema["properties"][key])
-        else:
-            found += (
-                schema.get("additionalProperties"),
-                *schema.get("patternProperties", {}).values(),
-            )
-    return found
-
-
-def _objects(root: Any) -> Iterator[_Schema]:
+def _objects(root: Any) -> Iterator[Schema]:
     waiting = [root]
     while waiting:
         if isinstance(node := waiting.pop(), dict):
