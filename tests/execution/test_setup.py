@@ -45,7 +45,10 @@ def test_a_config_that_was_there_is_kept_and_not_trusted(cli, saved, spec, tmp_p
     assert servers(tmp_path)["a.b"] == table
 
 
-@pytest.mark.parametrize("url", ["https://10.0.0.1", "http://notes.test", "/v1", "https://db"])
+@pytest.mark.parametrize(
+    "url",
+    ["https://10.0.0.1", "http://notes.test", "/v1", "https://db", "https://[64:ff9b::a00:1]"],
+)
 def test_a_spec_alone_does_not_choose_a_private_address(cli, saved, spec, tmp_path, url):
     spec["servers"] = [{"url": url}]
     refused = cli("add", "notes", saved())

@@ -192,8 +192,10 @@ def _variable_suffix(scheme: Mapping[str, Any]) -> str | None:
 
 
 def _is_public(host: str | None) -> bool:
+    from toolvane.execution.http import ssrf
+
     try:
-        return ip_address(host or "").is_global
+        return ssrf.is_public(ip_address(host or ""))
     except ValueError:
         name = (host or "").rstrip(".")
         return bool(re.search(r"\.[^.\d][^.]*$", name)) and not name.endswith(_LOCAL_SUFFIXES)

@@ -41,7 +41,7 @@ async def public_addresses(url: httpx2.URL, resolver: Resolver) -> Sequence[str]
             addresses = await resolver(host)
         except (OSError, UnicodeError) as error:
             raise httpx2.ConnectError(f"its name cannot be resolved ({error})") from None
-    if not addresses or not all(_is_public(ip_address(address)) for address in addresses):
+    if not addresses or not all(is_public(ip_address(address)) for address in addresses):
         raise PolicyError(
             f"{host} is a loopback, private or link-local address, and only a spec or a redirect "
             "names it. Such an address is called only as the server's `base_url`."
@@ -49,12 +49,12 @@ async def public_addresses(url: httpx2.URL, resolver: Resolver) -> Sequence[str]
     return addresses
 
 
-def _is_public(address: IPv4Address | IPv6Address) -> bool:
+def is_public(address: IPv4Address | IPv6Address) -> bool:
     if isinstance(address, IPv6Address):
         if any(address in network for network in _IPV4_IN_LAST_BITS):
-            return _is_public(IPv4Address(address.packed[-4:]))
+            return is_public(IPv4Address(address.packed[-4:]))
         if inner := address.ipv4_mapped or address.sixtofour:
-            return _is_public(inner)
+            return is_public(inner)
         if address.is_site_local or address.is_reserved:
             return False
     return address.is_global and not address.is_multicast
