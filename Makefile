@@ -32,7 +32,7 @@ conda = micromamba $(if $(wildcard $(1)/conda),install,create) --yes --quiet \
 	--prefix $(abspath $(1))/conda --channel conda-forge $(2)
 
 .PHONY: help compilers develop demo test test-rust test-python test-corpus lint lint-workflows
-.PHONY: check-wheel check-all licenses corpus services judges linters serve-peers
+.PHONY: check-wheel check-all licenses corpus services judges linters oasdiff serve-peers
 .PHONY: bench bench-speed bench-kernels bench-scale fuzz table chinese ranking
 .NOTPARALLEL:
 
@@ -86,7 +86,7 @@ check-wheel: develop ## Build the wheel into dist/, install it elsewhere and use
 	$(BIN)/python scripts/check_install.py dist/*.whl
 
 check-all: export TOOLVANE_CHECK_ALL := 1
-check-all: check-wheel test test-corpus lint lint-workflows ## Run every check whole, and install from the sdist and from git
+check-all: oasdiff check-wheel test test-corpus lint lint-workflows ## Run every check whole, and install from the sdist and from git
 	rm -f dist/*.tar.gz
 	$(BIN)/maturin sdist --out dist
 	$(BIN)/python scripts/check_install.py dist/*.tar.gz
@@ -103,6 +103,12 @@ judges: $(JUDGES)/installed ## Install the MCP inspector, its conformance suite,
 
 linters: $(LINTERS)/installed
 
+oasdiff: .cache/oasdiff/oasdiff ## Build oasdiff, the judge of `diff`, into .cache/oasdiff
+
+.cache/oasdiff/oasdiff:
+	@$(call need,go,Go 1.26 or later)
+	GOBIN=$(abspath $(@D)) go install github.com/oasdiff/oasdiff@v1.46.0
+
 serve-peers: ## Install FastMCP and a tokenizer, for benches/serve.py
 	npm install --prefix $(SERVE_PEERS)/npm $(NPM_FLAGS) gpt-tokenizer@4.1.2
 	$(PYTHON) -m venv $(SERVE_PEERS)/python
@@ -118,6 +124,7 @@ bench: bench-speed bench-kernels ## Run every benchmark on the corpus
 	$(BIN)/python benches/paging.py
 	$(BIN)/python benches/isolation.py
 	$(BIN)/python benches/validate.py
+	$(BIN)/python benches/diff.py
 
 bench-speed: develop corpus ## Time convert, build and search beside the peers (15 minutes)
 	$(BIN)/python -m pip install --group bench
