@@ -18,7 +18,7 @@ from typing import Any
 
 import toolvane as tv
 from harness import corpus, paged
-from toolvane.execution.paging.onward import onward
+from toolvane.execution.paging.next_page import next_page
 from toolvane.execution.paging.page import read_page
 from toolvane.execution.paging.parameters import parameters_of
 from toolvane.schema import internals
@@ -61,7 +61,7 @@ def way_on(tool: tv.Tool) -> str | None:
         for name in internals.access(tool).reply_headers
     }
     page = read_page(body or ROWS, headers)
-    found = onward(parameters_of(tool), {}, page)
+    found = next_page(parameters_of(tool), {}, page)
     if page.rows_at is None or found.way is None:
         return None
     return " ".join([found.way, *(".".join(steps) for steps in found.changes)])

@@ -1,4 +1,4 @@
-"""What a forked child must mend, since it inherits every object but only one thread."""
+"""What a forked child must repair, since it inherits every object but only one thread."""
 
 import os
 import threading

@@ -15,7 +15,7 @@ from typing import Any, Self
 from toolvane import _core
 from toolvane.agent import prompts
 from toolvane.agent.memory import Loaded, Memory
-from toolvane.agent.offers import Definition, Offer, offers_of
+from toolvane.agent.offers import Definition, OfferedTool, offers_of
 from toolvane.agent.tool_provider import ToolProvider
 from toolvane.discovery import metatools
 from toolvane.discovery.definitions import CALL_TOOL, DESCRIBE_LOADED, SEARCH_AND_LOAD, as_tool
@@ -23,12 +23,13 @@ from toolvane.errors import LimitError, UnknownToolError
 from toolvane.execution.results.sizing import compact
 from toolvane.schema import Tool, Toolset, application
 from toolvane.schema.budget import DEFAULT_BUDGET
+from toolvane.schema.internals import ToolKind, kind
 
 # Models choose worse among more tools than this, however small they are.
 _MAX_LISTED = 32
 _MIN_DEFINITION_BYTES = 1024
 # Only Anthropic limits strict tools over a whole request.
-_RATIONS_STRICT = ("anthropic", "claude")
+_LIMITS_STRICT_TOOLS = ("anthropic", "claude")
 
 _CALL_LOADED = CALL_TOOL | {
     "description": "Call a tool by its id or name. Use this only for `pages`, `fields` or a "
@@ -52,7 +53,7 @@ def final_answer_tool(output: Any) -> Tool:
 
 
 class ActiveTools:
-    """The methods block.
+    """The tools of one conversation. Its methods do blocking I/O.
 
     Args:
         dialect: Without one, schemas are left as they are.
@@ -76,7 +77,7 @@ class ActiveTools:
         self._dialect = dialect or "mcp"
         self._found: dict[str, None] = {}
         """The ids that searches gave."""
-        self._loaded: dict[str, Offer] = {}
+        self._loaded: dict[str, OfferedTool] = {}
         """By id, in the order of their arrival."""
         self._by_recency: list[str] = []
         # One search's hits always fit the budget together.
@@ -100,7 +101,7 @@ class ActiveTools:
         return other
 
     @property
-    def listed(self) -> list[Offer]:
+    def listed(self) -> list[OfferedTool]:
         """What goes in the next request's tool list."""
         loaded = [] if self.appends else self._loaded.values()
         if self.tool_provider.searches:
@@ -121,10 +122,10 @@ class ActiveTools:
         offer = self.offer(id)
         return offer.name if offer else id
 
-    def is_meta(self, offer: Offer) -> bool:
+    def is_meta(self, offer: OfferedTool) -> bool:
         return self._meta.get(offer.name) is offer
 
-    def offer(self, name: str) -> Offer | None:
+    def offer(self, name: str) -> OfferedTool | None:
         """The definition that the model has under this name or id."""
         offers = self._offers()
         named = next((it for it in offers if it.name == name), None)
@@ -166,7 +167,7 @@ class ActiveTools:
         earlier = [] if self.appends else [self._loaded[id].tool for id in self._by_recency]
         pinned = {it.tool.id for it in self._pinned}
         wanted = {t.id: t for t in [*by_rank, *used, *earlier] if t.id not in pinned}
-        kept: list[Offer] = []
+        kept: list[OfferedTool] = []
         remaining = self.tool_provider.budget
         for tool in itertools.islice(wanted.values(), max(_MAX_LISTED, self.tool_provider.k)):
             with contextlib.suppress(LimitError):
@@ -207,7 +208,7 @@ class ActiveTools:
             if self.tool_provider.mode == "load" and not self.appends:
                 self.load([list(self.tool_provider.offerable(ids))])
 
-    def _offers(self) -> list[Offer]:
+    def _offers(self) -> list[OfferedTool]:
         return [*self._meta.values(), *self._pinned, *self._loaded.values()]
 
     def _ids_called(self, name: str) -> list[str]:
@@ -218,7 +219,7 @@ class ActiveTools:
         near = (id for id in ids if words in (_words(id), _words(id.rpartition("/")[2])))
         return exact or list(near if words else ())
 
-    def _meta_tools(self, pinned: list[Offer]) -> list[Offer]:
+    def _meta_tools(self, pinned: list[OfferedTool]) -> list[OfferedTool]:
         """All of them where the model searches, and otherwise those that its tools can need."""
         provider = self.tool_provider
         tools = _BESIDE_DEFINITIONS if self.loads or not provider.searches else _GATEWAY
@@ -227,11 +228,11 @@ class ActiveTools:
             others = [it.tool for it in pinned if it.tool is not self.final]
             is_needed = {
                 "describe_tool": retrieves or _any_folded(pinned),
-                "call_tool": retrieves or any(tool.function is None for tool in others),
+                "call_tool": retrieves or any(kind(it) is not ToolKind.FUNCTION for it in others),
                 "read_result": retrieves or bool(others),
             }
             tools = {name: tool for name, tool in tools.items() if is_needed.get(name)}
-        strict = provider.strict and self._dialect not in _RATIONS_STRICT
+        strict = provider.strict and self._dialect not in _LIMITS_STRICT_TOOLS
         offers = offers_of(Toolset(tools.values(), self._dialect, strict=strict))
         # The caller's own tools come first where the provider limits their number.
         while not self._fits([it.tool for it in [*pinned, *offers]], strict=False):
@@ -243,22 +244,22 @@ class ActiveTools:
             del offers[0]
         return offers
 
-    def _new_offer(self, tool: Tool, kept: list[Offer]) -> Offer:
+    def _new_offer(self, tool: Tool, kept: list[OfferedTool]) -> OfferedTool:
         known = {it.tool.id: it for it in [*self._offers(), *kept]}.values()
         strict = self.tool_provider.strict
-        if strict and self.appends and self._dialect in _RATIONS_STRICT:
-            # What was appended cannot be taken back, so tools beyond the ration are not strict.
+        if strict and self.appends and self._dialect in _LIMITS_STRICT_TOOLS:
+            # What was appended cannot be taken back, so tools past the limit are not strict.
             strict = self._fits([*(it.tool for it in known if it.is_strict), tool], strict=True)
         [offer] = offers_of(self._render([tool], strict=strict))
         return self._labelled(offer.avoiding({it.name for it in known}))
 
-    def _labelled(self, offer: Offer) -> Offer:
+    def _labelled(self, offer: OfferedTool) -> OfferedTool:
         return offer.with_id() if self.appends and self._dialect != "mcp" else offer
 
-    def _can_list(self, kept: list[Offer]) -> bool:
+    def _can_list(self, kept: list[OfferedTool]) -> bool:
         """Whether the tool list stays within the provider's limits for one request."""
         offers = [*self._meta.values(), *self._pinned, *kept]
-        rationed = self.tool_provider.strict and self._dialect in _RATIONS_STRICT
+        rationed = self.tool_provider.strict and self._dialect in _LIMITS_STRICT_TOOLS
         counted = [it.tool for it in offers if it.is_strict or not rationed]
         return self._fits(counted, strict=rationed)
 
@@ -278,7 +279,7 @@ class ActiveTools:
         )
 
 
-def _any_folded(offers: list[Offer]) -> bool:
+def _any_folded(offers: list[OfferedTool]) -> bool:
     """Whether any of the offers of one toolset has a folded part."""
     return bool(offers) and any(offers[0].toolset.folded.values())
 

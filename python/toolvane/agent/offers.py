@@ -18,7 +18,7 @@ _ID_LINE = re.compile(r'Id: (".*")(?:\n|$)')
 
 
 @dataclass(frozen=True, slots=True)
-class Offer:
+class OfferedTool:
     name: str
     tool: Tool
     toolset: Toolset
@@ -60,9 +60,9 @@ class Offer:
         return replace(self, definition=definition)
 
 
-def offers_of(toolset: Toolset) -> list[Offer]:
+def offers_of(toolset: Toolset) -> list[OfferedTool]:
     pairs = zip(toolset.tools.items(), toolset.definitions, strict=True)
-    return [Offer(name, tool, toolset, definition) for (name, tool), definition in pairs]
+    return [OfferedTool(name, tool, toolset, definition) for (name, tool), definition in pairs]
 
 
 def id_in(definition: Definition) -> str | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from toolvane import exact_json
 from toolvane.agent.active_tools import ActiveTools
-from toolvane.agent.offers import Offer
+from toolvane.agent.offers import OfferedTool
 from toolvane.agent.turns import ToolCall
 from toolvane.discovery import CallRequest, references
 from toolvane.errors import ArgumentsError, LimitError, PolicyError, UnknownToolError, UsageError
@@ -74,7 +74,7 @@ def parse_call(active: ActiveTools, call: ToolCall) -> ValidCall | MetaCall:
     return ValidCall(tool, provider.discovery.prepare(request))
 
 
-def _meta_arguments(offer: Offer, given: Any) -> dict[str, Any]:
+def _meta_arguments(offer: OfferedTool, given: Any) -> dict[str, Any]:
     if isinstance(given, Mapping):
         # Models often send null for an argument that they leave out.
         given = {key: value for key, value in given.items() if value is not None}

@@ -9,7 +9,7 @@ from toolvane.agent.active_tools import ActiveTools
 from toolvane.agent.events import Message
 from toolvane.agent.memory import Loaded, Memory, searches_in
 from toolvane.agent.model import Model
-from toolvane.agent.offers import Offer, id_in
+from toolvane.agent.offers import OfferedTool, id_in
 from toolvane.agent.tool_provider import ToolProvider
 from toolvane.agent.turns import ToolCall, ToolResult, Turn
 from toolvane.execution.results.sizing import compact
@@ -110,7 +110,7 @@ def _block(result: ToolResult) -> str:
     return f"<{tag}>\n{body}\n</{tag}>"
 
 
-def _schemas(offers: Iterable[Offer]) -> str:
+def _schemas(offers: Iterable[OfferedTool]) -> str:
     shown = (
         {
             "name": it.tool.id,

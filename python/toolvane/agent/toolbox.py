@@ -10,7 +10,7 @@ from toolvane.agent.active_tools import ActiveTools
 from toolvane.agent.dispatch import dispatch
 from toolvane.agent.events import Message
 from toolvane.agent.memory import Memory
-from toolvane.agent.offers import Offer
+from toolvane.agent.offers import OfferedTool
 from toolvane.agent.providers import Provider, provider
 from toolvane.agent.providers.base import without_surrogates
 from toolvane.agent.searching import retrieve
@@ -124,7 +124,7 @@ class Toolbox(ToolProviderOwner):
             raise UsageError("this toolbox has no dialect: give it one, or use `tools` and `call`")
         return provider(self._dialect)
 
-    def _shown(self, offer: Offer) -> Tool:
+    def _shown(self, offer: OfferedTool) -> Tool:
         """The tool itself, or a stand-in with its unique name and without its fixed arguments."""
         tool = offer.tool
         if offer.name == tool.name and not offer.toolset.hidden_schema(tool).get("properties"):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Literal, Self
 
 from toolvane.agent.events import Message, Usage
-from toolvane.agent.offers import Offer
+from toolvane.agent.offers import OfferedTool
 from toolvane.discovery import Reply
 from toolvane.errors import CallError, ToolvaneError
 from toolvane.execution import Result
@@ -36,7 +36,7 @@ class ToolResult:
     ok: bool
     text: str
     images: Sequence[Media] = ()
-    loaded: Sequence[Offer] = ()
+    loaded: Sequence[OfferedTool] = ()
     """The tools that a search found, if their definitions are to go in the messages."""
     known: frozenset[str] = frozenset()
     """The names that earlier turns have defined."""

@@ -1,4 +1,4 @@
-"""A model's arguments, made ready for the executor: slips mended, and references filled in."""
+"""A model's arguments, made ready for the executor: coerced, and with references filled in."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -38,7 +38,7 @@ def prepared(toolset: Toolset, arguments: Mapping[str, Any], store: ResultStore)
     """`toolset` has the one tool, as the caller sees it."""
     [(name, tool)] = toolset.tools.items()
     try:
-        # What cannot be mended is left for the executor to refuse.
+        # What cannot be coerced is left for the executor to refuse.
         with suppress(ArgumentsError):
             _, arguments = resolve(toolset, name, arguments)
         problems = [

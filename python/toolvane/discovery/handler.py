@@ -11,7 +11,7 @@ class UnlistedToolError(LookupError):
 
 
 class ToolHandler(Protocol):
-    """Lists tools, and handles calls of them. The methods block."""
+    """Lists tools, and handles calls of them. Its methods may block."""
 
     is_dynamic: bool
     """Whether `definitions` can change with the catalog."""

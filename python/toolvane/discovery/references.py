@@ -102,7 +102,7 @@ def resolve(
     as_text = given
     for place, reference in references.items():
         as_text = replaced(as_text, place, compact(reference))
-    # As text, a reference fits a string or a file, so the other arguments can still be mended.
+    # As text, a reference fits a string or a file, so the other arguments can still be coerced.
     with suppress(ArgumentsError):
         _, resolved = toolset.resolve(name, as_text)
         if len(list(_references(resolved, ()))) == len(references):

@@ -44,7 +44,7 @@ class Match:
 
 
 class ToolSearch:
-    """The methods block. They differ in what they do about tools that cannot be called."""
+    """Blocking searches, which differ in what they do about tools that cannot be called."""
 
     def __init__(self, catalogs: Sequence[Catalog], access: Access) -> None:
         self._catalogs = catalogs

@@ -110,7 +110,7 @@ class Discovery:
             return Reply.from_error(error)
 
     def prepare(self, request: CallRequest) -> CallRequest:
-        """The request with its slips mended and the content of each `$result` put in.
+        """The request with its arguments coerced and the content of each `$result` put in.
 
         `call` and `dry_run` do this themselves. A front end does it first if it shows the
         arguments for approval, so that what is approved is what is sent.

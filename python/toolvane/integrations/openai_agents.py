@@ -3,7 +3,7 @@
 import asyncio
 from typing import Any, Unpack
 
-from toolvane.agent.offers import Offer
+from toolvane.agent.offers import OfferedTool
 from toolvane.agent.tool_provider import ToolOptions
 from toolvane.agent.turns import ToolCall, data_url
 from toolvane.errors import UsageError
@@ -33,7 +33,7 @@ def tools(source: Any, **options: Unpack[ToolOptions]) -> list[Tool]:
     return [_function_tool(bridge, offer) for offer in bridge.active().listed]
 
 
-def _function_tool(bridge: Bridge, offer: Offer) -> FunctionTool:
+def _function_tool(bridge: Bridge, offer: OfferedTool) -> FunctionTool:
     async def needs_approval(_context: Any, arguments: dict[str, Any], _id: str) -> bool:
         call = ToolCall(offer.name, arguments)
         return await asyncio.to_thread(bridge.needing_approval, bridge.active(), call) is not None

@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 from toolvane import exact_json
 from toolvane.agent.active_tools import ActiveTools
-from toolvane.agent.offers import Offer
+from toolvane.agent.offers import OfferedTool
 from toolvane.agent.tool_provider import ToolOptions
 from toolvane.agent.turns import ToolCall
 from toolvane.errors import UsageError
@@ -29,7 +29,7 @@ __all__ = ["toolset"]
 
 
 class _Unchecked:
-    """Our own check repairs slips and gives better feedback, and our parser keeps every digit."""
+    """Our own check coerces values and gives better feedback, and our parser keeps every digit."""
 
     def validate_json(self, input: str | bytes | bytearray, **_: Any) -> Any:
         text = input if isinstance(input, str) else input.decode(errors="replace")
@@ -91,7 +91,7 @@ class ToolvaneToolset(AbstractToolset[Any]):
         results = [part.content for part in parts if isinstance(part, ToolReturnPart)]
         return await asyncio.to_thread(self._bridge.active, results)
 
-    def _tool(self, offer: Offer, max_retries: int) -> ToolsetTool[Any]:
+    def _tool(self, offer: OfferedTool, max_retries: int) -> ToolsetTool[Any]:
         definition = deepcopy(offer.definition)
         described = ToolDefinition(
             name=definition["name"],

@@ -13,7 +13,7 @@ MAX_TIMEOUTS_IN_A_ROW = 3
 
 
 class Liveness:
-    """Of one session. It is probed only when the next call needs it, so slow work can end."""
+    """One session's health. It is probed only before the next call, so slow work can end."""
 
     def __init__(self) -> None:
         self._in_doubt = False

@@ -119,7 +119,7 @@ class Transport:
             headers=self._launch.headers,
             auth=login.LoginAuth(self._launch.login) if self._launch.login else None,
             timeout=None,
-            event_hooks={"request": [_hurry_farewell], "response": [self._note_refusal]},
+            event_hooks={"request": [_limit_closing_time], "response": [self._note_refusal]},
         )
 
     async def _note_refusal(self, response: httpx2.Response) -> None:
@@ -197,7 +197,7 @@ class _Quoted(httpx2.AsyncByteStream):
         await self._response.aclose()
 
 
-async def _hurry_farewell(request: httpx2.Request) -> None:
+async def _limit_closing_time(request: httpx2.Request) -> None:
     """Closing waits for the DELETE that ends a session, and a stuck server never answers it."""
     if request.method == "DELETE":
         request.extensions["timeout"] = httpx2.Timeout(_FAREWELL_SECONDS).as_dict()

@@ -114,7 +114,7 @@ def test_clients_are_told_where_to_sign_in(gateway, oidc_provider):
 def test_a_provider_that_is_down_admits_nobody(oidc_provider, caplog):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        with pytest.raises(oidc.ProviderError):
+        with pytest.raises(oidc.JwksError):
             identify(
                 f"http://127.0.0.1:{closed.getsockname()[1]}", oidc_provider.id_token("a", "b")
             )

@@ -20,7 +20,7 @@ from toolvane.cli.options import (
     Threads,
 )
 from toolvane.cli.progress import progress_bar
-from toolvane.cli.reporting import Checked, Report, ReportOptions
+from toolvane.cli.reporting import CheckedSource, Report, ReportOptions
 from toolvane.cli.sources import with_options, with_stdin
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def lint(
         given = [tv.Catalog.open(catalog.expanduser())]
     with progress_bar("Linting") as progress:
         servers = lint_servers(given, root=root, fetch=fetch, threads=threads, progress=progress)
-    selected = report.select([Checked(it.source, it.problems, it.excerpts) for it in servers])
+    selected = report.select([CheckedSource(it.source, it.problems, it.excerpts) for it in servers])
     ranked = sorted(zip(servers, selected, strict=True), key=lambda pair: _rank(*pair))
     code = report.show([checked for _, checked in ranked], "server")
     if report.format == "text" and len(ranked) > 1 and any(it.problems for it in selected):
@@ -82,18 +82,18 @@ def lint(
     return code
 
 
-def _poor_tools(server: "Linted", checked: Checked) -> int:
+def _poor_tools(server: "Linted", checked: CheckedSource) -> int:
     return len({server.tool_of[it] for it in checked.problems if it in server.tool_of})
 
 
-def _rank(server: "Linted", checked: Checked) -> tuple[float, int, int]:
+def _rank(server: "Linted", checked: CheckedSource) -> tuple[float, int, int]:
     """The worst first, by the share of poor tools. A spec that gives no tool is all poor."""
     poor = _poor_tools(server, checked)
     share = poor / server.tools if server.tools else float(bool(checked.problems))
     return -share, -poor, -len(checked.problems)
 
 
-def _ranking(ranked: Sequence[tuple["Linted", Checked]]) -> Table:
+def _ranking(ranked: Sequence[tuple["Linted", CheckedSource]]) -> Table:
     counts = (Column(name, justify="right") for name in ("Tools", "Poor", "Share", "Problems"))
     table = tables.table(Column("Server", overflow="fold"), *counts, Column("Commonest"))
     for server, checked in ranked:

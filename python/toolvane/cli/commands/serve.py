@@ -106,7 +106,7 @@ def serve(
         from toolvane.server.mcp.protocol import McpServer
 
         mcp = McpServer(gateway, partial(DirectTools, patterns=tools) if tools else MetaTools)
-        # What starting made will stay, so no later collection need look at it.
+        # Objects from start-up live for good, so the garbage collector may skip them.
         gc.freeze()
         # Unlike a short command, a server makes garbage, which should not pile up.
         gc.set_threshold(50_000)

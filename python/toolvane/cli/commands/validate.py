@@ -11,7 +11,7 @@ from toolvane.cli.options import (
     Threads,
 )
 from toolvane.cli.progress import progress_bar
-from toolvane.cli.reporting import Checked, Report, ReportOptions
+from toolvane.cli.reporting import CheckedSource, Report, ReportOptions
 from toolvane.cli.sources import with_options, with_stdin
 
 
@@ -53,7 +53,9 @@ def validate(
     with progress_bar("Validating") as progress:
         results = tv.validate_all(given, root=root, fetch=fetch, threads=threads, progress=progress)
     checked = [
-        Checked(str(it.source), it.problems, dict(zip(it.problems, excerpts(it), strict=True)))
+        CheckedSource(
+            str(it.source), it.problems, dict(zip(it.problems, excerpts(it), strict=True))
+        )
         for it in results
     ]
     return report.show(report.select(checked))

@@ -1,6 +1,6 @@
 """The problems that `validate` and `lint` find, as reports for people and for CI."""
 
-from toolvane.cli.reporting.checked import Checked
+from toolvane.cli.reporting.checked import CheckedSource
 from toolvane.cli.reporting.report import Report, ReportOptions
 
-__all__ = ["Checked", "Report", "ReportOptions"]
+__all__ = ["CheckedSource", "Report", "ReportOptions"]

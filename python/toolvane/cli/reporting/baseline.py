@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from toolvane.cli.draft import Draft
-from toolvane.cli.reporting.checked import Checked
+from toolvane.cli.reporting.checked import CheckedSource
 from toolvane.errors import OutputError, UsageError
 from toolvane.problems import Problem
 from toolvane.text import decode
@@ -53,7 +53,7 @@ class Baseline:
             case _:
                 raise self._refusal("was not written by toolvane")
 
-    def without_known(self, results: Sequence[Checked]) -> list[Checked]:
+    def without_known(self, results: Sequence[CheckedSource]) -> list[CheckedSource]:
         """Each entry excuses one problem: the very same, or else one that moved within a list."""
         new = [[(p, _entry(each, p, self._path)) for p in each.problems] for each in results]
         unused = Counter(map(_composed, self._entries))
@@ -70,7 +70,7 @@ class Baseline:
         return UsageError(f"the baseline {self._path} {why}: make one with --write-baseline")
 
 
-def write(path: Path, command: str, results: Sequence[Checked]) -> None:
+def write(path: Path, command: str, results: Sequence[CheckedSource]) -> None:
     """One problem a line, sorted, so that a change to it reads well in a diff."""
     entries = sorted(_entry(each, problem, path) for each in results for problem in each.problems)
     rows = ",\n".join(json.dumps(entry._asdict(), ensure_ascii=False) for entry in entries)
@@ -93,7 +93,7 @@ def _is_entry(row: object) -> bool:
     return isinstance(row, dict) and all(isinstance(row.get(it), str) for it in _Entry._fields)
 
 
-def _entry(checked: Checked, problem: Problem, baseline: Path) -> _Entry:
+def _entry(checked: CheckedSource, problem: Problem, baseline: Path) -> _Entry:
     file = checked.file_of(problem)
     if Path(file).is_file():
         file = Path(os.path.relpath(file, baseline.absolute().parent)).as_posix()

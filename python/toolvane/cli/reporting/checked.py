@@ -7,7 +7,7 @@ from toolvane.problems import Problem
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedSource:
     """One spec or server, and its problems."""
 
     source: str

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from toolvane.cli import output
-from toolvane.cli.reporting.checked import Checked, with_pointer
+from toolvane.cli.reporting.checked import CheckedSource, with_pointer
 
 _IN_MESSAGE = {ord("%"): "%25", ord("\r"): "%0D", ord("\n"): "%0A"}
 _IN_PROPERTY = _IN_MESSAGE | {ord(":"): "%3A", ord(","): "%2C"}
 
 
-def show(results: Sequence[Checked]) -> None:
+def show(results: Sequence[CheckedSource]) -> None:
     for each in results:
         for problem in each.problems:
             given = {

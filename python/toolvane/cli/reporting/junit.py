@@ -5,13 +5,13 @@ import sys
 from collections.abc import Container, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from toolvane.cli.reporting.checked import Checked, with_pointer
+from toolvane.cli.reporting.checked import CheckedSource, with_pointer
 
 # XML 1.0 cannot hold these even as references, and the C1 controls would reach a terminal.
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
-def show(results: Sequence[Checked], failing: Container[str]) -> None:
+def show(results: Sequence[CheckedSource], failing: Container[str]) -> None:
     """A problem whose severity is not `failing` is a case that passes, with its message."""
     root = Element("testsuites", name="toolvane")
     for each in results:

@@ -13,7 +13,7 @@ from toolvane.cli.options import Flag, Json
 from toolvane.cli.output import count
 from toolvane.cli.reporting import baseline as baselines
 from toolvane.cli.reporting import github, junit, sarif, text
-from toolvane.cli.reporting.checked import Checked
+from toolvane.cli.reporting.checked import CheckedSource
 from toolvane.errors import UsageError
 
 
@@ -56,7 +56,7 @@ class Report:
         self._baseline = options.baseline and baselines.Baseline(options.baseline, command)
         self._left_out: list[str] = []
 
-    def select(self, results: Sequence[Checked]) -> list[Checked]:
+    def select(self, results: Sequence[CheckedSource]) -> list[CheckedSource]:
         """The results without what is ignored or known. It writes the new baseline, if any."""
         options = self._options
         ignored = {code.strip() for given in options.ignore or () for code in given.split(",")}
@@ -73,7 +73,7 @@ class Report:
                 self._left_out.append(f"{number:,} {why}")
         return new
 
-    def show(self, results: Sequence[Checked], noun: str = "spec") -> int:
+    def show(self, results: Sequence[CheckedSource], noun: str = "spec") -> int:
         """Print what `select` gave, and return the exit code."""
         summary = self._options.summary
         totals = Counter(problem.severity for each in results for problem in each.problems)
@@ -106,5 +106,5 @@ class Report:
         return int(fails and self._options.write_baseline is None)
 
 
-def _total(results: Sequence[Checked]) -> int:
+def _total(results: Sequence[CheckedSource]) -> int:
     return sum(len(each.problems) for each in results)

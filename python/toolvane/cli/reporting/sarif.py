@@ -8,12 +8,12 @@ from urllib.parse import quote
 
 from toolvane._core import __version__
 from toolvane.cli import output
-from toolvane.cli.reporting.checked import Checked, with_pointer
+from toolvane.cli.reporting.checked import CheckedSource, with_pointer
 from toolvane.problems import Problem
 from toolvane.sources.argument import is_url
 
 
-def show(results: Sequence[Checked]) -> None:
+def show(results: Sequence[CheckedSource]) -> None:
     codes = sorted({problem.code for each in results for problem in each.problems})
     driver = {"name": "toolvane", "version": __version__, "rules": [{"id": it} for it in codes]}
     run = {
@@ -25,7 +25,7 @@ def show(results: Sequence[Checked]) -> None:
     output.show_json({"$schema": schema, "version": "2.1.0", "runs": [run]})
 
 
-def _result(checked: Checked, problem: Problem) -> dict[str, Any]:
+def _result(checked: CheckedSource, problem: Problem) -> dict[str, Any]:
     place: dict[str, Any] = {"artifactLocation": {"uri": _uri(checked.file_of(problem))}}
     if problem.line:
         place["region"] = {"startLine": problem.line, "startColumn": problem.column or 1}

@@ -9,20 +9,20 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from toolvane.cli import output, tables
-from toolvane.cli.reporting.checked import Checked, with_pointer
+from toolvane.cli.reporting.checked import CheckedSource, with_pointer
 from toolvane.problems import Problem
 
 _STYLES = {"error": "bold red", "warning": "bold yellow"}
 _FIRST_TOKEN = re.compile(r""""[^"]*"|'[^']*'|[^\s:,]+|.?""")
 
 
-def show(results: Sequence[Checked]) -> None:
+def show(results: Sequence[CheckedSource]) -> None:
     for each in results:
         for problem in each.problems:
             _show(each, problem)
 
 
-def by_rule(results: Sequence[Checked]) -> list[dict[str, Any]]:
+def by_rule(results: Sequence[CheckedSource]) -> list[dict[str, Any]]:
     """How often each rule was broken and in how many sources: errors first, then the commonest."""
     rules = [[(problem.severity, problem.code) for problem in each.problems] for each in results]
     problems = Counter(rule for broken in rules for rule in broken)
@@ -33,7 +33,7 @@ def by_rule(results: Sequence[Checked]) -> list[dict[str, Any]]:
     ]
 
 
-def summary(results: Sequence[Checked], noun: str) -> Table:
+def summary(results: Sequence[CheckedSource], noun: str) -> Table:
     counts = (Column(name, justify="right") for name in ("Problems", f"{noun.capitalize()}s"))
     table = tables.table(Column("Rule"), Column("Severity"), *counts)
     for row in by_rule(results):
@@ -42,7 +42,7 @@ def summary(results: Sequence[Checked], noun: str) -> Table:
     return table
 
 
-def _show(checked: Checked, problem: Problem) -> None:
+def _show(checked: CheckedSource, problem: Problem) -> None:
     """Print the line that compilers print, which editors can jump from, and its context."""
     style, is_terminal = _STYLES[problem.severity], output.stdout.is_terminal
     parts = checked.file_of(problem), problem.line, problem.column

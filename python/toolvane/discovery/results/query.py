@@ -153,7 +153,7 @@ class _Interpreter(visitor.TreeInterpreter):
 
     def doubts(self) -> list[str]:
         doubts = []
-        # A field called `null` is absent too, so that slip does no harm.
+        # A field called `null` is absent too, so that mistake does no harm.
         if absent := [it for it, is_found in self._fields.items() if not is_found and it != "null"]:
             names = ", ".join(map(identifier, absent[:_FIELDS_NAMED]))
             doubts.append(f"The query found no field {names}. {LITERALS}")

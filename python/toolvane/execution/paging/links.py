@@ -8,12 +8,12 @@ import httpx2
 
 from toolvane.execution.config import ServerConfig
 from toolvane.execution.http.ssrf import origin
-from toolvane.execution.paging.onward import Onward
+from toolvane.execution.paging.next_page import NextPage
 from toolvane.execution.paging.parameters import Parameters
 from toolvane.schema import Request
 
 
-def resolved(found: Onward, request: Request, parameters: Parameters) -> Onward:
+def resolved(found: NextPage, request: Request, parameters: Parameters) -> NextPage:
     """With a whole address that may be followed, or none, and the arguments that equal it."""
     here = httpx2.URL(request.url)
     try:

@@ -12,7 +12,7 @@ from toolvane import exact_json
 from toolvane.errors import ToolvaneError
 from toolvane.execution.call import Call
 from toolvane.execution.paging import links
-from toolvane.execution.paging.onward import NEXT, PAGES, Onward, onward
+from toolvane.execution.paging.next_page import NEXT, PAGES, NextPage, next_page
 from toolvane.execution.paging.page import Page, is_navigation, read_page
 from toolvane.execution.paging.parameters import parameters_of, plain, whole
 from toolvane.execution.results.outcome import Outcome
@@ -62,7 +62,7 @@ class Walk:
 
         stopped, complete = "", True
         try:
-            while len(self._pages) < pages and self._onward.more is not False:
+            while len(self._pages) < pages and self._next_page.more is not False:
                 if stopped := self._obstacle() or await self._advance(deadline):
                     break
         except _Stopped as error:
@@ -79,17 +79,17 @@ class Walk:
         if pages == 1 and not may_go_on:
             return False
         self._parameters = parameters_of(self._call.tool, self._call.server.fixed)
-        self._onward = Onward()
+        self._next_page = NextPage()
         self._asked.add(_key(self._arguments, self._request))
         position = (self._parameters.page, self._parameters.offset, *self._parameters.cursors)
         self._from_start = all(it is None or it.given(self._arguments) is None for it in position)
         self._take(first, page, self._arguments, self._request)
-        found = self._onward
+        found = self._next_page
         self._first_signals = found.signals
         if pages > 1:
             self._seen.add(_fingerprint(page.rows))
             if found.more is None and not found.way and self._declares_next(first):
-                self._onward = Onward(False)
+                self._next_page = NextPage(False)
         return True
 
     def _declares_next(self, first: Outcome) -> bool:
@@ -102,14 +102,14 @@ class Walk:
 
     def _take(self, outcome: Outcome, page: Page, arguments: Any, request: Request | None) -> None:
         before = len(self._rows) if self._from_start else None
-        found = onward(self._parameters, arguments, page, self._onward.way, before)
+        found = next_page(self._parameters, arguments, page, self._next_page.way, before)
         if found.url:
             found = (
                 links.resolved(found, request, self._parameters)
                 if request
                 else replace(found, url="")
             )
-        self._onward, self._last = found, outcome
+        self._next_page, self._last = found, outcome
         self._arguments, self._request = arguments, request
         self._pages.append(page)
         self._rows += page.rows
@@ -117,7 +117,7 @@ class Walk:
 
     def _obstacle(self) -> str:
         """Why the next page cannot be asked for, if it cannot."""
-        found, first = self._onward, self._pages[0]
+        found, first = self._next_page, self._pages[0]
         if not self._repeatable:
             return "`pages` is only for tools that are known to be reads"
         if first.rows_at is None and (first.lists or not isinstance(first.body, dict)):
@@ -130,7 +130,7 @@ class Walk:
 
     async def _advance(self, deadline: float) -> str:
         """Take the next page, or tell why there is none to take."""
-        call, found = self._call, self._onward
+        call, found = self._call, self._next_page
         seconds, room = deadline - time.monotonic(), call.server.max_bytes - self._bytes
         if seconds <= 0:
             raise _Stopped(f"the call's {call.server.timeout:g} s were over")
@@ -147,7 +147,7 @@ class Walk:
             else:
                 request = self._plan(step, arguments)
             if (key := _key(arguments, request)) in self._asked:
-                self._onward = Onward(signals=found.signals)
+                self._next_page = NextPage(signals=found.signals)
                 return "the server repeated a cursor"
             self._asked.add(key)
             outcome = await self._fetch(step, arguments, request)
@@ -158,7 +158,7 @@ class Walk:
             short = len(self._pages[-1].rows) < max(len(self._pages[0].rows), self._size() or 0)
             announced = found.likely_last or (found.more is None and short)
             if announced and outcome.status in (400, 404, 416):
-                self._onward = Onward(False)
+                self._next_page = NextPage(False)
                 return ""
             status = f" with HTTP {outcome.status}" if outcome.status else ""
             raise _Stopped(f"the next page failed{status}")
@@ -169,19 +169,19 @@ class Walk:
         return stopped
 
     def _accept(self, outcome: Outcome, arguments: Any, request: Request | None) -> str:
-        found, first = self._onward, self._pages[0]
+        found, first = self._next_page, self._pages[0]
         page = read_page(outcome.value, outcome.headers, first.rows_at)
         if page.rows_at not in page.lists and not _is_empty(page, first):
             raise _Stopped("the next page has no such list")
         if page.rows and (mark := _fingerprint(page.rows)) in self._seen:
             if found.maybe_same and (number := self._parameters.page):
                 changes = {number.steps: number.typed(2)}
-                self._onward = replace(found, changes=changes, maybe_same=False)
+                self._next_page = replace(found, changes=changes, maybe_same=False)
                 return ""
             if found.likely_last:
-                self._onward = Onward(False)
+                self._next_page = NextPage(False)
                 return ""
-            self._onward = Onward(found.more if found.way in ("page", "offset") else None)
+            self._next_page = NextPage(found.more if found.way in ("page", "offset") else None)
             return "the server gave the same page again"
         if page.rows:
             self._seen.add(mark)
@@ -195,7 +195,7 @@ class Walk:
     def _counts_from_one(self, second: Page) -> bool:
         """Whether an offset that was taken to count from 0 has given the last row again."""
         offset, rows = self._parameters.offset, self._pages[0].rows
-        is_second = self._from_start and len(self._pages) == 1 and self._onward.way == "offset"
+        is_second = self._from_start and len(self._pages) == 1 and self._next_page.way == "offset"
         if not (is_second and offset and offset.first is None and rows):
             return False
         # Among rows that repeat anyway, one more repeat proves nothing.
@@ -210,7 +210,7 @@ class Walk:
         fetched = f"Fetched {count:,} page{'s' * (count > 1)}"
         if self._pages[0].rows_at is not None:
             fetched += f" with {len(self._rows):,} item{'s' * (len(self._rows) != 1)}"
-        if self._onward.more is False:
+        if self._next_page.more is False:
             return f"{fetched}, and reached the end."
         if stopped:
             return f"{fetched}, and stopped: {stopped}. The list may be incomplete."
@@ -228,7 +228,7 @@ class Walk:
                 path in {signal.path for signal in self._first_signals}
             ):
                 body = put(body, path, at(last.body, path) if path in latest else None)
-        for signal in self._onward.signals:
+        for signal in self._next_page.signals:
             if signal.path:
                 body = put(body, signal.path, at(last.body, signal.path))
         # Other lists may go with a page's rows, as JSON:API's `included` does.
@@ -254,12 +254,12 @@ class Walk:
         )
 
     def _position(self, pages: int, stopped: str) -> Position:
-        found, size = self._onward, self._size()
+        found, size = self._next_page, self._size()
         rows = len(self._pages[-1].rows)
         # A server that caps the size of a page does so at a round number.
         is_short = rows < size if size else found.likely_last
         if pages == 1 and found.more is None and is_short and rows % 5:
-            found = Onward()
+            found = NextPage()
         how = " and ".join(f"{'.'.join(k)}={exact_json.dumps(v)}" for k, v in found.changes.items())
         number = self._parameters.page
         if found.maybe_same and number and number.first is None:

@@ -90,8 +90,8 @@ class ServerPolicy:
                 continue
             if not _has_wildcard(pattern):
                 found.append(f"`{key}` under {self._table} {self._unmatched(pattern)}")
-            elif slip := routes.slip(pattern, self._tools(), self._server.base_url):
-                found.append(f"`{key}` under {self._table} has {pattern}, which {slip}")
+            elif cause := routes.near_miss(pattern, self._tools(), self._server.base_url):
+                found.append(f"`{key}` under {self._table} has {pattern}, which {cause}")
         for steps, value in self._server.fixed.items():
             if not any(fixed.places(tool, {steps: value}) for tool in self._tools()):
                 place = f"fixed.{'.'.join(steps)}"

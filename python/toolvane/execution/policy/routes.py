@@ -18,10 +18,10 @@ def bare(path: str) -> str:
     return _PARAMETER.sub("{}", path).removesuffix("/") or "/"
 
 
-def slip(pattern: str, tools: Iterable[Tool], base_url: str | None) -> str | None:
+def near_miss(pattern: str, tools: Iterable[Tool], base_url: str | None) -> str | None:
     """Why a pattern that matches no tool misses those that it was plainly written for, if it does.
 
-    One that is only there for tools to come, such as `DELETE *`, is no slip.
+    One that is only there for tools to come, such as `DELETE *`, is no mistake.
     """
     if not (pattern.startswith("/") or len(pattern.split()) > 1):
         return None

@@ -27,12 +27,12 @@ _ALGORITHMS += ["EdDSA"]
 logger = logging.getLogger("toolvane.server")
 
 
-class ProviderError(Exception):
+class JwksError(Exception):
     """The provider's keys cannot be had, so no token can be judged."""
 
 
 class Provider:
-    """Use it on one event loop."""
+    """Verifies JWTs against the issuer's JWKS, which it caches. Use it on one event loop."""
 
     def __init__(self, settings: Oidc) -> None:
         self.settings = settings
@@ -42,7 +42,7 @@ class Provider:
         self._fetching: asyncio.Task[None] | None = None
 
     async def identify(self, token: str) -> Identity:
-        """Raises `jwt.PyJWTError` for a token that is refused, and `ProviderError`."""
+        """Raises `jwt.PyJWTError` for a token that is refused, and `JwksError`."""
         claims = await self._claims(token)
         # The allowance for clocks is only for a token that seems to be from the future.
         if float(claims["exp"]) <= time.time():
@@ -93,7 +93,7 @@ class Provider:
             if self._fetching is not None and not known():
                 await asyncio.shield(self._fetching)
         if not self._keys:
-            raise ProviderError("the keys of the OIDC provider cannot be had: the log says why")
+            raise JwksError("the keys of the OIDC provider cannot be had: the log says why")
         return known()
 
     @property

@@ -49,7 +49,7 @@ class _Entry:
 
 
 class Callers:
-    """Safe to share between threads.
+    """The open callers, by identity. It is safe to share between threads.
 
     Args:
         read_only: Every server is read-only, whatever the config says.

@@ -76,13 +76,13 @@ class Authenticator:
         # Most gateways have no use for them, and start sooner without.
         import jwt
 
-        from toolvane.server.callers.oidc import COOLDOWN_SECONDS, Provider, ProviderError
+        from toolvane.server.callers.oidc import COOLDOWN_SECONDS, JwksError, Provider
 
         if self._provider is None or self._provider.settings != settings:
             self._provider = Provider(settings)
         try:
             return await self._provider.identify(token)
-        except ProviderError as error:
+        except JwksError as error:
             raise HTTPException(503, str(error), {"retry-after": str(COOLDOWN_SECONDS)}) from None
         except jwt.PyJWTError as error:
             message = f"the token is neither a user's nor a valid JWT: {error!s:.200}"

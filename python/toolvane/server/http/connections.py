@@ -22,24 +22,24 @@ class Connection(H11Protocol):
     _progress: object = None
     _since = 0.0
 
-    def close_if_silent(self, now: float, patience: float) -> None:
+    def close_if_silent(self, now: float, timeout: float) -> None:
         """Only a whole request head, or taking some of a reply, breaks a silence."""
         unread = self.transport.get_write_buffer_size()
         is_awaited = self.cycle is not None and not self.cycle.response_complete
         progress = self.cycle, is_awaited, unread
         if (is_awaited and not unread) or progress != self._progress:
             self._progress, self._since = progress, now
-        elif now - self._since >= (UNREAD_SECONDS if unread else patience):
+        elif now - self._since >= (UNREAD_SECONDS if unread else timeout):
             self.transport.abort()
 
 
 def close_silent(connections: Collection[asyncio.Protocol], descriptors: int) -> None:
     """Call it twice a second. The other half of the descriptors is for calls and files."""
     now = time.monotonic()
-    patience = CROWDED_SECONDS if len(connections) > descriptors // 2 else SILENT_SECONDS
+    timeout = CROWDED_SECONDS if len(connections) > descriptors // 2 else SILENT_SECONDS
     for connection in list(connections):
         assert isinstance(connection, Connection)
-        connection.close_if_silent(now, patience)
+        connection.close_if_silent(now, timeout)
 
 
 def raise_descriptor_limit() -> int:

@@ -34,7 +34,7 @@ _CURRENT = r"(pagination)?(page(num|number|no|index)?|(cur|curr|current)page)|cu
 
 
 @dataclass(frozen=True)
-class Onward:
+class NextPage:
     more: bool | None = None
     """Whether a page follows. None if the reply does not tell."""
     way: Way | None = None
@@ -49,13 +49,13 @@ class Onward:
     """Its total says that it is, but some APIs give the page's own length as that."""
 
 
-def onward(
+def next_page(
     parameters: Parameters,
     arguments: Any,
     page: Page,
     way: Way | None = None,
     before: int | None = None,
-) -> Onward:
+) -> NextPage:
     """`way` is how this page was reached, and `before` how many rows precede it, if known."""
     pointers = [s for s in page.signals if re.fullmatch(NEXT, s.name) or s.under_next]
     pointers = [s for s in pointers if not isinstance(s.value, bool)]
@@ -66,15 +66,17 @@ def onward(
     if found:
         signals = tuple(dict.fromkeys([*found.signals, *live]))
         # Some APIs give a cursor on the last page too, for polling.
-        return Onward(False, signals=signals) if more is False else replace(found, signals=signals)
+        return (
+            NextPage(False, signals=signals) if more is False else replace(found, signals=signals)
+        )
     if more is False or (not more and not live and way in ("url", "cursor")):
-        return Onward(False)
+        return NextPage(False)
     if live and page.rows_at is not None:
         more = True
     counted = _by_count(parameters, arguments, page, before, more)
     # An empty pointer marks the last page, unless the totals say otherwise.
     if pointers and not live and not counted.more:
-        return Onward(False)
+        return NextPage(False)
     return replace(counted, signals=tuple(live))
 
 
@@ -88,21 +90,21 @@ def _flag(page: Page) -> bool | None:
     return None
 
 
-def _by_url(live: list[Signal]) -> Onward | None:
+def _by_url(live: list[Signal]) -> NextPage | None:
     for signal in live:
         text = str(signal.value)
         relative = _URL_NAME.fullmatch(signal.name) and (signal.header or re.search("[/?]", text))
         if _URL.match(text) or relative:
-            return Onward(True, "url", url=text, signals=(signal,))
+            return NextPage(True, "url", url=text, signals=(signal,))
     return None
 
 
 def _by_cursor(
     parameters: Parameters, page: Page, live: list[Signal], more: bool | None
-) -> Onward | None:
-    def giving(parameter: Parameter, signal: Signal, way: Way = "cursor") -> Onward:
+) -> NextPage | None:
+    def giving(parameter: Parameter, signal: Signal, way: Way = "cursor") -> NextPage:
         changes = {parameter.steps: parameter.typed(signal.value)}
-        return Onward(True, way, changes=changes, signals=(signal,))
+        return NextPage(True, way, changes=changes, signals=(signal,))
 
     cursors = parameters.cursors
     for signal in live:
@@ -139,31 +141,31 @@ def _by_cursor(
                 parameter.name == "after" and named
             ):
                 changes = {parameter.steps: parameter.typed(id)}
-                return Onward(True, "cursor", changes=changes, signals=(*page.named("lastid"),))
+                return NextPage(True, "cursor", changes=changes, signals=(*page.named("lastid"),))
     return None
 
 
-def _without_rows(parameters: Parameters, page: Page) -> Onward:
+def _without_rows(parameters: Parameters, page: Page) -> NextPage:
     """Pages of text, or of an object keyed by id, cannot be joined, but may still go on."""
     if isinstance(page.body, str):
         if parameters.cursors and _XML_NEXT.search(page.body):
-            return Onward(True)
-        return Onward(None, "page" if parameters.page else None)
+            return NextPage(True)
+        return NextPage(None, "page" if parameters.page else None)
     pages, current = page.number(PAGES), page.number(_CURRENT)
-    return Onward(True if parameters.page and pages and (current or 1) < pages else None)
+    return NextPage(True if parameters.page and pages and (current or 1) < pages else None)
 
 
 def _by_count(
     parameters: Parameters, arguments: Any, page: Page, before: int | None, more: bool | None
-) -> Onward:
+) -> NextPage:
     rows = len(page.rows)
     number, offset = parameters.page, parameters.offset
     if page.rows_at is None:
-        return Onward(more) if more is not None else _without_rows(parameters, page)
+        return NextPage(more) if more is not None else _without_rows(parameters, page)
     if not rows:
-        return Onward(more or (False if number or offset else None))
+        return NextPage(more or (False if number or offset else None))
 
-    found, may_count_from_one = Onward(), False
+    found, may_count_from_one = NextPage(), False
     # An offset is exact whatever the server takes for a page's size.
     if offset and not (number and number.given(arguments) is not None):
         given, first = offset.given(arguments), offset.first
@@ -174,7 +176,7 @@ def _by_count(
             if before is None:
                 before = max(start - (first or 0), 0)
                 may_count_from_one = first is None and start > 0 and "start" in offset.name
-            found = Onward(None, "offset", changes={offset.steps: offset.typed(start + rows)})
+            found = NextPage(None, "offset", changes={offset.steps: offset.typed(start + rows)})
     elif number:
         given = number.given(arguments)
         current = page.number(_CURRENT) if given is None else whole(given)
@@ -188,7 +190,7 @@ def _by_count(
             before = 0
         if given is None or current is not None:
             changes = {number.steps: number.typed((current or 0) + 1)}
-            found = Onward(None, "page", changes=changes, maybe_same=not current)
+            found = NextPage(None, "page", changes=changes, maybe_same=not current)
         pages = page.number(PAGES)
         if more is None and pages and current is not None:
             if current >= pages and (number.first == 1 or current > 0):
@@ -206,4 +208,4 @@ def _by_count(
         if total == rows and not before and found.way:
             return replace(found, likely_last=True)
         more = None if total < before + rows + may_count_from_one else total > before + rows
-    return Onward(False) if more is False else replace(found, more=more)
+    return NextPage(False) if more is False else replace(found, more=more)
