@@ -96,3 +96,16 @@ def test_the_targets_and_files_that_it_names_exist(page):
 def test_the_readme_lists_every_page():
     listed = {ROOT / link for link in links(ROOT / "README.md")}
     assert set(PAGES) - listed == {ROOT / "README.md"}
+
+
+def test_the_architecture_page_maps_every_folder():
+    rows = re.findall(r"(?m)^\|(?: \|)? ([^|]+)\|", (ROOT / "docs/architecture.md").read_text())
+    mapped = set(re.findall(r"`([\w/]+)/`", " ".join(rows)))
+    folders = {
+        file.parent.relative_to(root).as_posix()
+        for root in (ROOT / "python/toolvane", *ROOT.glob("rust/*/src"))
+        for file in root.rglob("*.*")
+        if file.parent != root and "__pycache__" not in file.parts
+    }
+    assert folders - mapped == set()
+    assert {name for name in mapped - folders if not (ROOT / name).is_dir()} == set()
