@@ -33,6 +33,11 @@ def test_two_commands_and_one_secret_make_a_call(cli, saved, api):
     assert (api.seen[0].target, api.seen[0].headers["x-key"]) == ("/v1/notes", KEY)
 
 
+def test_the_check_that_add_advises_names_its_catalog_and_config(cli, saved):
+    added = cli("add", "notes", saved(), "-c", "my apis", "--config", "own.toml")
+    assert "`toolvane doctor --probe -c 'my apis' --config own.toml`" in added.stderr
+
+
 def test_a_config_that_was_there_is_kept_and_not_trusted(cli, saved, spec, tmp_path):
     spec["components"]["securitySchemes"]['x"\n[users]'] = {"type": "http", "scheme": "bearer"}
     (tmp_path / "toolvane.toml").write_bytes(old := b"# Ours.\r\n[servers.other]  # kept")

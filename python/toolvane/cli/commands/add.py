@@ -1,4 +1,5 @@
 import os
+import shlex
 import tempfile
 from contextlib import nullcontext
 from pathlib import Path
@@ -21,7 +22,7 @@ def add(
     catalog: CatalogPath = DEFAULT_CATALOG,
     config: ConfigPath = None,
 ) -> None:
-    """Index one API or MCP server, and write its table of toolvane.toml.
+    """Index one API or MCP server, and add a section for it to toolvane.toml.
 
     For example:
       toolvane add tracker openapi.yaml --base-url http://127.0.0.1:3000
@@ -88,7 +89,10 @@ def add(
         names = " and ".join(present)
         output.warn(f"calls will send {names} to the `base_url` that the spec chose: check it")
     if unset := [it for it in variables if not os.environ.get(it)]:
-        output.remark(f"Set {' and '.join(unset)}, and check it with `toolvane doctor --probe`.")
+        doctor = ["toolvane", "doctor", "--probe"]
+        doctor += ["-c", str(catalog)] if catalog != DEFAULT_CATALOG else []
+        doctor += ["--config", str(config)] if config else []
+        output.remark(f"Set {' and '.join(unset)}, and check it with `{shlex.join(doctor)}`.")
 
 
 def _has_login(catalog: tv.Catalog, id: str, url: str | None) -> bool:
