@@ -24,7 +24,7 @@ def test_explain_says_what_each_shown_point_means(cli, apis):
     shown = rows(cli("search", "refund a charge", "-c", apis, "-k", 2, "--explain"))
     points = [row.removeprefix("points: ") for row in shown if row.startswith("points: ")]
     names = {part.split()[0] for row in points for part in row.split(", ")}
-    legend = shown[shown.index("Points Meaning") + 2 :]
+    legend = shown[shown.index("Feature Meaning") + 2 :]
     assert len(points) == 2
     assert legend == [f"{name} {feature_descriptions()[name]}" for name in sorted(names)]
 

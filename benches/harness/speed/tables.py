@@ -24,9 +24,13 @@ def _table(headings: Cells, worded: int, rows: Iterable[Cells]) -> str:
     return "\n".join([head, rule, *body]) if body else ""
 
 
+def _ratio(mine: float, other: float) -> str:
+    return f"{other / mine:.2f}× as fast" if mine <= other else f"{mine / other:.2f}× its time"
+
+
 def _faster(work: str, against: str, ours: Figures, theirs: Figures) -> Cells:
     mine, other = ours["wall_seconds"], theirs["wall_seconds"]
-    return work, against, f"{mine:.2f} s", f"{other:.2f} s", f"{other / mine:.2f}× as fast"
+    return work, against, f"{mine:.2f} s", f"{other:.2f} s", _ratio(mine, other)
 
 
 def _comparisons(results: Figures) -> Iterator[Cells]:
@@ -55,7 +59,9 @@ def _comparisons(results: Figures) -> Iterator[Cells]:
         yield "`toolvane search`, cold", "`import numpy, onnxruntime`", *times
     for name, work in {"import": "`import toolvane`", "help": "`toolvane --help`"}.items():
         if it := results.get("imports", {}).get(name):
-            loaded = f"loads {it['heavy']} of onnxruntime and mcp"
+            loaded = "loads neither onnxruntime nor mcp"
+            if it["heavy"]:
+                loaded = f"loads {it['heavy']} of onnxruntime and mcp"
             yield work, "", f"{it['wall_seconds']:.2f} s", "", loaded
     if it := results.get("definition"):
         work = f"`tool.definition`, `{it['server']}` ({it['bytes'] / 1e6:.0f} MB)"
@@ -67,7 +73,7 @@ def _search_comparison(figures: Figures, mode: str) -> Iterator[Cells]:
     ours, theirs = figures.get(f"ours, {mode}"), figures.get(f"stack, {mode}")
     if ours and theirs:
         mine, other = ours["median_ms"], theirs["median_ms"]
-        times = f"{mine:.1f} ms", f"{other:.1f} ms", f"{other / mine:.2f}× as fast"
+        times = f"{mine:.1f} ms", f"{other:.1f} ms", _ratio(mine, other)
         yield f"A {mode} search", "The Python stack", *times
 
 

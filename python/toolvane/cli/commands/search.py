@@ -164,7 +164,7 @@ def _legend(hits: Sequence["tv.Hit"]) -> Padding:
     """What the points that are shown mean."""
     shown = {name for hit in hits if hit.explanation for name, _ in _largest(hit.explanation)}
     descriptions = feature_descriptions()
-    table = tables.table(Column("Points", overflow="fold"), "Meaning")
+    table = tables.table(Column("Feature", overflow="fold"), "Meaning")
     for name in sorted(shown):
         table.add_row(name, descriptions[name])
     return Padding(table, (1, 0, 0, 0), expand=False)

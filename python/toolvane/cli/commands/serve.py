@@ -48,7 +48,7 @@ def serve(
     Parameters
     ----------
     tools
-        List these tools themselves, instead of the three that search, describe and call. A
+        List these tools themselves, instead of those that search, describe and call. A
         server's or a tool's id, with * as a wildcard. May be repeated.
     http
         Serve MCP at /mcp, a JSON API and a web page, instead of MCP on standard input and output.
