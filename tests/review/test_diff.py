@@ -7,14 +7,15 @@ import pytest
 
 import toolvane as tv
 
-from .specs import TEXT, content, obj, operation, posting, spec, write
+from .specs import TEXT, content, obj, operation, posting, ref, spec, write
 
+LIST = {"type": "array", "items": TEXT}
 KEY = {"type": "apiKey", "in": "header", "name": "X-Key"}
 OAUTH = {"type": "oauth2", "flows": {"clientCredentials": {"tokenUrl": "/t", "scopes": {}}}}
 
 
 def pets(name="listPets", path="/pets", method="get", **fields):
-    schemes = {"securitySchemes": {"key": KEY, "oauth": OAUTH}}
+    schemes = {"securitySchemes": {"key": KEY, "oauth": OAUTH}, "schemas": {"Text": TEXT}}
     made = operation(name, summary="List pets") | fields
     return spec({path: {method: made}}, components=schemes)
 
@@ -55,6 +56,12 @@ def found(old, new):
         (query("q"), query("q", description="Your password"), "description-changed", False),
         (query("q"), query("q", schema=TEXT | {"default": "a"}), "default-changed", False),
         (query("q"), query("q", style="pipeDelimited"), "encoding-changed", False),
+        (
+            query("q", schema=LIST),
+            query("q", schema=LIST, explode=False),
+            "encoding-changed",
+            False,
+        ),
         ({"responses": {"200": {}}}, {"responses": {"202": {}}}, "status-changed", True),
         (
             {"responses": {"200": {"headers": {"ETag": {}}}}},
@@ -84,6 +91,8 @@ def test_one_edit_gives_one_change(old, new, code, breaking):
     [
         (pets(**query("X-Trace", "header")), pets(**query("x-trace", "header"))),
         (pets(**query("q")), pets(**query("q", style="form", explode=True, required=False))),
+        (pets(**query("q")), pets(**query("q", schema=ref("Text")))),
+        (pets(**query("q")), pets(**query("q", schema=ref("Text"), explode=False))),
         (pets(security=[{"key": []}]), pets() | {"security": [{"key": []}]}),
         (pets(path="/v1/pets", servers=[{"url": "/"}]), pets(servers=[{"url": "/v1"}])),
         (pets(), pets(summary="", description="List pets")),

@@ -11,7 +11,9 @@ use super::matching::{route, unnamed};
 use super::security;
 use crate::dialect::OUTPUT;
 use crate::http::{Media, Operation, Parameter};
+use crate::normal_form::{self, Types};
 use crate::request::server_url;
+use crate::schema::{Bundle, Direction};
 use crate::{Hints, Tool};
 
 struct Facts {
@@ -34,7 +36,7 @@ pub(super) fn compare(old: &Tool, new: &Tool) -> Vec<Change> {
         {
             facts.add(Code::SecurityChanged, breaking, "", message);
         }
-        facts.request(before, after);
+        facts.request(before, after, new);
         facts.response(before, after);
     }
     if let Some(message) = rewritten(&old.prose(), &new.prose()) {
@@ -94,7 +96,8 @@ impl Facts {
         }
     }
 
-    fn request(&mut self, old: Operation, new: Operation) {
+    /// `tool` is the one that has the `new` operation.
+    fn request(&mut self, old: Operation, new: Operation, tool: &Tool) {
         if let (Some((before, _)), Some((after, _))) = (old.body(), new.body()) {
             self.media_types("the body's type", "/body", before, after);
         }
@@ -103,7 +106,11 @@ impl Facts {
         for before in old.parameters() {
             let Some(&after) = declared.get(&(before.place, before.name)) else { continue };
             let (old, new) = (style(before), style(after));
-            if old != new {
+            if old.0 != new.0 || old.1 != new.1 && has_members(after, tool) {
+                let [old, new] = [old, new].map(|(style, explode)| match explode {
+                    true => format!("{style}, exploded"),
+                    false => style.to_owned(),
+                });
                 let at = pointer::join([before.place, before.name]);
                 self.add(Code::EncodingChanged, false, &at, was_now("its style", &old, &new));
             }
@@ -154,16 +161,20 @@ fn essence(media_type: &str) -> String {
     media_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
 }
 
-/// How a parameter is written, with the standard's defaults filled in.
-fn style(parameter: Parameter) -> String {
+/// A parameter's style and whether it is exploded, with the standard's defaults filled in.
+fn style(parameter: Parameter<'_>) -> (&str, bool) {
     if let Some(media) = Media::choose(parameter.fields) {
-        return media.name.to_owned();
+        return (media.name, false);
     }
     let usual = if matches!(parameter.place, "query" | "cookie") { "form" } else { "simple" };
     let style = parameter.fields.string("style").unwrap_or(usual);
-    let explode =
-        parameter.fields.get("explode").and_then(Json::as_bool).unwrap_or(style == "form");
-    let kind = parameter.schema().and_then(|schema| schema.get("type")?.as_str());
-    let is_scalar = matches!(kind, Some("string" | "integer" | "number" | "boolean"));
-    if explode && !is_scalar { format!("{style}, exploded") } else { style.to_owned() }
+    (style, parameter.fields.get("explode").and_then(Json::as_bool).unwrap_or(style == "form"))
+}
+
+/// Whether it may be an array or an object. Exploding does nothing to other values.
+fn has_members(parameter: Parameter, tool: &Tool) -> bool {
+    let mut named = Bundle::new(&*tool.schemas, Direction::Request);
+    let schema = named.open(parameter.schema());
+    let forms = normal_form::alternatives(&[schema], &mut named);
+    forms.is_none_or(|all| all.iter().any(|it| it.types.overlaps(Types::ARRAY | Types::OBJECT)))
 }
