@@ -30,6 +30,8 @@ MIN_COSINE, MIN_CHARACTER_COSINE = 0.55, 0.7
 SENSE_MARGIN = 0.05
 # An English word that is nearest to more Chinese words than this is a hub, and no translation.
 MAX_SOURCES = 15
+# The vocabulary also has phrases, which a particle or a pronoun gives away. Their words do better.
+PHRASE = re.compile("[的了是我你您他她都也就在很这那一不有]")
 
 
 def main() -> None:
@@ -62,7 +64,7 @@ def main() -> None:
     lines = [
         f"{'/'.join(senses)}={word}\n"
         for word, senses in glosses.items()
-        if sources_of[senses[0]] <= MAX_SOURCES
+        if sources_of[senses[0]] <= MAX_SOURCES and not PHRASE.search(word)
     ]
     (FOLDER / "derived.txt").write_text("".join(lines))
     print(f"{len(lines):,} of {len(chinese):,} words have a gloss")
