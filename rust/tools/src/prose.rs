@@ -1,6 +1,8 @@
-//! Shortens summaries and descriptions.
+//! Shortens summaries, descriptions and example requests.
 
 use std::borrow::Cow;
+
+use toolvane_spec::json::{Json, Object};
 
 use crate::visible;
 
@@ -8,6 +10,18 @@ const SUMMARY_CHARS: usize = 200;
 
 /// How far into a text a summary is looked for, markup included.
 const SEARCHED_BYTES: usize = 1024;
+
+/// The most example requests of one tool, and the most bytes of each.
+const MAX_EXAMPLES: usize = 32;
+const MAX_EXAMPLE_BYTES: usize = 300;
+
+/// The example requests of an operation or an MCP tool: a list of texts, or just one.
+pub(crate) fn examples(holder: &Object) -> Vec<String> {
+    const KEY: &str = "x-toolvane-examples";
+    let texts = holder.items(KEY).iter().filter_map(Json::as_str).chain(holder.string(KEY));
+    let cut = |text: &str| text[..text.floor_char_boundary(MAX_EXAMPLE_BYTES)].to_owned();
+    texts.take(MAX_EXAMPLES).map(cut).collect()
+}
 
 /// A card's line: `summary`, or else the first sentence of `description`.
 pub(crate) fn summary(summary: &str, description: &str) -> String {

@@ -15,9 +15,6 @@ const MAX_DESCRIPTIONS: usize = 12;
 const MAX_DESCRIPTION_BYTES: usize = 120;
 /// The most schemas that are looked at for a request, and again for a response.
 const MAX_STEPS: usize = 160;
-/// The most example requests of one tool, and the most bytes of each.
-const MAX_EXAMPLES: usize = 32;
-const MAX_EXAMPLE_BYTES: usize = 300;
 
 /// Which part of a tool a text comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,14 +75,6 @@ impl Entry {
         let reply = reply.or(record.get("outputSchema"));
         Reader::new(outputs, &mut visit, 0, 0).fields(reply, Field::Response, 0);
     }
-}
-
-/// The example requests of an operation or an MCP tool: a list of texts, or just one.
-pub(crate) fn examples(holder: &Object) -> Vec<String> {
-    const KEY: &str = "x-toolvane-examples";
-    let texts = holder.items(KEY).iter().filter_map(Json::as_str).chain(holder.string(KEY));
-    let cut = |text: &str| text[..text.floor_char_boundary(MAX_EXAMPLE_BYTES)].to_owned();
-    texts.take(MAX_EXAMPLES).map(cut).collect()
 }
 
 /// Reads schemas until it reaches its limits.

@@ -37,7 +37,7 @@ pub(crate) fn entry(
         operation_id: (!id.is_empty() && id != name).then(|| id.to_owned()),
         summary: prose::summary(text("summary"), text("description")),
         tags: tags.map(str::to_owned).collect(),
-        examples: crate::search_text::examples(&record),
+        examples: prose::examples(&record),
         deprecated: record.flag("deprecated"),
         read_only: false,
         path: Some(path.to_owned()),

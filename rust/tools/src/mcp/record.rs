@@ -48,7 +48,7 @@ pub(super) fn entry(McpTool { pointer, tool }: &McpTool) -> Result<(Entry, Vec<N
     let card = Card {
         name: name.to_owned(),
         summary: prose::summary(title, description),
-        examples: crate::search_text::examples(tool),
+        examples: prose::examples(tool),
         deprecated: tool.flag("deprecated"),
         read_only: annotations.flag("readOnlyHint"),
         ..Card::default()
