@@ -152,7 +152,7 @@ table: develop corpus ## Fit the static embeddings again; see docs/embedding.md 
 chinese: develop ## Derive the Chinese glossary again; it needs ICU's uconv
 	$(BIN)/python -m training.chinese
 
-ranking: develop corpus ## Fit the query adapter and the ranking weights again (15 minutes)
+ranking: develop corpus ## Fit the query adapter and the ranking weights again (25 minutes)
 	$(BIN)/python -m training.ranking
 
 .venv/installed: pyproject.toml constraints.txt

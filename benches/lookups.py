@@ -1,7 +1,7 @@
 """Score our search beside the usual methods, on the corpus and the public sets, and time it.
 
 The first run embeds every tool with MiniLM for the baselines, which takes a quarter of an hour,
-and fits a model for each fold, which takes ten minutes.
+and fits a model for each fold, which takes longer.
 """
 
 import argparse

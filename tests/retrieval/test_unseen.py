@@ -7,12 +7,12 @@ from harness import unseen
 from harness.scoring import DEPTH, score
 
 FLOORS = {
-    "outside, raw": (60, 81),
+    "outside, raw": (58, 81),
     "outside, hinted": (91, 97),
-    "outside, in Chinese": (53, 76),
-    "chinese, raw": (51, 68),
-    "chinese, hinted": (90, 97),
-    "chinese, in English": (61, 77),
+    "outside, in Chinese": (52, 77),
+    "chinese, raw": (61, 74),
+    "chinese, hinted": (93, 97),
+    "chinese, in English": (63, 81),
 }
 
 

@@ -1,4 +1,4 @@
-"""Train the ranking and write it into the package: `make ranking`. It takes 5 to 15 minutes."""
+"""Train the ranking and write it into the package: `make ranking`. It takes about 25 minutes."""
 
 from harness import sets
 from training.ranking import datasets, folds

@@ -5,6 +5,8 @@ real search, and the tools of the other queries in the batch. An L2 penalty keep
 short.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.special import softmax
 
@@ -57,6 +59,14 @@ def fit(studies: Studies, tools: Tools, vectors: np.ndarray) -> bytes:
     return _bfloat16(
         np.hstack([biases[:, None], INPUT_SCALE * input_weights.T, OUTPUT_SCALE * output_weights])
     )
+
+
+def mean(networks: Sequence[bytes], dimensions: int) -> bytes:
+    """Return one network, with the units of them all, whose residual is the mean of theirs."""
+    bits = np.frombuffer(b"".join(networks), "<u2").astype("<u4") << 16
+    units = bits.view("<f4").reshape(-1, 1 + 2 * dimensions)
+    units[:, 1 + dimensions :] /= len(networks)
+    return _bfloat16(units)
 
 
 def _is_right(

@@ -44,20 +44,19 @@ def fit_adapters(every: Sequence[LookupSet], everyday: LookupSet, start: Model) 
     catalog, plain = everyday.catalog, Model(start.weights, b"")
     raw = [it for it in everyday.lookups if it.hint is None]
     hinted = study(catalog, plain, [it for it in everyday.lookups if it.hint], 1, _length(start))
-    # One adapter serves both kinds of vector. It does best on MiniLM's if most pairs have them.
-    pairs = Studies.join(
-        [
-            study(catalog, plain, raw, 1, _length(start)),
-            with_minilm(hinted, start),
-            hinted[::4],
-            study(catalog, plain, raw[::4], 1, _length(start), static=True),
-        ]
-    )
-    vectors = Trial(catalog, plain).tool_vectors().reshape(-1, pairs.wholes.shape[1])
-    return [
-        Model(start.weights, adapter.fit(_kept(every, pairs, fold), tools_of(catalog), vectors))
-        for fold in range(FOLDS + 1)
-    ]
+    minilm = [study(catalog, plain, raw, 1, _length(start)), with_minilm(hinted, start)]
+    static = [hinted[::4], study(catalog, plain, raw[::4], 1, _length(start), static=True)]
+    # One adapter serves both kinds of vector. Static pairs cost it accuracy on MiniLM's, so it
+    # is the mean of a network trained with them and one trained without.
+    pairs = [Studies.join(minilm + static), Studies.join(minilm)]
+    dimensions = hinted.wholes.shape[1]
+    vectors = Trial(catalog, plain).tool_vectors().reshape(-1, dimensions)
+
+    def fitted(fold: int) -> Model:
+        networks = [adapter.fit(_kept(every, it, fold), tools_of(catalog), vectors) for it in pairs]
+        return Model(start.weights, adapter.mean(networks, dimensions))
+
+    return [fitted(fold) for fold in range(FOLDS + 1)]
 
 
 def with_minilm(hinted: Studies, model: Model) -> Studies:

@@ -9,11 +9,12 @@ from harness.scoring import MODES
 from training.ranking.adamw import adamw, random_layer
 from training.ranking.study import Studies
 
-# These follow from what users are promised, so they are not trained.
+# These follow from what users are promised, or the corpus has too few cases of them to train on.
 FIXED = {
     "bias": 0.0,
     "exact_match": 100.0,
     "verbatim": 12.0,
+    "chinese_bm25": 5.0,
     "negated_verb": -5.0,
     "deprecated": -4.0,
     "superseded": -2.5,
@@ -28,7 +29,8 @@ REFITTED = (
     "server_tools_similarity",
     "server_description_similarity",
 )
-UNITS = 32
+# One run ranks a few points better or worse by chance, so the model is the mean of several.
+RUNS, UNITS = 3, 16
 # Scales each weight's difference between the modes, which keeps the two alike.
 MODE_SHARE = 0.15
 # A ridge on the linear weights, in units of their feature's standard deviation.
@@ -40,7 +42,9 @@ def fit_plain(studies: Studies, names: Sequence[str]) -> dict:
     """Return the linear models and the hidden layer, as ranking.json has them."""
     start = np.tile([FIXED.get(name, 0.0) for name in names], (len(MODES), 1))
     free = np.array([name not in FIXED for name in names])
-    plain, units = _fit(studies, start, [], free, UNITS, RIDGE)
+    runs = [_fit(studies, start, [], free, UNITS, RIDGE, seed) for seed in range(RUNS)]
+    plain = np.mean([linear for linear, _ in runs], axis=0)
+    units = [(weights, output / RUNS) for _, layer in runs for weights, output in layer]
     custom_embedder, _ = _fit(
         studies, start, [], free & ["adapter" not in it for it in names], 0, RIDGE
     )
@@ -90,13 +94,19 @@ def named(names: Sequence[str], values: np.ndarray) -> dict[str, float]:
 
 
 def _fit(
-    studies: Studies, start: np.ndarray, given: list, free: np.ndarray, units: int, ridge: float
+    studies: Studies,
+    start: np.ndarray,
+    given: list,
+    free: np.ndarray,
+    units: int,
+    ridge: float,
+    seed: int = 0,
 ) -> tuple[np.ndarray, list]:
     """Move the `free` weights from `start` and add `units`, to minimise a softmax cross-entropy.
 
     The `given` units stay as they are. The first feature is the bias.
     """
-    studies, rng = studies[studies.right.any(axis=1)], np.random.default_rng(0)
+    studies, rng = studies[studies.right.any(axis=1)], np.random.default_rng(seed)
     hinted = np.array([it.hint is not None for it in studies.lookups], dtype=int)
     any_will_do = np.array([it.alternatives for it in studies.lookups])[:, None]
     shares = studies.weights / studies.weights.mean()

@@ -31,7 +31,7 @@ class SearchOptions(TypedDict, total=False):
 
     Attributes:
         k: How many hits to return. By default 5.
-        rerank: Embed the best tools with MiniLM. Slower until they are cached, and more accurate.
+        rerank: Embed the best tools with MiniLM. Slower until they are cached, for little gain.
         explain: Give each hit an `explanation`.
         strategy: `soft` (the default) weighs all tools; `mcp-zero` only those of the best servers.
         servers: Only tools whose server's id matches a pattern, with `*` and `?` as wildcards.
