@@ -2,12 +2,12 @@
 
 #![no_main]
 
-use toolvane_spec::files::Alone;
+use toolvane_spec::files::NoFiles;
 use toolvane_spec::json::{self, Json};
 use toolvane_spec::{read, validate, yaml};
 
 libfuzzer_sys::fuzz_target!(init: toolvane_fuzz::use_one_thread(), |source: &[u8]| {
-    if let Err(error) = validate::validate(source, &Alone) {
+    if let Err(error) = validate::validate(source, &NoFiles) {
         validate::refusal(&error, source);
     }
     toolvane_fuzz::tools(source);

@@ -12,7 +12,7 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use toolvane_spec::read::Syntax;
-use toolvane_spec::{Document, Note, Older, Options, yaml};
+use toolvane_spec::{Document, DowngradeTarget, Note, Options, yaml};
 
 use crate::format::{self, Content, Format};
 use crate::pipeline::{Outcome, process_files, without_parts};
@@ -28,7 +28,7 @@ pub struct ConvertOptions {
     /// How it is emended.
     pub emend: Options,
     /// The version to downgrade it to.
-    pub older: Option<Older>,
+    pub downgrade_to: Option<DowngradeTarget>,
     /// By default JSON, unless the one file to write is named as YAML is.
     pub syntax: Option<Syntax>,
     /// Whether an output may replace an input.
@@ -272,7 +272,7 @@ fn convert(
     let Content::Spec(emended) = format::read(content, file, loader, options.emend)? else {
         return Err(toolvane_spec::Error::Unversioned("it is a list of tools".into()));
     };
-    let Some(older) = options.older else { return Ok(emended) };
-    let older = toolvane_spec::downgrade(emended.root, older)?;
+    let Some(target) = options.downgrade_to else { return Ok(emended) };
+    let older = toolvane_spec::downgrade(emended.root, target)?;
     Ok(Document { root: older.root, notes: [emended.notes, older.notes].concat() })
 }

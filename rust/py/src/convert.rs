@@ -10,7 +10,7 @@ use toolvane_ingest::Source;
 use toolvane_ingest::convert::{Batch, Conversion, ConvertOptions, convert_one};
 use toolvane_ingest::task::Task;
 use toolvane_spec::read::Syntax;
-use toolvane_spec::{Document, Older, Options, yaml};
+use toolvane_spec::{Document, DowngradeTarget, Options, yaml};
 
 use crate::catalog::to_json;
 use crate::errors::{self, UsageError};
@@ -52,12 +52,12 @@ fn convert(
 /// The notes are those of the downgrade alone.
 #[pyfunction]
 fn downgrade(py: Python<'_>, json: PyBackedBytes, version: &str) -> PyResult<Converted> {
-    let Some(older) = older(version)? else {
+    let Some(target) = downgrade_target(version)? else {
         return Err(UsageError::new_err("a document can be downgraded to \"3.0\" or \"2.0\""));
     };
     threads::run(py, None, None, move |_| {
         let emended = toolvane_spec::convert(&json, Options::default())?;
-        Ok(serialise(toolvane_spec::downgrade(emended.root, older)?, json.len()))
+        Ok(serialise(toolvane_spec::downgrade(emended.root, target)?, json.len()))
     })?
     .map_err(errors::spec)
 }
@@ -88,11 +88,11 @@ fn syntax(format: &str) -> PyResult<Syntax> {
     }
 }
 
-fn older(version: &str) -> PyResult<Option<Older>> {
+fn downgrade_target(version: &str) -> PyResult<Option<DowngradeTarget>> {
     match version {
         "3.1" => Ok(None),
-        "3.0" => Ok(Some(Older::V3_0)),
-        "2.0" => Ok(Some(Older::V2_0)),
+        "3.0" => Ok(Some(DowngradeTarget::V3_0)),
+        "2.0" => Ok(Some(DowngradeTarget::V2_0)),
         _ => Err(UsageError::new_err(format!(
             "cannot write version {version:?}: choose 3.1, 3.0 or 2.0"
         ))),
@@ -131,7 +131,7 @@ impl PyBatch {
         let syntax = format.as_deref().map(syntax).transpose()?;
         let options = ConvertOptions {
             emend: Options { force_one_of },
-            older: older(&to)?,
+            downgrade_to: downgrade_target(&to)?,
             syntax,
             overwrite,
         };

@@ -16,12 +16,12 @@ pub trait Files: Sync {
     fn address(&self) -> &str;
 
     /// The content at `address`.
-    fn read(&self, address: &str) -> Result<Vec<u8>, Unread>;
+    fn read(&self, address: &str) -> Result<Vec<u8>, ReadError>;
 }
 
 /// Why a file that a spec refers to was not read.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Unread {
+pub enum ReadError {
     /// It lies outside this folder, to which references are confined.
     #[error("it lies outside {0}; allow a wider folder with the `root` option")]
     Outside(String),
@@ -36,14 +36,14 @@ pub enum Unread {
     Failed(String),
 }
 
-impl Unread {
+impl ReadError {
     /// The code of the note for a reference that is dropped for this reason.
     pub fn code(&self) -> Code {
         match self {
-            Unread::Outside(_) => Code::OutsideRef,
-            Unread::Hidden => Code::HiddenRef,
-            Unread::Remote => Code::RemoteRef,
-            Unread::Failed(_) => Code::DanglingRef,
+            ReadError::Outside(_) => Code::OutsideRef,
+            ReadError::Hidden => Code::HiddenRef,
+            ReadError::Remote => Code::RemoteRef,
+            ReadError::Failed(_) => Code::DanglingRef,
         }
     }
 
@@ -53,18 +53,18 @@ impl Unread {
 }
 
 /// The loader for a spec without a location, which can refer to no other file.
-pub struct Alone;
+pub struct NoFiles;
 
-impl Files for Alone {
+impl Files for NoFiles {
     fn address(&self) -> &str {
         ""
     }
 
-    fn read(&self, address: &str) -> Result<Vec<u8>, Unread> {
+    fn read(&self, address: &str) -> Result<Vec<u8>, ReadError> {
         Err(match is_url(address) {
-            true => Unread::Remote,
+            true => ReadError::Remote,
             false => {
-                Unread::Failed("the spec has no folder; name one with the `root` option".into())
+                ReadError::Failed("the spec has no folder; name one with the `root` option".into())
             }
         })
     }

@@ -29,7 +29,7 @@ mod version;
 mod walk;
 pub mod yaml;
 
-pub use downgrade::{Older, downgrade};
+pub use downgrade::{DowngradeTarget, downgrade};
 pub use error::Error;
 pub use grammar::{METHODS, fields};
 pub use json::pointer;
@@ -37,7 +37,7 @@ pub use notes::{Code, Note};
 pub use operations::{ANY_METHOD, MORE_OPERATIONS, MORE_PATHS};
 pub use version::Version;
 
-use files::{Alone, Files};
+use files::{Files, NoFiles};
 use json::Object;
 
 /// Grows whenever the same source may give a different emended form.
@@ -78,11 +78,11 @@ pub struct Document {
 ///
 /// Large documents are spread over the current rayon pool; the result does not depend on its size.
 pub fn convert(source: &[u8], options: Options) -> Result<Document, Error> {
-    convert_among(source, &Alone, options)
+    convert_with_files(source, &NoFiles, options)
 }
 
 /// Like [`convert`], for a spec that may be spread over `files`.
-pub fn convert_among(
+pub fn convert_with_files(
     source: &[u8],
     files: &dyn Files,
     options: Options,
@@ -90,7 +90,7 @@ pub fn convert_among(
     convert_parsed(read::parse(&read::decode(source)?)?, &[], files, options)
 }
 
-/// Like [`convert_among`], for a spec that has been parsed already. `overlays` patch it first.
+/// Like [`convert_with_files`], for a spec that has been parsed already. `overlays` patch it first.
 pub fn convert_parsed(
     mut parsed: read::Parsed,
     overlays: &[overlay::Overlay],

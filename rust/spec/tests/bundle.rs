@@ -1,8 +1,8 @@
 //! Specs that are spread over files.
 
-use toolvane_spec::files::{Files, Unread};
+use toolvane_spec::files::{Files, ReadError};
 use toolvane_spec::json::Json;
-use toolvane_spec::{Code, Document, Error, Options, convert, convert_among, pointer};
+use toolvane_spec::{Code, Document, Error, Options, convert, convert_with_files, pointer};
 
 /// The first file is the spec.
 struct Folder<'a>(&'a [(&'a str, &'a str)]);
@@ -12,14 +12,16 @@ impl Files for Folder<'_> {
         self.0[0].0
     }
 
-    fn read(&self, address: &str) -> Result<Vec<u8>, Unread> {
+    fn read(&self, address: &str) -> Result<Vec<u8>, ReadError> {
         let found = self.0.iter().find(|(name, _)| *name == address);
-        found.map(|(_, content)| content.as_bytes().to_vec()).ok_or(Unread::Failed("gone".into()))
+        found
+            .map(|(_, content)| content.as_bytes().to_vec())
+            .ok_or(ReadError::Failed("gone".into()))
     }
 }
 
 fn bundle(files: &[(&str, &str)]) -> Result<Document, Error> {
-    let document = convert_among(files[0].1.as_bytes(), &Folder(files), Options::default())?;
+    let document = convert_with_files(files[0].1.as_bytes(), &Folder(files), Options::default())?;
     let again = convert(&Json::from(document.root.clone()).to_bytes(), Options::default());
     assert_eq!(again.unwrap().root, document.root);
     Ok(document)

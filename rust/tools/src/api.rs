@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use toolvane_spec::json::{Json, Object};
 use toolvane_spec::{METHODS, MORE_OPERATIONS, pointer};
 
-use crate::find::{Found, Operations};
 use crate::http::{self, Operation};
+use crate::operations::{Found, Operations};
 use crate::schema::Reachable;
 use crate::{Entry, name, visible};
 

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use std::{fmt, fs};
 
 use serde::{Deserialize, Serialize};
-use toolvane_spec::files::{self, Alone, Files, Unread};
+use toolvane_spec::files::{self, Files, NoFiles, ReadError};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Archive, SourceFile, absolute_path, read_within_limit};
@@ -88,7 +88,7 @@ impl SourceFile {
         use toolvane_spec::read::{decode, parse_part};
         let parses =
             |bytes: Vec<u8>| decode(&bytes).is_ok_and(|it| parse_part(address, &it).is_ok());
-        self.ref_loader().get(address).map_or_else(|cause| cause == Unread::Hidden, parses)
+        self.ref_loader().get(address).map_or_else(|cause| cause == ReadError::Hidden, parses)
     }
 
     /// The paths and URLs of those `references` that were read, in order and each once.
@@ -140,26 +140,26 @@ impl RefLoader<'_> {
         self.requested.lock().map(|requested| requested.clone()).unwrap_or_default()
     }
 
-    pub(crate) fn get(&self, address: &str) -> Result<Vec<u8>, Unread> {
-        let failed = |error: std::io::Error| Unread::Failed(error.to_string());
+    pub(crate) fn get(&self, address: &str) -> Result<Vec<u8>, ReadError> {
+        let failed = |error: std::io::Error| ReadError::Failed(error.to_string());
         if files::is_url(address) {
-            let fetch = self.file.scope.fetch.as_ref().ok_or(Unread::Remote)?;
-            return fetch(address).map_err(Unread::Failed);
+            let fetch = self.file.scope.fetch.as_ref().ok_or(ReadError::Remote)?;
+            return fetch(address).map_err(ReadError::Failed);
         }
         if let Some((member, archive)) =
             self.file.member.as_ref().zip(self.file.scope.archive.as_ref())
         {
             return match archive.get(&beside(member, address)) {
                 Some(found) => {
-                    found.as_deref().map(<[u8]>::to_vec).map_err(|it| Unread::Failed(it.clone()))
+                    found.as_deref().map(<[u8]>::to_vec).map_err(|it| ReadError::Failed(it.clone()))
                 }
-                None => Err(Unread::Failed("the archive has no such file".into())),
+                None => Err(ReadError::Failed("the archive has no such file".into())),
             };
         }
-        let Some(folder) = self.file.folder() else { return Alone.read(address) };
+        let Some(folder) = self.file.folder() else { return NoFiles.read(address) };
         let root = self.file.scope.root.as_deref().unwrap_or(folder);
         let root = if root.as_os_str().is_empty() { Path::new(".") } else { root };
-        let outside = || Unread::Outside(format!("the folder {}", root.display()));
+        let outside = || ReadError::Outside(format!("the folder {}", root.display()));
         let path = folder.join(address);
         // Checked first, so that the error does not reveal whether a hidden file exists.
         if is_hidden(
@@ -167,16 +167,18 @@ impl RefLoader<'_> {
             &absolute_path(root),
             Some(&absolute_path(&folder.join("."))),
         ) {
-            return Err(Unread::Hidden);
+            return Err(ReadError::Hidden);
         }
         let real_root = || fs::canonicalize(root).map_err(failed);
         // Real paths are compared, so a symbolic link cannot lead out or to a hidden file either.
         match fs::canonicalize(&path) {
             Ok(real) if !real.starts_with(real_root()?) => Err(outside()),
             Ok(real) if is_hidden(&real, &real_root()?, self.real_folder().as_deref()) => {
-                Err(Unread::Hidden)
+                Err(ReadError::Hidden)
             }
-            Ok(real) if !real.is_file() => Err(Unread::Failed("it is not an ordinary file".into())),
+            Ok(real) if !real.is_file() => {
+                Err(ReadError::Failed("it is not an ordinary file".into()))
+            }
             Ok(real) => read_within_limit(&real).map_err(failed),
             // The error must not reveal whether a file outside exists.
             Err(_) if !absolute_path(&path).starts_with(absolute_path(root)) => Err(outside()),
@@ -221,7 +223,7 @@ impl Files for RefLoader<'_> {
         &self.address
     }
 
-    fn read(&self, address: &str) -> Result<Vec<u8>, Unread> {
+    fn read(&self, address: &str) -> Result<Vec<u8>, ReadError> {
         let content = self.get(address);
         let digest = content.as_deref().ok().map(xxh3_64);
         if let Ok(mut requested) = self.requested.lock() {

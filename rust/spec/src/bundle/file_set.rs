@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::files::{self, Files, MAX_FILES, Unread};
+use crate::files::{self, Files, MAX_FILES, ReadError};
 use crate::json::{Json, Object, Text};
 use crate::refs::{self, Declarations, Documents, Place, Unresolved};
 use crate::{Error, Note, read};
@@ -17,7 +17,7 @@ struct File {
 pub(super) struct FileSet<'a> {
     source: &'a dyn Files,
     files: Vec<File>,
-    numbers: HashMap<String, Result<usize, Unread>>,
+    numbers: HashMap<String, Result<usize, ReadError>>,
     /// Every `$id` so far. These name schemas that are here already, however much like files they
     /// look.
     identifiers: HashSet<Text>,
@@ -39,10 +39,10 @@ impl<'a> FileSet<'a> {
     }
 
     /// The place that `reference` names, when it is written in the file `from`.
-    pub fn find(&mut self, from: usize, reference: &str) -> Result<Place, Unread> {
+    pub fn find(&mut self, from: usize, reference: &str) -> Result<Place, ReadError> {
         refs::resolve(self, from, reference).map_err(|failure| match failure {
             Unresolved::File(cause) => cause,
-            Unresolved::Step(step) => Unread::Failed(format!("there is no {step:?} on its way")),
+            Unresolved::Step(step) => ReadError::Failed(format!("there is no {step:?} on its way")),
         })
     }
 
@@ -68,19 +68,19 @@ impl<'a> FileSet<'a> {
 }
 
 impl Documents for FileSet<'_> {
-    type Error = Unread;
+    type Error = ReadError;
 
-    fn open(&mut self, from: usize, name: &str) -> Result<usize, Unread> {
+    fn open(&mut self, from: usize, name: &str) -> Result<usize, ReadError> {
         let address = files::join(self.address(from), name);
         if let Some(known) = self.numbers.get(&address) {
             return known.clone();
         }
         if self.is_full() || files::is_url(name) && self.identifiers.contains(name) {
-            return Err(Unread::Failed("the schema with this $id has no such part".into()));
+            return Err(ReadError::Failed("the schema with this $id has no such part".into()));
         }
         let number = self.source.read(&address).and_then(|content| {
             let parsed = read::decode(&content).and_then(|text| read::parse_part(&address, &text));
-            let parsed = parsed.map_err(|error| Unread::Failed(error.to_string()))?;
+            let parsed = parsed.map_err(|error| ReadError::Failed(error.to_string()))?;
             let number = self.add(&address, parsed.value);
             Note::of_repeats(parsed.repeated).for_each(|note| self.note(number, note));
             Ok(number)

@@ -10,7 +10,7 @@ mod placement;
 
 use foldhash::HashMap;
 
-use crate::files::{Files, Unread};
+use crate::files::{Files, ReadError};
 use crate::grammar::{Holds, Kind};
 use crate::json::{Json, MAX_DEPTH, Object, Size, Text};
 use crate::refs::Place;
@@ -32,7 +32,7 @@ pub(crate) struct Bundle {
     pub root: Object,
     pub origins: Origins,
     /// Why the references that still name a file, as they are written, lead nowhere.
-    pub unread: HashMap<String, Unread>,
+    pub unread: HashMap<String, ReadError>,
     pub notes: Vec<Note>,
 }
 
@@ -116,7 +116,7 @@ struct Bundler<'a> {
     placement: Placement,
     /// The places that are being inlined, outermost first.
     inside: Vec<(usize, Text)>,
-    unread: HashMap<String, Unread>,
+    unread: HashMap<String, ReadError>,
     inlined: usize,
     depth: usize,
 }

@@ -23,17 +23,17 @@ const TO_EXTENSIONS: ToExtensions =
 /// The versions that an emended document can be rewritten in.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[expect(missing_docs, reason = "the variants are version numbers")]
-pub enum Older {
+pub enum DowngradeTarget {
     V3_0,
     V2_0,
 }
 
 /// Rewrites the root of an emended [`Document`]. The notes point into that, and not into its
 /// source.
-pub fn downgrade(mut root: Object, to: Older) -> Result<Document, Error> {
-    let version = if to == Older::V3_0 { Version::V3_0 } else { Version::V2_0 };
+pub fn downgrade(mut root: Object, to: DowngradeTarget) -> Result<Document, Error> {
+    let version = if to == DowngradeTarget::V3_0 { Version::V3_0 } else { Version::V2_0 };
     let mut site = Site { version, notes: Vec::new() };
-    if to == Older::V2_0 {
+    if to == DowngradeTarget::V2_0 {
         swagger::drop_unused_components(&mut root, &mut site);
     }
     let loosened = Loosened::among(&root);
@@ -44,7 +44,7 @@ pub fn downgrade(mut root: Object, to: Older) -> Result<Document, Error> {
         root = edited;
     }
     let mut site = downgrader.site;
-    if to == Older::V2_0 {
+    if to == DowngradeTarget::V2_0 {
         root = swagger::reshape(root, &mut site)?;
     }
     if !root.is_readable() {

@@ -1,10 +1,10 @@
-use super::{Older, downgrade};
+use super::{DowngradeTarget, downgrade};
 use crate::Code::*;
 use crate::json::parse;
 use crate::test_table::Case;
 use crate::{Options, convert, pointer};
 
-fn check(frame: &str, to: Older, at: &str, cases: &[Case]) {
+fn check(frame: &str, to: DowngradeTarget, at: &str, cases: &[Case]) {
     let spell = |text: &str| text.replace('\'', "\"").replace('@', crate::SCHEMA_PREFIX);
     for &(source, expected, codes) in cases {
         let emended = convert(spell(&frame.replace("HERE", source)).as_bytes(), Options::default());
@@ -21,7 +21,7 @@ const SCHEMAS: &str =
 #[test]
 #[rustfmt::skip]
 fn schemas_become_3_0() {
-    check(SCHEMAS, Older::V3_0, "/components/schemas/It", &[
+    check(SCHEMAS, DowngradeTarget::V3_0, "/components/schemas/It", &[
         ("{'type':['string','null'],'enum':['a',null],'title':'t'}", "{'type':'string','enum':['a',null],'nullable':true,'title':'t'}", &[]),
         ("{'oneOf':[{'$ref':'@Word'},{'type':'null'}]}", "{'oneOf':[{'$ref':'@Word'},{'type':'object','enum':[null],'nullable':true}]}", &[]),
         ("{'$ref':'@Word','title':'t'}", "{'allOf':[{'$ref':'@Word'}],'title':'t'}", &[]),
@@ -35,7 +35,7 @@ fn schemas_become_3_0() {
 #[test]
 #[rustfmt::skip]
 fn schemas_become_2_0() {
-    check(SCHEMAS, Older::V2_0, "/definitions/It", &[
+    check(SCHEMAS, DowngradeTarget::V2_0, "/definitions/It", &[
         ("{'oneOf':[{'$ref':'@Word'},{'type':'null'}]}", "{'allOf':[{'$ref':'#/definitions/Word'}],'x-nullable':true}", &[]),
         ("{'oneOf':[{'$ref':'@Word'},{}],'writeOnly':true}", "{'x-oneOf':[{'$ref':'#/definitions/Word'},{}],'x-writeOnly':true}", &[SchemaLoosened, FieldParked]),
         ("{'required':['k'],'discriminator':{'propertyName':'k'}}", "{'required':['k'],'discriminator':'k'}", &[]),
@@ -47,7 +47,7 @@ fn schemas_become_2_0() {
 fn operations_become_2_0() {
     let frame = "{'openapi':'3.1.0','servers':[{'url':'https://h/v1'}],'paths':{'/a':{'post':HERE}},
         'components':{'schemas':{'Ids':{'type':'array','items':{'type':'integer'}}}}}";
-    check(frame, Older::V2_0, "/paths/~1a/post", &[
+    check(frame, DowngradeTarget::V2_0, "/paths/~1a/post", &[
         ("{'responses':{},'servers':[{'url':'http://h/v1'}],'parameters':[{'in':'query','schema':{'$ref':'@Ids'}},{'in':'cookie','schema':{'type':'object'}}]}",
          "{'responses':{},'schemes':['http'],'parameters':[{'in':'query','type':'array','items':{'type':'integer'},'collectionFormat':'multi'}],
            'x-toolvane-cookies':[{'in':'cookie','type':'string','x-schema':{'type':'object'}}]}", &[FieldParked, Approximated]),

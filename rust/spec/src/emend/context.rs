@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use foldhash::HashMap;
 
 use crate::Version;
-use crate::files::Unread;
+use crate::files::ReadError;
 use crate::grammar::Kind;
 use crate::json::{Json, MAX_DEPTH, Object, Size, Text};
 use crate::refs::{self, Targets};
@@ -24,7 +24,7 @@ pub(super) struct Context {
     pub predates_2019: bool,
     pub options: Options,
     pub families: Families,
-    unread: HashMap<String, Unread>,
+    unread: HashMap<String, ReadError>,
     completed: Vec<Option<Completed>>,
     copied: AtomicUsize,
     too_deep: AtomicBool,
@@ -52,7 +52,7 @@ impl Context {
         root: &Object,
         version: Version,
         options: Options,
-        unread: HashMap<String, Unread>,
+        unread: HashMap<String, ReadError>,
     ) -> Self {
         let completed = targets.list.iter().map(|_| None).collect();
         let predates_2019 = version < Version::V3_1

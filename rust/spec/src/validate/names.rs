@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::sources::BrokenRef;
 use super::{Checker, Fault, Problem, wording};
 use crate::Version;
-use crate::files::Unread;
+use crate::files::ReadError;
 use crate::grammar::{Kind, Shape};
 use crate::json::{Json, Object, Text};
 use crate::refs::{Place, ROOT};
@@ -138,7 +138,9 @@ impl Checker<'_> {
         let is_known = match is_reference.then(|| self.sources.resolve(self.file, at, written)) {
             Some(Ok(target)) => self.accept(target, Shape::OrRef(Kind::Schema)).is_ok(),
             Some(Err(
-                BrokenRef::Unread(Unread::Remote | Unread::Outside(_) | Unread::Hidden)
+                BrokenRef::Unreadable(
+                    ReadError::Remote | ReadError::Outside(_) | ReadError::Hidden,
+                )
                 | BrokenRef::Unparsable,
             )) => true,
             _ => false,

@@ -10,7 +10,7 @@ use foldhash::HashSet;
 use super::sources::{BrokenRef, MAX_HOPS};
 use super::{Checker, Fault, Problem, wording};
 use crate::Version;
-use crate::files::Unread;
+use crate::files::ReadError;
 use crate::grammar::{Kind, Shape};
 use crate::json::{Json, Object, Text};
 use crate::refs::{Documents, Place, ROOT};
@@ -183,10 +183,10 @@ impl Checker<'_> {
         let found = wording::quote(reference);
         let (code, message) = match &broken {
             BrokenRef::Dangling(_) => (Fault::DanglingRef, format!("{found} leads nowhere")),
-            BrokenRef::Unread(Unread::Failed(why)) => {
+            BrokenRef::Unreadable(ReadError::Failed(why)) => {
                 (Fault::DanglingRef, format!("{found} leads nowhere: {why}"))
             }
-            BrokenRef::Unread(why) => {
+            BrokenRef::Unreadable(why) => {
                 (Fault::UncheckedRef, format!("{found} was not checked: {why}"))
             }
             BrokenRef::Unparsable => return None,

@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 use foldhash::{HashMap, HashSet};
 
 use super::{Fault, Problem, position};
-use crate::files::{self, Files, Unread};
+use crate::files::{self, Files, ReadError};
 use crate::json::{Json, Text};
 use crate::read::{self, Parsed, Syntax};
 use crate::refs::{Declarations, Documents, Place, ROOT, Unresolved};
@@ -28,7 +28,7 @@ pub(super) enum BrokenRef {
     /// This file lacks it.
     Dangling(usize),
     /// Its file is missing, or may not be read.
-    Unread(Unread),
+    Unreadable(ReadError),
     /// Its file is unparsable, which is reported there.
     Unparsable,
 }
@@ -163,9 +163,9 @@ impl<'a> Sources<'a> {
     fn read(&mut self, address: &str) -> Result<usize, BrokenRef> {
         if self.numbers.len() > files::MAX_FILES {
             let reason = crate::Error::TooManyFiles(files::MAX_FILES).to_string();
-            return Err(BrokenRef::Unread(Unread::Failed(reason)));
+            return Err(BrokenRef::Unreadable(ReadError::Failed(reason)));
         }
-        let bytes = self.reader.read(address).map_err(BrokenRef::Unread)?;
+        let bytes = self.reader.read(address).map_err(BrokenRef::Unreadable)?;
         let file = read::decode(&bytes)
             .and_then(|text| Ok((read::parse_part(address, &text)?, text.into_owned())))
             .map(|(parsed, text)| File::new(address, text.into(), parsed))

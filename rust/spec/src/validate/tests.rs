@@ -1,5 +1,5 @@
 use super::*;
-use crate::files::{Alone, Unread};
+use crate::files::{NoFiles, ReadError};
 
 /// Each problem as `code pointer`, after a `?` for a warning and before any `> suggestion`.
 fn outline(problems: &[Problem]) -> Vec<String> {
@@ -16,7 +16,7 @@ fn check(head: &str, cases: &[(&str, &[&str])]) {
         let paths = if body.contains("paths:") { "" } else { "paths: {}" };
         let text = format!("{head}\ninfo: {{title: t, version: '1'}}\n{body}\n{paths}");
         let text = text.replace("OK", "responses: {200: {description: d}}");
-        assert_eq!(outline(&validate(text.as_bytes(), &Alone).unwrap()), *expected, "{body}");
+        assert_eq!(outline(&validate(text.as_bytes(), &NoFiles).unwrap()), *expected, "{body}");
     }
 }
 
@@ -102,9 +102,11 @@ impl Files for Folder {
         self.0[0].0
     }
 
-    fn read(&self, address: &str) -> Result<Vec<u8>, Unread> {
+    fn read(&self, address: &str) -> Result<Vec<u8>, ReadError> {
         let found = self.0.iter().find(|(name, _)| *name == address);
-        found.map(|(_, text)| text.as_bytes().to_vec()).ok_or(Unread::Failed("no such file".into()))
+        found
+            .map(|(_, text)| text.as_bytes().to_vec())
+            .ok_or(ReadError::Failed("no such file".into()))
     }
 }
 

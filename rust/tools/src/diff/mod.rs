@@ -43,7 +43,7 @@ pub fn diff(server: &str, old: Option<&Api>, new: Option<&Api>) -> Result<Vec<Ch
         ToolKind::Http => format!("the tool for {}", matching::route(&entry.card)),
         _ => "the tool".to_owned(),
     };
-    let unread = Unread::new(old, new);
+    let unread = ReadError::new(old, new);
     let mut changes = Vec::new();
     for (at, entry) in before.iter().enumerate() {
         changes.extend(compared.remove(&at).unwrap_or_default());
@@ -64,13 +64,13 @@ pub fn diff(server: &str, old: Option<&Api>, new: Option<&Api>) -> Result<Vec<Ch
 }
 
 /// What the new version has but could not be made into tools.
-struct Unread<'a> {
+struct ReadError<'a> {
     by_pointer: HashMap<&'a str, &'a str>,
     /// A damaged part of a tool list may have been any of its tools.
     first_new: Option<&'a Skipped>,
 }
 
-impl<'a> Unread<'a> {
+impl<'a> ReadError<'a> {
     fn new(old: Option<&Api>, new: Option<&'a Api>) -> Self {
         let known: HashSet<_> =
             old.iter().flat_map(|it| &it.skipped).map(|it| &it.reason).collect();

@@ -1,4 +1,4 @@
-//! The way back from tools to an API, for indexing tools that were loaded one by one.
+//! Regrouping tools by server, so that tools which were loaded one by one can be indexed.
 
 use std::collections::BTreeMap;
 
