@@ -218,3 +218,8 @@ def test_validate_prints_no_credential(cli, tmp_path):
     outcome = cli("validate", "shop.json")
     assert "saved credential" in outcome.stdout + outcome.stderr
     assert "swordfish" not in outcome.stdout + outcome.stderr
+
+
+def test_lint_quotes_no_line_of_a_collection(tmp_path):
+    (tmp_path / "shop.json").write_text(json.dumps(collection(item())))
+    assert {it.line for it in tv.lint(tmp_path / "shop.json")} == {None}

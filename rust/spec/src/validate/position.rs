@@ -10,6 +10,7 @@ use granit_parser::Event;
 use jiter::{Jiter, JiterResult, Peek};
 
 use super::{Fault, Problem};
+use crate::import::is_importable;
 use crate::pointer;
 use crate::read::{self, Syntax};
 use crate::yaml::Prepared;
@@ -28,7 +29,12 @@ pub struct Position {
 /// Where each of `pointers` leads in `source`. JSON Lines count as an array of lines.
 pub fn positions(source: &[u8], pointers: &[&str]) -> Vec<Position> {
     let text = read::decode(source).unwrap_or_default();
-    let Ok(syntax) = read::parse(&text).map(|parsed| parsed.syntax) else {
+    let parsed = read::parse(&text);
+    // Pointers into an imported document mean nothing in its source, which may hold credentials.
+    if parsed.as_ref().is_ok_and(|parsed| is_importable(&parsed.value)) {
+        return vec![Position::default(); pointers.len()];
+    }
+    let Ok(syntax) = parsed.map(|parsed| parsed.syntax) else {
         let line = |at: &str| Some(pointer::steps(at).next()?.parse::<usize>().ok()? + 1);
         let place =
             |at: &&str| Position { line: line(at), column: line(at).map(|_| 1), excerpt: None };
