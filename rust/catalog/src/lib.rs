@@ -16,6 +16,7 @@ pub use index::knowledge::PassageIndex;
 pub use index::scan::Scan;
 pub use reader::export::Lines;
 pub use reader::snapshot::{Info, Snapshot};
+pub use review::Health;
 pub use store::manifest::IndexKind;
 pub use store::records::Server;
 pub use store::redaction::{redact_url, redact_urls};

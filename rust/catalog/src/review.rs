@@ -1,6 +1,6 @@
 //! Comparing and linting catalogs, a server at a time on all threads.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 use rayon::prelude::*;
@@ -8,12 +8,25 @@ use toolvane_ingest::Progress;
 use toolvane_ingest::diff::ServerDiff;
 use toolvane_ingest::lint::ServerLint;
 use toolvane_spec::Note;
+use toolvane_spec::validate::Severity;
 use toolvane_tools::Api;
+use toolvane_tools::lint::Flaw;
 
 use crate::reader::snapshot::Snapshot;
 use crate::store::origin::Origin;
 use crate::store::records::Server;
 use crate::{Error, Result};
+
+/// How much is wrong with one server.
+#[derive(serde::Serialize)]
+pub struct Health {
+    /// How many flaws have each code.
+    rules: BTreeMap<&'static str, usize>,
+    errors: usize,
+    /// The tools that have a flaw.
+    poor_tools: usize,
+    repairs: usize,
+}
 
 impl Snapshot {
     /// The servers that differ in `new`, in order of id. Those with the same hashes are not read.
@@ -50,17 +63,39 @@ impl Snapshot {
     pub fn lint(&self, budget: usize, progress: &Progress) -> Result<Vec<ServerLint>> {
         let lint = |server: &Server| {
             progress.check()?;
-            let api = self.api(&server.id)?;
-            // A note whose code this release lacks was left by another, and is passed over.
-            let notes = self.notes(&server.id)?;
-            let notes = notes.as_array().into_iter().flatten();
-            let notes: Vec<Note> =
-                notes.filter_map(|it| serde::Deserialize::deserialize(it).ok()).collect();
-            let flaws =
-                toolvane_tools::lint::lint(&server.id, &api, &notes, budget).map_err(unloadable)?;
-            Ok(ServerLint::new(&server.id, server.source(), api.entries.len(), flaws))
+            let flaws = self.flaws(&server.id, budget)?;
+            Ok(ServerLint::new(&server.id, server.source(), server.tools as usize, flaws))
         };
         Vec::from_iter(self.servers()).into_par_iter().map(lint).collect()
+    }
+
+    /// The flaws of one server.
+    pub fn flaws(&self, server: &str, budget: usize) -> Result<Vec<Flaw>> {
+        let (api, notes) = (self.api(server)?, self.known_notes(server)?);
+        toolvane_tools::lint::lint(server, &api, &notes, budget).map_err(unloadable)
+    }
+
+    /// The flaws and the repairs of one server, counted.
+    pub fn health(&self, server: &str, budget: usize) -> Result<Health> {
+        let flaws = self.flaws(server, budget)?;
+        let mut rules = BTreeMap::new();
+        for flaw in &flaws {
+            *rules.entry(flaw.code).or_default() += 1;
+        }
+        let poor: BTreeSet<_> = flaws.iter().filter_map(|it| it.tool.as_deref()).collect();
+        Ok(Health {
+            rules,
+            errors: flaws.iter().filter(|it| matches!(it.severity, Severity::Error)).count(),
+            poor_tools: poor.len(),
+            repairs: self.known_notes(server)?.iter().filter(|it| it.code.is_repair()).count(),
+        })
+    }
+
+    /// A note whose code this release lacks was left by another, and is passed over.
+    fn known_notes(&self, server: &str) -> Result<Vec<Note>> {
+        let notes = self.notes(server)?;
+        let notes = notes.as_array().into_iter().flatten();
+        Ok(notes.filter_map(|it| serde::Deserialize::deserialize(it).ok()).collect())
     }
 
     fn api(&self, server: &str) -> Result<Api> {

@@ -92,6 +92,14 @@ impl PySnapshot {
         py.detach(|| self.0.notes(server).map(to_json)).map_err(errors::catalog)
     }
 
+    fn skipped(&self, py: Python<'_>, server: &str) -> PyResult<Vec<u8>> {
+        py.detach(|| self.0.skipped(server).map(to_json)).map_err(errors::catalog)
+    }
+
+    fn positions_with(&self, py: Python<'_>, server: &str, filter: &str) -> PyResult<Vec<usize>> {
+        py.detach(|| self.0.positions_with(server, filter)).map_err(errors::catalog)
+    }
+
     fn tool(&self, py: Python<'_>, id: &Bound<'_, PyString>) -> PyResult<PyTool> {
         let id = id.to_string_lossy();
         py.detach(|| self.0.tool(&id)).map(PyTool::from).map_err(errors::catalog)

@@ -15,6 +15,8 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(diff_sources, module)?)?;
     module.add_function(wrap_pyfunction!(diff_catalogs, module)?)?;
     module.add_function(wrap_pyfunction!(lint_sources, module)?)?;
+    module.add_function(wrap_pyfunction!(server_flaws, module)?)?;
+    module.add_function(wrap_pyfunction!(server_health, module)?)?;
     module.add_function(wrap_pyfunction!(lint_catalog, module)?)
 }
 
@@ -75,6 +77,31 @@ fn lint_catalog(
 ) -> PyResult<Vec<u8>> {
     let snapshot = Arc::clone(&snapshot.0);
     threads::run(py, threads, None, move |progress| snapshot.lint(budget, progress).map(to_json))?
+        .map_err(errors::catalog)
+}
+
+/// Runs on one thread, as does `server_health`, to leave the other cores to searches.
+#[pyfunction]
+fn server_flaws(
+    py: Python<'_>,
+    snapshot: &PySnapshot,
+    server: String,
+    budget: usize,
+) -> PyResult<Vec<u8>> {
+    let snapshot = Arc::clone(&snapshot.0);
+    threads::run(py, Some(1), None, move |_| snapshot.flaws(&server, budget).map(to_json))?
+        .map_err(errors::catalog)
+}
+
+#[pyfunction]
+fn server_health(
+    py: Python<'_>,
+    snapshot: &PySnapshot,
+    server: String,
+    budget: usize,
+) -> PyResult<Vec<u8>> {
+    let snapshot = Arc::clone(&snapshot.0);
+    threads::run(py, Some(1), None, move |_| snapshot.health(&server, budget).map(to_json))?
         .map_err(errors::catalog)
 }
 

@@ -175,5 +175,11 @@ impl PyTool {
 
 /// Adds the class to `_core`.
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(matching_text, module)?)?;
     module.add_class::<PyTool>()
+}
+
+#[pyfunction]
+fn matching_text(py: Python<'_>, pattern: &str, length: usize) -> Option<String> {
+    py.detach(|| toolvane_tools::matching_text(pattern, length))
 }

@@ -82,5 +82,7 @@ impl PyToolset {
 /// Adds the class and the dialects' names to `_core`.
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("DIALECTS", PyTuple::new(module.py(), Dialect::names().collect::<Vec<_>>())?)?;
+    let strict = Dialect::names().filter(|name| Dialect::new(name, true).is_ok());
+    module.add("STRICT_DIALECTS", PyTuple::new(module.py(), strict.collect::<Vec<_>>())?)?;
     module.add_class::<PyToolset>()
 }

@@ -40,7 +40,7 @@ pub use invisible::{make_visible, visible};
 pub use operations::other_places;
 pub use problem::Problem;
 pub use request::{Request, RequestOptions};
-pub use schema::{Memo, Path, Schemas};
+pub use schema::{Memo, Path, Schemas, matching_text};
 pub use search_text::Field;
 pub use serialize::{deserialize, serialize};
 pub use tool::Tool;

@@ -123,6 +123,32 @@ impl Snapshot {
         self.pack(self.slot_named(server)?)?.notes()
     }
 
+    /// The operations of a server that gave no tool.
+    pub fn skipped(&self, server: &str) -> Result<Vec<toolvane_tools::Skipped>> {
+        self.pack(self.slot_named(server)?)?.skipped()
+    }
+
+    /// The positions of a server's tools that have each word of `filter` in their name, method,
+    /// path or summary, in any case.
+    pub fn positions_with(&self, server: &str, filter: &str) -> Result<Vec<usize>> {
+        let at = self.slot_named(server)?;
+        let all = 0..self.segments[at.segment].records.rows(at.slot).count();
+        if filter.trim().is_empty() {
+            return Ok(all.collect());
+        }
+        let (pack, filter) = (self.pack(at)?, filter.to_lowercase());
+        let mut found = Vec::new();
+        for position in all {
+            let card = pack.entry(position)?.card;
+            let (method, path) = (card.method.unwrap_or_default(), card.path.unwrap_or_default());
+            let text = format!("{} {method} {path} {}", card.name, card.summary).to_lowercase();
+            if filter.split_whitespace().all(|word| text.contains(word)) {
+                found.push(position);
+            }
+        }
+        Ok(found)
+    }
+
     /// The tool with this id.
     pub fn tool(&self, id: &str) -> Result<Tool> {
         let mut rows = self.rows_with(Index::ids, id_key(id))?;

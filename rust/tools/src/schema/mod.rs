@@ -8,6 +8,7 @@ mod memo;
 pub(crate) mod pattern;
 mod reachable;
 mod reference;
+mod sample;
 pub(crate) mod union;
 mod wellformed;
 
@@ -23,6 +24,7 @@ pub(crate) use keyword::{
 pub use memo::Memo;
 pub(crate) use reachable::{Reachable, references};
 pub(crate) use reference::{local_target, target};
+pub use sample::matching_text;
 
 use crate::Error;
 
