@@ -3,8 +3,9 @@
 import pytest
 
 from notes_site import own_site, running_service, service, site
+from untidy_registry import untidy_server, untidy_site
 
-__all__ = ["own_site", "running_service", "service", "site"]
+__all__ = ["own_site", "running_service", "service", "site", "untidy_server", "untidy_site"]
 
 
 @pytest.fixture(scope="session")

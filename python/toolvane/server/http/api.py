@@ -1,33 +1,31 @@
-"""The JSON API's operations on the catalog. `openapi.yaml` describes them."""
+"""The JSON API's operations on the catalog's tools. `openapi.yaml` describes them."""
 
 import base64
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
-from itertools import islice
 from typing import Any
 
-from toolvane._core import __version__
+from toolvane._core import STRICT_DIALECTS, Wildcard, __version__
 from toolvane.discovery import CallRequest, Discovery, Match, Reply
-from toolvane.errors import UnknownToolError, UsageError
-from toolvane.retrieval import Catalog, Hit
-from toolvane.retrieval.commit_cache import CommitCache
-from toolvane.schema import DIALECTS, Tool
+from toolvane.discovery.search import Query
+from toolvane.errors import UsageError
+from toolvane.retrieval import Hit
+from toolvane.schema import DIALECTS
+from toolvane.schema.example import example_for
 from toolvane.server.gateway import Gateway
 from toolvane.server.http.responses import status_of
 from toolvane.server.http.routing import Handler
 from toolvane.server.http.rows import Json, tool_row
+from toolvane.server.http.scope import Scope
 
-PAGE_SIZE = 50
-NOTES_PER_CODE = 20
 QUERIES_PER_TURN = 8
 
 
 class CatalogApi:
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(self, gateway: Gateway, scope: Scope) -> None:
         self._gateway = gateway
-        self._servers = CommitCache(gateway.catalog, self._list_servers)
+        self._scope = scope
 
     @property
     def _discovery(self) -> Discovery:
@@ -36,11 +34,9 @@ class CatalogApi:
     def handlers(self) -> dict[str, Handler]:
         blocking = {
             "getCatalog": self._catalog,
-            "listServers": self._find_servers,
-            "getServer": self._server,
-            "listTools": self._tools,
             "getTool": self._tool,
             "getDefinition": self._definition,
+            "getExample": self._example,
             "readResult": self._read_result,
         }
         run: Handler = self._gateway.workers.run
@@ -53,18 +49,31 @@ class CatalogApi:
         }
 
     def _catalog(self) -> Json:
-        info = self._gateway.catalog.info()
+        servers = self._scope.servers()
         return {
             "version": __version__,
-            "tools": info.tools,
-            "servers": info.servers,
+            "tools": sum(it["tools"] for it in servers),
+            "servers": len(servers),
+            "user": self._gateway.callers.current.identity.user,
             "configured": self._discovery.access.servers,
             "dialects": DIALECTS,
+            "strict_dialects": STRICT_DIALECTS,
         }
 
-    def _search(self, q: str, server: str | None = None, **options: Any) -> Json:
+    def _search(self, q: str, server: str | None = None, own: bool = False, **options: Any) -> Json:
+        if own:
+            return _hits(self._search_own((q, server), **options))
         [matches] = self._discovery.search.many([(q, server)], **options)
         return _hits(matches)
+
+    def _search_own(
+        self, query: Query, servers: Sequence[str] = ("*",), **options: Any
+    ) -> list[Match]:
+        patterns = list(map(Wildcard, servers))
+        own = [
+            id for id in self._discovery.access.servers if any(it.matches(id) for it in patterns)
+        ]
+        return self._discovery.search.without_blocked(query, servers=own, **options) if own else []
 
     async def _search_batch(self, requests: list[Json], k: int = 5, **options: Any) -> Json:
         queries = [(request["q"], request.get("server")) for request in requests]
@@ -74,54 +83,14 @@ class CatalogApi:
         results = await self._gateway.capacity.searches.run_in_turn(turns)
         return {"results": [_hits(matches) for turn in results for matches in turn]}
 
-    def _list_servers(self, catalog: Catalog) -> dict[str, Json]:
-        """A row for each server by its id. All callers share them."""
-        # Its source is left out: that is a local path, or a URL that may hold a key.
-        fields = ("id", "title", "description", "version", "tools")
-        return {it.id: {field: getattr(it, field) for field in fields} for it in catalog.servers()}
-
-    def _find_servers(self, q: str = "", offset: int = 0, limit: int = PAGE_SIZE) -> Json:
-        words = q.casefold().split()
-        rows = [
-            row
-            for row in self._servers.get().values()
-            if all(word in f"{row['id']} {row['title']}".casefold() for word in words)
-        ]
-        own = set(self._discovery.access.servers)
-        rows.sort(key=lambda row: row["id"] not in own)
-        page = [row | {"configured": row["id"] in own} for row in rows[offset : offset + limit]]
-        return {"total": len(rows), "servers": page}
-
-    def _known_server(self, id: str) -> Json:
-        if (row := self._servers.get().get(id)) is None:
-            raise UnknownToolError(f"no server has the id {id!r}")
-        return row | {"configured": id in self._discovery.access.servers}
-
-    def _server(self, id: str) -> Json:
-        row = self._known_server(id)
-        seen: Counter[str] = Counter()
-        notes = []
-        # A large spec repeats one repair tens of thousands of times.
-        for note in self._gateway.catalog.notes(id):
-            seen[note.code] += 1
-            if seen[note.code] <= NOTES_PER_CODE:
-                notes.append(asdict(note))
-        return row | {"notes": notes, "note_counts": dict(seen.most_common())}
-
-    def _tools(self, server: str, offset: int = 0, limit: int = PAGE_SIZE) -> Json:
-        total = self._known_server(server)["tools"]
-        tools = islice(self._gateway.catalog.tools(server), min(offset, total), offset + limit)
-        return {"total": total, "tools": [self._row_with_permission(tool) for tool in tools]}
-
-    def _row_with_permission(self, tool: Tool) -> Json:
-        return tool_row(tool) | {"permission": self._discovery.access.permission(tool).verdict}
-
     def _tool(self, id: str) -> Json:
         tool = self._gateway.catalog.tool(id)
-        return self._row_with_permission(tool) | {
+        permission = self._discovery.access.permission(tool)
+        return tool_row(tool) | {
             "description": tool.description,
             "tags": tool.tags,
-            "reason": self._discovery.access.permission(tool).reason,
+            "permission": permission.verdict,
+            "reason": permission.reason,
             "input_schema": self._discovery.toolset([tool], budget=None).schema(tool),
             "output_schema": tool.output_schema,
         }
@@ -129,6 +98,11 @@ class CatalogApi:
     def _definition(self, id: str, dialect: str, **options: Any) -> Json:
         tool = self._gateway.catalog.tool(id)
         return self._discovery.toolset([tool], dialect, **options).definitions[0]
+
+    def _example(self, id: str) -> Json:
+        tool = self._gateway.catalog.tool(id)
+        arguments, problems = example_for(tool, self._discovery.toolset([tool], budget=None))
+        return {"arguments": arguments, "problems": list(map(asdict, problems))}
 
     async def _call(
         self,

@@ -26,6 +26,7 @@ paths:
         - {name: method, in: query, schema: &method {type: array, maxItems: 100, items: {type: string, pattern: "^[A-Za-z_-]+$", maxLength: 512}, description: Only tools with one of these HTTP methods. Repeat the parameter for several.}}
         - {name: tag, in: query, schema: &tag {type: array, maxItems: 100, items: {type: string, minLength: 1, maxLength: 512}, description: Only tools with one of these tags.}}
         - {name: read_only, in: query, schema: &read_only {type: boolean, default: false, description: Only tools that change nothing.}}
+        - {name: own, in: query, schema: {type: boolean, default: false, description: Only tools that the caller may call or ask for.}}
       responses:
         "200":
           description: The best tools, best first.
@@ -84,18 +85,20 @@ paths:
       tags: [catalog]
       responses:
         "200":
-          description: The catalog as it is now.
+          description: The catalog as it is now. For a team's user, this and the lists have only its own part.
           content:
             application/json:
               schema:
                 type: object
-                required: [version, tools, servers, configured, dialects]
+                required: [version, tools, servers, user, configured, dialects, strict_dialects]
                 properties:
                   version: {type: string, description: toolvane's version.}
                   tools: {type: integer}
                   servers: {type: integer}
+                  user: {type: [string, "null"], description: The caller's name in a team.}
                   configured: {type: array, items: {type: string}, description: The servers that can be called.}
                   dialects: {type: array, items: {type: string}}
+                  strict_dialects: {type: array, items: {type: string}, description: Those with a strict mode.}
         4XX: *refused
         "503": *busy
 
@@ -106,11 +109,15 @@ paths:
       tags: [catalog]
       parameters:
         - {name: q, in: query, schema: {type: string, maxLength: 512, description: Words that the id or the title must hold.}}
+        - {name: health, in: query, schema: {type: boolean, default: false, description: Give each server's health. Sorting or filtering by it does too.}}
+        - {name: sort, in: query, schema: {type: string, enum: [id, tools, findings, errors, poor_tools, repairs], default: id, description: "By id with the configured ones first, or by a count with the largest first."}}
+        - {name: having, in: query, schema: {type: string, enum: [findings, errors, repairs], description: Only servers that have some.}}
+        - {name: rule, in: query, schema: {type: string, maxLength: 512, description: Only servers with a finding of this code. Sorting by findings then counts only those.}}
         - &offset {name: offset, in: query, schema: {type: integer, minimum: 0, maximum: 1000000000, default: 0}}
         - &limit {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 500, default: 50}}
       responses:
         "200":
-          description: A page of servers. The configured ones come first.
+          description: A page of servers.
           content:
             application/json:
               schema:
@@ -125,7 +132,7 @@ paths:
   /api/servers/{id}:
     get:
       operationId: getServer
-      summary: Get a server and the repairs that its spec needed
+      summary: Get a server, with what was repaired or left out of its spec
       tags: [catalog]
       parameters:
         - {name: id, in: path, required: true, schema: {type: string, description: The server's id.}}
@@ -138,10 +145,104 @@ paths:
                 allOf:
                   - $ref: "#/components/schemas/Server"
                   - type: object
-                    required: [notes, note_counts]
+                    required: [notes, note_counts, skipped]
                     properties:
                       notes: {type: array, items: {$ref: "#/components/schemas/Note"}, description: The first 20 of each code.}
-                      note_counts: {type: object, additionalProperties: {type: integer}}
+                      note_counts: &note_counts {type: object, additionalProperties: {type: integer}}
+                      skipped: &skipped
+                        type: array
+                        description: The operations that gave no tool.
+                        items:
+                          type: object
+                          properties:
+                            pointer: {type: [string, "null"]}
+                            reason: {type: string}
+        4XX: *refused
+        "503": *busy
+
+  /api/notes:
+    get:
+      operationId: listNotes
+      summary: List the repairs and losses of a server's spec
+      tags: [catalog]
+      parameters:
+        - &server {name: server, in: query, required: true, schema: {type: string, description: The server's id.}}
+        - &code {name: code, in: query, schema: {type: string, description: Only those with this code.}}
+        - *offset
+        - *limit
+      responses:
+        "200":
+          description: A page of notes.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [total, notes]
+                properties:
+                  total: {type: integer}
+                  notes: {type: array, items: {$ref: "#/components/schemas/Note"}}
+        4XX: *refused
+        "503": *busy
+
+  /api/findings:
+    get:
+      operationId: listFindings
+      summary: List what lint finds in a server
+      tags: [catalog]
+      parameters: [*server, *code, *offset, *limit]
+      responses:
+        "200":
+          description: A page of findings.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [total, rules, findings]
+                properties:
+                  total: {type: integer}
+                  rules:
+                    type: array
+                    description: All of the server's findings, counted by code. Codes with errors come first.
+                    items:
+                      type: object
+                      required: [code, findings, errors]
+                      properties: {code: {type: string}, findings: {type: integer}, errors: {type: integer}}
+                  findings:
+                    type: array
+                    items:
+                      allOf:
+                        - $ref: "#/components/schemas/Problem"
+                        - {type: object, properties: {tool: {type: [string, "null"], description: The name of the tool that has it.}}}
+        4XX: *refused
+        "503": *busy
+
+  /api/lint:
+    get:
+      operationId: countFindings
+      summary: Count what lint finds in all servers, by rule
+      description: Servers are linted in the background from the first request on. Ask again until `linted` equals `servers`.
+      tags: [catalog]
+      responses:
+        "200":
+          description: The counts for the servers that are linted so far.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [servers, linted, clean, failing, repaired, rules]
+                properties:
+                  servers: {type: integer}
+                  linted: {type: integer}
+                  clean: {type: integer, description: Servers without a finding.}
+                  failing: {type: integer, description: Servers with an error.}
+                  repaired: {type: integer, description: Servers whose spec needed a repair.}
+                  rules:
+                    type: array
+                    description: The one that most servers break comes first.
+                    items:
+                      type: object
+                      required: [code, servers, findings]
+                      properties: {code: {type: string}, servers: {type: integer}, findings: {type: integer}}
         4XX: *refused
         "503": *busy
 
@@ -151,7 +252,8 @@ paths:
       summary: List the tools of a server
       tags: [catalog]
       parameters:
-        - {name: server, in: query, required: true, schema: {type: string, description: The server's id.}}
+        - *server
+        - {name: q, in: query, schema: {type: string, maxLength: 512, description: "Words that the name, method, path or summary must hold."}}
         - *offset
         - *limit
       responses:
@@ -208,6 +310,26 @@ paths:
         "200":
           description: The definition, ready for the provider's SDK.
           content: {application/json: {schema: {type: object}}}
+        4XX: *refused
+        "503": *busy
+
+  /api/examples/{id}:
+    get:
+      operationId: getExample
+      summary: Make up arguments for a tool
+      tags: [catalog]
+      parameters: [*tool_id]
+      responses:
+        "200":
+          description: As few arguments as the tool accepts.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [arguments, problems]
+                properties:
+                  arguments: {type: object}
+                  problems: {type: array, items: {$ref: "#/components/schemas/Problem"}, description: Where no fitting value was found.}
         4XX: *refused
         "503": *busy
 
@@ -307,8 +429,9 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [valid, errors, warnings, problems]
+                required: [format, valid, errors, warnings, problems]
                 properties:
+                  format: {type: [string, "null"], description: What it was recognised as.}
                   valid: {type: boolean}
                   errors: {type: integer}
                   warnings: {type: integer}
@@ -332,11 +455,12 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [document, total_notes, notes]
+                required: [document, total_notes, notes, note_counts]
                 properties:
                   document: {type: string, description: As text.}
                   total_notes: {type: integer}
-                  notes: {type: array, items: {$ref: "#/components/schemas/Note"}, description: "The first 1,000."}
+                  notes: {type: array, items: {$ref: "#/components/schemas/Note"}, description: "The first 1,000 of each code."}
+                  note_counts: *note_counts
         4XX: *refused
         "503": *busy
 
@@ -348,11 +472,13 @@ paths:
       parameters:
         - {name: dialect, in: query, schema: {$ref: "#/components/schemas/Dialect", default: mcp}}
         - *strict
+        - *offset
         - *limit
+        - {name: all, in: query, schema: {type: boolean, default: false, description: Every tool instead of a page.}}
       requestBody: *spec
       responses:
         "200":
-          description: Its first tools, and the operations that gave none.
+          description: A page of its tools, and the operations that gave none.
           content:
             application/json:
               schema:
@@ -369,13 +495,49 @@ paths:
                           properties:
                             definition: {type: object}
                             error: {type: string, description: Why it has no definition in this dialect.}
-                  skipped:
+                  skipped: *skipped
+        4XX: *refused
+        "503": *busy
+
+  /api/spec/diff:
+    post:
+      operationId: diffSpecs
+      summary: List how a spec's tools differ from those of an older version
+      tags: [spec]
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              required: [old, spec]
+              properties:
+                old: &document {type: string}
+                spec: *document
+                overlay: &overlay {type: string, description: An OpenAPI Overlay to apply to `spec` first.}
+      responses:
+        "200":
+          description: The changes.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [total, breaking, changes]
+                properties:
+                  total: {type: integer}
+                  breaking: {type: integer}
+                  changes:
                     type: array
+                    description: The first 1,000, breaking ones first.
                     items:
                       type: object
+                      required: [tool, code, breaking, message, pointer]
                       properties:
-                        pointer: {type: [string, "null"]}
-                        reason: {type: string}
+                        tool: {type: string}
+                        code: {type: string}
+                        breaking: {type: boolean}
+                        message: {type: string}
+                        pointer: {type: string}
         4XX: *refused
         "503": *busy
 
@@ -415,6 +577,7 @@ components:
       content:
         application/json: {schema: {type: object}}
         application/yaml: {schema: {type: string}}
+        multipart/form-data: {schema: {type: object, required: [spec], properties: {spec: *document, overlay: *overlay}}}
 
   responses:
     Refused:
@@ -474,6 +637,15 @@ components:
         version: {type: string}
         tools: {type: integer}
         configured: {type: boolean}
+        health:
+          type: [object, "null"]
+          description: What lint finds, if it was asked for. Null until the server is linted.
+          properties:
+            findings: {type: integer}
+            errors: {type: integer}
+            poor_tools: {type: integer, description: The tools that have a finding.}
+            repairs: {type: integer}
+            rules: {type: object, additionalProperties: {type: integer}, description: The findings by code.}
     Card:
       type: object
       required: [id, server, name, method, path, summary, read_only, deprecated]

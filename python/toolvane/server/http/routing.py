@@ -29,8 +29,8 @@ DOCUMENT = Path(__file__).with_name("openapi.yaml")
 def routes(handlers: Mapping[str, Handler], *, secured: bool) -> list[Route]:
     """A route for each of `handlers`, by operation id, and one for the document.
 
-    A handler takes the operation's checked parameters and body fields as keywords, or a spec's
-    bytes as `spec`, and returns JSON data.
+    A handler takes the operation's checked parameters and body fields as keywords, or the bytes
+    of a spec and of the documents beside it, and returns JSON data.
     """
     document = convert(DOCUMENT)
     published = document.to_dict()
@@ -60,12 +60,14 @@ def _route(tool: Tool, handler: Handler) -> Route:
         keywords = {**request.path_params, **query}
         if takes_spec:
             # It may be YAML, or broken, which is for the handler to say.
-            arguments["body"], keywords["spec"] = {}, await _bytes(request)
+            needed = {"spec", *groups["body"].get("required", ())}
+            keywords |= await _documents(request, needed)
+            arguments["body"] = dict.fromkeys(groups["body"].get("required", ()), "")
         elif "body" in groups:
             arguments["body"] = await _json(request)
         if problems := tool.validate(arguments):
             raise ArgumentsError(problems)
-        work = handler(**keywords, **arguments.get("body", {}))
+        work = handler(**keywords, **({} if takes_spec else arguments.get("body", {})))
         return json_response(await _while_connected(request, work))
 
     # Ids contain slashes.
@@ -114,6 +116,23 @@ async def _bytes(request: Request) -> bytes:
         return await request.body()
     except ClientDisconnect:
         raise HTTPException(400, "the connection closed before the body's end") from None
+
+
+async def _documents(request: Request, needed: set[str]) -> dict[str, bytes]:
+    """The files of a form by their names, or else the whole body as `spec`."""
+    documents = {"spec": await _bytes(request)}
+    if request.headers.get("content-type", "").startswith("multipart/form-data"):
+        async with request.form(max_part_size=len(documents["spec"])) as form:
+            documents = {
+                name: part.encode() if isinstance(part, str) else await part.read()
+                for name, part in form.items()
+            }
+            if len(form.multi_items()) > len(documents):
+                raise HTTPException(400, "the form has two parts of one name")
+    if not needed <= documents.keys() <= needed | {"overlay"}:
+        names = " and ".join(f"`{name}`" for name in sorted(needed))
+        raise HTTPException(400, f"send a form with {names}, and nothing else but an `overlay`")
+    return documents
 
 
 async def _json(request: Request) -> Any:

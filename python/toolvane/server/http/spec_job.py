@@ -7,38 +7,56 @@ import json
 import pickle
 import sys
 from collections.abc import Callable
-from dataclasses import asdict
-from typing import Any, Literal
+from dataclasses import asdict, replace
+from typing import Any, Literal, TypeVar
 
 import orjson
 
-from toolvane import exact_json
-from toolvane.conversion import convert
+from toolvane import _core, exact_json
+from toolvane.conversion import Note, convert
 from toolvane.conversion.validation import validate
 from toolvane.errors import LimitError, ToolvaneError
+from toolvane.problems import Problem
+from toolvane.review.comparing import diff
 from toolvane.schema import Tool, application
-from toolvane.server.http.rows import Json, tool_row
+from toolvane.server.http.rows import Json, sampled_notes, tool_row
+from toolvane.sources.overlays import read_overlays
+from toolvane.sources.source import Entry
+
+Found = TypeVar("Found", Note, Problem)
 
 MAX_MEMORY_BYTES = 768 << 20
 MAX_REPLY_BYTES = 64 << 20
 MAX_LISTED = 1000
 
+# The library advises options that these routes do not have.
+_NEVER_FOLLOWED = "references to files and URLs are not followed here"
+_ADVICE = (
+    "the spec has no folder; name one with the `root` option",
+    "allow fetching with the `fetch` option",
+)
 
-def _validate(spec: bytes) -> Json:
-    problems = sorted(validate(spec), key=lambda problem: problem.severity != "error")
+
+def _validate(spec: bytes, overlays: list[bytes]) -> Json:
+    found = validate(spec, overlays=overlays)
+    problems = sorted(found, key=lambda problem: problem.severity != "error")
     errors = sum(problem.severity == "error" for problem in problems)
     return {
+        "format": _core.format_of(spec),
         "valid": errors == 0,
         "errors": errors,
         "warnings": len(problems) - errors,
-        "problems": [asdict(problem) for problem in problems[:MAX_LISTED]],
+        "problems": [asdict(_reworded(problem)) for problem in problems[:MAX_LISTED]],
     }
 
 
 def _convert(
-    spec: bytes, to: Literal["3.1", "3.0", "2.0"] = "3.1", format: Literal["json", "yaml"] = "json"
+    spec: bytes,
+    overlays: list[bytes],
+    to: Literal["3.1", "3.0", "2.0"] = "3.1",
+    format: Literal["json", "yaml"] = "json",
 ) -> Json:
-    document = convert(spec)
+    document = convert(spec, overlays=overlays)
     notes = document.notes
     if to != "3.1":
         document = document.downgrade(to)
@@ -48,22 +66,41 @@ def _convert(
         # orjson would reserve eight times the text's size to write it.
         "document": orjson.Fragment(json.dumps(text)),
         "total_notes": len(notes),
-        "notes": [asdict(note) for note in notes[:MAX_LISTED]],
+        **sampled_notes(map(_reworded, notes), MAX_LISTED),
     }
 
 
-def _tools(spec: bytes, dialect: str = "mcp", strict: bool = False, limit: int = 50) -> Json:
+def _tools(
+    spec: bytes,
+    overlays: list[bytes],
+    dialect: str = "mcp",
+    strict: bool = False,
+    offset: int = 0,
+    limit: int = 50,
+    all: bool = False,
+) -> Json:
     def row(tool: Tool) -> Json:
         try:
             return tool_row(tool) | {"definition": tool.definition(dialect, strict=strict)}
         except LimitError as error:
             return tool_row(tool) | {"error": str(error)}
 
-    app = application(spec, server="spec")
+    app = application(spec, server="spec", overlays=overlays)
+    skipped = app.errors[:MAX_LISTED]
     return {
         "total": len(app.tools),
-        "tools": [row(tool) for tool in app.tools[:limit]],
-        "skipped": [{"pointer": e.pointer, "reason": e.reason} for e in app.errors[:MAX_LISTED]],
+        "tools": [row(it) for it in (app.tools if all else app.tools[offset : offset + limit])],
+        "skipped": [{"pointer": it.pointer, "reason": _advised(it.reason)} for it in skipped],
+    }
+
+
+def _diff(spec: bytes, overlays: list[bytes], old: bytes) -> Json:
+    new = Entry(spec, overlays=read_overlays(overlays))
+    changes = sorted(diff(old, new), key=lambda change: not change.breaking)  # type: ignore[arg-type]
+    return {
+        "total": len(changes),
+        "breaking": sum(change.breaking for change in changes),
+        "changes": list(map(asdict, changes[:MAX_LISTED])),
     }
 
 
@@ -71,12 +108,26 @@ JOBS: dict[str, Callable[..., Json]] = {
     "validateSpec": _validate,
     "convertSpec": _convert,
     "previewTools": _tools,
+    "diffSpecs": _diff,
 }
 
 
+def _advised(message: str) -> str:
+    for advice in _ADVICE:
+        message = message.replace(advice, _NEVER_FOLLOWED)
+    return message
+
+
+def _reworded(found: Found) -> Found:
+    message = _advised(found.message)
+    return found if message == found.message else replace(found, message=message)
+
+
 def _outcome(id: str, arguments: dict[str, Any]) -> bytes | ToolvaneError:
+    overlays = [arguments.pop("overlay")] if "overlay" in arguments else []
     try:
-        return _limited(exact_json.dumps(JOBS[id](**arguments)).encode(errors="backslashreplace"))
+        reply = JOBS[id](overlays=overlays, **arguments)
+        return _limited(exact_json.dumps(reply).encode(errors="backslashreplace"))
     except ToolvaneError as error:
         return error
 

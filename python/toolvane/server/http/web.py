@@ -17,8 +17,10 @@ from toolvane.server.http.authentication import Authenticator
 from toolvane.server.http.guard import MAX_BODY_BYTES, Guard, Rules
 from toolvane.server.http.metrics import Metrics
 from toolvane.server.http.playground import Playground
+from toolvane.server.http.registry import RegistryApi
 from toolvane.server.http.responses import error_response, json_response
 from toolvane.server.http.routing import routes
+from toolvane.server.http.scope import Scope
 from toolvane.server.http.sessions import Sessions
 from toolvane.server.http.shutdown import GracefulServer
 from toolvane.server.mcp.protocol import McpServer
@@ -70,7 +72,9 @@ def _router(
     gateway: Gateway, mcp: McpServer, metrics: Metrics, authenticator: Authenticator
 ) -> Starlette:
     sessions = Sessions(mcp, MAX_BODY_BYTES)
-    handlers = CatalogApi(gateway).handlers() | Playground().handlers()
+    scope = Scope(gateway)
+    apis = CatalogApi(gateway, scope), RegistryApi(gateway, scope), Playground()
+    handlers = {id: handler for api in apis for id, handler in api.handlers().items()}
     return Starlette(
         routes=[
             *routes(handlers, secured=gateway.callers.wants_token),

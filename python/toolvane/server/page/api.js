@@ -1,36 +1,46 @@
 // Talking to the server, and asking for its token if it wants one.
 
+import { parse } from "./json.js";
+
 let signingIn;
 
 export const get = (path, query, signal) => request(path, query, { signal });
 
 export const post = (path, query, body, signal) => request(path, query, { method: "POST", body, signal });
 
-/** What does not change while the page is open, and the catalog's size when it opened. */
-export const catalog = get("catalog");
+/** One of the page's own files, as text. */
+export async function sample(name) {
+  const response = await fetch(`page/${name}`).catch(unreachable);
+  return response.ok ? response.text().catch(unreachable) : refused(response);
+}
+
+export function signOut() {
+  sessionStorage.removeItem("token");
+  location.reload();
+}
 
 async function request(path, query = {}, options = {}) {
   const given = Object.entries(query).filter(([, value]) => value !== "" && value !== false && value != null);
   const token = sessionStorage.getItem("token");
   const headers = token ? { authorization: `Bearer ${token}` } : {};
-  const response = await fetch(`api/${path}?${new URLSearchParams(given)}`, { ...options, headers }).catch(() => {
-    throw new Error("The server cannot be reached. Is toolvane serve still running?");
-  });
+  const response = await fetch(`api/${path}?${new URLSearchParams(given)}`, { ...options, headers }).catch(unreachable);
   if (response.status === 401) {
-    await (signingIn ??= signIn(Boolean(token)));
+    // Another request may have asked for a new token in the meantime.
+    if (token === sessionStorage.getItem("token")) await (signingIn ??= signIn(Boolean(token)));
     return request(path, query, options);
   }
-  if (response.ok) return parse(await response.text());
-  // A proxy in front does not answer in our form.
-  const refusal = await response.json().catch(() => undefined);
-  throw new Error(refusal?.error?.message ?? `The server answered with status ${response.status}.`);
+  return response.ok ? parse(await response.text().catch(unreachable)) : refused(response);
 }
 
-/** Keeps the digits of integers that a double cannot hold, where the browser lets us. */
-function parse(text) {
-  if (!JSON.rawJSON || !/\d{16}/.test(text)) return JSON.parse(text);
-  const huge = (value) => Number.isInteger(value) && !Number.isSafeInteger(value);
-  return JSON.parse(text, (_, value, { source }) => (huge(value) ? JSON.rawJSON(source) : value));
+function unreachable() {
+  throw Object.assign(new Error("The server cannot be reached. Is toolvane serve still running?"), { isTransient: true });
+}
+
+async function refused(response) {
+  // A proxy in front does not answer in our form.
+  const message = (await response.json().catch(() => undefined))?.error?.message;
+  const isTransient = !message || response.status >= 500 || response.status === 408;
+  throw Object.assign(new Error(message ?? `The server answered with status ${response.status}.`), { isTransient });
 }
 
 function signIn(wasRefused) {

@@ -20,49 +20,36 @@ export function fill(element, ...children) {
   return element;
 }
 
-export const count = (number, noun) =>
-  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const number = (amount) => amount.toLocaleString("en");
 
-export const failure = (error) => h("p.notice.error", { role: "alert" }, error.message);
+export const count = (amount, noun) => `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+
+/** An error, with a button for `retry` if trying again may help. */
+export const failure = (error, retry) =>
+  h("p.notice.error", { role: "alert" }, error.message, retry && error.isTransient && h("button.small", { onclick: retry }, "Try again"));
 
 export const empty = (title, ...advice) =>
   h("div.empty", {}, h("strong", {}, title), h("p", {}, advice));
 
 /**
  * Returns a function that fills `target` with what `render(signal)` gives, or with its error.
- * Each use cancels the one before, so a slow reply never replaces a newer one.
+ * Each use cancels the one before, so a slow reply never replaces a newer one. Until the
+ * reply is there, the old content's actions are off, so that nothing outdated is copied or saved.
  */
 export function loader(target) {
   let controller;
-  return async (render, delay = 0) => {
+  return async function load(render, delay = 0) {
     controller?.abort();
     const { signal } = (controller = new AbortController());
     target.setAttribute("aria-busy", "true");
+    for (const button of target.querySelectorAll(".actions button")) button.disabled = true;
     if (delay) await new Promise((resolve) => setTimeout(resolve, delay));
     if (signal.aborted) return;
-    const content = await render(signal).catch(failure);
+    const content = await render(signal).catch((error) => failure(error, () => load(render)));
     if (signal.aborted) return;
     fill(target, content);
     target.removeAttribute("aria-busy");
   };
-}
-
-/** A list that grows by a page whenever its button is pressed. */
-export async function paged(fetchPage, row) {
-  const list = h("ul.rows.card");
-  const more = h("button.more", { onclick: () => extend().then(focus, (e) => more.replaceWith(failure(e))) });
-  const focus = (first) => first?.querySelector("a")?.focus();
-  async function extend() {
-    more.disabled = true;
-    const { total, items } = await fetchPage(list.children.length);
-    const rows = items.map((item) => h("li", {}, row(item)));
-    list.append(...rows);
-    const left = total - list.children.length;
-    Object.assign(more, { disabled: false, hidden: left <= 0 });
-    more.textContent = `Show more (${left.toLocaleString("en")} left)`;
-    return rows[0];
-  }
-  return (await extend()) && [list, more];
 }
 
 /** Tabs as WAI-ARIA describes them: one stop for Tab, and arrows within. */
@@ -72,7 +59,7 @@ export function tabs(label, panes, { selected, onselect } = {}) {
   const load = loader(panel);
   const buttons = names.map((name) => h("button", { role: "tab", onclick: () => select(name) }, name));
   let current;
-  function select(name) {
+  function select(name, delay) {
     current = name;
     buttons.forEach((button, at) => {
       button.setAttribute("aria-selected", names[at] === name);
@@ -80,7 +67,7 @@ export function tabs(label, panes, { selected, onselect } = {}) {
     });
     panel.setAttribute("aria-label", name);
     onselect?.(name);
-    load(async (signal) => panes[name](signal));
+    return load(async (signal) => panes[name](signal), delay);
   }
   function onkeydown({ key }) {
     const step = { ArrowRight: 1, ArrowLeft: names.length - 1 }[key];
@@ -89,9 +76,9 @@ export function tabs(label, panes, { selected, onselect } = {}) {
     buttons[at].focus();
     select(names[at]);
   }
-  select(names.includes(selected) ? selected : names[0]);
+  const ready = select(names.includes(selected) ? selected : names[0]);
   const element = h("div.tabs", {}, h("div", { role: "tablist", "aria-label": label, onkeydown }, buttons), panel);
-  return Object.assign(element, { refresh: () => select(current) });
+  return Object.assign(element, { ready, select, refresh: (delay) => select(current, delay) });
 }
 
 export function choice(label, options, value, onchange) {
@@ -102,6 +89,10 @@ export function choice(label, options, value, onchange) {
     entries.map(([key, text]) => h("option", { value: key, selected: key === value }, text)),
   );
 }
+
+/** `onchange` gets the text, and how long to wait for more typing. */
+export const filterField = (label, value, onchange, attributes = {}) =>
+  h("input", { type: "search", value, placeholder: label, "aria-label": label, oninput: (event) => onchange(event.target.value, 120), ...attributes });
 
 export const toggle = (label, checked, onchange) =>
   h(

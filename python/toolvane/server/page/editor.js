@@ -2,8 +2,8 @@
 
 import { fill, h } from "./dom.js";
 
-export function editor(label, oninput) {
-  const area = h("textarea.mono", { "aria-label": label, spellcheck: "false", wrap: "off", autocapitalize: "off", placeholder: "Paste a spec here, or drop its file", onscroll: draw, oninput: edited });
+export function editor(label, placeholder, oninput) {
+  const area = h("textarea.mono", { "aria-label": label, spellcheck: "false", wrap: "off", autocapitalize: "off", placeholder, onscroll: draw, oninput: typed });
   const numbers = h("div.mono");
   const band = h("div.band", { hidden: true });
   const element = h("div.editor", {}, h("div.gutter", { "aria-hidden": "true" }, numbers), band, area);
@@ -17,12 +17,16 @@ export function editor(label, oninput) {
     lines = area.value.split("\n");
     focused = 0;
     draw();
+  }
+
+  function typed() {
+    edited();
     oninput(area.value);
   }
 
   // Only the lines in view get a number, so a spec of any length costs the same.
   function draw() {
-    if (!element.isConnected) return;
+    if (!element.offsetParent) return;
     const height = lineHeight();
     const first = Math.floor(area.scrollTop / height);
     const length = Math.min(lines.length - first, Math.ceil(area.clientHeight / height) + 1);

@@ -1,6 +1,7 @@
 // Pieces that several views show.
 
-import { count, h } from "./dom.js";
+import { count, empty, h } from "./dom.js";
+import { pretty } from "./json.js";
 
 const MOST_HIGHLIGHTED = 60_000;
 const MOST_SHOWN = 400_000;
@@ -11,34 +12,22 @@ const SYNTAX = {
 };
 const PERMISSIONS = { allow: "callable", ask: "needs approval" };
 
-export const link = (section, id) => `#/${section}/${id.split("/").map(encodeURIComponent).join("/")}`;
-
 export const method = (name) => h("span.method", { "data-method": name ?? "mcp" }, name ?? "mcp");
 
 export const permission = (verdict) =>
   verdict in PERMISSIONS && h("span.chip", { "data-tone": verdict }, PERMISSIONS[verdict]);
 
-/** A spec's prose. Only `backticks` are honoured: any other markup is shown as written. */
-export const prose = (text) =>
-  text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? h("code", {}, part) : part));
+export const configured = (server) => server.configured && h("span.chip", { "data-tone": "allow" }, "configured");
 
-/** Specs write prose in HTML or Markdown. Its formatting is left out, and of a link only the words stay. */
-export const plain = (text) =>
-  text
-    .replace(/<\/?code>/g, "`")
-    .replace(/(<(\/?(p|ul|ol|li|note|important)|br ?\/?)>\s*)+/g, "\n")
-    .replace(/<\/?(b|i|em|strong|a)>|<a href=[^<>]*>/g, "")
-    .replace(/\[([^[\]\n]+)\]\((?:https?:|[/#])[^()[\]\s]*\)/g, "$1")
-    .replace(/(?<![\w/*])\*\*(?=\w)([^*\n]+)\*\*/g, "$1")
-    .trim();
+export const notYours = (noun) =>
+  h("div.page", {}, empty(`This ${noun} is not one of yours`, "The gateway's config does not let you use it. ", h("a", { href: "#/servers" }, "See your servers")));
 
-/** Prose that is cut to a few lines until it is asked for. */
-export function passage(written, most) {
-  const text = plain(written);
-  const paragraph = h("p.prose", {}, prose(text.length > most ? `${text.slice(0, most * 0.8).trimEnd()}… ` : text));
-  const onclick = () => paragraph.replaceChildren(...prose(text));
-  if (text.length > most) paragraph.append(h("button.plain", { onclick }, "more"));
-  return paragraph;
+/** A letter on a colour that the provider's name decides, so that its editions look alike. */
+export function monogram({ id, title }) {
+  const element = h("span.monogram", { "aria-hidden": "true" }, (title || id).match(/[\p{L}\p{N}]/u)?.[0] ?? "·");
+  const hue = [...id.split("/")[0]].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 360, 0);
+  element.style.setProperty("--hue", hue);
+  return element;
 }
 
 export const toolLine = (tool, ...extras) => [
@@ -52,11 +41,15 @@ export const toolLine = (tool, ...extras) => [
   ),
 ];
 
-export function copyButton(label, text) {
+/** Where the clipboard is closed, as over plain HTTP from another machine, `text` is selected in `element`. */
+export function copyButton(label, text, element) {
   async function onclick() {
-    // The clipboard is closed to pages that are served over plain HTTP from another machine.
     const copied = await navigator.clipboard?.writeText(text).then(() => true, () => false);
-    button.textContent = copied ? "Copied" : "Select it to copy";
+    if (!copied) {
+      if (element.textContent !== text) element.textContent = text;
+      getSelection().selectAllChildren(element);
+    }
+    button.textContent = copied ? "Copied" : "Selected";
     setTimeout(() => (button.textContent = label), 1500);
   }
   const button = h("button.small", { onclick, "aria-live": "polite" }, label);
@@ -66,15 +59,11 @@ export function copyButton(label, text) {
 export function code(text, language, ...actions) {
   const cut = text.length > MOST_SHOWN && `\n… and ${count(text.length - MOST_SHOWN, "more character")}, which Copy includes`;
   const shown = text.length > MOST_HIGHLIGHTED ? text.slice(0, MOST_SHOWN) : highlighted(text, SYNTAX[language]);
-  return h(
-    "div.code",
-    {},
-    h("div.actions", {}, actions, copyButton("Copy", text)),
-    h("pre", { tabindex: 0 }, shown, cut),
-  );
+  const pre = h("pre", { tabindex: 0 }, shown, cut);
+  return h("div.code", {}, h("div.actions", {}, actions, copyButton("Copy", text, pre)), pre);
 }
 
-export const json = (value) => code(JSON.stringify(value, null, 2), "json");
+export const json = (value) => code(pretty(value), "json");
 
 function highlighted(text, syntax) {
   const parts = [];
@@ -87,21 +76,8 @@ function highlighted(text, syntax) {
   return [...parts, text.slice(done)];
 }
 
-/** Repair notes, grouped by their code. `totals` has the counts if `notes` is only a sample. */
-export function noteGroups(notes, totals = {}) {
-  const groups = [...Map.groupBy(notes, (note) => note.code)].map(([name, group]) => {
-    const total = totals[name] ?? group.length;
-    return h(
-      "details.notes",
-      {},
-      h("summary", {}, h("span.what", {}, h("span.title.mono", {}, name), h("span.sub", {}, prose(group[0].message))), h("span.chip", {}, total.toLocaleString("en"))),
-      h(
-        "ul",
-        {},
-        group.map((note) => h("li", {}, h("span.mono", {}, note.pointer || "/"), note.message !== group[0].message && h("span.muted", {}, prose(note.message)))),
-        total > group.length && h("li.muted", {}, `and ${(total - group.length).toLocaleString("en")} more`),
-      ),
-    );
-  });
-  return groups.length > 0 && h("div.card.groups", {}, groups);
+export function download(name, text) {
+  const href = URL.createObjectURL(new Blob([text]));
+  h("a", { href, download: name }).click();
+  URL.revokeObjectURL(href);
 }

@@ -1,7 +1,7 @@
 // A JSON Schema as a tree of fields. Levels are built when opened, so recursion costs nothing.
 
 import { h } from "./dom.js";
-import { passage } from "./parts.js";
+import { passage, plain } from "./prose.js";
 
 const MOST_VALUES = 12;
 const MOST_DEPTH = 6;
@@ -81,7 +81,7 @@ function field([name, given, required], root) {
       required && h("span.required", {}, "required"),
       schema.deprecated && h("span.chip", {}, "deprecated"),
     ),
-    schema.description && passage(schema.description, 240),
+    schema.description && passage(plain(schema.description), 240),
     facts(schema),
     nested,
   );
@@ -100,21 +100,4 @@ export function schemaTree(root, { grouped }) {
     return h("section.group", {}, h("h3", {}, name), list(fields.length ? fields : [[name, group, top.required.includes(name)]], root));
   });
   return sections.length > 0 && sections;
-}
-
-/** A value with only the required fields, as a start for a dry run. */
-export function example(given, root = given, depth = 0, name = "example") {
-  const schema = resolve(given, root);
-  const stated = schema.const ?? schema.examples?.[0] ?? schema.default ?? schema.enum?.[0];
-  if (stated !== undefined) return stated;
-  if (depth > MOST_DEPTH) return null;
-  if (branches(schema).length && !schema.required.length) return example(branches(schema)[0], root, depth + 1, name);
-  const formats = { date: "2026-01-31", "date-time": "2026-01-31T12:00:00Z", email: "ann@example.com", uri: "https://example.com", uuid: "00000000-0000-4000-8000-000000000000" };
-  switch ([schema.type].flat()[0]) {
-    case "string": return formats[schema.format] ?? name;
-    case "integer": case "number": return schema.minimum > 1 ? schema.minimum : 1;
-    case "boolean": return true;
-    case "array": return [example(schema.items, root, depth + 1, name)];
-    default: return Object.fromEntries((schema.required ?? []).map((key) => [key, example(schema.properties[key], root, depth + 1, key)]));
-  }
 }

@@ -1,71 +1,63 @@
-// The catalog's servers, and each one's tools and repair notes.
+// The catalog's servers, sorted and filtered by their health.
 
+import { addressed, link } from "./address.js";
 import { get } from "./api.js";
-import { count, empty, h, loader, paged, tabs } from "./dom.js";
-import { link, noteGroups, passage, permission, toolLine } from "./parts.js";
+import { choice, count, empty, filterField, h, loader } from "./dom.js";
+import { healthChart } from "./health.js";
+import { paged } from "./lists.js";
+import { configured, monogram } from "./parts.js";
 
-const configured = (server) => server.configured && h("span.chip", { "data-tone": "allow" }, "configured");
-
-/** A letter on a colour that the provider's name decides, so that its editions look alike. */
-function monogram({ id, title }) {
-  const element = h("span.monogram", { "aria-hidden": "true" }, (title || id).match(/[\p{L}\p{N}]/u)?.[0] ?? "·");
-  const hue = [...id.split("/")[0]].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 360, 0);
-  element.style.setProperty("--hue", hue);
-  return element;
-}
+const ORDERS = { "": "By name", tools: "Most tools", findings: "Most findings", errors: "Most errors", poor_tools: "Most poor tools", repairs: "Most repairs" };
 
 export async function serversPage(query) {
+  const [state, update] = addressed(query, ["q", "sort", "having", "rule", "page"]);
   const list = h("div.stack");
   const load = loader(list);
-  const row = (server) =>
-    h(
-      "a.row",
+
+  function row(server) {
+    const { findings, errors, repairs, poor_tools, rules } = server.health ?? {};
+    const chips = [
+      configured(server),
+      state.rule && h("span.chip", { "data-tone": "ask" }, `${rules[state.rule].toLocaleString("en")} × ${state.rule}`),
+      state.sort === "poor_tools" && poor_tools > 0 && h("span.chip", { "data-tone": "ask" }, count(poor_tools, "poor tool")),
+      errors > 0 && h("span.chip", { "data-tone": "error" }, count(errors, "error")),
+      !state.rule && findings > 0 && h("span.chip", { "data-tone": "ask" }, count(findings, "finding")),
+      repairs > 0 && h("span.chip", {}, count(repairs, "repair")),
+    ];
+    return h(
+      "a.row.listed",
       { href: link("servers", server.id) },
       monogram(server),
       h("span.what", {}, h("span.title", {}, server.title || server.id), h("span.sub.mono", {}, server.id)),
-      configured(server),
+      h("span.chips", {}, chips),
       h("span.sub.amount", {}, count(server.tools, "tool")),
     );
-  const show = (q, delay) =>
-    load(async (signal) => {
+  }
+
+  function show(changes, delay) {
+    update(changes);
+    return load(async (signal) => {
+      const { page, ...filters } = state;
       const fetchPage = async (offset) => {
-        const { total, servers } = await get("servers", { q, offset }, signal);
+        const { total, servers } = await get("servers", { ...filters, health: true, offset }, signal);
         return { total, items: servers };
       };
-      return (await paged(fetchPage, row)) || empty("No server matches", "The filter looks at ids and titles.");
+      const advice = state.rule || state.having ? "Press the chosen bar or figure again to see the others." : "The filter looks at ids and titles.";
+      return (await paged(page, fetchPage, row, (page) => show({ page }))) || empty("No server matches", advice);
     }, delay);
-  function oninput({ target: { value } }) {
-    history.replaceState(null, "", `#/servers?${new URLSearchParams({ q: value })}`);
-    show(value, 80);
   }
-  await show(query.get("q"));
-  const filter = h("input", { type: "search", value: query.get("q"), placeholder: "Filter by name", "aria-label": "Filter servers", autofocus: true, oninput });
-  return h("div.page.narrow", {}, h("div.heading", {}, h("h1", {}, "Servers"), filter), list);
-}
 
-export async function serverPage(id, signal) {
-  const server = await get(`servers/${encodeURIComponent(id)}`, {}, signal);
-  const repairs = Object.values(server.note_counts).reduce((sum, each) => sum + each, 0);
-  const fetchPage = async (offset) => {
-    const { total, tools } = await get("tools", { server: id, offset });
-    return { total, items: tools };
-  };
-  const row = (tool) => h("a.row", { href: link("tools", tool.id) }, toolLine(tool), permission(tool.permission));
-  return h(
-    "div.page.narrow.server",
+  const narrow = (changes, delay) => show({ ...changes, page: "" }, delay);
+  const chart = healthChart(state, narrow, () => show({}));
+  const refresh = () => chart.refresh().then(() => show({}));
+  await refresh();
+  const page = h(
+    "div.page.narrow",
     {},
-    h(
-      "div.heading",
-      {},
-      monogram(server),
-      h("div.what", {}, h("h1", {}, server.title || id), h("span.sub.mono", {}, id, server.version && ` · ${server.version}`)),
-      configured(server),
-      h("a.button", { href: `#/?${new URLSearchParams({ servers: id })}` }, "Search its tools"),
-    ),
-    server.description && passage(server.description, 500),
-    tabs("About this server", {
-      [count(server.tools, "tool")]: async () => (await paged(fetchPage, row)) || empty("No tools", "Its spec has no operations."),
-      [count(repairs, "repair note")]: () => noteGroups(server.notes, server.note_counts) || empty("Nothing to repair", "Its spec was taken as it is."),
-    }),
+    h("h1", {}, "Servers"),
+    chart.element,
+    h("div.bar.filters", {}, filterField("Filter servers", state.q, (q, delay) => narrow({ q }, delay), { autofocus: true }), choice("Order", ORDERS, state.sort, (sort) => narrow({ sort }))),
+    list,
   );
+  return Object.assign(page, { refresh });
 }

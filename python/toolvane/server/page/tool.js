@@ -1,26 +1,35 @@
 // One tool: its arguments, its response, its definitions and a dry run.
 
-import { catalog, get, post } from "./api.js";
+import { link } from "./address.js";
+import { get, post } from "./api.js";
+import { about } from "./catalog.js";
 import { choice, empty, h, loader, tabs, toggle } from "./dom.js";
-import { code, copyButton, json, link, method, passage, permission, plain } from "./parts.js";
-import { example, schemaTree } from "./schema.js";
+import { pretty } from "./json.js";
+import { code, copyButton, json, method, notYours, permission } from "./parts.js";
+import { after, passage, plain } from "./prose.js";
+import { schemaTree } from "./schema.js";
 
 // Kept from tool to tool, so that they are easy to compare.
 const chosen = { tab: undefined, dialect: "openai", strict: false };
+// The dry-run arguments that were typed, by tool id.
+const typed = new Map();
 
 export async function toolPage(id, signal) {
   return h("div.page.narrow", {}, await toolCard(id, signal, { heading: "h1" }));
 }
 
 export async function toolCard(id, signal, { heading, variants = [] }) {
-  const tool = await get(`tools/${encodeURIComponent(id)}`, {}, signal);
+  const [tool, { user, configured }] = await Promise.all([get(`tools/${encodeURIComponent(id)}`, {}, signal), about()]);
+  if (user && tool.permission === "deny") return notYours("tool");
   const title = tool.summary || tool.name;
-  const description = plain(tool.description).replace(tool.summary, (found, at) => (at ? found : "")).replace(/^[.\s]+/, "");
+  const description = after(plain(tool.summary), plain(tool.description));
+  const editions = variants.filter((other) => !user || configured.some((server) => other.startsWith(`${server}/`)));
+  const wholeId = h("p.mono.id");
   const panes = {
     Arguments: () => schemaTree(tool.input_schema, { grouped: Boolean(tool.method) }) || empty("No arguments", "This tool is called as it is."),
     Response: () => (tool.output_schema && schemaTree(tool.output_schema, {})) || empty("Not described", "The spec does not say what this tool returns."),
     Definition: () => definitions(tool),
-    "Dry run": () => dryRun(tool),
+    "Dry run": (signal) => dryRun(tool, signal),
   };
   return h(
     "article.tool.card",
@@ -28,7 +37,8 @@ export async function toolCard(id, signal, { heading, variants = [] }) {
     h(
       "header",
       {},
-      h("div.crumbs", {}, h("a", { href: link("servers", tool.server) }, tool.server), "/", h("span.mono", {}, tool.name), copyButton("Copy id", tool.id)),
+      h("div.crumbs", {}, h("a", { href: link("servers", tool.server) }, tool.server), "/", h("span.mono", {}, tool.name), copyButton("Copy id", tool.id, wholeId)),
+      wholeId,
       h(heading, {}, heading === "h1" ? title : h("a", { href: link("tools", id) }, title)),
       h("div.endpoint", {}, method(tool.method), h("span.mono", {}, tool.path ?? tool.name)),
       description && passage(description, 360),
@@ -40,7 +50,7 @@ export async function toolCard(id, signal, { heading, variants = [] }) {
         tool.deprecated && h("span.chip", { "data-tone": "ask" }, "deprecated"),
         tool.tags.slice(0, 6).map((tag) => h("span.chip", {}, `# ${tag}`)),
       ),
-      variants.length > 0 && h("details.editions", {}, h("summary", {}, `Also in ${variants.length} other edition${variants.length > 1 ? "s" : ""}`), variants.map((other) => h("a.mono", { href: link("tools", other) }, other))),
+      editions.length > 0 && h("details.editions", {}, h("summary", {}, `Also in ${editions.length} other edition${editions.length > 1 ? "s" : ""}`), editions.map((other) => h("a.mono", { href: link("tools", other) }, other))),
     ),
     tabs("About this tool", panes, { selected: chosen.tab, onselect: (name) => (chosen.tab = name) }),
   );
@@ -48,18 +58,17 @@ export async function toolCard(id, signal, { heading, variants = [] }) {
 
 /** The choice of a dialect, which calls `onchange` with the query that asks for it. */
 export async function dialectBar(onchange) {
-  const { dialects } = await catalog;
-  const change = (update) => {
+  const { dialects, strict_dialects } = await about();
+  const strictness = toggle("Strict", false, (strict) => change({ strict }));
+  function change(update) {
     const { dialect, strict } = Object.assign(chosen, update);
-    onchange({ dialect, strict });
-  };
+    const hasStrict = strict_dialects.includes(dialect);
+    Object.assign(strictness.control, { disabled: !hasStrict, checked: strict && hasStrict });
+    strictness.title = hasStrict ? "" : `${dialect} has no strict mode`;
+    onchange({ dialect, strict: strict && hasStrict });
+  }
   change({});
-  return h(
-    "div.bar",
-    {},
-    choice("Dialect", dialects, chosen.dialect, (dialect) => change({ dialect })),
-    toggle("Strict", chosen.strict, (strict) => change({ strict })),
-  );
+  return h("div.bar", {}, choice("Dialect", dialects, chosen.dialect, (dialect) => change({ dialect })), strictness);
 }
 
 async function definitions(tool) {
@@ -69,13 +78,19 @@ async function definitions(tool) {
   return [await dialectBar(show), shown];
 }
 
-function dryRun(tool) {
-  const text = JSON.stringify(example(tool.input_schema), null, 2);
+async function dryRun(tool, signal) {
+  const example = typed.has(tool.id) ? undefined : await get(`examples/${encodeURIComponent(tool.id)}`, {}, signal);
+  const text = example ? pretty(example.arguments) : typed.get(tool.id);
   const rows = Math.min(16, Math.max(5, text.split("\n").length + 1));
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run();
-  const input = h("textarea.arguments.mono", { rows, spellcheck: "false", "aria-label": "Arguments as JSON", onkeydown }, text);
-  const outcome = h("div.stack", { "aria-live": "polite" });
+  const input = h("textarea.arguments.mono", { rows, spellcheck: "false", "aria-label": "Arguments as JSON", onkeydown, oninput }, text);
+  const lacking = example?.problems.map(({ pointer, message }) => h("p.notice", {}, `This example needs your help at ${pointer || "/"}: ${message}`));
+  const outcome = h("div.stack", { "aria-live": "polite" }, lacking);
   const load = loader(outcome);
+  function oninput() {
+    typed.set(tool.id, input.value);
+    load(async () => null);
+  }
   const run = () =>
     load(async (signal) => {
       const given = input.value.trim() || "{}";
