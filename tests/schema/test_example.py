@@ -40,6 +40,10 @@ def test_the_example_fits(schema):
     assert problems == []
 
 
+def test_a_pattern_may_use_javas_classes():
+    assert made(TEXT | {"pattern": r"^urn:[\p{Alnum}_]+$"})[1:] == ({"it": "urn:a"}, [])
+
+
 def test_a_place_that_nothing_fits_is_named():
     _, _, problems = made(TEXT | {"minLength": 3, "maxLength": 2})
     assert {problem.pointer for problem in problems} == {"/it"}

@@ -5,6 +5,7 @@ validator then says which places must move on to their next.
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
@@ -41,6 +42,8 @@ _FORMATS = {
 }
 # For patterns with lookarounds, which mostly ask for a password or forbid a prefix.
 _GUESSES = ("example", "a", "1", "A", "Example-1234!")
+# Java's names for classes that hold an `a`. The core's parser of patterns lacks them.
+_JAVA_CLASS = re.compile(r"\\p\{(Alnum|ASCII|Graph|Print|XDigit)\}")
 
 
 def example_for(tool: Tool, toolset: Toolset) -> tuple[Any, list[Problem]]:
@@ -226,7 +229,7 @@ def _texts(schema: Schema, name: str) -> Iterator[str]:
     if "pattern" not in schema:
         yield "1" * least
         return
-    if (text := _core.matching_text(schema["pattern"], least)) is not None:
+    if (text := _core.matching_text(_JAVA_CLASS.sub("a", schema["pattern"]), least)) is not None:
         # A pattern without an anchor leaves room after its match.
         yield text.ljust(least, text[-1:] or "a")
     yield from (guess.ljust(least, guess[-1])[:most] for guess in _GUESSES)
