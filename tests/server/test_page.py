@@ -397,6 +397,9 @@ def test_the_playground_saves_all_its_tools(page, untidy_site):
     path = untidy_site.folder / "more/many.json"
     playground(page, json.loads(path.read_text()))
     expect(tab(page, "Tools").locator("details")).to_have_count(200)
+    page.get_by_role("link", name="Servers").click()
+    expect(page).to_have_title("Servers · toolvane")
+    page.go_back()
     definitions = [tool.definition("openai") for tool in tv.application(path, server="spec")]
     assert json.loads(downloaded(page, "Download all")) == definitions
 
@@ -483,5 +486,9 @@ def test_a_build_shows_while_the_page_is_open(page, visit, untidy_site):
         expect(page.locator("#size")).to_have_text(f"{len(catalog)} tools · 10 servers")
         expect(page.locator(".rows")).to_contain_text("fresh")
         expect(page.locator(".health")).to_contain_text("of 10 servers")
+        # The same number of tools, but one has lost its summary.
+        untidy_site.add("fresh", {"ping": ""})
+        page.clock.run_for(5000)
+        expect(page.locator(".rows a", has_text="fresh")).to_contain_text("1 finding")
     finally:
         catalog.remove("fresh")

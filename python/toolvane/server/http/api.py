@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from typing import Any
+from uuid import uuid4
 
 from toolvane._core import STRICT_DIALECTS, Wildcard, __version__
 from toolvane.discovery import CallRequest, Discovery, Match, Reply
 from toolvane.discovery.search import Query
 from toolvane.errors import UsageError
 from toolvane.retrieval import Hit
+from toolvane.retrieval.commit_cache import CommitCache
 from toolvane.schema import DIALECTS
 from toolvane.schema.example import example_for
 from toolvane.server.gateway import Gateway
@@ -26,6 +28,7 @@ class CatalogApi:
     def __init__(self, gateway: Gateway, scope: Scope) -> None:
         self._gateway = gateway
         self._scope = scope
+        self._revision = CommitCache(gateway.catalog, lambda _: uuid4().hex)
 
     @property
     def _discovery(self) -> Discovery:
@@ -52,6 +55,7 @@ class CatalogApi:
         servers = self._scope.servers()
         return {
             "version": __version__,
+            "revision": self._revision.get(),
             "tools": sum(it["tools"] for it in servers),
             "servers": len(servers),
             "user": self._gateway.callers.current.identity.user,

@@ -90,9 +90,10 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [version, tools, servers, user, configured, dialects, strict_dialects]
+                required: [version, revision, tools, servers, user, configured, dialects, strict_dialects]
                 properties:
                   version: {type: string, description: toolvane's version.}
+                  revision: {type: string, description: Changes with each commit.}
                   tools: {type: integer}
                   servers: {type: integer}
                   user: {type: [string, "null"], description: The caller's name in a team.}

@@ -13,7 +13,7 @@ from toolvane.server.gateway import Gateway
 from toolvane.server.http.rows import Json
 
 Usable = Mapping[str, frozenset[int]]
-"""By server, the positions of the tools that a caller may call or ask for. None is empty."""
+"""By server, the positions of the tools that a caller may call or ask for, if any."""
 
 
 class Scope:

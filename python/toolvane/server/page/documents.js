@@ -59,8 +59,13 @@ export function documents(status, onchange) {
   const element = h(
     "section.source",
     {},
-    h("div.heading", {}, h("h1", {}, "Playground"), status, h("button", { onclick: onexample }, "Example"), h("button", { onclick: () => picker.click() }, "Open…"), h("button", { onclick: () => current.save() }, "Save"), picker),
-    h("div.segments", { role: "group", "aria-label": "Document" }, switches),
+    h("div.heading", {}, h("h1", {}, "Playground"), status),
+    h(
+      "div.bar",
+      {},
+      h("div.segments", { role: "group", "aria-label": "Document" }, switches),
+      h("div.bar", {}, h("button", { onclick: onexample }, "Example"), h("button", { onclick: () => picker.click() }, "Open…"), h("button", { onclick: () => current.save() }, "Save"), picker),
+    ),
     complaint,
     Object.values(all).map((it) => it.editor.element),
   );

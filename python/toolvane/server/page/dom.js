@@ -42,13 +42,16 @@ export function loader(target) {
     controller?.abort();
     const { signal } = (controller = new AbortController());
     target.setAttribute("aria-busy", "true");
-    for (const button of target.querySelectorAll(".actions button")) button.disabled = true;
+    const actions = target.querySelectorAll(".actions button");
+    for (const button of actions) button.disabled = true;
     if (delay) await new Promise((resolve) => setTimeout(resolve, delay));
     if (signal.aborted) return;
     const content = await render(signal).catch((error) => failure(error, () => load(render)));
     if (signal.aborted) return;
     fill(target, content);
     target.removeAttribute("aria-busy");
+    // The playground is shown again later.
+    for (const button of actions) button.disabled = false;
   };
 }
 

@@ -40,7 +40,7 @@ export async function serverPage(id, query, signal) {
       h("p.notice", {}, `${count(server.skipped.length, "operation")} gave no tool. `, h("button.plain", { onclick: () => panes.select(labels.notes) }, "See why")),
     panes,
   );
-  const isOutdated = async () => JSON.stringify(await fetchServer().catch(() => null)) !== JSON.stringify(server);
+  const isOutdated = async () => state.tab === "findings" || JSON.stringify(await fetchServer().catch(() => null)) !== JSON.stringify(server);
   return Object.assign(page, { isOutdated });
 }
 
