@@ -25,7 +25,7 @@ LAYERS = {
         {"catalog"},
         {"static_embeddings", "threads", "tool"},
         {"objects"},
-        {"allocator", "errors", "text"},
+        {"allocator", "errors", "stack", "text"},
     ],
     "catalog": [
         {"review", "search", "writer"},

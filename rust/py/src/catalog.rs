@@ -9,6 +9,7 @@ use toolvane_catalog::Snapshot;
 use toolvane_tools::Api;
 
 use crate::errors;
+use crate::stack;
 use crate::static_embeddings::PyStaticEmbeddings;
 use crate::threads;
 use crate::tool::PyTool;
@@ -97,16 +98,17 @@ impl PySnapshot {
     }
 
     fn positions_with(&self, py: Python<'_>, server: &str, filter: &str) -> PyResult<Vec<usize>> {
-        py.detach(|| self.0.positions_with(server, filter)).map_err(errors::catalog)
+        stack::detach(py, || self.0.positions_with(server, filter)).map_err(errors::catalog)
     }
 
     fn tool(&self, py: Python<'_>, id: &Bound<'_, PyString>) -> PyResult<PyTool> {
         let id = id.to_string_lossy();
-        py.detach(|| self.0.tool(&id)).map(PyTool::from).map_err(errors::catalog)
+        stack::detach(py, || self.0.tool(&id)).map(PyTool::from).map_err(errors::catalog)
     }
 
     fn tool_at(&self, py: Python<'_>, server: &str, position: usize) -> PyResult<Option<PyTool>> {
-        let tool = py.detach(|| self.0.tool_at(server, position)).map_err(errors::catalog)?;
+        let tool =
+            stack::detach(py, || self.0.tool_at(server, position)).map_err(errors::catalog)?;
         Ok(tool.map(PyTool::from))
     }
 }

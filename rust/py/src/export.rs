@@ -9,7 +9,7 @@ use toolvane_tools::{Dialect, Export};
 
 use crate::catalog::PySnapshot;
 use crate::tool::PyTool;
-use crate::{errors, objects, threads};
+use crate::{errors, objects, stack, threads};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(tool_dict, module)?)?;
@@ -21,7 +21,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 
 #[pyfunction]
 fn tool_dict<'py>(py: Python<'py>, tool: &PyTool) -> PyResult<Bound<'py, PyDict>> {
-    objects::dict(py, &py.detach(|| tool.0.to_object()).map_err(errors::tool)?)
+    objects::dict(py, &stack::detach(py, || tool.0.to_object()).map_err(errors::tool)?)
 }
 
 /// Returns the lines, why any tool has none, and how many are folded.
@@ -56,11 +56,11 @@ fn tool_vectors<'py>(
 #[pyfunction]
 fn serialize_tools(py: Python<'_>, tools: Vec<Bound<'_, PyTool>>) -> PyResult<Vec<u8>> {
     let tools: Vec<_> = tools.iter().map(|tool| &tool.get().0).collect();
-    py.detach(|| toolvane_tools::serialize(&tools)).map_err(errors::tool)
+    stack::detach(py, || toolvane_tools::serialize(&tools)).map_err(errors::tool)
 }
 
 #[pyfunction]
 fn deserialize_tools(py: Python<'_>, content: &[u8]) -> PyResult<Vec<PyTool>> {
-    let tools = py.detach(|| toolvane_tools::deserialize(content)).map_err(errors::tool)?;
+    let tools = stack::detach(py, || toolvane_tools::deserialize(content)).map_err(errors::tool)?;
     Ok(tools.into_iter().map(PyTool::from).collect())
 }

@@ -21,6 +21,7 @@ mod request;
 mod review;
 mod search;
 mod sources;
+mod stack;
 mod static_embeddings;
 mod text;
 mod threads;

@@ -10,10 +10,11 @@ use toolvane_spec::json::{Json, Number, Object, Text};
 use toolvane_spec::pointer;
 use toolvane_tools::{ARGUMENT_DEPTH, Problem};
 
-use crate::errors;
+use crate::{errors, stack};
 
 /// Up to this power of ten, a `Decimal` is written without an exponent.
 const PLAIN_EXPONENT: i64 = 100;
+const STACK_IS_FULL: &str = "the nesting is too deep for this thread's stack";
 
 /// A new `dict` that shares no container with any other.
 pub fn dict<'py>(py: Python<'py>, object: &Object) -> PyResult<Bound<'py, PyDict>> {
@@ -28,6 +29,9 @@ pub fn value<'py>(py: Python<'py>, value: &Json) -> PyResult<Bound<'py, PyAny>> 
 /// Arguments as a tree. What JSON cannot hold raises an `ArgumentsError` that says where it is.
 pub fn json(arguments: &Bound<'_, PyAny>) -> PyResult<Json> {
     read(arguments, ARGUMENT_DEPTH).map_err(|NotJson { found, steps }| {
+        if found == STACK_IS_FULL {
+            return errors::LimitError::new_err(found);
+        }
         let at = pointer::join(steps.iter().rev().map(Text::as_str));
         errors::arguments(&[Problem::mismatch("not-json", &at, "a JSON value".into(), found)])
     })
@@ -45,6 +49,9 @@ fn read(value: &Bound<'_, PyAny>, depth_left: usize) -> Result<Json, NotJson> {
         text.to_str().map(Text::from).map_err(|_| foreign("a string with a lone surrogate"))
     };
     let below = |step: Text, value: &Bound<'_, PyAny>| {
+        if stack::is_nearly_full() {
+            return Err(foreign(STACK_IS_FULL));
+        }
         let too_deep = || foreign(&format!("nesting deeper than {ARGUMENT_DEPTH} levels"));
         read(value, depth_left.checked_sub(1).ok_or_else(too_deep)?).map_err(|mut foreign| {
             foreign.steps.push(step);
@@ -142,6 +149,9 @@ impl<'py, 'a> Builder<'py, 'a> {
     fn value(&mut self, value: &'a Json) -> PyResult<Bound<'py, PyAny>> {
         let py = self.py;
         match value {
+            Json::Array(_) | Json::Object(_) if stack::is_nearly_full() => {
+                Err(errors::LimitError::new_err(STACK_IS_FULL))
+            }
             Json::Null => Ok(py.None().into_bound(py)),
             Json::Bool(flag) => flag.into_bound_py_any(py),
             Json::String(text) => text.as_str().into_bound_py_any(py),

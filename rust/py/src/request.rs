@@ -5,7 +5,7 @@ use pyo3::types::PyDict;
 use toolvane_tools::{Error, Request, RequestOptions};
 
 use crate::tool::PyTool;
-use crate::{errors, objects};
+use crate::{errors, objects, stack};
 
 type Parts = (String, String, Vec<(String, String)>, Option<Vec<u8>>, Vec<String>);
 
@@ -21,7 +21,7 @@ fn request(
 ) -> PyResult<Parts> {
     let arguments = objects::json(arguments)?;
     let options = RequestOptions { base_url, multi_segment: &multi_segment };
-    let planned = py.detach(|| match tool.0.validate(&arguments)? {
+    let planned = stack::detach(py, || match tool.0.validate(&arguments)? {
         problems if problems.is_empty() => tool.0.request(&arguments, options),
         problems => Err(Error::Arguments(problems)),
     });
@@ -32,7 +32,7 @@ fn request(
 /// The tool's `server`, its security `requirements`, and its API's security `schemes`.
 #[pyfunction]
 fn access<'py>(py: Python<'py>, tool: &PyTool) -> PyResult<Bound<'py, PyDict>> {
-    objects::dict(py, &tool.0.access())
+    objects::dict(py, &stack::detach(py, || tool.0.access()))
 }
 
 /// Adds the functions to `_core`.

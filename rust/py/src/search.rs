@@ -10,6 +10,7 @@ use toolvane_catalog::{Error, Result};
 
 use crate::catalog::{PySnapshot, to_json};
 use crate::errors::{self, UsageError};
+use crate::stack;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(feature_descriptions, module)?)?;
@@ -52,13 +53,21 @@ fn call(function: &Py<PyAny>, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
 }
 
 #[pyclass(frozen, name = "Searcher", module = "toolvane._core")]
-pub struct PySearcher(pub Searcher);
+pub struct PySearcher(pub Box<Searcher>);
 
 #[pymethods]
 impl PySearcher {
     #[new]
-    fn new(snapshot: &PySnapshot, weights: &[u8], adapter: &[u8]) -> PyResult<Self> {
-        Searcher::new(Arc::clone(&snapshot.0), weights, adapter).map(Self).map_err(errors::catalog)
+    fn new(
+        py: Python<'_>,
+        snapshot: &PySnapshot,
+        weights: &[u8],
+        adapter: &[u8],
+    ) -> PyResult<Self> {
+        // Boxed, since a few copies of it would fill a small stack.
+        stack::detach(py, || Searcher::new(Arc::clone(&snapshot.0), weights, adapter).map(Box::new))
+            .map(Self)
+            .map_err(errors::catalog)
     }
 
     fn search(
@@ -69,7 +78,7 @@ impl PySearcher {
         embedder: PyEmbedder,
     ) -> PyResult<Vec<u8>> {
         let (queries, options): (Vec<Query>, Options) = (from_json(queries)?, from_json(options)?);
-        py.detach(|| self.0.search(&queries, &options, &embedder).map(to_json))
+        stack::detach_search(py, || self.0.search(&queries, &options, &embedder).map(to_json))?
             .map_err(errors::catalog)
     }
 

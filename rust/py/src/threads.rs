@@ -9,9 +9,8 @@ use pyo3::prelude::*;
 use toolvane_ingest::Progress;
 
 use crate::errors::UsageError;
+use crate::stack::STACK_BYTES;
 
-/// Schemas are walked by recursion, within depth limits that assume this much stack.
-const STACK_BYTES: usize = 64 << 20;
 const MAX_THREADS: isize = 1024;
 const POLL: Duration = Duration::from_millis(50);
 /// How long a cancelled job may tidy up before it is left to finish on its own.

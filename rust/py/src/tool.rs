@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use toolvane_tools::{Dialect, Tool};
 
-use crate::{errors, objects};
+use crate::{errors, objects, stack};
 
 /// The Rust side of `toolvane.Tool`.
 #[pyclass(name = "Tool", module = "toolvane._core", frozen)]
@@ -103,31 +103,34 @@ impl PyTool {
     }
 
     fn reveals_secrets(&self, py: Python<'_>) -> PyResult<bool> {
-        py.detach(|| self.0.reveals_secrets()).map_err(errors::tool)
+        stack::detach(py, || self.0.reveals_secrets()).map_err(errors::tool)
     }
 
     fn is_same(&self, py: Python<'_>, other: &PyTool) -> PyResult<bool> {
-        py.detach(|| self.0.is_same(&other.0)).map_err(errors::tool)
+        stack::detach(py, || self.0.is_same(&other.0)).map_err(errors::tool)
     }
 
     fn input_schema<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        objects::dict(py, &py.detach(|| self.0.input_schema()).map_err(errors::tool)?)
+        objects::dict(py, &stack::detach(py, || self.0.input_schema()).map_err(errors::tool)?)
     }
 
     fn output_schema<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyDict>>> {
-        let schema = py.detach(|| self.0.output_schema()).map_err(errors::tool)?;
+        let schema = stack::detach(py, || self.0.output_schema()).map_err(errors::tool)?;
         schema.map(|schema| objects::dict(py, &schema)).transpose()
     }
 
     fn validate(&self, py: Python<'_>, arguments: &Bound<'_, PyAny>) -> PyResult<Vec<Py<PyAny>>> {
         let arguments = objects::json(arguments)?;
-        errors::problems(py, &py.detach(|| self.0.validate(&arguments)).map_err(errors::tool)?)
+        errors::problems(
+            py,
+            &stack::detach(py, || self.0.validate(&arguments)).map_err(errors::tool)?,
+        )
     }
 
     /// Returns the repaired arguments, unless something is still wrong with them.
     fn repair<'py>(&self, arguments: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
         let (py, mut arguments) = (arguments.py(), objects::json(arguments)?);
-        match &*py.detach(|| self.0.repair(&mut arguments)).map_err(errors::tool)? {
+        match &*stack::detach(py, || self.0.repair(&mut arguments)).map_err(errors::tool)? {
             [] => objects::value(py, &arguments),
             problems => Err(errors::arguments(problems)),
         }
@@ -135,7 +138,7 @@ impl PyTool {
 
     /// The code, pointer and message of each keyword that is not enforced.
     fn dropped(&self, py: Python<'_>) -> PyResult<Vec<(&'static str, String, String)>> {
-        let dropped = py.detach(|| self.0.dropped()).map_err(errors::tool)?;
+        let dropped = stack::detach(py, || self.0.dropped()).map_err(errors::tool)?;
         Ok(dropped.into_iter().map(|it| (it.code, it.pointer, it.message)).collect())
     }
 
@@ -146,7 +149,8 @@ impl PyTool {
         strict: bool,
         budget: usize,
     ) -> PyResult<Bound<'py, PyDict>> {
-        let definition = py.detach(|| self.0.definition(Dialect::new(dialect, strict)?, budget));
+        let definition =
+            stack::detach(py, || self.0.definition(Dialect::new(dialect, strict)?, budget));
         objects::dict(py, &definition.map_err(errors::tool)?)
     }
 
@@ -156,7 +160,10 @@ impl PyTool {
         pointer: &str,
         budget: usize,
     ) -> PyResult<Bound<'py, PyDict>> {
-        objects::dict(py, &py.detach(|| self.0.unfold(pointer, budget)).map_err(errors::tool)?)
+        objects::dict(
+            py,
+            &stack::detach(py, || self.0.unfold(pointer, budget)).map_err(errors::tool)?,
+        )
     }
 
     /// The name, the schema and whether it is required, for each property at `path`.
@@ -165,7 +172,7 @@ impl PyTool {
         py: Python<'py>,
         path: Vec<String>,
     ) -> PyResult<Vec<(String, Bound<'py, PyDict>, bool)>> {
-        let found = py.detach(|| self.0.parameters(&path)).map_err(errors::tool)?;
+        let found = stack::detach(py, || self.0.parameters(&path)).map_err(errors::tool)?;
         found
             .into_iter()
             .map(|it| Ok((it.name, objects::dict(py, &it.schema)?, it.required)))
@@ -181,5 +188,5 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 
 #[pyfunction]
 fn matching_text(py: Python<'_>, pattern: &str, length: usize) -> Option<String> {
-    py.detach(|| toolvane_tools::matching_text(pattern, length))
+    stack::detach(py, || toolvane_tools::matching_text(pattern, length))
 }

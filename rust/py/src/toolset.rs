@@ -5,7 +5,7 @@ use pyo3::types::{PyDict, PyTuple};
 use toolvane_tools::{Dialect, Path, Toolset};
 
 use crate::tool::PyTool;
-use crate::{errors, objects};
+use crate::{errors, objects, stack};
 
 /// The Rust side of `toolvane.Toolset`.
 #[pyclass(name = "Toolset", module = "toolvane._core", frozen)]
@@ -23,8 +23,9 @@ impl PyToolset {
         budget: usize,
     ) -> PyResult<Self> {
         let tools = tools.iter().map(|tool| tool.0.clone()).collect();
-        let toolset =
-            py.detach(|| Toolset::new(tools, hidden, Dialect::new(dialect, strict)?, budget));
+        let toolset = stack::detach(py, || {
+            Toolset::new(tools, hidden, Dialect::new(dialect, strict)?, budget)
+        });
         toolset.map(Self).map_err(errors::tool)
     }
 
@@ -45,7 +46,7 @@ impl PyToolset {
     }
 
     fn hidden_schema<'py>(&self, py: Python<'py>, at: usize) -> PyResult<Bound<'py, PyDict>> {
-        objects::dict(py, &py.detach(|| self.0.hidden_schema(at)).map_err(errors::tool)?)
+        objects::dict(py, &stack::detach(py, || self.0.hidden_schema(at)).map_err(errors::tool)?)
     }
 
     fn unfold<'py>(
@@ -55,17 +56,20 @@ impl PyToolset {
         pointer: &str,
         budget: usize,
     ) -> PyResult<Bound<'py, PyDict>> {
-        objects::dict(py, &py.detach(|| self.0.unfold(at, pointer, budget)).map_err(errors::tool)?)
+        objects::dict(
+            py,
+            &stack::detach(py, || self.0.unfold(at, pointer, budget)).map_err(errors::tool)?,
+        )
     }
 
     fn resolve<'py>(&self, at: usize, given: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
         let (py, given) = (given.py(), objects::json(given)?);
-        objects::value(py, &py.detach(|| self.0.resolve(at, given)).map_err(errors::tool)?)
+        objects::value(py, &stack::detach(py, || self.0.resolve(at, given)).map_err(errors::tool)?)
     }
 
     fn express<'py>(&self, at: usize, given: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
         let (py, given) = (given.py(), objects::json(given)?);
-        objects::value(py, &py.detach(|| self.0.express(at, given)))
+        objects::value(py, &stack::detach(py, || self.0.express(at, given)))
     }
 
     fn merge<'py>(
@@ -75,7 +79,10 @@ impl PyToolset {
         hidden: &Bound<'py, PyAny>,
     ) -> PyResult<Bound<'py, PyAny>> {
         let (py, given, hidden) = (given.py(), objects::json(given)?, objects::json(hidden)?);
-        objects::value(py, &py.detach(|| self.0.merge(at, given, hidden)).map_err(errors::tool)?)
+        objects::value(
+            py,
+            &stack::detach(py, || self.0.merge(at, given, hidden)).map_err(errors::tool)?,
+        )
     }
 }
 
