@@ -5,6 +5,7 @@ import tomllib
 
 import pytest
 
+import toolvane as tv
 from toolvane.cli import app
 from toolvane.execution.config import load
 from toolvane.execution.probe import with_probes
@@ -101,11 +102,56 @@ def test_a_probe_carries_the_credentials_or_says_that_it_cannot(notes, spec, api
         assert (finding.severity, "were not checked" in finding.message) == ("warning", True)
 
 
+def test_each_account_of_a_team_is_probed(spec, api, executors):
+    def user(token, **table):
+        return {"token": token, "servers": {"notes": table}}
+
+    users = {
+        "ann: a": user("token-of-ann", auth={"Header": KEY}),
+        "bob": user("token-of-bob", auth={"Header": {"header": "X-Notes-Key"}}),
+        "cy": user("token-of-cy", deny=["addNote"]),
+    }
+    config = {"servers": {"notes": {"base_url": api.url}}, "users": users}
+    executor = executors(tv.application(spec, server="notes"), config)
+    api.reply(401)
+    api.reply(401)
+    found = [it for it in with_probes(executor, executor.diagnose()) if it.severity != "ok"]
+    assert sorted(it.headers.get("x-key", "") for it in api.seen) == ["", KEY]
+    assert [(it.severity, it.message) for it in found] == [
+        ("warning", "GET /both needs credentials, which only users or groups have"),
+        ("error", "for user ann: a: GET /notes answered HTTP 401: check the credentials."),
+        (
+            "warning",
+            "for user bob: it was not probed, since only a gateway's caller has its secret",
+        ),
+    ]
+
+
 @pytest.fixture
 def add(saved, tmp_path, monkeypatch, capsys):
     """The command in this process. It gives the exit code and stderr."""
     monkeypatch.chdir(tmp_path)
     return lambda name, *rest: (app.run(["add", name, saved(), *rest]), capsys.readouterr().err)
+
+
+@pytest.mark.parametrize(
+    "host",
+    [
+        "your-tenant.example.com",
+        "api.example.org",
+        "notes.example",
+        "your-domain.notes.test",
+        "YourCompany.notes.test",
+        "mycompany.notes.test",
+        "subdomain.notes.test",
+    ],
+)
+def test_a_placeholder_is_no_address(add, spec, tmp_path, host):
+    spec["servers"] = [{"url": "https://{host}/v1", "variables": {"host": {"default": host}}}]
+    code, said = add("notes")
+    assert (code, "placeholder" in said) == (2, True)
+    assert add("notes", "--base-url", f"https://{host}")[0] == 0
+    assert servers(tmp_path)["notes"]["base_url"] == f"https://{host}/v1"
 
 
 def test_no_two_servers_share_a_variable(add, tmp_path):

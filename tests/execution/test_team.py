@@ -7,6 +7,7 @@ import pytest
 import toolvane as tv
 from toolvane.execution import team
 from toolvane.execution.config import load
+from toolvane.execution.policy.permissions import ServerPolicy
 
 SHARED = """
 [servers.notes]
@@ -95,6 +96,8 @@ def test_a_credential_of_ones_own_leaves_none_of_the_shared_account(holder, own)
         ),
         ('[groups.a.servers.notes]\nauth.K = { header = "X Key" }', "the name of a header"),
         ("[users.ann.servers.notes]\nauth.K = { login = true }", "one account for everybody"),
+        ('[users.ann.servers.b]\nmcp.env.K = "a"', "users.ann.servers.b: `mcp` needs `command`"),
+        ('[users.ann.servers.notes]\nmcp.env.K = { fil = "a" }', "notes.mcp: a value should be"),
         ('[oidc]\nissuer = "http://login.test"\naudience = "a"', "oidc.issuer: should be an https"),
         ('[oidc]\nissuer = "https://login.test"', "oidc.audience"),
     ],
@@ -117,3 +120,21 @@ def test_the_doctor_checks_every_user(spec, executors, monkeypatch):
     causes = ["also that of user ann", "UNSET is not set", "for user ann: the server is closed"]
     for error, cause in zip(errors, [*causes, "for user bob: there is no such"], strict=True):
         assert cause in error
+
+
+def test_a_refusal_names_the_table_to_change(spec):
+    tables = """
+    servers.notes = { allow = ["upload"], deny = ["clearNotes"] }
+    groups.dev.servers.notes.ask = ["listNotes"]
+    users.ann.servers.notes = { allow = [], deny = ["getOpen"] }
+    """
+    server = team.servers_for(load(tomllib.loads(tables))[0], "ann", ["dev"])["notes"]
+    app = tv.application(spec, server="notes")
+    policy = ServerPolicy("notes", server, lambda: app.tools)
+    for name, place in [
+        ("clearNotes", '`deny` under [servers."notes"]'),
+        ("getOpen", "`deny` under [users.ann.servers.notes]"),
+        ("listNotes", "`ask` under [groups.dev.servers.notes]"),
+        ("upload", "`allow` under [users.ann.servers.notes]"),
+    ]:
+        assert place in policy.permission(app.tool(name)).reason

@@ -77,6 +77,35 @@ def test_a_burst_waits_for_places_as_far_as_the_queue_goes(monkeypatch):
     assert capacity.calls.outcomes == {("shop", "ok"): 5, ("shop", "busy"): 1}
 
 
+def test_one_user_leaves_half_of_the_places_to_the_others(monkeypatch):
+    monkeypatch.setattr("toolvane.server.capacity.QUEUE_SECONDS", 0)
+    user, release = contextvars.ContextVar("user"), threading.Event()
+
+    async def call():
+        return tv.Result(ok=await asyncio.to_thread(release.wait, 30))
+
+    async def crowd(start):
+        release.clear()
+        tasks = []
+        for name in "ann", "ann", "ann", "bob", "bob", "cy":
+            user.set(name)
+            tasks.append(asyncio.create_task(start()))
+        await asyncio.wait([tasks[2], tasks[5]])
+        release.set()
+        outcomes = await asyncio.gather(*tasks, return_exceptions=True)
+        return {at: str(it) for at, it in enumerate(outcomes) if isinstance(it, BusyError)}
+
+    async def run(capacity):
+        calling = partial(capacity.calls.run, "shop", call)
+        # Each round needs all the places that the one before took.
+        for start in 2 * [calling, partial(capacity.searches.run, release.wait, 30)]:
+            refused = await crowd(start)
+            assert {at: "of yours" in text for at, text in refused.items()} == {2: True, 5: False}
+
+    with closing(Capacity(4, user.get)) as capacity:
+        asyncio.run(run(capacity))
+
+
 def test_work_on_other_threads_has_its_callers_context():
     caller = contextvars.ContextVar("caller")
 

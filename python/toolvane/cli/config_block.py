@@ -19,6 +19,12 @@ from toolvane.schema import internals
 from toolvane.text import decode
 
 _LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".localdomain", ".svc")
+# A label of a host that stands for the reader's own. Anybody may have registered it.
+_PLACEHOLDER = re.compile(
+    r"your.*|example.*|acme|demo|invalid|placeholder|change[-_]?me|x{3,}|(my[-_]?)?"
+    r"(tenant|(sub)?domain|company|instance|host|server|site|org(ani[sz]ation)?|workspace)"
+    r"([-_]?(name|id))?|my[-_]?(account|app|shop|store)"
+)
 
 
 class Block(NamedTuple):
@@ -92,19 +98,24 @@ def choose_base_url(tools: Sequence[tv.Tool], given: str | None, source: str | N
     if "{" in server or not (is_source or is_public):
         named = f"only {server}, which is not a public https address" if server else "no address"
         raise tv.UsageError(f"the spec names {named}: say where the API is with --base-url URL")
+    if not is_source and any(map(_PLACEHOLDER.fullmatch, (address.hostname or "").split("."))):
+        raise tv.UsageError(
+            f"the spec names only {server}, which looks like a placeholder: "
+            "say where the API is with --base-url URL"
+        )
     host = address.netloc.rpartition("@")[2]
     return address._replace(netloc=host, query="", fragment="").geturl().rstrip("/")
 
 
-def check_address(url: str) -> None:
+def check_address(url: str, what: str) -> None:
     from toolvane.execution.config import address
 
     try:
         address(url)
     except ValueError as error:
-        raise tv.UsageError(f"the address {error}") from None
+        raise tv.UsageError(f"{what} {error}") from None
     if secrets_in("", url):
-        raise tv.UsageError("the address holds a key, which does not belong in a config file")
+        raise tv.UsageError(f"{what} holds a key, which does not belong in a config file")
 
 
 def configured(path: Path) -> dict[str, str | None]:

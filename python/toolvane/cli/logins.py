@@ -36,10 +36,8 @@ def wanted(server: str, catalog: Path, config: Path | None) -> list[Wanted]:
         raise tv.ConfigError(f"{source.path} is not trusted to use a login: {source.advice}")
     loaded, folder = load(source)
     if (table := loaded.servers.get(server)) is None:
-        raise tv.ConfigError(
-            f"the config has no server {server}{hint(server, loaded.servers)}. "
-            "Give an id of the config, or the URL of an MCP server"
-        )
+        advice = hint(server, loaded.servers) or ": give one of its ids, or an MCP server's URL"
+        raise tv.ConfigError(f"the config has no server {server}{advice}")
     entries = login_entries(table)
     # An MCP server that needs a login can be in no catalog before it has one.
     sources = Sources(tv.Catalog.open(catalog)) if table.mcp is None else None

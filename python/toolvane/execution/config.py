@@ -43,6 +43,8 @@ _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 # The keys of a table that says where a secret is.
 SECRET_SOURCES = ("env", "file", "header")
 _MCP_TABLES = ("env", "headers")
+# Where an MCP server's entry says whose account it uses.
+MCP_CREDENTIALS = (*_MCP_TABLES, "envFile")
 
 
 class _Origin(NamedTuple):
@@ -235,11 +237,14 @@ _Header = Annotated[str | Secret | Auth, PlainValidator(_header)]
 
 
 def _mcp(entry: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
-    """Beside text, its `env` and `headers` take what a gateway's caller sends."""
+    """Beside text, its `env` and `headers` take secrets."""
 
     def checked(value: Any) -> Any:
-        is_sent = isinstance(value, Mapping) and "header" in value
-        return Auth.model_validate(value, context=info.context) if is_sent else value
+        if not isinstance(value, Mapping):
+            return value
+        if not value.keys() & SECRET_SOURCES:
+            raise ValueError('a value should be text, { env = "NAME" } or { file = "PATH" }')
+        return Auth.model_validate(value, context=info.context)
 
     tables = (key for key in _MCP_TABLES if isinstance(entry.get(key), Mapping))
     return entry | {key: {name: checked(it) for name, it in entry[key].items()} for key in tables}
@@ -288,11 +293,11 @@ class ServerTable(_Table):
         for name, value in self.headers.items():
             yield from value.secrets() if isinstance(value, Auth) else credentials_in(name, value)
         yield from self.planned_secrets()
-        for _, _, auth in self.sent_to_mcp():
+        for _, _, auth in self.mcp_secrets():
             yield from auth.secrets()
 
-    def sent_to_mcp(self) -> Iterator[tuple[str, str, Auth]]:
-        """The table and the name of each value of `mcp` that a gateway's caller sends."""
+    def mcp_secrets(self) -> Iterator[tuple[str, str, Auth]]:
+        """The table and the name of each value of `mcp` that is written as a secret."""
         for key in _MCP_TABLES:
             if isinstance(table := (self.mcp or {}).get(key), dict):
                 yield from ((key, name, it) for name, it in table.items() if isinstance(it, Auth))
@@ -300,9 +305,19 @@ class ServerTable(_Table):
     def mcp_entry(self) -> dict[str, Any]:
         """`mcp` without those, as an `mcpServers` file would have it."""
         entry = dict(self.mcp or {})
-        for key, sent, _ in self.sent_to_mcp():
-            entry[key] = {name: it for name, it in entry[key].items() if name != sent}
+        for key, secret, _ in self.mcp_secrets():
+            entry[key] = {name: it for name, it in entry[key].items() if name != secret}
         return entry
+
+    @property
+    def lacks_mcp_address(self) -> bool:
+        """Whether `mcp` is set, and has no more than credentials."""
+        return self.mcp is not None and not self.mcp.keys() - MCP_CREDENTIALS
+
+    @property
+    def needs_a_caller(self) -> bool:
+        """Whether a secret comes from a header of a request to the gateway."""
+        return any(secret.header for secret in self.secrets())
 
     def missing_secrets(self) -> list[str]:
         """Why each variable or file that gives no value gives none."""
@@ -318,6 +333,22 @@ class ServerTable(_Table):
 
 class ServerConfig(ServerTable):
     """All of a server's settings, for one caller."""
+
+    # By key and entry, the user's or group's table that has it. The entry "" is the key as a whole.
+    _sources: dict[tuple[str, str], str] = {}
+
+    def noting(self, table: ServerTable, *steps: str) -> Self:
+        """A copy which knows that `table`, at these steps of the config, was laid over it."""
+        entries = [(key, it) for key in ("allow", "deny", "ask") for it in getattr(table, key)]
+        entries += [("fixed", ".".join(place)) for place in table.fixed]
+        entries += [("allow", "")] * ("allow" in table.model_fields_set)
+        noted = self.model_copy()
+        noted._sources = self._sources | dict.fromkeys(entries, f"[{_place(*steps)}]")
+        return noted
+
+    def source_of(self, key: str, entry: str) -> str | None:
+        """The user's or group's table that has an entry. None stands for the shared one."""
+        return self._sources.get((key, entry))
 
     @model_validator(mode="after")
     def _secrets_have_an_origin(self) -> Self:
@@ -364,11 +395,14 @@ class Config(_Table):
         for id in members[-1].servers:
             table: ServerTable = self.servers.get(id) or ServerTable()
             for layer in (member.servers[id] for member in members if id in member.servers):
-                table = table.model_copy(update=layer.written())
+                mcp = {"mcp": (table.mcp or {}) | layer.mcp} if layer.mcp is not None else {}
+                table = table.model_copy(update=layer.written() | mcp)
             own = members[-1].servers[id]
             entries = [*own.auth.values(), *own.headers.values()]
             try:
                 table.check_origin()
+                if table.lacks_mcp_address:
+                    raise ValueError("`mcp` needs `command` or `url`, here or in an earlier table")
                 if any(isinstance(it, Auth) and it.login for it in entries):
                     raise ValueError("`login` is one account for everybody: give a `refresh_token`")
             except ValueError as error:

@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -25,8 +26,6 @@ from toolvane.schema.internals import ToolKind
 Severity = Literal["error", "warning", "ok"]
 _Found = tuple[Severity, str]
 
-_FOR = "for "
-
 # What a model reads of an MCP tool, and the hints that policy may go by.
 _COMPARED = ("description", "input_schema", "output_schema", "read_only")
 
@@ -40,14 +39,29 @@ class Finding:
     message: str
 
 
-def is_of_a_member(finding: Finding) -> bool:
-    """Whether it is about a user's or a group's settings, which the executor does not use."""
-    return finding.message.startswith(_FOR)
+def heading(member: str) -> str:
+    """What the findings about a user's or a group's settings start with."""
+    return member and f"for {member}: "
 
 
 def check_log(path: Path | None) -> Iterator[Finding]:
     if path is not None and not os.access(path if path.exists() else path.parent, os.W_OK):
         yield Finding(severity="error", server=None, message=f"cannot write the audit log {path}")
+
+
+def mistakes(config: Config, sources: Sources) -> Iterator[str]:
+    """What a gateway logs of its config: the checks that read only the tools."""
+    tools_of = cache(lambda id: list(sources.tools(id)))
+    origins, said = sources.origins(), set[tuple[str, str]]()
+    for member, servers in [("", config.servers), *team.members(config)]:
+        for id, server in servers.items():
+            has_names = server.allow or server.deny or server.ask or server.fixed or server.auth
+            if has_names and id in origins and (tools := tools_of(id)):
+                for _, text in _mistakes(server, ServerPolicy(id, server, tools.copy), tools):
+                    # A member inherits the mistakes of the tables before its own.
+                    if (id, text) not in said:
+                        said.add((id, text))
+                        yield f"{id}: {heading(member)}{text}"
 
 
 async def examine(config: Config, sources: Sources, mcp: Mcp) -> list[Finding]:
@@ -62,9 +76,7 @@ async def examine(config: Config, sources: Sources, mcp: Mcp) -> list[Finding]:
         elif refusal := untrusted.refusal(server, is_mcp=False):
             found.append(("error", refusal))
         elif tools:
-            found += [("error", f"the server is closed: {cause}") for cause in policy.mistakes]
-            found += [("warning", message) for message in policy.idle_patterns()]
-            found += [*_segments(server, tools), *_auth(server, tools[0]), *_address(server, tools)]
+            found += [*_mistakes(server, policy, tools), *_address(server, tools)]
             if internals.kind(tools[0]) is not ToolKind.MCP:
                 found += await _signed_in(id, server)
             elif not member:  # These connections are those of the shared tables.
@@ -73,7 +85,7 @@ async def examine(config: Config, sources: Sources, mcp: Mcp) -> list[Finding]:
             verdicts: list[str] = [policy.permission(tool).verdict for tool in tools]
             allow, ask, deny = map(verdicts.count, ("allow", "ask", "deny"))
             found.append(("ok", f"{allow:,} allowed, {ask:,} on approval, {deny:,} denied"))
-        start = member and f"{_FOR}{member}: "
+        start = heading(member)
         return [Finding(severity=it, server=id, message=start + text) for it, text in found]
 
     if not any(team.tables(config)):
@@ -86,6 +98,13 @@ async def examine(config: Config, sources: Sources, mcp: Mcp) -> list[Finding]:
         *(Finding(severity="error", server=None, message=problem) for problem in problems),
         *(finding for findings in await asyncio.gather(*checks) for finding in findings),
     ]
+
+
+def _mistakes(server: ServerConfig, policy: ServerPolicy, tools: list[Tool]) -> Iterator[_Found]:
+    yield from (("error", f"the server is closed: {cause}") for cause in policy.mistakes)
+    yield from (("warning", message) for message in policy.idle_patterns())
+    yield from _segments(server, tools)
+    yield from _auth(server, tools[0])
 
 
 def _segments(server: ServerConfig, tools: list[Tool]) -> Iterator[_Found]:
@@ -130,7 +149,7 @@ async def _signed_in(id: str, server: ServerConfig) -> list[_Found]:
 
 
 async def _alive(id: str, server: ServerConfig, tools: list[Tool], mcp: Mcp) -> list[_Found]:
-    if any(server.sent_to_mcp()):
+    if server.needs_a_caller:
         return [("warning", "it was not started, since only a gateway's caller has its secret")]
     try:
         _, listed = await mcp.connection(id, server).listing(server.timeout)

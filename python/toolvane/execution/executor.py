@@ -150,6 +150,14 @@ class Executor(Closing):
         self._setup, self._config, self._audit_log = setup, setup.config, setup.audit_log
         self._policy = Policy(self._config, self._sources)
 
+    def _mask(self) -> Mask:
+        """Every server's secrets, since one tool may well read the file that holds another's."""
+        servers = self._config.servers
+        mask = Mask(secret.peek() for server in servers.values() for secret in server.secrets())
+        mask.add(*self._connections.mcp.secrets(servers), *login_secrets(servers))
+        mask.add(*self._setup.team_secrets())
+        return mask
+
     async def _call(
         self,
         waiter: Waiter,
@@ -166,10 +174,7 @@ class Executor(Closing):
             raise UsageError(f"a call takes a tool's id, not {id!r:.80}")
         servers = self._config.servers
         arguments = {} if arguments is None else arguments
-        # Every server's secrets, since one tool may well read the file that holds another's.
-        mask = Mask(secret.peek() for server in servers.values() for secret in server.secrets())
-        mask.add(*self._connections.mcp.secrets(servers), *login_secrets(servers))
-        mask.add(*self._setup.team_secrets())
+        mask = self._mask()
         entry = result = None
         try:
             tool = None
@@ -202,8 +207,11 @@ class Executor(Closing):
         if call.dry_run and allowed.verdict != "allow":
             would = "be refused" if allowed.verdict == "deny" else "need approval"
             call.notes.append(f"A real call would {would}: {allowed.reason}.")
-        elif allowed.verdict == "deny" or (allowed.verdict == "ask" and approve is None):
+        elif allowed.verdict == "deny":
             raise PolicyError(f"{tool.id} was not called: {allowed.reason}")
+        elif allowed.verdict == "ask" and approve is None:
+            cause = f"{allowed.reason}. It needs approval, and nobody can be asked here"
+            raise PolicyError(f"{tool.id} was not called: {cause}")
         if isinstance(given, Prepared):
             if given.refusal is not None:
                 raise given.refusal

@@ -5,14 +5,16 @@ These are functions, because a method would become part of `Executor`'s public s
 
 import copy
 import re
+from contextlib import suppress
 from typing import Any, cast
 from urllib.parse import urlsplit
 
-from toolvane.errors import CallError, PolicyError, ToolvaneError
+from toolvane.errors import CallError, PolicyError, ToolvaneError, UnknownToolError
 from toolvane.execution.audit.log import AuditEntry
 from toolvane.execution.call import Call
 from toolvane.execution.config import ServerConfig
 from toolvane.execution.executor import Executor
+from toolvane.execution.references import labelled
 from toolvane.execution.results.position import Position
 from toolvane.execution.results.result import Result, failure, sized
 from toolvane.execution.setup import Setup
@@ -34,6 +36,10 @@ def sources_of(executor: Executor) -> Sources:
 def settings_of(executor: Executor, server: str) -> ServerConfig:
     """A server's table of the config, or the defaults if it has none."""
     return executor._config.servers.get(server) or ServerConfig()
+
+
+def setup_of(executor: Executor) -> Setup:
+    return executor._setup
 
 
 def user_of(executor: Executor) -> str | None:
@@ -85,6 +91,23 @@ def read_resource(executor: Executor, tool: Tool, uri: str, mask: Mask) -> Resul
         if entry is not None:
             entry.ended(result)
     return result
+
+
+def has_audit_log(executor: Executor) -> bool:
+    return executor._audit_log is not None
+
+
+def audit_refusal(
+    executor: Executor, id: str, arguments: Any, approved: bool | None, error: ToolvaneError
+) -> None:
+    """Record a call that was refused before it reached the executor, which has an audit log."""
+    log, tool = executor._audit_log, None
+    assert log is not None
+    with suppress(UnknownToolError):
+        tool = executor._sources.tool(id)
+    entry = AuditEntry(log, user_of(executor), id, tool, labelled(arguments), executor._mask())
+    entry.approved = approved
+    entry.ended(failure(error))
 
 
 def has_approver(executor: Executor) -> bool:

@@ -7,29 +7,27 @@ from typing import Any
 from pydantic import BaseModel
 
 from toolvane.execution.auth.signed_in import login_secrets
-from toolvane.execution.config import Auth, Config, ServerConfig, ServerTable
+from toolvane.execution.config import MCP_CREDENTIALS, Auth, Config, ServerConfig, ServerTable, User
 from toolvane.execution.secret import Secret, credentials_in
 from toolvane.mcp_client.launch import launch_secrets
-
-# Where an MCP server's entry says whose account it uses.
-_MCP_CREDENTIALS = ("headers", "env", "envFile")
 
 
 def servers_for(
     config: Config, user: str | None, groups: Iterable[str] = ()
 ) -> dict[str, ServerConfig]:
     """`groups` count beside those that the config gives the user. Unknown ones are ignored."""
-    own = config.users.get(user) if user is not None else None
-    names = sorted({*groups, *(own.groups if own else ())} & config.groups.keys())
-    shared: dict[str, list[ServerTable]] = {}
+    own = User() if user is None else config.users.get(user, User())
+    names = sorted({*groups, *own.groups} & config.groups.keys())
+    shared: dict[str, dict[str, ServerTable]] = {}
     for name in names:
         for id, table in config.groups[name].servers.items():
-            shared.setdefault(id, []).append(table)
+            shared.setdefault(id, {})[name] = table
     servers = dict(config.servers)
     for id, of_groups in shared.items():
-        servers[id] = _with_groups(servers.get(id) or ServerConfig(), of_groups)
-    for id, table in own.servers.items() if own else ():
-        servers[id] = _overlaid(servers.get(id) or ServerConfig(), table)
+        servers[id] = _with_groups(id, servers.get(id) or ServerConfig(), of_groups)
+    for id, table in own.servers.items():
+        server = _overlaid(servers.get(id) or ServerConfig(), table)
+        servers[id] = server.noting(table, "users", user or "", "servers", id)
     return servers
 
 
@@ -98,10 +96,11 @@ def bound(settings: Any, headers: Mapping[str, str]) -> Any:
     return settings
 
 
-def _with_groups(server: ServerConfig, tables: list[ServerTable]) -> ServerConfig:
+def _with_groups(id: str, server: ServerConfig, by_group: dict[str, ServerTable]) -> ServerConfig:
     """What a caller may do does not depend on the order of its groups."""
-    for table in tables:
-        server = _overlaid(server, table)
+    for name, table in by_group.items():
+        server = _overlaid(server, table).noting(table, "groups", name, "servers", id)
+    tables = by_group.values()
     joint: dict[str, Any] = {}
     if allowed := [pattern for table in tables for pattern in table.allow]:
         joint["allow"] = allowed
@@ -135,7 +134,7 @@ def _names_an_account(table: ServerTable) -> bool:
         table.model_fields_set & {"auth", "sign"}
         or any(map(_is_credential, table.headers.items()))
         or any(map(_is_credential, table.fixed.items()))
-        or any(key in (table.mcp or {}) for key in _MCP_CREDENTIALS)
+        or any(key in (table.mcp or {}) for key in MCP_CREDENTIALS)
     )
 
 
@@ -146,7 +145,8 @@ def _without_credentials(server: ServerConfig) -> ServerConfig:
         "sign": None,
         "headers": dict(it for it in server.headers.items() if not _is_credential(it)),
         "fixed": dict(it for it in server.fixed.items() if not _is_credential(it)),
-        "mcp": server.mcp and {k: it for k, it in server.mcp.items() if k not in _MCP_CREDENTIALS},
+        # Never None, which would stand for the entry that the catalog was built from.
+        "mcp": {k: it for k, it in (server.mcp or {}).items() if k not in MCP_CREDENTIALS},
     }
     return server.model_copy(update=left)
 

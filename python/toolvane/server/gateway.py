@@ -7,8 +7,9 @@ from toolvane.discovery import CallRequest, Discovery, Reply
 from toolvane.discovery.steps import Driver
 from toolvane.errors import ToolvaneError
 from toolvane.execution import Result
+from toolvane.execution.introspection import audit_refusal, has_audit_log
 from toolvane.server.callers.registry import Callers
-from toolvane.server.capacity import Capacity, server_of
+from toolvane.server.capacity import DEFAULT_MAX_REQUESTS, BusyError, Capacity, server_of
 from toolvane.server.workers import Workers
 
 # How long the requests in flight may take once the server is told to stop.
@@ -22,11 +23,11 @@ logger = logging.getLogger("toolvane.server")
 class Gateway:
     """Serves one catalog to its callers. The event loop runs blocking methods on `workers`."""
 
-    def __init__(self, callers: Callers, capacity: Capacity | None = None) -> None:
+    def __init__(self, callers: Callers, max_requests: int = DEFAULT_MAX_REQUESTS) -> None:
         self.callers = callers
         self.catalog = callers.catalog
         self.workers = Workers(_THREADS, "toolvane-work")
-        self.capacity = capacity or Capacity()
+        self.capacity = Capacity(max_requests, lambda: callers.current.identity.user)
 
     @property
     def discovery(self) -> Discovery:
@@ -48,8 +49,16 @@ class Gateway:
 
     async def call(self, request: CallRequest, *, approved: bool | None = None) -> Result:
         """Call under the policy. `approved` is the user's answer, if they were asked."""
-        server = server_of(request.id, self.discovery.access.servers)
-        return await self.capacity.calls.run(server, lambda: self._call(request, approved))
+        executor = self.discovery.access.executor
+        server = server_of(request.id, executor.servers)
+        try:
+            return await self.capacity.calls.run(server, lambda: self._call(request, approved))
+        except BusyError as error:
+            if has_audit_log(executor):
+                await self.workers.run(
+                    audit_refusal, executor, request.id, request.arguments, approved, error
+                )
+            raise
 
     async def _call(self, request: CallRequest, approved: bool | None) -> Result:
         started = time.perf_counter()

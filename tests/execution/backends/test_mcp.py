@@ -182,11 +182,13 @@ def test_doctor_names_a_tool_that_changed_since_the_build(tmp_path, executors, p
 
 
 def test_add_takes_an_mcp_servers_url_or_a_config(cli, address, tmp_path):
-    write_config(tmp_path / "mcp.json", talk={"command": sys.executable, "args": [SERVER]})
-    for name, source in ("web", address), ("local", "mcp.json"):
+    for file in "mcp.json", "talk.json":
+        write_config(tmp_path / file, talk={"command": sys.executable, "args": [SERVER]})
+    for name, source in ("web", address), ("local", "mcp.json"), ("talk", "talk.json"):
         assert cli("add", name, source).code == 0
     findings = cli("doctor", "--probe", "--json").json()
     assert [(it["server"], it["severity"]) for it in findings] == [
         ("web", "ok"),
         ("local/talk", "ok"),
+        ("talk", "ok"),
     ]

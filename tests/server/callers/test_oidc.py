@@ -13,6 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 import oidc_provider as providers
 from notes_site import Site
 from team_site import bearer, mcp_client, use
+from toolvane.cli import app
 from toolvane.execution.config import Oidc
 from toolvane.server.callers import oidc
 
@@ -34,8 +35,10 @@ def gateway(tmp_path_factory, example_specs, running_service, oidc_provider):
         allow = ["*"]
         [users.bob.servers."notes/v1"]
         deny = ["addNote"]
+        [users.bot]
+        token = {{ env = "BOT" }}
     """)
-    with site.serve("--allow-host", "tools.test") as client:
+    with site.serve("--allow-host", "tools.test", BOT="bot-7c41e9b2") as client:
         client.audit_log = site.folder / "calls.jsonl"
         yield client
 
@@ -61,8 +64,18 @@ def test_the_subject_is_the_user_and_a_claim_gives_groups(gateway, oidc_provider
     assert asyncio.run(over_mcp())[0]
 
 
+def test_a_subject_cannot_take_the_name_of_a_user_with_a_token(gateway, oidc_provider, service):
+    namesake = bearer(oidc_provider.id_token("bot", "toolvane"))
+    for path in ("/api/call", "/mcp"):
+        reply = gateway.post(path, json=ADD, headers=namesake)
+        assert (reply.status_code, "only by its token" in reply.text) == (403, True)
+    assert not service.requests
+    assert gateway.post("/api/call", json=ADD, headers=bearer("bot-7c41e9b2")).is_success
+
+
 def test_bad_tokens_are_refused(gateway, oidc_provider, service):
     good = oidc_provider.id_token("ann", "toolvane")
+    expired = oidc_provider.id_token("eve", "toolvane", exp=int(time.time()) - 1)
     claims = jwt.decode(good, options={"verify_signature": False})
     head, _, signature = good.split(".")
     unsigned = jwt.encode(claims | {"sub": "bob"}, None, "none")
@@ -75,12 +88,14 @@ def test_bad_tokens_are_refused(gateway, oidc_provider, service):
         misissued = replace(oidc_provider, http=http).id_token("ann", "toolvane")
     for token, cause in [
         (oidc_provider.id_token("ann", "another-app"), "Audience"),
+        (expired, "expired"),
         (misissued, "Invalid issuer"),
         (foreign, "No key of the issuer"),
         (f"{head}.{unsigned.split('.')[1]}.{signature}", "No key of the issuer"),
         (unsigned, "public-key"),
         (jwt.encode(claims, "a shared secret of thirty-two bytes", "HS256"), "public-key"),
         ("a.b.c", "JWT"),
+        ("mistyped", "opaque"),
     ]:
         for path in ("/api/call", "/mcp"):
             reply = gateway.post(path, json=ADD, headers=bearer(token))
@@ -90,8 +105,30 @@ def test_bad_tokens_are_refused(gateway, oidc_provider, service):
     assert gateway.get("/api/catalog", headers=bearer(good)).is_success
 
 
-def identify(issuer, token):
-    return asyncio.run(oidc.Provider(Oidc(issuer=issuer, audience="toolvane")).identify(token))
+def identify(issuer, token, **settings):
+    provider = oidc.Provider(Oidc(issuer=issuer, audience="toolvane", **settings))
+    return asyncio.run(provider.identify(token))
+
+
+def test_the_groups_claim_is_a_name_or_a_path(oidc_provider, caplog):
+    caplog.set_level("INFO", "toolvane.server")
+    claims = {"realm_access": {"roles": ["a"]}, "https://acme.test/roles": ["b"]}
+    token = oidc_provider.id_token("fay", "toolvane", **claims)
+    for name, groups in (
+        ("realm_access.roles", "a"),
+        ("https://acme.test/roles", "b"),
+        ("sub.x", ""),
+    ):
+        assert identify(oidc_provider.issuer, token, groups_claim=name).groups == set(groups)
+    assert caplog.text.count("has no claim") == caplog.text.count("has no claim sub.x") == 1
+
+
+@pytest.mark.parametrize(("path", "said"), [("", "publishes 1 signing key"), ("/x", "404")])
+def test_the_doctor_probes_the_provider(site, oidc_provider, tmp_path, capsys, path, said):
+    config = tmp_path / "team.toml"
+    config.write_text(f'oidc = {{ issuer = "{oidc_provider.issuer}{path}", audience = "a" }}')
+    code = app.run(["doctor", "--probe", "--json", "-c", str(site.catalog), f"--config={config}"])
+    assert (code, said in capsys.readouterr().out) == (int(bool(path)), True)
 
 
 @pytest.mark.parametrize("seconds", [-1, -3600])

@@ -53,10 +53,12 @@ def test_a_running_gateway_follows_its_config(own_site, service):
         service.release.set()
         assert waiting.result().json()["ok"]
 
+        assert "security" not in gateway.get("/openapi.json").json()
         token.write_text("first-token\n")
         config.write_text(first + ANN)
         until(lambda: status() == 401)
         assert status("first-token") == 200
+        assert gateway.get("/openapi.json").json()["security"]
         token.write_text("second-token\n")
         until(lambda: status("second-token") == 200)
         assert status("first-token") == 401

@@ -52,6 +52,9 @@ allow = ["*"]
 token = {{ env = "CY" }}
 [users.cy.servers."notes/v1"]
 auth.Key = {{ env = "CY_KEY" }}
+[users.cy.servers.who]
+mcp = {{ command = {python}, args = ["who.py"], env.KEY = {{ file = "cy.key" }} }}
+allow = ["*"]
 
 [users.twin]
 token = {{ env = "TWIN" }}
@@ -72,6 +75,7 @@ MODES = pytest.mark.parametrize("mode", ["legacy", "auto"])
 def team(tmp_path_factory, example_specs, running_service):
     site = Site(tmp_path_factory.mktemp("team"), example_specs, running_service)
     (site.folder / "who.py").write_text(PROGRAM)
+    (site.folder / "cy.key").write_text("the-key-of-cy\n")
     (listed := site.folder / "who.json").write_text(
         '{"tools": [{"name": "whoami", "inputSchema": {}}]}'
     )
@@ -227,6 +231,7 @@ def test_each_caller_has_its_own_mcp_program(gateway):
     assert [key[::-1] for key, _ in seen] == [f"k:{key}" for key in keys]
     assert seen[0][1] == seen[2][1] != seen[1][1]
     assert "no X-Who header" in str(whoami())
+    assert whoami(**CY)["body"]["result"].startswith("the-key-of-cy"[::-1])
 
 
 def test_a_direct_list_has_what_its_user_may_call(team, service):

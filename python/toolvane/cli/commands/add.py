@@ -31,7 +31,8 @@ def add(
     Parameters
     ----------
     name
-        The server's id, or the prefix of the ids of several.
+        The server's id. The entries of an `mcpServers` config become NAME/ENTRY, unless NAME is
+        its only entry.
     source
         A spec's file or URL, an `mcpServers` config, or the URL of an MCP server.
     base_url
@@ -44,13 +45,13 @@ def add(
         raise tv.UsageError(f"{name!r} cannot be a server's id: give NAME first, and then SOURCE")
     name, location, path = name.strip("/ "), str(source), config or DEFAULT_CONFIG
     if base_url is not None:
-        config_block.check_address(base_url)
+        config_block.check_address(base_url, "--base-url")
     known, taken = config_block.configured(path), config_block.variables_in(path)
     url = location if is_url(location) else None
 
     # It is built aside first, so that a refusal leaves the catalog and the config as they were.
     with tempfile.TemporaryDirectory() as folder:
-        given, is_live = _fetched(name, location) if url else (f"{name}={location}", False)
+        given, is_live = _fetched(name, location) if url else (_named(name, location), False)
         trial = tv.Catalog.build([given], Path(folder, "catalog"))
         assert trial.report is not None
         notices.warn_of_skipped(trial.report.skipped, "toolvane build --json")
@@ -70,11 +71,12 @@ def add(
                 address = config_block.choose_base_url(tools, base_url, url)
                 blocks.append(config_block.for_api(id, tools, address, taken))
                 taken.update(blocks[-1].variables)
-        added = len(trial)
+        added, ids = len(trial), [server.id for server in trial.servers()]
     with config_block.appending(path, blocks) if blocks else nullcontext():
         tv.Catalog.build([given], catalog)
         is_new = not os.path.lexists(path)
-    output.show(output.text(f"{catalog} has {output.count(added, 'tool')} of {name}."))
+    whose = ids[0] if len(ids) == 1 else f"{name}/*"
+    output.show(output.text(f"{catalog} has {output.count(added, 'tool')} of {whose}."))
 
     if not blocks:
         output.remark(f"{path} has its table already, which was left as it is.")
@@ -93,6 +95,14 @@ def add(
         doctor += ["-c", str(catalog)] if catalog != DEFAULT_CATALOG else []
         doctor += ["--config", str(config)] if config else []
         output.remark(f"Set {' and '.join(unset)}, and check it with `{shlex.join(doctor)}`.")
+
+
+def _named(name: str, location: str) -> str | Path:
+    """The source for a build that gives its server this id."""
+    from toolvane.mcp_client.launch import read_entries
+
+    is_only_entry = list(read_entries(Path(location)) or ()) == [name]
+    return Path(location) if is_only_entry else f"{name}={location}"
 
 
 def _has_login(catalog: tv.Catalog, id: str, url: str | None) -> bool:
@@ -124,5 +134,5 @@ def _fetched(name: str, url: str) -> tuple[tv.Inline, bool]:
         listed = list_remote(name, url)
     except tv.ToolvaneError as error:
         raise tv.SourceError(f"nothing could be read from the URL: {as_spec}{error}") from None
-    config_block.check_address(url)
+    config_block.check_address(url, "the URL")
     return tv.Inline(name, url, listed), True

@@ -32,7 +32,8 @@ def doctor(
     Parameters
     ----------
     probe
-        Make one harmless read of each HTTP server, to check its address and its credentials.
+        Make one harmless read of each HTTP server, to check its address and its credentials,
+        and fetch the keys of the OIDC provider.
     """
     from toolvane.execution.probe import with_probes
 
@@ -40,7 +41,8 @@ def doctor(
     try:
         with tv.Executor(tools, config_or_default(config)) as executor:
             findings = executor.diagnose()
-            findings = with_probes(executor, findings) if probe else findings
+            if probe:
+                findings = [*with_probes(executor, findings), *_probe_provider(executor)]
     except tv.ConfigError as error:
         lines = str(error).splitlines()
         findings = [tv.Finding(severity="error", server=None, message=line) for line in lines]
@@ -52,3 +54,21 @@ def doctor(
         server = output.text(f"{finding.server}: " if finding.server else "", "cyan")
         output.show(Text.assemble(label, server, output.text(finding.message)))
     return int(any(finding.severity == "error" for finding in findings))
+
+
+def _probe_provider(executor: "tv.Executor") -> "list[tv.Finding]":
+    import asyncio
+
+    from toolvane.execution.introspection import setup_of
+
+    if (oidc := setup_of(executor).config.oidc) is None:
+        return []
+
+    from toolvane.server.callers.oidc import JwksError, fetch_keys
+
+    try:
+        _, keys = asyncio.run(fetch_keys(oidc.issuer))
+    except JwksError as error:
+        return [tv.Finding(severity="error", server=None, message=str(error))]
+    message = f"{oidc.issuer} publishes {output.count(len(keys), 'signing key')}"
+    return [tv.Finding(severity="ok", server=None, message=message)]

@@ -71,7 +71,6 @@ def serve(
     from toolvane.discovery import MetaTools
     from toolvane.server.callers.registry import Callers
     from toolvane.server.callers.reload import ConfigFile, watching
-    from toolvane.server.capacity import Capacity
     from toolvane.server.gateway import Gateway
 
     if not http and (port, host, allow_host, no_auth) != (8765, "127.0.0.1", None, False):
@@ -92,7 +91,7 @@ def serve(
         anonymous=http and not no_auth and not roster.wants_token,
         token_advice=_TOKEN_ADVICE,
     )
-    with closing(Gateway(callers, Capacity(max_requests))) as gateway, watching(file, callers):
+    with closing(Gateway(callers, max_requests)) as gateway, watching(file, callers):
         callers.report()
         if http or not tools:
             # The model loads while the MCP SDK, which takes as long, is imported.

@@ -62,7 +62,12 @@ class Mcp:
             from toolvane.mcp_client.connection import Connection
 
             if server.mcp is not None:
-                launch = _with_sent(server, Launch.parse(server.mcp_entry(), self._folder))
+                if server.lacks_mcp_address:
+                    raise ConfigError(
+                        f"{id} needs `mcp.command` or `mcp.url`: settings with credentials of "
+                        "their own do not use the entry that the catalog was built from"
+                    )
+                launch = _with_secrets(server, Launch.parse(server.mcp_entry(), self._folder))
                 warn_of_ignored_keys(id, server.mcp)
             elif listed := self._sources.listed([id]).get(id):
                 launch = listed_launch(id, listed)
@@ -108,15 +113,17 @@ def _with_login(id: str, server: ServerConfig, launch: Launch) -> Launch:
     return replace(launch, login_advice=f"set {setting}, and run {login.command}")
 
 
-def _with_sent(server: ServerConfig, launch: Launch) -> Launch:
-    """A caller's values are put in after the variables, so they cannot name one."""
+def _with_secrets(server: ServerConfig, launch: Launch) -> Launch:
+    """They are put in after the variables, so that what a caller sends cannot name one."""
     tables = {"env": dict(launch.env), "headers": dict(launch.headers)}
-    for key, name, auth in server.sent_to_mcp():
+    secrets = list(launch.secrets)
+    for key, name, auth in server.mcp_secrets():
         assert auth.value is not None
         if problem := auth.value.missing:
             raise ConfigError(problem)
-        tables[key][name] = auth.prefix + auth.value.peek()
-    return replace(launch, env=tables["env"], headers=tables["headers"])
+        secrets.append(value := auth.value.peek())
+        tables[key][name] = auth.prefix + value
+    return replace(launch, env=tables["env"], headers=tables["headers"], secrets=tuple(secrets))
 
 
 def _outcome(call: Call, reply: "CallToolResult") -> Outcome:

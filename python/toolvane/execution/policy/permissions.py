@@ -47,36 +47,39 @@ class ServerPolicy:
     """One server's rules. What they need to know of its other tools is worked out once."""
 
     def __init__(self, id: str, server: ServerConfig, tools: Callable[[], Iterable[Tool]]) -> None:
-        self._table = _table(id)
+        self._id = id
         self._server = server
         self._tools = tools
         self._meanings: dict[str, set[str]] = {}
 
     def permission(self, tool: Tool) -> Permission:
-        server, table = self._server, self._table
+        server = self._server
         kind = internals.kind(tool)
         if refusal := untrusted.refusal(server, is_mcp=kind is ToolKind.MCP):
             return Permission("deny", refusal)
         if self.mistakes:
             return Permission("deny", f"its server is closed: {'; '.join(self.mistakes)}")
-        if any(_restricts(pattern, tool) for pattern in server.deny):
-            return Permission("deny", f"`deny` under {table} lists it")
+        for pattern in server.deny:
+            if _restricts(pattern, tool):
+                return Permission("deny", f"{self._key('deny', pattern)} lists it")
         # We judge an HTTP operation ourselves. Of any other tool there is only its author's word.
         is_read = tool.read_only and (kind is ToolKind.HTTP or server.trust_hints)
         if server.read_only and not is_read:
             unless = ", unless `trust_hints` is set" if tool.read_only else ""
             return Permission("deny", f"its server is read-only, and it may change things{unless}")
-        if any(_restricts(pattern, tool) for pattern in server.ask):
-            return Permission("ask", f"`ask` under {table} lists it")
-        if any(self._allows(pattern, tool) for pattern in server.allow):
-            return Permission("allow", f"`allow` under {table} lists it")
+        for pattern in server.ask:
+            if _restricts(pattern, tool):
+                return Permission("ask", f"{self._key('ask', pattern)} lists it")
+        for pattern in server.allow:
+            if self._allows(pattern, tool):
+                return Permission("allow", f"{self._key('allow', pattern)} lists it")
         if not is_read:
             risk = "it may change things"
         elif internals.reveals_secrets(tool):
             risk = "it may hand out secrets"
         else:
             return Permission("allow", "it only reads")
-        reason = f"{risk}, and `allow` under {table} does not list it"
+        reason = f"{risk}, and {self._key('allow')} does not list it"
         if near := next((it for it in server.allow if _rank(it, tool) is not None), None):
             reason += f": {near} fits other tools too, so write {tool.name}"
         return Permission("ask", reason)
@@ -89,13 +92,14 @@ class ServerPolicy:
             if self._holds(pattern):
                 continue
             if not _has_wildcard(pattern):
-                found.append(f"`{key}` under {self._table} {self._unmatched(pattern)}")
+                found.append(f"{self._key(key, pattern)} {self._unmatched(pattern)}")
             elif cause := routes.near_miss(pattern, self._tools(), self._server.base_url):
-                found.append(f"`{key}` under {self._table} has {pattern}, which {cause}")
+                found.append(f"{self._key(key, pattern)} has {pattern}, which {cause}")
         for steps, value in self._server.fixed.items():
             if not any(fixed.places(tool, {steps: value}) for tool in self._tools()):
-                place = f"fixed.{'.'.join(steps)}"
-                found.append(f"no tool takes the argument {place} under {self._table}")
+                place = ".".join(steps)
+                table = self._server.source_of("fixed", place) or _table(self._id)
+                found.append(f"no tool takes the argument fixed.{place} under {table}")
         return found
 
     def idle_patterns(self) -> Iterator[str]:
@@ -108,6 +112,10 @@ class ServerPolicy:
         for key, pattern in self._restrictions():
             if _has_wildcard(pattern) and not self._holds(pattern):
                 yield f"`{key}` {self._unmatched(pattern)}"
+
+    def _key(self, key: str, pattern: str = "") -> str:
+        """The key, with the table in which one would change that pattern of it."""
+        return f"`{key}` under {self._server.source_of(key, pattern) or _table(self._id)}"
 
     def _holds(self, restriction: str) -> bool:
         return any(_restricts(restriction, tool) for tool in self._tools())

@@ -40,6 +40,7 @@ class Provider:
         self._keys: list[dict[str, Any]] = []
         self._fetched = self._tried = -math.inf
         self._fetching: asyncio.Task[None] | None = None
+        self._missed_groups = False
 
     async def identify(self, token: str) -> Identity:
         """Raises `jwt.PyJWTError` for a token that is refused, and `JwksError`."""
@@ -49,14 +50,20 @@ class Provider:
             raise jwt.ExpiredSignatureError("Signature has expired")
         if not claims["sub"]:
             raise jwt.MissingRequiredClaimError("sub")
-        named = claims.get(self.settings.groups_claim) or []
-        groups = [named] if isinstance(named, str) else named
+        named = _claim(claims, self.settings.groups_claim)
+        if named is None and not self._missed_groups:
+            self._missed_groups = True
+            said = "The JWT of %.100r has no claim %s, and so no groups. Its claims are %.500s."
+            logger.info(said, claims["sub"], self.settings.groups_claim, list(claims))
+        groups = [named] if named and isinstance(named, str) else named or []
         # To ignore such a claim would spare the caller its groups' `deny`.
         if not isinstance(groups, list):
             raise jwt.InvalidTokenError(f"{self.settings.groups_claim} is not a list of groups")
         return Identity(claims["sub"], self.settings.issuer, frozenset(map(str, groups)))
 
     async def _claims(self, token: str) -> dict[str, Any]:
+        if token.count(".") != 2:
+            raise jwt.DecodeError("It is mistyped, or the provider issues opaque access tokens")
         header = jwt.get_unverified_header(token)
         if (algorithm := header.get("alg")) not in _ALGORITHMS:
             raise jwt.InvalidAlgorithmError("It is not signed with a public-key algorithm")
@@ -102,18 +109,34 @@ class Provider:
 
     async def _refresh(self) -> None:
         try:
-            async with asyncio.timeout(FETCH_SECONDS):
-                self._issuer, self._keys = await _published(self.settings.issuer)
+            self._issuer, self._keys = await fetch_keys(self.settings.issuer)
             self._fetched = time.monotonic()
-        except (httpx2.HTTPError, OSError, ValueError) as error:
-            cause = str(error).partition("\n")[0] or "it did not answer in time"
-            logger.warning("cannot get the keys of %s: %s", self.settings.issuer, cause)
+        except JwksError as error:
+            logger.warning("%s", error)
         finally:
             self._fetching, self._tried = None, time.monotonic()
 
 
-async def _published(issuer: str) -> tuple[str, list[dict[str, Any]]]:
+def _claim(claims: Any, name: str) -> Any:
+    """The claim of this name, or else the one at this path, as in `realm_access.roles`."""
+    if name in claims:
+        return claims[name]
+    for step in name.split("."):
+        claims = claims.get(step) if isinstance(claims, dict) else None
+    return claims
+
+
+async def fetch_keys(issuer: str) -> tuple[str, list[dict[str, Any]]]:
     """The issuer as it spells itself, with or without a last slash, and its signing keys."""
+    try:
+        async with asyncio.timeout(FETCH_SECONDS):
+            return await _published(issuer)
+    except (httpx2.HTTPError, OSError, ValueError) as error:
+        cause = str(error).partition("\n")[0] or "it did not answer in time"
+        raise JwksError(f"cannot get the keys of {issuer}: {cause}") from None
+
+
+async def _published(issuer: str) -> tuple[str, list[dict[str, Any]]]:
     issuer = issuer.removesuffix("/")
     # Loading the certificates would stall the event loop.
     client = await asyncio.to_thread(httpx2.AsyncClient, trust_env=not is_loopback(issuer))

@@ -11,11 +11,13 @@ from dataclasses import dataclass, field
 
 from toolvane.discovery import Discovery
 from toolvane.discovery.results.store import MAX_IDLE_SECONDS
-from toolvane.errors import UnknownToolError
-from toolvane.execution import Executor
+from toolvane.errors import ConfigError, UnknownToolError
+from toolvane.execution import Executor, doctor, team
 from toolvane.execution.config import Config
 from toolvane.execution.introspection import executor_for, reconfigured
+from toolvane.execution.policy.permissions import hint
 from toolvane.execution.setup import Setup
+from toolvane.execution.sources import Sources
 from toolvane.retrieval import Catalog
 from toolvane.server.callers.identity import NOBODY, Identity
 from toolvane.server.callers.roster import Roster
@@ -54,6 +56,9 @@ class Callers:
     Args:
         read_only: Every server is read-only, whatever the config says.
         anonymous: Anybody may be the caller without a name. `Access` says what follows.
+
+    Raises:
+        ConfigError: A user's or a group's table is for an unknown server. So does `update`.
     """
 
     def __init__(
@@ -65,6 +70,7 @@ class Callers:
         anonymous: bool = False,
         token_advice: str = "",
     ) -> None:
+        _check_servers(roster.config, catalog)
         self.roster = roster
         self.wants_token = roster.wants_token
         """Once true, it stays so: a reload never opens the gateway to everybody."""
@@ -104,6 +110,7 @@ class Callers:
 
     def update(self, roster: Roster) -> None:
         """Use another config from now on. Callers keep their handles."""
+        _check_servers(roster.config, self.catalog)
         with self._lock:
             self.wants_token |= roster.wants_token
             self.roster = roster
@@ -121,7 +128,7 @@ class Callers:
 
     def report(self) -> None:
         """Log what keeps the config from working."""
-        configured = self.roster.server_ids
+        configured, sources = self.roster.server_ids, Sources(self.catalog)
         if not configured:
             logger.info("No server is configured, so tools can be found but not called.")
         with self.serving(Identity()) as discovery:
@@ -134,7 +141,7 @@ class Callers:
                 reason = tool and discovery.access.token_refusal(tool)
                 if reason and not self.wants_token:
                     logger.warning("%s cannot be called: %s", server, reason)
-        for problem in self.roster.problems():
+        for problem in (*self.roster.problems(), *doctor.mistakes(self.roster.config, sources)):
             logger.warning("%s", problem)
 
     def sweep(self) -> None:
@@ -182,6 +189,16 @@ class Callers:
         anonymous = self._anonymous and identity.user is None
         discovery = Discovery(executor, anonymous=anonymous, token_advice=self._token_advice)
         return Caller(identity, discovery)
+
+
+def _check_servers(config: Config, catalog: Catalog) -> None:
+    """Under a misspelt id, a member would keep the shared rights and the shared account."""
+    own = [(who, id) for who, ids in team.members(config) for id in ids if id not in config.servers]
+    known = {server.id for server in catalog.servers()} if own else set()
+    for member, id in own:
+        if id not in known:
+            near = hint(id, {*known, *config.servers})
+            raise ConfigError(f"{member} has a table for {id}, which is no known server{near}")
 
 
 def _connects_alike(old: Setup, new: Setup) -> bool:

@@ -41,14 +41,19 @@ class Roster:
         names = self._holders.get(_digest(token), [])
         return Identity(names[0]) if len(names) == 1 else None
 
+    def admits(self, identity: Identity) -> bool:
+        """A user signs in either with its token or with a JWT, so that a name means one caller."""
+        users, oidc = self.config.users, self.config.oidc
+        has_token = identity.user in users and users[identity.user].token is not None
+        if identity.issuer is None:
+            return identity.user is None or has_token
+        return oidc is not None and oidc.issuer == identity.issuer and not has_token
+
     def servers(self, identity: Identity) -> dict[str, ServerConfig]:
         """There are none for a caller that was removed while its request was under way."""
-        config = self.config
-        if identity.issuer is not None:
-            is_known = config.oidc is not None and config.oidc.issuer == identity.issuer
-        else:
-            is_known = identity.user is None or identity.user in config.users
-        servers = team.servers_for(config, identity.user, identity.groups) if is_known else {}
+        if not self.admits(identity):
+            return {}
+        servers = team.servers_for(self.config, identity.user, identity.groups)
         return team.bound(servers, dict(identity.headers)) if identity.headers else servers
 
     def problems(self) -> Iterator[str]:

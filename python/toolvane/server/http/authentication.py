@@ -35,7 +35,7 @@ class Authenticator:
         """Who sent the request, which is also put into its scope.
 
         Raises:
-            HTTPException: 401, or 503 if the OIDC provider cannot be reached.
+            HTTPException: 401, 403, or 503 if the OIDC provider cannot be reached.
         """
         headers, identity = Headers(scope=scope), Identity()
         if self.callers.wants_token:
@@ -70,7 +70,10 @@ class Authenticator:
         challenge = f'Bearer resource_metadata="{url}"'
         if not token:
             raise HTTPException(401, _NO_TOKEN, {"www-authenticate": challenge})
-        return await self._jwt(roster.config.oidc, token, f'{challenge}, error="invalid_token"')
+        identity = await self._jwt(roster.config.oidc, token, f'{challenge}, error="invalid_token"')
+        if not roster.admits(identity):
+            raise HTTPException(403, f"the user {identity.user!r:.100} signs in only by its token")
+        return identity
 
     async def _jwt(self, settings: Oidc, token: str, challenge: str) -> Identity:
         # Most gateways have no use for them, and start sooner without.

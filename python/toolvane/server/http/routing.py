@@ -26,7 +26,7 @@ Handler = Callable[..., Awaitable[Any]]
 DOCUMENT = Path(__file__).with_name("openapi.yaml")
 
 
-def routes(handlers: Mapping[str, Handler], *, secured: bool) -> list[Route]:
+def routes(handlers: Mapping[str, Handler], *, is_secured: Callable[[], bool]) -> list[Route]:
     """A route for each of `handlers`, by operation id, and one for the document.
 
     A handler takes the operation's checked parameters and body fields as keywords, or the bytes
@@ -35,11 +35,10 @@ def routes(handlers: Mapping[str, Handler], *, secured: bool) -> list[Route]:
     document = convert(DOCUMENT)
     published = document.to_dict()
     published["info"]["version"] = __version__
-    if not secured:
-        del published["security"]
+    unsecured = {key: it for key, it in published.items() if key != "security"}
 
     async def publish(_request: Request) -> Response:
-        return json_response(published)
+        return json_response(published if is_secured() else unsecured)
 
     tools = application(document).tools
     served = [_route(tool, handlers[tool.name]) for tool in tools if tool.name in handlers]

@@ -77,7 +77,7 @@ def _router(
     handlers = {id: handler for api in apis for id, handler in api.handlers().items()}
     return Starlette(
         routes=[
-            *routes(handlers, secured=gateway.callers.wants_token),
+            *routes(handlers, is_secured=lambda: gateway.callers.wants_token),
             *authenticator.routes(),
             Route("/mcp", sessions),
             Route("/healthz", _health),

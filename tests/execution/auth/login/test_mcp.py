@@ -4,6 +4,7 @@ import json
 import socket
 import threading
 import tomllib
+from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -17,6 +18,8 @@ from mcp.server.auth.provider import AccessToken
 from mcp.server.auth.settings import AuthSettings
 
 import toolvane as tv
+from team_site import callers_of
+from toolvane.server.callers.identity import Identity
 
 
 @pytest.fixture
@@ -94,6 +97,25 @@ def test_a_build_uses_the_login_and_a_call_only_if_asked(run, protected, executo
     assert run("add", "my", "mcp.json")[0] == 0
     assert "login = true" in Path("toolvane.toml").read_text()
     assert run("doctor")[0] == 0
+
+
+def test_a_users_own_credentials_leave_it_nothing_of_the_shared_account(run, protected):
+    Path("mcp.json").write_text(json.dumps({"mcpServers": {"talk": {"url": protected.url}}}))
+    assert run("login", protected.url)[0] == run("build", "mcp.json")[0] == 0
+    tables = {
+        "ann": {},
+        "bob": {"mcp": {"url": protected.url, "headers": {"X-Key": "bobs-own-key"}}},
+        "cy": {"auth": {}},
+    }
+    users = {name: {"token": name * 9, "servers": {"talk": it}} for name, it in tables.items()}
+    shared = {"talk": {"auth": {"oauth": {"login": True}}, "allow": "*"}}
+    callers = callers_of(tv.Catalog.open(".toolvane"), {"servers": shared, "users": users})
+    with closing(callers):
+        for name, said in ("ann", "ann TOOLVANE"), ("bob", "401"), ("cy", "needs `mcp.command`"):
+            protected.seen.clear()
+            with callers.serving(Identity(name)) as discovery:
+                assert said in discovery.access.executor.call("talk/whoami").text
+            assert bool(protected.seen) == (name == "ann")
 
 
 def test_a_client_that_is_registered_signs_in_before_any_build(run, protected, stored):
