@@ -58,3 +58,11 @@ def test_mistakes_are_named(cli):
         outcome = cli("validate", argument)
         assert (outcome.code, outcome.stdout) == (code, "")
         assert argument in outcome.stderr
+
+
+def test_a_folder_may_hold_tool_lists(cli, write_spec, tmp_path):
+    write_spec("specs/pets.json", {})
+    (tmp_path / "specs/tools.json").write_text('{"tools": [{"name": "ping"}]}')
+    done = cli("validate", "specs")
+    assert (done.code, done.stdout) == (0, "Checked 1 spec: 0 errors, 0 warnings\n")
+    assert cli("validate", "specs/tools.json").code == 1
