@@ -32,6 +32,13 @@ def test_names_and_descriptions():
     assert codes(getting(operation("a"), operation("a", summary="B"))) == ["hashed-name"] * 2
 
 
+def test_a_description_that_says_nothing():
+    for text in "TODO", "tbd.", "getPet":
+        assert codes(getting(operation("getPet", summary=text))) == ["placeholder-description"]
+    assert codes(getting(operation("getPet", summary="Get pet"))) == []
+    assert codes(getting(operation("getPet", summary="getPet", description="By its id"))) == []
+
+
 def test_twins_have_the_same_words_and_arguments():
     a, b = operation("a", summary="List pets"), operation("b", summary="list  pets.")
     assert [it.message for it in tv.lint(getting(a, b))] == [
@@ -95,7 +102,10 @@ def test_a_problem_points_to_where_the_spec_has_the_operation():
 def test_problems_are_placed_in_their_files(tmp_path):
     pets = "openapi: 3.1.0\npaths:\n  /a:\n    get: {}\n  /b:\n    get: 1\n"
     write(tmp_path / "a.yaml", pets)
-    lines = ({"name": "a", "description": "A", "inputSchema": {}}, {"name": "b", "inputSchema": {}})
+    lines = (
+        {"name": "a", "description": "Adds", "inputSchema": {}},
+        {"name": "b", "inputSchema": {}},
+    )
     write(tmp_path / "b.jsonl", "\n".join(map(json.dumps, lines)))
     write(tmp_path / "c.json", "{")
     write(tmp_path / "d.json", posting({"$ref": "parts/pet.yaml"}))

@@ -21,6 +21,10 @@ use satisfiable::Contradiction;
 const HARMLESS: [Code; 4] =
     [Code::SchemaRenamed, Code::ComponentRenamed, Code::RefSiblingIgnored, Code::UnionNotInherited];
 
+/// What authors and generators write where a description is missing.
+const PLACEHOLDERS: [&str; 9] =
+    ["", "todo", "tbd", "fixme", "n/a", "none", "summary", "description", "no description"];
+
 /// One flaw of a tool or of its spec.
 #[derive(Clone, Debug, Serialize)]
 pub struct Flaw {
@@ -99,8 +103,17 @@ impl Flaws<'_> {
     }
 
     fn check_wording(&mut self, twin: Option<&Tool>) {
-        if self.tool.prose().is_empty() {
+        let (prose, card) = (self.tool.prose(), self.tool.card());
+        let names = [card.name.as_str(), card.operation_id.as_deref().unwrap_or_default()];
+        let says_nothing = |paragraph: &str| {
+            let paragraph = paragraph.trim().trim_end_matches(['.', ':', '…', '-']);
+            names.iter().chain(&PLACEHOLDERS).any(|it| it.eq_ignore_ascii_case(paragraph))
+        };
+        if prose.is_empty() {
             self.add(Severity::Warning, "no-description", "", "has no summary and no description");
+        } else if prose.lines().all(says_nothing) {
+            let what = "is described only by its own name or by a placeholder";
+            self.add(Severity::Warning, "placeholder-description", "", what);
         }
         if let Some(whole) = name::before_hash(self.tool.card()) {
             let cause = if whole.len() > name::MAX_LENGTH { "too long" } else { "not unique" };
