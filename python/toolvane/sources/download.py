@@ -1,9 +1,7 @@
 """Getting a spec from a URL."""
 
 import os
-import ssl
 from collections.abc import Mapping
-from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
@@ -15,6 +13,8 @@ from toolvane.sources.headers import with_variables
 from toolvane.text import encodable
 
 if TYPE_CHECKING:
+    import ssl
+
     import httpx2
 
 _TIMEOUT_SECONDS = 30
@@ -96,7 +96,7 @@ def download(
 
 
 @lru_cache(maxsize=1)
-def _tls(*_settings: str | None) -> ssl.SSLContext:
+def _tls(*_settings: str | None) -> "ssl.SSLContext":
     """Loading the certificates takes longer than a download from nearby."""
     import httpx2
 
@@ -113,6 +113,8 @@ def _body(response: "httpx2.Response") -> bytes:
 
 
 def _validator(response: "httpx2.Response") -> str | None:
+    from email.utils import parsedate_to_datetime
+
     etag = response.headers.get("ETag", "")
     if 0 < len(etag) <= _MAX_ETAG and etag.isascii() and etag.isprintable():
         return f"If-None-Match: {etag}"
