@@ -50,8 +50,18 @@ def test_junitparser_reads_the_junit(cli, specs, flags, failures):
     assert any("]]></a>&" in case.name.replace("~1", "/") for case in cases)
 
 
-def test_each_problem_is_one_github_command(cli, specs):
-    lines = cli("validate", "specs", "--format", "github").stdout.splitlines()
+def test_sarif_fingerprints_outlast_moved_lines(cli, specs, tmp_path):
+    def fingerprints():
+        results = json.loads(cli("validate", "specs", "--format", "sarif").stdout)["runs"][0]
+        return {it["partialFingerprints"]["place/v1"] for it in results["results"]}
+
+    before = fingerprints()
+    (tmp_path / NAME).write_bytes(b"\n\n" + (tmp_path / NAME).read_bytes())
+    assert (fingerprints(), len(before)) == (before, 3)
+
+
+def test_each_problem_is_one_github_command(cli, specs, tmp_path):
+    lines = cli("validate", tmp_path / "specs", "--format", "github").stdout.splitlines()
     assert sorted(line.split()[0] for line in lines) == ["::error", "::error", "::warning"]
     for line in lines:
         properties = dict(it.split("=") for it in line.split("::")[1].split(" ", 1)[1].split(","))
@@ -73,11 +83,15 @@ def test_an_ignored_code_does_not_fail(cli, specs):
     done = cli("validate", "--ignore", "unknown-field", "specs")
     assert done.code == 0
     assert done.stdout.endswith("0 errors, 1 warning (besides 2 ignored)\n")
+    assert (
+        "did you mean unknown-field?" in cli("validate", "--ignore", "unkown-field", "specs").stderr
+    )
 
 
 def test_a_baseline_survives_moves_and_hides_nothing_new(cli, specs, tmp_path):
     (tmp_path / "ci").mkdir()
-    assert cli("validate", "specs", "--write-baseline", "ci/known.json").code == 0
+    done = cli("validate", "specs", "--write-baseline", "ci/known.json")
+    assert (done.code, done.stdout) == (0, "")
     specs([{"name": "first", "in": "query", "schema": {}}, BAD])
     moved = json.dumps(json.loads((tmp_path / NAME).read_bytes()), indent=4, sort_keys=True)
     (tmp_path / NAME).write_text(moved)

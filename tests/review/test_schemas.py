@@ -47,7 +47,7 @@ SPELLINGS = [
     ({"type": ["string", "null"]}, {"anyOf": [{"type": "null"}, TEXT]}),
     ({"type": "boolean"}, {"enum": [False, True]}),
     (WHOLE | {"exclusiveMinimum": 0}, WHOLE | {"minimum": 1.0}),
-    (TEXT, TEXT | {"minLength": 0, "title": "A", "examples": ["a"], "x-other": 1}),
+    (TEXT, TEXT | {"minLength": 0, "x-other": 1}),
     (LIST, LIST | {"uniqueItems": False, "minItems": 0}),
     (obj("a", "b", a=TEXT, b=WHOLE), obj("b", "a", b=WHOLE, a=TEXT)),
     (obj("a", a=TEXT, b=WHOLE), {"allOf": [obj("a", a=TEXT), obj(b=WHOLE)]}),

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
 import orjson
@@ -13,9 +13,11 @@ from toolvane import _core
 from toolvane.errors import SourceError, UsageError
 from toolvane.review.subjects import Subject, open_subject
 from toolvane.sources.argument import is_url
-from toolvane.sources.preparation import Prepared, prepare
 from toolvane.sources.source import Entry, StrPath
 from toolvane.text import encodable
+
+if TYPE_CHECKING:
+    from toolvane.sources.preparation import Prepared
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,8 +25,8 @@ class Change:
     """One difference in one tool.
 
     Attributes:
-        tool: The id that the tool had, or that a new one has. For a spec that cannot be read, it
-            is the server's id.
+        tool: The id that the tool had, or that a new one has. For a change of a whole server,
+            such as a spec that cannot be read, it is the server's id.
         code: A stable name for the kind of difference, such as `argument-required`.
         breaking: Whether a caller that worked before may now fail.
         message: What differs, without its place.
@@ -49,6 +51,13 @@ class Versions(NamedTuple):
     """The old and the new id of each renamed tool."""
 
 
+class Comparison(NamedTuple):
+    changes: list[Change]
+    watched: list[Versions]
+    sources: dict[str, str]
+    """The file of each server that differs, if the new side has the server."""
+
+
 def diff(
     old: Subject,
     new: Subject,
@@ -68,39 +77,56 @@ def diff(
         SpecError: One of two specs cannot be read.
         UsageError: The sides are of different kinds.
     """
-    return compare(old, new, (), root=root, fetch=fetch, threads=threads)[0]
+    return compare(old, new, (), root=root, fetch=fetch, threads=threads).changes
 
 
 def compare(
-    old: Subject,
-    new: Subject,
+    old: "Subject | Entry",
+    new: "Subject | Entry",
     watched: Collection[str],
     *,
     root: StrPath | None,
     fetch: bool,
     threads: int | None,
-) -> tuple[list[Change], list[Versions]]:
+) -> Comparison:
     """Like `diff`, with the tools of those `watched` servers that differ."""
-    before, after = (
-        prepare(side, root=root, fetch=fetch) if isinstance(side, Entry) else side
-        for side in map(open_subject, (old, new))
-    )
-    kinds = _kind(before), _kind(after)
+    before, after = map(open_subject, (old, new))
     if isinstance(before, _core.Snapshot) and isinstance(after, _core.Snapshot):
         found = _core.diff_catalogs(before, after, list(watched), threads)
-    elif isinstance(before, Prepared) and isinstance(after, Prepared) and kinds[0] == kinds[1]:
-        name = _server_id(before, after, watched) if kinds[0] == "spec" else None
-        before = replace(before, name=name or before.name or after.name)
-        after = replace(after, name=name or after.name or before.name)
-        found = _core.diff_sources(before, after, list(watched), threads)
     else:
+        sides = _sources(before, after, watched, root=root, fetch=fetch)
+        found = _core.diff_sources(*sides, list(watched), threads)
+    changes = [Change(**fields) for fields in orjson.loads(found[0])]
+    return Comparison(changes, [Versions(*each) for each in found[1]], dict(found[2]))
+
+
+def _sources(
+    old: _core.Snapshot | Entry,
+    new: _core.Snapshot | Entry,
+    watched: Collection[str],
+    *,
+    root: StrPath | None,
+    fetch: bool,
+) -> "tuple[Prepared, Prepared]":
+    # Catalogs need none of what this imports for URLs and archives.
+    from toolvane.sources.preparation import Prepared, prepare
+
+    before, after = (
+        prepare(side, root=root, fetch=fetch) if isinstance(side, Entry) else side
+        for side in (old, new)
+    )
+    kinds = _kind(before), _kind(after)
+    if not (isinstance(before, Prepared) and isinstance(after, Prepared) and kinds[0] == kinds[1]):
         sides = f"the old side is a {kinds[0]} and the new side is a {kinds[1]}"
         raise UsageError(f"{sides}: compare two of one kind")
-    changes = [Change(**fields) for fields in orjson.loads(found[0])]
-    return changes, [Versions(*each) for each in found[1]]
+    name = _server_id(before, after, watched) if kinds[0] == "spec" else None
+    return (
+        replace(before, name=name or before.name or after.name),
+        replace(after, name=name or after.name or before.name),
+    )
 
 
-def _kind(side: _core.Snapshot | Prepared) -> str:
+def _kind(side: "_core.Snapshot | Prepared") -> str:
     if isinstance(side, _core.Snapshot):
         return "catalog"
     if side.content is not None:
@@ -112,7 +138,7 @@ def _kind(side: _core.Snapshot | Prepared) -> str:
     raise SourceError(f"{side.path}: no such file or folder")
 
 
-def _server_id(old: Prepared, new: Prepared, watched: Collection[str]) -> str:
+def _server_id(old: "Prepared", new: "Prepared", watched: Collection[str]) -> str:
     """The name that was given, or else that of a file, by preference one that is `watched`."""
     if given := new.name or old.name:
         return given

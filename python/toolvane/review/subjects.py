@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from toolvane import _core
-from toolvane.conversion.document import Source, bytes_or_path
 from toolvane.embedding.static import static_embeddings
 from toolvane.errors import SourceError, UsageError
 from toolvane.sources.source import Entry, as_entry
 
 if TYPE_CHECKING:
+    from toolvane.conversion.document import Source
     from toolvane.retrieval import Catalog
 
 Subject: TypeAlias = "Source | Catalog"
@@ -24,10 +24,17 @@ def open_subject(subject: "Subject | Entry") -> _core.Snapshot | Entry:
         return snapshot
     if subject == "":
         raise SourceError("a source is empty: name a spec, a folder or a catalog")
-    entry = as_entry(bytes_or_path(subject))  # type: ignore[arg-type]
+    entry = subject if isinstance(subject, Entry) else _entry(subject)
     path = entry.source
     if isinstance(path, str | os.PathLike) and os.path.lexists(Path(path, _MANIFEST)):
         if entry.overlays or entry.exclude:
             raise UsageError(f"{path} is a catalog: overlays and exclusions are for its sources")
         return _core.Snapshot(Path(path), static_embeddings())
     return entry
+
+
+def _entry(source: Subject) -> Entry:
+    # The command line gives entries, and starts sooner without the converter.
+    from toolvane.conversion.document import bytes_or_path
+
+    return as_entry(bytes_or_path(source))  # type: ignore[arg-type]

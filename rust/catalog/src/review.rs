@@ -53,9 +53,12 @@ impl Snapshot {
             let (before, after) = rayon::join(|| stored(self), || stored(new));
             ServerDiff::new(id, [before?.as_ref(), after?.as_ref()], watched).map_err(unloadable)
         };
-        let mut found: Vec<_> =
+        let mut found: Vec<ServerDiff> =
             Vec::from_iter(differing).into_par_iter().map(compare).collect::<Result<_>>()?;
         found.retain(|server| !server.changes.is_empty());
+        for server in &mut found {
+            server.source = new.server(&server.server).ok().map(|it| it.source().to_owned());
+        }
         Ok(found)
     }
 

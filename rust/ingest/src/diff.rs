@@ -17,6 +17,8 @@ use crate::{Error, Progress, Result};
 pub struct ServerDiff {
     /// Its id.
     pub server: String,
+    /// The file of its new version, if it has one.
+    pub source: Option<String>,
     /// In the order of its tools.
     pub changes: Vec<Change>,
     /// Its old and its new tools, if they were asked for.
@@ -38,13 +40,13 @@ impl ServerDiff {
         let changes = diff(server, sides[0], sides[1])?;
         let tools =
             watched.contains(server).then(|| sides.map(|it| it.map(tools_of).unwrap_or_default()));
-        Ok(Self { server: server.to_owned(), changes, tools })
+        Ok(Self { server: server.to_owned(), source: None, changes, tools })
     }
 
     /// A server whose tools are not known on one side.
     pub fn unreadable(server: &str, breaking: bool, message: String) -> Self {
         let changes = vec![Change::new(server, Code::Unreadable, breaking, message)];
-        Self { server: server.to_owned(), changes, tools: None }
+        Self { server: server.to_owned(), source: None, changes, tools: None }
     }
 
     fn of_bad_file(file: &SourceFile, breaking: bool, reason: &str) -> Self {
@@ -74,8 +76,12 @@ pub fn diff_sources(
     watched: &HashSet<String>,
     progress: &Progress,
 ) -> Result<Vec<ServerDiff>> {
-    let (mut before, after) =
-        (discover(std::slice::from_ref(old))?, discover(std::slice::from_ref(new))?);
+    // A registry starts empty, but one that has become so is more likely a failed download.
+    let mut before = match discover(std::slice::from_ref(old)) {
+        Err(Error::EmptySource(_)) => Vec::new(),
+        files => files?,
+    };
+    let after = discover(std::slice::from_ref(new))?;
     let is_named =
         |files: &[SourceFile], side: &Source| matches!(files, [only] if only.path == side.path);
     let lone = is_named(&before, old) && is_named(&after, new);
@@ -89,14 +95,18 @@ pub fn diff_sources(
         job.compare(by_server.get(&*file.server).copied(), file, content, loader)
     })?;
 
-    let mut found = Vec::new();
+    let (mut found, mut paths) = (Vec::new(), HashMap::default());
     for (file, outcome) in without_parts(&after, outcomes) {
         let was_there = by_server.contains_key(&*file.server);
         let breaking = was_there && matches!(outcome, Outcome::Unreadable(_));
         let result = if lone { Ok(outcome.required(file)?) } else { outcome.into_result() };
-        found.push(
-            result.unwrap_or_else(|reason| ServerDiff::of_bad_file(file, breaking, &reason).into()),
-        );
+        let compared: Compared =
+            result.unwrap_or_else(|reason| ServerDiff::of_bad_file(file, breaking, &reason).into());
+        let ids = compared.done.iter().map(|it| &it.server);
+        for id in ids.chain(compared.unpaired.iter().map(|it| &it.1)) {
+            paths.insert(id.clone(), &file.path);
+        }
+        found.push(compared);
     }
     after.iter().for_each(|file| _ = by_server.remove(&*file.server));
     let mut gone: Vec<_> = by_server.into_values().cloned().collect();
@@ -119,6 +129,9 @@ pub fn diff_sources(
         unpaired.iter().map(|(id, sides)| job.diff(id, sides.each_ref().map(Option::as_ref))),
     );
     done.retain(|server| !server.changes.is_empty());
+    for server in &mut done {
+        server.source = paths.get(&server.server).map(|path| path.display().to_string());
+    }
     done.sort_by(|a, b| a.server.cmp(&b.server));
     Ok(done)
 }

@@ -24,6 +24,9 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 /// renamed one.
 type Versions = (String, Vec<PyTool>, Vec<PyTool>, Vec<(String, String)>);
 
+/// The changes, the watched servers, and the id and the new file of each server that has one.
+type Compared = (Vec<u8>, Vec<Versions>, Vec<(String, String)>);
+
 #[pyfunction]
 fn diff_sources(
     py: Python<'_>,
@@ -31,7 +34,7 @@ fn diff_sources(
     new: PySource,
     watched: Vec<String>,
     threads: Option<isize>,
-) -> PyResult<(Vec<u8>, Vec<Versions>)> {
+) -> PyResult<Compared> {
     let (old, new, watched) = (old.into(), new.into(), watched.into_iter().collect());
     threads::run(py, threads, None, move |progress| {
         toolvane_ingest::diff::diff_sources(&old, &new, &watched, progress).map(export)
@@ -46,7 +49,7 @@ fn diff_catalogs(
     new: &PySnapshot,
     watched: Vec<String>,
     threads: Option<isize>,
-) -> PyResult<(Vec<u8>, Vec<Versions>)> {
+) -> PyResult<Compared> {
     let (old, new, watched) =
         (Arc::clone(&old.0), Arc::clone(&new.0), watched.into_iter().collect());
     threads::run(py, threads, None, move |progress| old.diff(&new, &watched, progress).map(export))?
@@ -105,12 +108,15 @@ fn server_health(
         .map_err(errors::catalog)
 }
 
-fn export(servers: Vec<ServerDiff>) -> (Vec<u8>, Vec<Versions>) {
+fn export(servers: Vec<ServerDiff>) -> Compared {
     let changes = to_json(Vec::from_iter(servers.iter().flat_map(|server| &server.changes)));
-    let versions = servers.into_iter().filter_map(|ServerDiff { server, changes, tools }| {
-        let [old, new] = tools?.map(|tools| tools.into_iter().map(PyTool::from).collect());
-        let renamed = changes.into_iter().filter_map(|it| Some((it.tool, it.renamed?)));
-        Some((server, old, new, renamed.collect()))
-    });
-    (changes, versions.collect())
+    let sources = servers.iter().filter_map(|it| Some((it.server.clone(), it.source.clone()?)));
+    let sources = sources.collect();
+    let versions =
+        servers.into_iter().filter_map(|ServerDiff { server, changes, tools, .. }| {
+            let [old, new] = tools?.map(|tools| tools.into_iter().map(PyTool::from).collect());
+            let renamed = changes.into_iter().filter_map(|it| Some((it.tool, it.renamed?)));
+            Some((server, old, new, renamed.collect()))
+        });
+    (changes, versions.collect(), sources)
 }

@@ -41,7 +41,7 @@ def export(
         failed, folded = failed + len(batch.failures), folded + batch.folded
     if folded:
         output.remark(
-            f"{output.count(folded, 'tool')} with a huge input schema have it folded, and say "
+            f"The huge input schema of {output.count(folded, 'tool')} is folded, and marked "
             '"folded": true. `toolvane show ID --json` gives it whole.'
         )
     return int(failed > 0)

@@ -1,4 +1,4 @@
-"""The problems that `validate` and `lint` find, as reports for people and for CI."""
+"""The problems that `validate`, `lint` and `diff` find, as reports for people and for CI."""
 
 from toolvane.cli.reporting.checked import CheckedSource
 from toolvane.cli.reporting.report import Report, ReportOptions

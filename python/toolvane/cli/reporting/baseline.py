@@ -95,7 +95,7 @@ def _is_entry(row: object) -> bool:
 
 def _entry(checked: CheckedSource, problem: Problem, baseline: Path) -> _Entry:
     file = checked.file_of(problem)
-    if Path(file).is_file():
+    if os.path.isfile(file):  # noqa: PTH113 (`Path` raises for a long URL)
         file = Path(os.path.relpath(file, baseline.absolute().parent)).as_posix()
     return _composed(_Entry(file, problem.code, problem.pointer, problem.message))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from toolvane.problems import Problem
 
@@ -21,6 +22,12 @@ class CheckedSource:
 
     def file_of(self, problem: Problem) -> str:
         return problem.file or self.source
+
+
+def from_here(file: str) -> str:
+    """`file` relative to the current folder, if it is below it. CI matches such paths to a diff."""
+    path = Path(file)
+    return path.relative_to(Path.cwd()).as_posix() if path.is_relative_to(Path.cwd()) else file
 
 
 def with_pointer(problem: Problem) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from toolvane.cli import output
-from toolvane.cli.reporting.checked import CheckedSource, with_pointer
+from toolvane.cli.reporting.checked import CheckedSource, from_here, with_pointer
 
 _IN_MESSAGE = {ord("%"): "%25", ord("\r"): "%0D", ord("\n"): "%0A"}
 _IN_PROPERTY = _IN_MESSAGE | {ord(":"): "%3A", ord(","): "%2C"}
@@ -13,7 +13,7 @@ def show(results: Sequence[CheckedSource]) -> None:
     for each in results:
         for problem in each.problems:
             given = {
-                "file": each.file_of(problem),
+                "file": from_here(each.file_of(problem)),
                 "line": problem.line,
                 "col": problem.column,
                 "title": problem.code,

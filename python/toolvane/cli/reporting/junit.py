@@ -5,7 +5,7 @@ import sys
 from collections.abc import Container, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from toolvane.cli.reporting.checked import CheckedSource, with_pointer
+from toolvane.cli.reporting.checked import CheckedSource, from_here, with_pointer
 
 # XML 1.0 cannot hold these even as references, and the C1 controls would reach a terminal.
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -17,7 +17,7 @@ def show(results: Sequence[CheckedSource], failing: Container[str]) -> None:
     for each in results:
         suite = SubElement(root, "testsuite", name=each.source)
         for problem in each.problems:
-            file, name = each.file_of(problem), f"{problem.code} at #{problem.pointer}"
+            file, name = from_here(each.file_of(problem)), f"{problem.code} at #{problem.pointer}"
             case = SubElement(suite, "testcase", classname=each.source, name=name, file=file)
             if problem.line:
                 case.set("line", str(problem.line))

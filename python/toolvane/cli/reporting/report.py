@@ -1,4 +1,7 @@
-"""The options of a report, and the steps from problems to output and an exit code."""
+"""The options of a report, and the steps from problems to output and an exit code.
+
+The formats and the baseline are imported on use, since most runs of `diff` need none.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,11 +11,10 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from toolvane._core import nearest
 from toolvane.cli import output
 from toolvane.cli.options import Flag, Json
 from toolvane.cli.output import count
-from toolvane.cli.reporting import baseline as baselines
-from toolvane.cli.reporting import github, junit, sarif, text
 from toolvane.cli.reporting.checked import CheckedSource
 from toolvane.errors import UsageError
 
@@ -53,19 +55,34 @@ class Report:
         self.format = options.format or ("json" if options.json else "text")
         self._command = command
         self._failing = ("error", "warning") if strict else ("error",)
-        self._baseline = options.baseline and baselines.Baseline(options.baseline, command)
+        self._baseline = None
+        if options.baseline is not None:
+            from toolvane.cli.reporting.baseline import Baseline
+
+            self._baseline = Baseline(options.baseline, command)
         self._left_out: list[str] = []
+
+    @property
+    def besides(self) -> str:
+        """What `select` left out, to end a line of totals with."""
+        return f" (besides {' and '.join(self._left_out)})" if self._left_out else ""
 
     def select(self, results: Sequence[CheckedSource]) -> list[CheckedSource]:
         """The results without what is ignored or known. It writes the new baseline, if any."""
         options = self._options
         ignored = {code.strip() for given in options.ignore or () for code in given.split(",")}
+        found = {problem.code for each in results for problem in each.problems}
+        for code in sorted(ignored - found):
+            if near := nearest(code, sorted(found - ignored)):
+                output.warn(f"--ignore {code} leaves out nothing; did you mean {near}?")
         kept = [
             replace(each, problems=[it for it in each.problems if it.code not in ignored])
             for each in results
         ]
         if options.write_baseline is not None:
-            baselines.write(options.write_baseline, self._command, kept)
+            from toolvane.cli.reporting import baseline
+
+            baseline.write(options.write_baseline, self._command, kept)
             output.remark(f"Wrote {count(_total(kept), 'problem')} to {options.write_baseline}")
         new = self._baseline.without_known(kept) if self._baseline else kept
         for why, before, after in ("ignored", results, kept), ("in the baseline", kept, new):
@@ -75,7 +92,11 @@ class Report:
 
     def show(self, results: Sequence[CheckedSource], noun: str = "spec") -> int:
         """Print what `select` gave, and return the exit code."""
+        from toolvane.cli.reporting import github, junit, sarif, text
+
         summary = self._options.summary
+        if self._options.write_baseline is not None and self.format == "text" and not summary:
+            return 0
         totals = Counter(problem.severity for each in results for problem in each.problems)
         match self.format:
             case "json" if summary:
@@ -100,8 +121,7 @@ class Report:
             if len(results) > 1 and self._command == "validate":
                 checked += f" ({sum(not each.valid for each in results):,} invalid)"
             found = f"{count(totals['error'], 'error')}, {count(totals['warning'], 'warning')}"
-            more = f" (besides {' and '.join(self._left_out)})" if self._left_out else ""
-            output.show(f"Checked {checked}: {found}{more}")
+            output.show(f"Checked {checked}: {found}{self.besides}")
         fails = any(severity in self._failing for severity in totals)
         return int(fails and self._options.write_baseline is None)
 

@@ -1,6 +1,8 @@
 """SARIF 2.1.0, which code-scanning services and editors read."""
 
+import hashlib
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,25 +10,33 @@ from urllib.parse import quote
 
 from toolvane._core import __version__
 from toolvane.cli import output
-from toolvane.cli.reporting.checked import CheckedSource, with_pointer
+from toolvane.cli.reporting.checked import CheckedSource, from_here, with_pointer
 from toolvane.problems import Problem
 from toolvane.sources.argument import is_url
 
 
 def show(results: Sequence[CheckedSource]) -> None:
     codes = sorted({problem.code for each in results for problem in each.problems})
-    driver = {"name": "toolvane", "version": __version__, "rules": [{"id": it} for it in codes]}
+    rules = [
+        {"id": it, "shortDescription": {"text": it.replace("-", " ").capitalize()}} for it in codes
+    ]
+    driver = {"name": "toolvane", "version": __version__, "rules": rules}
+    seen: Counter[str] = Counter()
     run = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
-        "results": [_result(each, problem) for each in results for problem in each.problems],
+        "results": [_result(each, it, seen) for each in results for it in each.problems],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     output.show_json({"$schema": schema, "version": "2.1.0", "runs": [run]})
 
 
-def _result(checked: CheckedSource, problem: Problem) -> dict[str, Any]:
-    place: dict[str, Any] = {"artifactLocation": {"uri": _uri(checked.file_of(problem))}}
+def _result(checked: CheckedSource, problem: Problem, seen: Counter[str]) -> dict[str, Any]:
+    uri = _uri(checked.file_of(problem))
+    # A service follows a result from commit to commit by this, so it has no line in it.
+    digest = hashlib.sha256(ascii((uri, problem.code, problem.pointer)).encode()).hexdigest()[:16]
+    seen[digest] += 1
+    place: dict[str, Any] = {"artifactLocation": {"uri": uri}}
     if problem.line:
         place["region"] = {"startLine": problem.line, "startColumn": problem.column or 1}
     logical = [{"fullyQualifiedName": f"#{problem.pointer}"}]
@@ -35,6 +45,7 @@ def _result(checked: CheckedSource, problem: Problem) -> dict[str, Any]:
         "level": problem.severity,
         "message": {"text": _literal(with_pointer(problem))},
         "locations": [{"physicalLocation": place, "logicalLocations": logical}],
+        "partialFingerprints": {"place/v1": f"{digest}:{seen[digest]}"},
     }
 
 
@@ -48,8 +59,5 @@ def _literal(message: str) -> str:
 def _uri(file: str) -> str:
     if is_url(file):
         return quote(file, safe=":/?&=%", errors="surrogateescape")
-    path = Path(file)
-    if path.is_absolute() and not path.is_relative_to(Path.cwd()):
-        return path.as_uri()
-    relative = path.relative_to(Path.cwd()) if path.is_absolute() else path
-    return quote(relative.as_posix(), errors="surrogateescape")
+    path = Path(from_here(file))
+    return path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="surrogateescape")

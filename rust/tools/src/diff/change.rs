@@ -93,7 +93,7 @@ pub(super) fn was_now(what: &str, old: &str, new: &str) -> String {
 
 /// The message for a rewritten text, unless only its spacing differs. It quotes both texts from
 /// where they part, since what was slipped in at the end matters most.
-pub(super) fn rewritten(old: &str, new: &str) -> Option<String> {
+pub(super) fn rewritten(what: &str, old: &str, new: &str) -> Option<String> {
     if old == new || old.split_whitespace().eq(new.split_whitespace()) {
         return None;
     }
@@ -104,5 +104,5 @@ pub(super) fn rewritten(old: &str, new: &str) -> Option<String> {
         let lead = if skipped > 0 { "…" } else { "" };
         if rest.is_empty() { "empty".to_owned() } else { format!("\"{lead}{}\"", list([rest])) }
     };
-    Some(was_now("the description", &quote(old), &quote(new)))
+    Some(was_now(what, &quote(old), &quote(new)))
 }

@@ -6,9 +6,9 @@ use foldhash::HashMap;
 use toolvane_spec::json::{Json, Object};
 use toolvane_spec::pointer;
 
-use super::change::{Change, Code, list, rewritten, was_now};
+use super::change::{Change, Code, list, was_now};
 use super::matching::{route, unnamed};
-use super::security;
+use super::{security, wording};
 use crate::dialect::OUTPUT;
 use crate::http::{Media, Operation, Parameter};
 use crate::normal_form::{self, Types};
@@ -39,7 +39,7 @@ pub(super) fn compare(old: &Tool, new: &Tool) -> Vec<Change> {
         facts.request(before, after, new);
         facts.response(before, after);
     }
-    if let Some(message) = rewritten(&old.prose(), &new.prose()) {
+    for message in wording::of_tool(old, new) {
         facts.add(Code::DescriptionChanged, false, "", message);
     }
     if old.card().deprecated != new.card().deprecated {

@@ -8,10 +8,13 @@ use toolvane_spec::json::Text;
 use toolvane_spec::pointer;
 
 use super::change::{Change, Code};
+use crate::dialect::OUTPUT;
 
 /// How many breaking and other changes are listed for one tool's arguments, or for its result.
 const MAX_BREAKING: usize = 200;
 const MAX_OTHERS: usize = 50;
+/// Results share schemas full of examples, whose edits would bury all else.
+const MAX_RESULT_TEXTS: usize = 3;
 
 /// A shared schema is reported at each of its places down to this depth, and once below it.
 const REPEAT_DEPTH: usize = 4;
@@ -23,6 +26,26 @@ pub(super) struct Finding {
     pub code: Code,
     pub breaking: bool,
     pub message: String,
+}
+
+/// Each kind of finding has a limit of its own, so that one cannot crowd out another.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Breaking,
+    Other,
+    Text,
+}
+
+const KINDS: [Kind; 3] = [Kind::Breaking, Kind::Other, Kind::Text];
+
+impl Finding {
+    fn kind(&self) -> Kind {
+        match self.code {
+            _ if self.breaking => Kind::Breaking,
+            Code::DescriptionChanged => Kind::Text,
+            _ => Kind::Other,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -37,8 +60,8 @@ pub(super) struct Node {
 
 pub(super) struct Graph {
     nodes: Vec<Node>,
-    /// For each node, whether it reaches a breaking finding, and whether it reaches another.
-    reaches: [Vec<bool>; 2],
+    /// For each kind of finding, whether each node reaches one.
+    reaches: [Vec<bool>; 3],
 }
 
 struct Visit<'a> {
@@ -55,39 +78,51 @@ impl Graph {
             node.edges.iter().for_each(|&(_, child)| parents[child].push(at));
         }
         if nodes.iter().any(|node| !node.conditions.is_empty()) {
-            let mut parents = parents.clone();
+            let mut above = parents.clone();
             for (at, node) in nodes.iter().enumerate() {
-                node.conditions.iter().for_each(|&(child, _)| parents[child].push(at));
+                node.conditions.iter().for_each(|&(child, _)| above[child].push(at));
             }
-            let differs = reaching(&nodes, &parents, |finding| {
+            let differs = reaching(&nodes, &above, |finding| {
                 use Code::*;
                 !matches!(finding.code, DescriptionChanged | DefaultChanged | DeprecationChanged)
             });
-            for Node { findings, conditions, .. } in &mut nodes {
-                findings.extend(conditions.drain(..).filter(|it| differs[it.0]).map(|it| it.1));
+            for (at, Node { findings, edges, conditions }) in nodes.iter_mut().enumerate() {
+                for (child, finding) in conditions.drain(..) {
+                    if differs[child] {
+                        findings.push(finding);
+                    } else {
+                        // Its annotations may still differ.
+                        edges.push((None, child));
+                        parents[child].push(at);
+                    }
+                }
             }
         }
-        let reaches = [true, false].map(|it| reaching(&nodes, &parents, |f| f.breaking == it));
+        let reaches = KINDS.map(|kind| reaching(&nodes, &parents, |it| it.kind() == kind));
         Self { nodes, reaches }
     }
 
     /// The changes of `tool` below `root`, whose own pointer is `prefix`. Breaking ones come first.
     pub fn changes(&self, root: usize, tool: &str, prefix: &str) -> Vec<Change> {
-        let mut changes = self.search(root, tool, prefix, true);
-        changes.extend(self.search(root, tool, prefix, false));
-        changes
+        KINDS.into_iter().flat_map(|kind| self.search(root, tool, prefix, kind)).collect()
     }
 
     /// Breadth first, so that each finding is given at its shallowest place.
-    fn search(&self, root: usize, tool: &str, prefix: &str, breaking: bool) -> Vec<Change> {
-        let reaches = &self.reaches[usize::from(!breaking)];
-        let limit = if breaking { MAX_BREAKING } else { MAX_OTHERS };
+    fn search(&self, root: usize, tool: &str, prefix: &str, kind: Kind) -> Vec<Change> {
+        let reaches = &self.reaches[kind as usize];
+        let breaking = kind == Kind::Breaking;
+        let (limit, noun) = match kind {
+            Kind::Breaking => (MAX_BREAKING, "breaking changes"),
+            Kind::Other => (MAX_OTHERS, "other changes"),
+            Kind::Text if prefix == OUTPUT => (MAX_RESULT_TEXTS, "rewritten texts"),
+            Kind::Text => (MAX_OTHERS, "rewritten texts"),
+        };
         let (mut changes, mut said) = (Vec::new(), HashSet::default());
         let mut visits = vec![Visit { node: root, parent: 0, step: None, depth: 0 }];
         let mut counts: HashMap<usize, u8> = HashMap::from_iter([(root, 1)]);
         for at in 0.. {
             let Some(&Visit { node, depth, .. }) = visits.get(at) else { break };
-            for finding in self.nodes[node].findings.iter().filter(|it| it.breaking == breaking) {
+            for finding in self.nodes[node].findings.iter().filter(|it| it.kind() == kind) {
                 let mut steps: Vec<_> = ancestry(&visits, at).filter_map(|it| it.step).collect();
                 steps.reverse();
                 let below = pointer::join(steps.into_iter().chain(finding.step.as_deref()));
@@ -96,8 +131,7 @@ impl Graph {
                     continue;
                 }
                 if changes.len() == limit {
-                    let kind = if breaking { "breaking" } else { "other" };
-                    let message = format!("there are more {kind} changes than the {limit} listed");
+                    let message = format!("there are more {noun} than the {limit} listed");
                     let more = Change::new(tool, Code::MoreChanges, breaking, message);
                     changes.push(Change { pointer: prefix.to_owned(), ..more });
                     return changes;

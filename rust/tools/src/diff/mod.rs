@@ -2,7 +2,8 @@
 //!
 //! Both sides are emended, and schemas are compared in normal form, so spelling makes no
 //! difference. `matching` pairs the tools, `facts` compares what is outside their schemas, and
-//! `schemas` builds one `graph` of the differing schemas for all tools of the API.
+//! `schemas` builds one `graph` of the differing schemas for all tools of the API. Both leave
+//! texts to `wording`.
 
 mod branches;
 mod change;
@@ -13,6 +14,7 @@ mod matching;
 mod schemas;
 mod security;
 mod unchanged;
+mod wording;
 
 use std::sync::Arc;
 
@@ -44,7 +46,9 @@ pub fn diff(server: &str, old: Option<&Api>, new: Option<&Api>) -> Result<Vec<Ch
         _ => "the tool".to_owned(),
     };
     let unread = ReadError::new(old, new);
-    let mut changes = Vec::new();
+    let reworded = old.zip(new).into_iter().flat_map(|(old, new)| wording::of_api(old, new));
+    let mut changes =
+        Vec::from_iter(reworded.map(|it| Change::new(server, Code::DescriptionChanged, false, it)));
     for (at, entry) in before.iter().enumerate() {
         changes.extend(compared.remove(&at).unwrap_or_default());
         if successors[at].is_none() {

@@ -8,11 +8,11 @@ use std::collections::VecDeque;
 use foldhash::{HashMap, HashSet};
 use toolvane_spec::json::{Json, Object};
 
-use super::branches;
-use super::change::{Code, list, rewritten, was_now};
+use super::change::{Code, list, was_now};
 use super::constraints::{Shift, admits, shifts};
 use super::graph::{Finding, Graph, Node};
 use super::unchanged::Unchanged;
+use super::{branches, wording};
 use crate::Error;
 use crate::normal_form::{self, Alternative, Conjunction, Types, identity};
 use crate::schema::{Bundle, as_object};
@@ -28,6 +28,8 @@ pub(super) enum Role {
 }
 
 enum Pair {
+    /// A tool's whole schemas, whose texts no parent compares.
+    Roots(Conjunction, Conjunction),
     Schemas(Conjunction, Conjunction),
     /// One alternative of each, for values of one type.
     Alternatives(Alternative, Alternative, Types),
@@ -55,7 +57,7 @@ impl<'a> Comparison<'a> {
 
     /// The node of a tool's two schemas.
     pub fn root(&mut self, old: Object, new: Object) -> usize {
-        self.schemas(&[old], &[new])
+        self.number(Pair::Roots(vec![old], vec![new]))
     }
 
     pub fn finish(mut self) -> Result<Graph, Error> {
@@ -63,6 +65,7 @@ impl<'a> Comparison<'a> {
         while let Some(pair) = self.pending.pop_front() {
             match pair {
                 _ if nodes.len() >= MAX_PAIRS => self.give_up(),
+                Pair::Roots(old, new) => self.descend(None, &old, &new),
                 Pair::Schemas(old, new) => self.compare_schemas(&old, &new),
                 Pair::Alternatives(old, new, types) => self.compare_alternatives(&old, &new, types),
             }
@@ -74,6 +77,7 @@ impl<'a> Comparison<'a> {
 
     fn number(&mut self, pair: Pair) -> usize {
         let (old, new, types) = match &pair {
+            Pair::Roots(old, new) => (old, new, [Types::ANY; 3]),
             Pair::Schemas(old, new) => (old, new, Default::default()),
             Pair::Alternatives(old, new, of) => {
                 (&old.parts, &new.parts, [old.types, new.types, *of])
@@ -103,9 +107,7 @@ impl<'a> Comparison<'a> {
         if self.is_same(old, new) {
             return;
         }
-        if self.role == Role::Arguments {
-            self.compare_annotations(step, old, new);
-        }
+        self.compare_annotations(step, old, new);
         let child = self.schemas(old, new);
         self.node.edges.push((step.map(Into::into), child));
     }
@@ -138,18 +140,19 @@ impl<'a> Comparison<'a> {
         self.report(None, Code::NotCompared, true, message);
     }
 
-    /// What a model reads about an argument, beside what it may send.
+    /// What a model reads about a value, beside what the value may be.
     fn compare_annotations(&mut self, step: Option<&str>, old: &[Object], new: &[Object]) {
-        let [before, after] = &mut self.named;
-        let [descriptions, defaults, deprecations] =
-            ["description", "default", "deprecated"].map(|keyword| {
-                let old = normal_form::annotation(old, keyword, before);
-                [old, normal_form::annotation(new, keyword, after)]
-            });
-        let [old, new] = descriptions.each_ref().map(|it| it.as_ref().and_then(Json::as_str));
-        if let Some(message) = rewritten(old.unwrap_or_default(), new.unwrap_or_default()) {
+        for message in wording::of_value(old, new, &mut self.named) {
             self.report(step, Code::DescriptionChanged, false, message);
         }
+        if self.role == Role::Result {
+            return;
+        }
+        let [before, after] = &mut self.named;
+        let [defaults, deprecations] = ["default", "deprecated"].map(|keyword| {
+            let old = normal_form::annotation(old, keyword, before);
+            [old, normal_form::annotation(new, keyword, after)]
+        });
         let [old, new] = defaults;
         if old != new {
             let message = was_now("the default", &list(old), &list(new));
@@ -360,6 +363,9 @@ impl<'a> Comparison<'a> {
             (false, false) if self.is_same(old, new) => {}
             (false, false) => {
                 let finding = self.finding(Shift::Both, format!("`{keyword}` was changed"));
+                for message in wording::of_value(old, new, &mut self.named) {
+                    self.report(None, Code::DescriptionChanged, false, message);
+                }
                 let child = self.schemas(old, new);
                 self.node.conditions.push((child, finding));
             }

@@ -7,6 +7,7 @@
 mod alternative;
 mod types;
 
+use foldhash::HashSet;
 use toolvane_spec::json::{Json, Object, Text};
 
 pub(crate) use alternative::{Alternative, RANGES};
@@ -77,6 +78,28 @@ pub(crate) fn annotation(schemas: &[Object], keyword: &str, named: &mut Bundle) 
         }
     }
     None
+}
+
+/// The branches of the unions around one value, each of which has annotations of its own. A
+/// nullable's only other branch is not one: [`annotation`] reads it as the value's.
+pub(crate) fn branches(schemas: &[Object], named: &mut Bundle) -> Vec<Object> {
+    let (mut pending, mut found) = (schemas.to_vec(), Vec::new());
+    let mut seen = HashSet::default();
+    while let Some(schema) = pending.pop() {
+        let first_use = target(&schema, named).filter(|(name, _)| seen.insert(name.clone()));
+        pending.extend(first_use.map(|(_, target)| target));
+        pending.extend(schema.items("allOf").iter().filter_map(Json::as_object).cloned());
+        let union = schema.items("oneOf").iter().chain(schema.items("anyOf"));
+        let union = union.filter_map(Json::as_object).cloned();
+        let (nulls, values): (Vec<_>, Vec<_>) =
+            union.partition(|branch| branch.string("type") == Some("null"));
+        if values.len() > 1 {
+            found.extend_from_slice(&values);
+        }
+        found.extend(nulls);
+        pending.extend(values);
+    }
+    found
 }
 
 fn target(schema: &Object, named: &mut Bundle) -> Option<(Text, Object)> {
