@@ -191,7 +191,7 @@ mod tests {
              "{'A':{'properties':{'b':{'type':'null'}}},'B':{'$ref':'@A_b_2'},'A_b':true,'A_b_2':{'type':'null'}}", &[SchemaHoisted]),
             ("{'a b':{},'c/d':{},'E':{'anyOf':[false],'not':{'$ref':'@a%20b'},'if':{'$ref':'@c~1d'},'then':{'$ref':'@c/d'}}}",
              "{'a_b':{},'c_d':{},'E':{'oneOf':[false],'not':{'$ref':'@a_b'},'if':{'$ref':'@c_d'},'then':{'$ref':'@c_d'}}}", &[SchemaRenamed, SchemaRenamed]),
-            ("{'Größe':{},'A':{'$ref':'@Gr%C3%B6%C3%9Fe'}}", "{'Gr_e':{'title':'Größe'},'A':{'$ref':'@Gr_e'}}", &[SchemaRenamed]),
+            ("{'Größe':{},'A':{'$ref':'@Gr%C3%B6%C3%9Fe'}}", "{'Grosse':{'title':'Größe'},'A':{'$ref':'@Grosse'}}", &[SchemaRenamed]),
             ("{'A':{'$ref':'@Gone','title':'t'},'B':{'$ref':'https://example.com/b.json'}}", "{'A':{'title':'t'},'B':{}}", &[DanglingRef, RemoteRef]),
             ("{'A':{'$ref':'@B'},'B':{'allOf':[{'$ref':'@A'}]}}", "{'A':{},'B':{'$ref':'@A'}}", &[RefCycle]),
             ("{'A':{'$ref':'@Gone','allOf':[{'$ref':'@A'}]}}", "{'A':{}}", &[DanglingRef, RefCycle]),
