@@ -12,6 +12,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 METHODS = {"get", "put", "post", "delete", "options", "head", "patch", "trace"}
+ANY, ANY_METHODS = "x-amazon-apigateway-any-method", {"get", "post", "put", "patch", "delete"}
 SUPPLIED_HEADERS = {
     "accept",
     "accept-encoding",
@@ -98,6 +99,8 @@ def operations(corpus):
                 item = follow(spec, own) | own
                 for method in METHODS & item.keys():
                     found[server, method, path] = declared(spec, path, item, method)
+                for method in ANY_METHODS - item.keys() if ANY in item else ():
+                    found[server, method, path] = declared(spec, path, item, ANY)
     return found
 
 
@@ -107,7 +110,8 @@ def tools(corpus_catalog):
 
 
 def test_operations_become_tools_or_say_why_not(operations, tools, corpus_catalog, corpus):
-    assert len(operations) == 125_207
+    stand_ins = [it for it in operations.values() if it.pointer.endswith(ANY)]
+    assert (len(operations) - len(stand_ins), len(stand_ins)) == (125_207, 10)
     assert tools.keys() <= operations.keys()
     assert len(tools) == len(corpus_catalog) >= 0.999 * len(operations)
     reasons = {(str(s.source), s.pointer): s.reason for s in corpus_catalog.report.skipped}
