@@ -185,8 +185,8 @@ def test_it_fits_a_phone_and_follows_dark_mode(page):
         "playground",
     ]:
         page.goto(f"/#/{view}")
-        page.wait_for_load_state("networkidle")
-        expect(page.locator("[aria-busy]")).to_have_count(0)
+        expect(page.locator("main > *")).to_have_count(1)
+        settle(page)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
     expect(page.locator("body")).to_have_css("background-color", "rgb(247, 247, 244)")
     page.emulate_media(color_scheme="dark")
@@ -305,6 +305,44 @@ def test_on_a_slow_link_copy_waits_for_the_chosen_dialect(page):
     button(page, "Copy").click()
     expect(button(page, "Copied")).to_be_visible()
     assert "input_schema" in json.loads(page.evaluate("navigator.clipboard.readText()"))
+
+
+def test_an_edit_cancels_the_requests_for_the_older_text(page):
+    page.goto("/#/playground")
+    tab(page, "Emended")
+    page.route("**/api/spec/*", lambda _: None)
+    with page.expect_request("**/api/spec/validate*"), page.expect_request("**/api/spec/convert*"):
+        button(page, "Example").click()
+    with (
+        page.expect_event("requestfailed", lambda it: "validate" in it.url),
+        page.expect_event("requestfailed", lambda it: "convert" in it.url),
+    ):
+        page.get_by_label("Spec", exact=True).fill("")
+    expect(page.get_by_role("tabpanel")).to_contain_text("Try a spec")
+
+
+def test_the_chart_follows_the_linting_while_the_list_is_slow(page):
+    waiting = {"servers": 2, "linted": 1, "clean": 1, "failing": 0, "repaired": 0, "rules": []}
+    page.clock.install()
+    page.route("**/api/lint*", lambda it: it.fulfill(json=waiting), times=1)
+    page.route("**/api/servers?*", lambda _: None, times=1)
+    with page.expect_request("**/api/servers?*"):
+        page.goto("/#/servers")
+    with page.expect_response("**/api/lint*") as later:
+        page.clock.run_for(1000)
+    assert later.value.json()["servers"] > waiting["servers"]
+
+
+def test_signing_out_leaves_no_draft_to_the_next_user(page, visit):
+    visit("playground")
+    page.evaluate("token => sessionStorage.token = token", TOKENS["ANN"])
+    page.reload()
+    page.on("dialog", lambda it: it.accept())
+    page.get_by_label("Spec", exact=True).fill("openapi: Ann's")
+    button(page, "Sign out").click()
+    page.get_by_label("Token", exact=True).fill(TOKENS["TOOLVANE_TOKEN"])
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Spec", exact=True)).to_have_value("")
 
 
 def test_a_definition_keeps_its_keys_in_order_and_is_strict_only_where_it_can_be(page, visit):

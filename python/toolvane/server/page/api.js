@@ -4,6 +4,9 @@ import { parse } from "./json.js";
 
 let signingIn;
 
+// The next user of this tab must not find the last one's drafts, which are stored as the page unloads.
+if (sessionStorage.getItem("signedOut")) sessionStorage.clear();
+
 export const get = (path, query, signal) => request(path, query, { signal });
 
 export const post = (path, query, body, signal) => request(path, query, { method: "POST", body, signal });
@@ -16,6 +19,7 @@ export async function sample(name) {
 
 export function signOut() {
   sessionStorage.removeItem("token");
+  sessionStorage.setItem("signedOut", "true");
   location.reload();
 }
 
@@ -53,6 +57,7 @@ function signIn(wasRefused) {
     form.onsubmit = (event) => {
       event.preventDefault();
       sessionStorage.setItem("token", form.token.value.trim());
+      sessionStorage.removeItem("signedOut");
       dialog.close();
     };
     dialog.onclose = () => {

@@ -7,7 +7,7 @@ const POLL_MS = 4000;
 let known;
 let asking;
 
-/** Fires `change` when `about()` has something new. */
+/** Fires `change` when `about()` has something new. Its `detail` is what was known before. */
 export const catalog = new EventTarget();
 
 export const about = async () => known ?? refresh();
@@ -15,9 +15,9 @@ export const about = async () => known ?? refresh();
 export function refresh() {
   return (asking ??= get("catalog")
     .then((latest) => {
-      const differs = JSON.stringify(latest) !== JSON.stringify(known);
+      const before = known;
       known = latest;
-      if (differs) catalog.dispatchEvent(new Event("change"));
+      if (JSON.stringify(latest) !== JSON.stringify(before)) catalog.dispatchEvent(new CustomEvent("change", { detail: before }));
       return latest;
     })
     .finally(() => (asking = undefined)));

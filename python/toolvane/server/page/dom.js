@@ -35,12 +35,14 @@ export const empty = (title, ...advice) =>
  * Returns a function that fills `target` with what `render(signal)` gives, or with its error.
  * Each use cancels the one before, so a slow reply never replaces a newer one. Until the
  * reply is there, the old content's actions are off, so that nothing outdated is copied or saved.
+ * A use gives true unless it was cancelled, which `outer`, the signal of a loader around it, does too.
  */
-export function loader(target) {
+export function loader(target, outer) {
   let controller;
   return async function load(render, delay = 0) {
     controller?.abort();
-    const { signal } = (controller = new AbortController());
+    controller = new AbortController();
+    const signal = outer ? AbortSignal.any([controller.signal, outer]) : controller.signal;
     target.setAttribute("aria-busy", "true");
     const actions = target.querySelectorAll(".actions button");
     for (const button of actions) button.disabled = true;
@@ -52,6 +54,7 @@ export function loader(target) {
     target.removeAttribute("aria-busy");
     // The playground is shown again later.
     for (const button of actions) button.disabled = false;
+    return true;
   };
 }
 

@@ -8,9 +8,9 @@ const FIRST_RULES = 6;
 
 /**
  * A chart whose bars and figures choose the `rule` and `having` of `state` through `onchange`.
- * It follows the server's linting, and calls `ondone` when a wait for that is over.
+ * It follows the server's linting until `signal` aborts, and calls `ondone` when a wait for that is over.
  */
-export function healthChart(state, onchange, ondone) {
+export function healthChart(state, onchange, ondone, signal) {
   const element = h("section.health.card", { "aria-label": "Health" });
   let health;
   let showsAll = false;
@@ -25,7 +25,7 @@ export function healthChart(state, onchange, ondone) {
       return fill(element, failure(error, refresh));
     }
     draw();
-    if (health.linted < health.servers) timer = setTimeout(() => element.isConnected && refresh(), POLL_MS);
+    if (health.linted < health.servers) timer = setTimeout(() => signal.aborted || refresh(), POLL_MS);
     else if (wasWaiting) ondone();
   }
 

@@ -16,11 +16,12 @@ const load = loader(main);
 const scrolled = new Map();
 history.scrollRestoration = "manual";
 let entry;
+let arriving;
 
 async function view(section, id, query, signal) {
   if (section === "") return searchPage(query);
   if (section === "tools") return toolPage(decodeURIComponent(id), signal);
-  if (section === "servers") return id ? serverPage(decodeURIComponent(id), query, signal) : serversPage(query);
+  if (section === "servers") return id ? serverPage(decodeURIComponent(id), query, signal) : serversPage(query, signal);
   if (section === "playground") return playgroundPage();
   return h("div.page", {}, empty("There is no such page", h("a", { href: "#/" }, "Go to the search")));
 }
@@ -33,7 +34,8 @@ async function navigate() {
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.dataset.section === (section || "search") ? "page" : null;
   }
-  await load((signal) => view(section, id, new URLSearchParams(query), signal));
+  arriving = load((signal) => view(section, id, new URLSearchParams(query), signal));
+  if (!(await arriving)) return;
   const heading = section && main.querySelector("h1")?.textContent;
   document.title = heading ? `${heading} · toolvane` : "toolvane";
   scrollTo(0, scrolled.get(entry) ?? 0);
@@ -53,11 +55,13 @@ addEventListener("keydown", (event) => {
 });
 
 // A view with counts of the catalog can either `refresh` them, or say that it `isOutdated` as a whole.
-catalog.addEventListener("change", async () => {
+catalog.addEventListener("change", async ({ detail: before }) => {
   const { tools, servers, user } = await about();
   fill(document.getElementById("size"), `${count(tools, "tool")} · ${count(servers, "server")}`);
   fill(document.getElementById("user"), user && [h("span.title", {}, user), h("button.small", { onclick: signOut }, "Sign out")]);
-  const shown = main.hasAttribute("aria-busy") ? undefined : main.firstElementChild;
+  // A view that is still loading may have read the old counts.
+  if (!before || !(await arriving)) return;
+  const shown = main.firstElementChild;
   shown?.refresh?.();
   if ((await shown?.isOutdated?.()) && shown.isConnected) navigate();
 });

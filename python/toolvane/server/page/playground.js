@@ -27,6 +27,7 @@ function build() {
   const loadVerdict = loader(verdict);
   const source = documents(verdict, () => check(TYPING_MS));
   let validation;
+  let validating = new AbortController();
 
   function send(route, query, signal, names = ["spec", "overlay"]) {
     const form = new FormData();
@@ -37,12 +38,15 @@ function build() {
 
   /** One request serves the verdict and the list of problems. One that failed is made again. */
   function validated() {
-    const mine = (validation ??= send("validate"));
+    const mine = (validation ??= send("validate", {}, validating.signal));
     mine.catch(() => validation === mine && (validation = undefined));
     return mine;
   }
 
+  // The server takes one spec at a time, so requests for an older text must not stay in its queue.
   function check(delay) {
+    validating.abort();
+    validating = new AbortController();
     validation = undefined;
     panes.refresh(delay);
     showVerdict(delay);
@@ -75,9 +79,9 @@ function build() {
     ];
   }
 
-  function converted(downgraded) {
+  function converted(downgraded, outer) {
     const shown = h("div.stack");
-    const load = loader(shown);
+    const load = loader(shown, outer);
     const show = (update) =>
       load(async (signal) => {
         const { format, to } = Object.assign(options, update);
@@ -98,10 +102,10 @@ function build() {
     ];
   }
 
-  async function tools() {
+  async function tools(outer) {
     const shown = h("div.stack");
-    const load = loader(shown);
-    const show = (query) => load((signal) => toolList(query.dialect, (range) => send("tools", { ...query, ...range }, signal)));
+    const load = loader(shown, outer);
+    const show = (query) => load((signal) => toolList(query.dialect, (range, signal) => send("tools", { ...query, ...range }, signal), signal));
     return [await dialectBar(show), shown];
   }
 
@@ -116,8 +120,8 @@ function build() {
   const withSpec = (pane) => (signal) => (source.spec.text() ? pane(signal) : start());
   const panes = tabs("Results", {
     Problems: withSpec(problems),
-    Emended: withSpec(() => converted(false)),
-    Downgraded: withSpec(() => converted(true)),
+    Emended: withSpec((signal) => converted(false, signal)),
+    Downgraded: withSpec((signal) => converted(true, signal)),
     Tools: withSpec(tools),
     Changes: withSpec(changes),
   });
@@ -141,8 +145,8 @@ function losses(result) {
   );
 }
 
-async function toolList(dialect, fetchTools) {
-  const first = await fetchTools({ limit: TOOLS_PAGE });
+async function toolList(dialect, fetchTools, signal) {
+  const first = await fetchTools({ limit: TOOLS_PAGE }, signal);
   if (!first.total) return [empty("No tools", "This spec has no usable operations."), leftOut(first.skipped)];
   const fetchPage = async (offset) => ({ total: first.total, items: (offset ? await fetchTools({ offset, limit: TOOLS_PAGE }) : first).tools });
   const row = (tool) => {

@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 
 // Only known tags go, since `<id>` is usually a placeholder. One that is cut off at the end goes too.
-const tags = (names) => new RegExp(`</?(?:${names.replaceAll(" ", "|")})(?:\\s+[\\w:-]+\\s*=[^<>]*)?\\s*/?(?:>|…?$)`, "gi");
+const tags = (names) => new RegExp(`</?(?:${names.replaceAll(" ", "|")})(?:\\s+[\\w:-]+\\s*=[^<>]*|\\s*/?)(?:>|…?$)`, "gi");
 const CODE = tags("code tt kbd samp");
 const CELLS = tags("td th");
 const BLOCKS = tags("p div br hr ul ol li dl dt dd h[1-6] pre blockquote table thead tbody tfoot tr caption section details summary note important fullname");

@@ -9,7 +9,7 @@ import { configured, monogram } from "./parts.js";
 
 const ORDERS = { "": "By name", tools: "Most tools", findings: "Most findings", errors: "Most errors", poor_tools: "Most poor tools", repairs: "Most repairs" };
 
-export async function serversPage(query) {
+export async function serversPage(query, signal) {
   const [state, update] = addressed(query, ["q", "sort", "having", "rule", "page"]);
   const list = h("div.stack");
   const load = loader(list);
@@ -48,7 +48,7 @@ export async function serversPage(query) {
   }
 
   const narrow = (changes, delay) => show({ ...changes, page: "" }, delay);
-  const chart = healthChart(state, narrow, () => show({}));
+  const chart = healthChart(state, narrow, () => show({}), signal);
   const refresh = () => chart.refresh().then(() => show({}));
   await refresh();
   const page = h(
