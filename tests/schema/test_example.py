@@ -27,6 +27,7 @@ def made(schema):
         {"type": "integer", "minimum": 7, "multipleOf": 5},
         {"type": "array", "items": {"enum": ["a", "b"]}, "minItems": 2, "uniqueItems": True},
         {"type": "object", "additionalProperties": TEXT, "minProperties": 1},
+        {"type": "object", "minProperties": 1.0},
         {"properties": {"a": TEXT, "b": TEXT}, "oneOf": [{"required": ["a"]}, {"required": ["b"]}]},
         {
             "allOf": [{"properties": {"a": TEXT}}, {"properties": {"a": {"minLength": 9}}}],

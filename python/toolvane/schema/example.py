@@ -74,12 +74,19 @@ def _search(schema: Schema, check: Callable[[Any], list[Problem]]) -> tuple[Any,
         moving = {at for it in problems if (at := attempt.nearest_open(it.pointer)) is not None}
         if not moving:
             break
-        for pointer in moving:
-            choices[pointer] += 1
-            for below in [it for it in choices if it.startswith(f"{pointer}/")]:
-                del choices[below]
+        choices.update(moving)
+        # What is below a place that moves starts afresh.
+        for pointer in [it for it in choices if not moving.isdisjoint(_above(it))]:
+            del choices[pointer]
     assert best is not None
     return best
+
+
+def _above(pointer: str) -> Iterator[str]:
+    """The places that hold this one, the nearest first."""
+    while pointer:
+        pointer = pointer.rpartition("/")[0]
+        yield pointer
 
 
 class _Attempt:
@@ -93,9 +100,7 @@ class _Attempt:
 
     def nearest_open(self, pointer: str) -> str | None:
         """The place at or above `pointer` that has another candidate."""
-        while pointer and pointer not in self._open:
-            pointer = pointer.rpartition("/")[0]
-        return pointer if pointer in self._open else None
+        return next((it for it in (pointer, *_above(pointer)) if it in self._open), None)
 
     def value(self, schema: Any, pointer: str, name: str) -> Any:
         self._room -= 1
@@ -166,7 +171,7 @@ class _Attempt:
 
         required = list(dict.fromkeys(schema.get("required", ())))
         optional = [key for key in properties or ["key"] if key not in required]
-        lacking = max(0, schema.get("minProperties", 0) - len(required))
+        lacking = max(0, int(schema.get("minProperties", 0)) - len(required))
         yield maker(*required, *optional[:lacking])
         # A field may tell the branches of a union apart, or keep the object from being empty.
         yield from (maker(*required, key) for key in optional[:2])
