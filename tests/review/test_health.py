@@ -5,7 +5,15 @@ import threading
 
 import toolvane as tv
 from toolvane import _core
-from toolvane.review.health import Survey
+from toolvane.review.health import Survey, findings, tools_named
+
+
+def test_a_finding_about_twins_names_both(tmp_path):
+    paths = {f"/{it}": {"get": {"operationId": it, "summary": "Read a gauge"}} for it in "ab"}
+    spec = {"openapi": "3.1.0", "info": {"title": "Twins", "version": "1"}, "paths": paths}
+    (tmp_path / "twins.json").write_text(json.dumps(spec))
+    found = findings(tv.Catalog.build([tmp_path / "twins.json"], tmp_path / "apis"), "twins")
+    assert {frozenset(tools_named(it)) for it in found} == {frozenset("ab")}
 
 
 def test_a_commit_lints_only_what_changed_and_nobody_waits_for_it(tmp_path, monkeypatch):

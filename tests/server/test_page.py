@@ -271,6 +271,8 @@ def test_a_dry_run_keeps_its_arguments_and_no_outdated_request(page, visit):
     expect(page.locator("pre")).to_have_count(0)
     tab(page, "Arguments")
     expect(tab(page, "Dry run").get_by_label("Arguments as JSON")).to_have_value('{"mine": 1}')
+    page.reload()
+    expect(page.get_by_label("Arguments as JSON")).to_have_value('{"mine": 1}')
 
 
 def test_the_playground_loses_no_work(page):
@@ -479,6 +481,7 @@ def test_servers_are_charted_sorted_and_filtered_by_their_findings(page, visit, 
     expect(ids.first).to_have_text("untidy")
     dangling.click()
     expect(ids).to_have_text(["untidy", "<i>"])
+    expect(page.locator(".rows a").first).to_have_attribute("href", re.compile("open=dangling-ref"))
     page.reload()
     expect(dangling).to_have_attribute("aria-pressed", "true")
     dangling.click()
@@ -489,6 +492,8 @@ def test_servers_are_charted_sorted_and_filtered_by_their_findings(page, visit, 
     tab(page, "Findings").locator("summary", has_text="no-description").click()
     page.get_by_role("link", name="has no summary").click()
     expect(page).to_have_title("quiet · toolvane")
+    page.go_back()
+    expect(page.get_by_role("link", name="has no summary")).to_be_visible()
 
 
 def test_a_teams_user_sees_only_its_own(page, visit):

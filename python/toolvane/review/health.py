@@ -41,6 +41,12 @@ def findings(catalog: Catalog, server: str) -> list[dict[str, Any]]:
     return rows  # type: ignore[no-any-return]
 
 
+def tools_named(finding: Mapping[str, Any]) -> list[str]:
+    """The tool that a finding is about, if any, and its twin, with which the message ends."""
+    twin = finding["code"] == "twin-tools" and finding["message"].rpartition(" ")[2]
+    return [name for name in (finding["tool"], twin) if name]
+
+
 class Survey:
     """The health of each server. Asking starts the work, and a commit redoes only what changed."""
 

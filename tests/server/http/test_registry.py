@@ -54,6 +54,22 @@ def test_a_users_own_search_stays_within_its_servers(untidy_server):
     assert (servers("notes/*"), servers("many")) == ({"notes/v1"}, set())
 
 
+def test_a_user_gets_no_finding_about_a_tool_that_is_not_its_own(untidy_server):
+    def tools(token):
+        headers = {"authorization": f"Bearer {TOKENS[token]}"}
+        reply = untidy_server.get("/api/findings?server=skipping", headers=headers)
+        return {it["tool"] for it in reply.json()["findings"]} - {None}
+
+    assert (tools("TOOLVANE_TOKEN"), tools("ANN")) == ({"quiet"}, set())
+
+
+def test_an_error_in_the_old_version_says_so(api):
+    reply = api.post("/api/spec/diff", files={"old": "a: [", "spec": SPEC})
+    assert reply.json()["error"]["message"].startswith("old version: invalid YAML")
+    reply = api.post("/api/spec/diff", files={"old": SPEC, "spec": "a: ["})
+    assert reply.json()["error"]["message"].startswith("invalid YAML")
+
+
 def test_a_form_brings_an_overlay_and_an_older_version(api):
     files = {"old": SPEC, "spec": SPEC.encode("utf-16"), "overlay": json.dumps(OVERLAY)}
     [change] = api.post("/api/spec/diff", files=files).json()["changes"]

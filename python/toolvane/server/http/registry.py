@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 from toolvane.retrieval import browsing
 from toolvane.retrieval.commit_cache import CommitCache
-from toolvane.review.health import Survey, findings
+from toolvane.review.health import Survey, findings, tools_named
 from toolvane.server.gateway import Gateway
 from toolvane.server.http.routing import Handler
 from toolvane.server.http.rows import Json, sampled_notes, tool_row
@@ -96,7 +96,8 @@ class RegistryApi:
     def _list_findings(
         self, server: str, code: str | None = None, offset: int = 0, limit: int = PAGE_SIZE
     ) -> Json:
-        found = self._findings.get()(server)
+        hidden = self._scope.hidden(server)
+        found = [it for it in self._findings.get()(server) if hidden.isdisjoint(tools_named(it))]
         errors = Counter(it["code"] for it in found if it["severity"] == "error")
         rules = [
             {"code": name, "findings": total, "errors": errors[name]}
@@ -120,8 +121,8 @@ class RegistryApi:
             "failing": sum(it.errors > 0 for it in done),
             "repaired": sum(it.repairs > 0 for it in done),
             "rules": [
-                {"code": code, "servers": count, "findings": totals[code]}
-                for code, count in servers.most_common()
+                {"code": code, "servers": servers[code], "findings": totals[code]}
+                for code in sorted(servers, key=lambda it: (-servers[it], -totals[it]))
             ],
         }
 

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 from toolvane.discovery.access import Access
 from toolvane.errors import UnknownToolError
-from toolvane.retrieval import Catalog
+from toolvane.retrieval import Catalog, browsing
 from toolvane.retrieval.commit_cache import CommitCache
 from toolvane.server.callers.registry import Caller
 from toolvane.server.gateway import Gateway
@@ -31,6 +31,14 @@ class Scope:
             return None
         fresh = CommitCache(self._gateway.catalog, partial(_usable, caller.discovery.access))
         return self._usable.setdefault(caller, fresh).get()
+
+    def hidden(self, server: str) -> set[str]:
+        """The names of the server's tools that the caller's lists leave out."""
+        if (usable := self.usable()) is None:
+            return set()
+        catalog, own = self._gateway.catalog.snapshot(), usable.get(server, ())
+        others = (at for at in browsing.positions_with(catalog, server, "") if at not in own)
+        return {tool.name for tool in browsing.tools_at(catalog, server, others)}
 
     def servers(self) -> list[Json]:
         """In order of id."""

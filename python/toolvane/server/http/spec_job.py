@@ -15,7 +15,7 @@ import orjson
 from toolvane import _core, exact_json
 from toolvane.conversion import Note, convert
 from toolvane.conversion.validation import validate
-from toolvane.errors import LimitError, ToolvaneError
+from toolvane.errors import LimitError, SpecError, ToolvaneError
 from toolvane.problems import Problem
 from toolvane.review.comparing import diff
 from toolvane.schema import Tool, application
@@ -96,12 +96,25 @@ def _tools(
 
 def _diff(spec: bytes, overlays: list[bytes], old: bytes) -> Json:
     new = Entry(spec, overlays=read_overlays(overlays))
-    changes = sorted(diff(old, new), key=lambda change: not change.breaking)  # type: ignore[arg-type]
+    try:
+        found = diff(old, new)  # type: ignore[arg-type]
+    except SpecError:
+        _check_old(old)
+        raise
+    changes = sorted(found, key=lambda change: not change.breaking)
     return {
         "total": len(changes),
         "breaking": sum(change.breaking for change in changes),
         "changes": list(map(asdict, changes[:MAX_LISTED])),
     }
+
+
+def _check_old(old: bytes) -> None:
+    """An error of `diff` does not say which document has it."""
+    try:
+        application(old, server="spec")
+    except SpecError as error:
+        raise SpecError(f"old version: {error}") from None
 
 
 JOBS: dict[str, Callable[..., Json]] = {

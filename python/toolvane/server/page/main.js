@@ -20,7 +20,7 @@ let arriving;
 
 async function view(section, id, query, signal) {
   if (section === "") return searchPage(query);
-  if (section === "tools") return toolPage(decodeURIComponent(id), signal);
+  if (section === "tools") return toolPage(decodeURIComponent(id), query, signal);
   if (section === "servers") return id ? serverPage(decodeURIComponent(id), query, signal) : serversPage(query, signal);
   if (section === "playground") return playgroundPage();
   return h("div.page", {}, empty("There is no such page", h("a", { href: "#/" }, "Go to the search")));

@@ -4,17 +4,19 @@ import { h, loader, number } from "./dom.js";
 import { growing } from "./lists.js";
 import { prose } from "./prose.js";
 
-/** `fetchPage` is as for `growing`, and `line` gives what an item shows. */
-export function group({ code, total, gist, severity }, fetchPage, line) {
+/** `fetchPage` is as for `growing`, and `line` gives what an item shows. An open group is `ready` once it is read. */
+export function group({ code, total, gist, severity, open }, fetchPage, line) {
   const body = h("div.stack");
   const read = () => growing(h("ul"), fetchPage, (item) => h("li", {}, line(item)));
   const details = h(
     "details.notes",
-    {},
+    { open },
     h("summary", {}, h("span.what", {}, h("span.title.mono", {}, code), gist && h("span.sub", {}, prose(gist))), h("span.chip", { "data-severity": severity }, number(total))),
     body,
   );
-  details.addEventListener("toggle", () => loader(body)(read), { once: true });
+  const load = () => (details.ready ??= loader(body)(read));
+  details.addEventListener("toggle", load);
+  if (open) load();
   return details;
 }
 

@@ -7,7 +7,7 @@ import { healthChart } from "./health.js";
 import { paged } from "./lists.js";
 import { configured, monogram } from "./parts.js";
 
-const ORDERS = { "": "By name", tools: "Most tools", findings: "Most findings", errors: "Most errors", poor_tools: "Most poor tools", repairs: "Most repairs" };
+const ORDERS = { "": "By id", tools: "Most tools", findings: "Most findings", errors: "Most errors", poor_tools: "Most poor tools", repairs: "Most repairs" };
 
 export async function serversPage(query, signal) {
   const [state, update] = addressed(query, ["q", "sort", "having", "rule", "page"]);
@@ -26,7 +26,7 @@ export async function serversPage(query, signal) {
     ];
     return h(
       "a.row.listed",
-      { href: link("servers", server.id) },
+      { href: link("servers", server.id) + (state.rule && `?${new URLSearchParams({ tab: "findings", open: state.rule })}`) },
       monogram(server),
       h("span.what", {}, h("span.title", {}, server.title || server.id), h("span.sub.mono", {}, server.id)),
       h("span.chips", {}, chips),

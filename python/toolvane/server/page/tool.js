@@ -1,6 +1,6 @@
 // One tool: its arguments, its response, its definitions and a dry run.
 
-import { link } from "./address.js";
+import { addressed, link } from "./address.js";
 import { get, post } from "./api.js";
 import { about } from "./catalog.js";
 import { choice, empty, h, loader, tabs, toggle } from "./dom.js";
@@ -11,14 +11,14 @@ import { schemaTree } from "./schema.js";
 
 // Kept from tool to tool, so that they are easy to compare.
 const chosen = { tab: undefined, dialect: "openai", strict: false };
-// The dry-run arguments that were typed, by tool id.
-const typed = new Map();
 
-export async function toolPage(id, signal) {
-  return h("div.page.narrow", {}, await toolCard(id, signal, { heading: "h1" }));
+export async function toolPage(id, query, signal) {
+  const [state, update] = addressed(query, ["tab"]);
+  chosen.tab = state.tab || chosen.tab;
+  return h("div.page.narrow", {}, await toolCard(id, signal, { heading: "h1", ontab: (tab) => update({ tab }) }));
 }
 
-export async function toolCard(id, signal, { heading, variants = [] }) {
+export async function toolCard(id, signal, { heading, variants = [], ontab }) {
   const [tool, { user, configured }] = await Promise.all([get(`tools/${encodeURIComponent(id)}`, {}, signal), about()]);
   if (user && tool.permission === "deny") return notYours("tool");
   const title = tool.summary || tool.name;
@@ -31,6 +31,10 @@ export async function toolCard(id, signal, { heading, variants = [] }) {
     Definition: () => definitions(tool),
     "Dry run": (signal) => dryRun(tool, signal),
   };
+  function onselect(name) {
+    chosen.tab = name;
+    ontab?.(name);
+  }
   return h(
     "article.tool.card",
     {},
@@ -52,7 +56,7 @@ export async function toolCard(id, signal, { heading, variants = [] }) {
       ),
       editions.length > 0 && h("details.editions", {}, h("summary", {}, `Also in ${editions.length} other edition${editions.length > 1 ? "s" : ""}`), editions.map((other) => h("a.mono", { href: link("tools", other) }, other))),
     ),
-    tabs("About this tool", panes, { selected: chosen.tab, onselect: (name) => (chosen.tab = name) }),
+    tabs("About this tool", panes, { selected: chosen.tab, onselect }),
   );
 }
 
@@ -79,8 +83,10 @@ async function definitions(tool) {
 }
 
 async function dryRun(tool, signal) {
-  const example = typed.has(tool.id) ? undefined : await get(`examples/${encodeURIComponent(tool.id)}`, {}, signal);
-  const text = example ? pretty(example.arguments) : typed.get(tool.id);
+  const key = `arguments.${tool.id}`;
+  const typed = sessionStorage.getItem(key);
+  const example = typed ? undefined : await get(`examples/${encodeURIComponent(tool.id)}`, {}, signal);
+  const text = typed || pretty(example.arguments);
   const rows = Math.min(16, Math.max(5, text.split("\n").length + 1));
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run();
   const input = h("textarea.arguments.mono", { rows, spellcheck: "false", "aria-label": "Arguments as JSON", onkeydown, oninput }, text);
@@ -88,8 +94,8 @@ async function dryRun(tool, signal) {
   const outcome = h("div.stack", { "aria-live": "polite" }, lacking);
   const load = loader(outcome);
   function oninput() {
-    typed.set(tool.id, input.value);
     load(async () => null);
+    sessionStorage.setItem(key, input.value);
   }
   const run = () =>
     load(async (signal) => {
