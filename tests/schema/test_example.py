@@ -48,3 +48,8 @@ def test_a_pattern_may_use_javas_classes():
 def test_a_place_that_nothing_fits_is_named():
     _, _, problems = made(TEXT | {"minLength": 3, "maxLength": 2})
     assert {problem.pointer for problem in problems} == {"/it"}
+
+
+def test_a_bound_may_be_past_the_range_of_a_float():
+    _, arguments, _ = made({"type": "number", "minimum": 10**400, "multipleOf": 0.5})
+    assert arguments == {"it": 10**400}

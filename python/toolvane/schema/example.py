@@ -8,6 +8,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 from urllib.parse import unquote
@@ -217,11 +218,14 @@ def _numbers(schema: Schema) -> Iterator[Any]:
     low: Any = schema.get("minimum", schema.get("exclusiveMinimum", -math.inf))
     high: Any = schema.get("maximum", schema.get("exclusiveMaximum", math.inf))
     near = min(max(1, low), high)
-    if step := schema.get("multipleOf"):
-        yield from (step * (int(near) // step + more) for more in (0, 1))
-    yield from (it for it in (near, int(near) + 1, int(near) - 1) if low <= it <= high)
-    if -math.inf < low < high < math.inf:
-        yield (float(low) + float(high)) / 2
+    # A bound may be past the range of a float.
+    with suppress(OverflowError):
+        if step := schema.get("multipleOf"):
+            yield from (step * (int(near) // step + more) for more in (0, 1))
+    with suppress(OverflowError):
+        yield from (it for it in (near, int(near) + 1, int(near) - 1) if low <= it <= high)
+        if -math.inf < low < high < math.inf:
+            yield (float(low) + float(high)) / 2
 
 
 def _texts(schema: Schema, name: str) -> Iterator[str]:
