@@ -24,8 +24,9 @@ pub fn load_file(
     let read = format::read(&content, file, loader, Options::default())?;
     drop(content);
     Ok(match read {
-        Content::Spec(spec) => {
-            vec![(file.server.clone(), Api::from_document(spec.root), spec.notes)]
+        Content::Spec(mut spec) => {
+            let api = Api::with_notes(spec.root, &mut spec.notes);
+            vec![(file.server.clone(), api, spec.notes)]
         }
         Content::Tools(servers) => servers,
     })

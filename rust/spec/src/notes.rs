@@ -62,6 +62,7 @@ codes! {
     Approximated      "approximated"        REPAIR "said the nearest thing that the older version can"
     OverlayUnmatched  "overlay-unmatched"   REPAIR "an overlay's target matches nothing"
     RequestDropped    "request-dropped"     REPAIR "left out a request or method that cannot be imported"
+    ExampleDropped    "example-dropped"     REPAIR "left out an example request that is not text"
     CredentialDropped "credential-dropped"  REMARK "left out a saved credential"
     ScriptIgnored     "script-ignored"      REMARK "left out a pre-request script"
     ComponentsDropped "components-dropped"  REMARK "left out components that are written out wherever they are used"
@@ -94,7 +95,8 @@ pub struct Note {
 }
 
 impl Note {
-    pub(crate) fn new(code: Code, pointer: String, detail: &str) -> Self {
+    /// With the message of its `code`, followed by `detail`.
+    pub fn new(code: Code, pointer: String, detail: &str) -> Self {
         Self { code, pointer, message: [code.message(), ": ", detail].concat(), file: None }
     }
 

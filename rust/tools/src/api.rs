@@ -3,12 +3,12 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use toolvane_spec::json::{Json, Object};
-use toolvane_spec::{METHODS, MORE_OPERATIONS, pointer};
+use toolvane_spec::{METHODS, MORE_OPERATIONS, Note, pointer};
 
 use crate::http::{self, Operation};
 use crate::operations::{Found, Operations};
 use crate::schema::Reachable;
-use crate::{Entry, name, visible};
+use crate::{Entry, name, prose, visible};
 
 /// Fewer operations than this are not worth handing to another thread.
 const MIN_TASK_SIZE: usize = 512;
@@ -49,8 +49,16 @@ pub struct Skipped {
 
 impl Api {
     /// Makes one entry for each operation of an emended document.
-    pub fn from_document(mut root: Object) -> Api {
+    pub fn from_document(root: Object) -> Api {
+        Api::with_notes(root, &mut Vec::new())
+    }
+
+    /// The same, adding to `notes` what it leaves out of an operation that it keeps.
+    pub fn with_notes(mut root: Object, notes: &mut Vec<Note>) -> Api {
         let Operations { found, unusable } = Operations::take_from(&mut root);
+        notes.extend(found.iter().filter_map(|it| {
+            prose::note_on_examples(it.operation.get(prose::EXAMPLES), || it.pointer())
+        }));
         let mut skipped = Vec::from_iter(
             unusable.into_iter().map(|(pointer, reason)| Skipped { pointer, reason }),
         );

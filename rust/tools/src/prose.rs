@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use toolvane_spec::json::{Json, Object};
+use toolvane_spec::{Code, Note};
 
 use crate::visible;
 
@@ -11,16 +12,34 @@ const SUMMARY_CHARS: usize = 200;
 /// How far into a text a summary is looked for, markup included.
 const SEARCHED_BYTES: usize = 1024;
 
+pub(crate) const EXAMPLES: &str = "x-toolvane-examples";
 /// The most example requests of one tool, and the most bytes of each.
 const MAX_EXAMPLES: usize = 32;
 const MAX_EXAMPLE_BYTES: usize = 300;
 
 /// The example requests of an operation or an MCP tool: a list of texts, or just one.
 pub(crate) fn examples(holder: &Object) -> Vec<String> {
-    const KEY: &str = "x-toolvane-examples";
-    let texts = holder.items(KEY).iter().filter_map(Json::as_str).chain(holder.string(KEY));
+    let texts = given_examples(holder.get(EXAMPLES)).iter().filter_map(Json::as_str);
     let cut = |text: &str| text[..text.floor_char_boundary(MAX_EXAMPLE_BYTES)].to_owned();
     texts.take(MAX_EXAMPLES).map(cut).collect()
+}
+
+/// A note if any of the `given` examples of the tool at `pointer` is not text.
+pub(crate) fn note_on_examples(
+    given: Option<&Json>,
+    pointer: impl FnOnce() -> String,
+) -> Option<Note> {
+    let other = given_examples(given).iter().find(|it| it.as_str().is_none())?;
+    let detail = format!("{EXAMPLES} takes strings, and has a value of type {}", other.type_name());
+    Some(Note::new(Code::ExampleDropped, format!("{}/{EXAMPLES}", pointer()), &detail))
+}
+
+fn given_examples(given: Option<&Json>) -> &[Json] {
+    match given {
+        None | Some(Json::Null) => &[],
+        Some(Json::Array(items)) => &items[..],
+        Some(one) => std::slice::from_ref(one),
+    }
 }
 
 /// A card's line: `summary`, or else the first sentence of `description`.

@@ -15,7 +15,8 @@ const ROOT: &str = "schema";
 pub(super) fn entry(McpTool { pointer, tool }: &McpTool) -> Result<(Entry, Vec<Note>), String> {
     let name = tool.string("name").filter(|name| !name.trim().is_empty());
     let name = name.ok_or("the tool has no name")?;
-    let mut notes = Vec::new();
+    let mut notes =
+        Vec::from_iter(prose::note_on_examples(tool.get(prose::EXAMPLES), || pointer.clone()));
     let mut schema = |keys: &[&str]| {
         let mut given = keys.iter().filter_map(|&key| Some((key, tool.get(key)?)));
         match given.find(|(_, schema)| !matches!(schema, Json::Null | Json::Bool(true))) {
