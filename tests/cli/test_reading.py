@@ -14,9 +14,10 @@ def rows(outcome):
 def test_search_prints_one_row_for_each_hit(cli, apis):
     outcome = cli("search", "give a customer their money back", "-c", apis, "-k", 3)
     heading, _rule, best, *others = rows(outcome)
-    assert heading == "Score Tool Request Summary"
+    assert heading == "Score Confidence Tool Request Summary"
     assert best.endswith("payments/createRefund POST /charges/{chargeId}/refunds Refund a charge")
     assert len(others) == 2
+    assert 0 <= float(best.split()[1]) <= 1
     assert outcome.stderr.count("warning: ") == 1, "the missing model is mentioned once"
 
 
@@ -27,6 +28,10 @@ def test_explain_says_what_each_shown_point_means(cli, apis):
     legend = shown[shown.index("Feature Meaning") + 2 :]
     assert len(points) == 2
     assert legend == [f"{name} {feature_descriptions()[name]}" for name in sorted(names)]
+
+
+def test_explain_says_how_chinese_was_read(cli, apis):
+    assert rows(cli("search", "删除订单", "-c", apis, "--explain"))[0] == "Read as: delete order"
 
 
 def test_search_as_json_with_a_hint(cli, apis):

@@ -1,5 +1,6 @@
 """Measuring search on a user's own catalog, with queries whose answers are known."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,18 +8,17 @@ from typing import Any
 
 import orjson
 
-from toolvane.errors import SourceError
+from toolvane._core import nearest
+from toolvane.errors import SourceError, UnknownToolError
 from toolvane.retrieval.catalog import Catalog
 from toolvane.retrieval.hits import MIN_CONFIDENCE, Hit
 
 DEPTH = 10
-# The keys of the text and of the server hint, for each way to search a lookup.
-_MODES = {
-    "raw": ("query", None),
-    "hinted": ("tool_hint", "server_hint"),
-    "chinese": ("query_zh", None),
-    "english": ("query_en", None),
-}
+# The key of the text for each way to search a lookup.
+_MODES = {"raw": "query", "hinted": "tool_hint", "chinese": "query_zh", "english": "query_en"}
+_HINT_KEYS = "server", "server_hint"
+_TEXT_KEYS = *_MODES.values(), *_HINT_KEYS
+_LIKE_A_HINT = re.compile("^hint|server|service", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,9 +53,13 @@ class Scores:
     """Shares are in percent, and None where there is nothing to count."""
 
     lookups: int
+    """With the unanswerable ones, which the hit rates leave out."""
+    misses: int
     hit_at_1: float | None
     hit_at_5: float | None
     right_and_confident: float | None
+    wrong_but_confident: float | None
+    """Of the wrong first hits of lookups that have an answer."""
     unanswerable: int
     unanswerable_but_confident: int
 
@@ -106,10 +110,14 @@ def _scores(outcomes: Sequence[Outcome]) -> Scores:
     ranks = [it.rank or DEPTH + 1 for it in outcomes if it.lookup.relevant]
     unanswerable = [it.is_confident for it in outcomes if not it.lookup.relevant]
     return Scores(
-        lookups=len(ranks),
+        lookups=len(outcomes),
+        misses=sum(it.is_miss for it in outcomes),
         hit_at_1=percent([rank == 1 for rank in ranks]),
         hit_at_5=percent([rank <= 5 for rank in ranks]),
         right_and_confident=percent([it.is_confident for it in outcomes if it.rank == 1]),
+        wrong_but_confident=percent(
+            [it.is_confident for it in outcomes if it.lookup.relevant and it.rank != 1]
+        ),
         unanswerable=len(unanswerable),
         unanswerable_but_confident=sum(unanswerable),
     )
@@ -125,10 +133,11 @@ class _Labels:
 
     def id_of(self, label: object) -> str:
         match label:
-            case str() if label in self._catalog:
-                return label
             case str():
-                raise ValueError(f"the catalog has no tool {label!r}")
+                try:
+                    return self._catalog.tool(label).id
+                except UnknownToolError as error:
+                    raise ValueError(str(error)) from None
             case {"spec": str(server), "method": str(method), "path": str(path)}:
                 if server not in self._servers:
                     raise ValueError(f"the catalog has no server {server!r}")
@@ -145,15 +154,31 @@ def _of_row(line: int, row: Any, labels: _Labels) -> Iterator[Lookup]:
     if not isinstance(row, dict) or not isinstance(row.get("relevant"), list):
         raise ValueError("a lookup is an object with a list `relevant`")
 
-    def text(key: str | None) -> str | None:
-        value = row.get(key)
-        if not isinstance(value, str | None):
-            raise ValueError(f"`{key}` must be text")
-        return (value or "").strip() or None
-
-    if not any(text(key) for key, _ in _MODES.values()):
-        raise ValueError("a lookup needs a `query` or a `tool_hint`")
+    texts = _texts(row)
+    hints = {texts.pop(key) for key in _HINT_KEYS if key in texts}
+    if len(hints) > 1:
+        raise ValueError("`server` and `server_hint` differ; give one of them")
+    hint = hints.pop() if hints else None
+    if not texts or (hint and not texts.keys() & {"query", "tool_hint"}):
+        raise ValueError("a lookup needs a `query`")
+    # The hint goes with the `tool_hint` if there is one, so one line can hold both modes.
+    if hint and "tool_hint" not in texts:
+        texts["tool_hint"] = texts.pop("query")
     relevant = tuple(map(labels.id_of, row["relevant"]))
-    for mode, (key, hint_key) in _MODES.items():
-        if query := text(key):
-            yield Lookup(line, mode, query, text(hint_key), relevant)
+    for mode, key in _MODES.items():
+        if key in texts:
+            yield Lookup(line, mode, texts[key], hint if mode == "hinted" else None, relevant)
+
+
+def _texts(row: dict[str, Any]) -> dict[str, str]:
+    """Return the texts that are not blank. Other keys are the user's own, unless near ours."""
+    texts = {}
+    for key, value in row.items():
+        if key in _TEXT_KEYS:
+            if not isinstance(value, str | None):
+                raise ValueError(f"`{key}` must be text")
+            if value and value.strip():
+                texts[key] = value.strip()
+        elif meant := "server" if _LIKE_A_HINT.search(key) else nearest(key, _TEXT_KEYS):
+            raise ValueError(f"unknown key `{key}`; did you mean `{meant}`?")
+    return texts

@@ -1,3 +1,4 @@
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
@@ -10,6 +11,7 @@ from rich.text import Text
 import toolvane as tv
 from toolvane.cli import output, tables
 from toolvane.cli.options import DEFAULT_CATALOG, CatalogPath, Count, Flag, Json
+from toolvane.embedding.static import static_embeddings
 from toolvane.retrieval.hits import MIN_CONFIDENCE, feature_descriptions
 
 _POINTS_SHOWN = 6
@@ -97,13 +99,15 @@ def search(
         hint = " --servers takes ids, as `toolvane info --servers` lists them; --server any words."
         output.remark("No tool matches." + (hint if servers else ""))
     else:
+        if explain and (english := static_embeddings().gloss(text)) != text:
+            output.show(output.text(f"Read as: {english}"))
         wide = _one_line_each(hits)
         unlimited = output.stdout.options.update(width=output.width() + 1)
         fits = output.stdout.measure(wide, options=unlimited).maximum <= output.width()
         output.show(wide if fits and not explain else _stacked(hits))
         if explain:
             output.show(_legend(hits))
-        if hits[0].confidence < MIN_CONFIDENCE:
+        if all(hit.confidence < MIN_CONFIDENCE for hit in hits):
             output.remark("None of these is a close match. The catalog may have no tool for this.")
 
 
@@ -121,18 +125,16 @@ def _servers(hits: Sequence["tv.ServerHit"]) -> Table:
 
 
 def _one_line_each(hits: Sequence["tv.Hit"]) -> Table:
-    table = tables.table(Column("Score", justify="right"), "Tool", "Request", "Summary")
+    table = tables.table(*_figure_columns(), "Tool", "Request", "Summary")
     for hit in hits:
         request = tables.request(hit.method, hit.path)
         summary = output.text(hit.summary) + _variants(hit)
-        table.add_row(f"{hit.score:.2f}", _id(hit), request, summary)
+        table.add_row(*_figures(hit), _id(hit), request, summary)
     return table
 
 
 def _stacked(hits: Sequence["tv.Hit"]) -> Table:
-    table = tables.table(
-        Column("Score", justify="right", no_wrap=True), Column("Tool", overflow="fold")
-    )
+    table = tables.table(*_figure_columns(), Column("Tool", overflow="fold"))
     table.leading = 1
     for hit in hits:
         lines = [
@@ -141,8 +143,17 @@ def _stacked(hits: Sequence["tv.Hit"]) -> Table:
             output.text(hit.summary),
             *_reasons(hit),
         ]
-        table.add_row(f"{hit.score:.2f}", Text("\n").join(line for line in lines if line))
+        table.add_row(*_figures(hit), Text("\n").join(line for line in lines if line))
     return table
+
+
+def _figure_columns() -> list[Column]:
+    return [Column(it, justify="right", no_wrap=True) for it in ("Score", "Confidence")]
+
+
+def _figures(hit: "tv.Hit") -> tuple[str, str]:
+    # Rounded down, so that what is just under the threshold does not show as on it.
+    return f"{hit.score:.2f}", f"{math.floor(100 * hit.confidence) / 100:.2f}"
 
 
 def _reasons(hit: "tv.Hit") -> list[Text]:
@@ -150,7 +161,7 @@ def _reasons(hit: "tv.Hit") -> list[Text]:
         return []
     lines = [
         f"words: {', '.join(why.words) or 'none'}",
-        f"keyword {why.keyword:.2f}, vector {why.vector:.2f}, confidence {hit.confidence:.2f}",
+        f"keyword {why.keyword:.2f}, vector {why.vector:.2f}",
         "points: " + ", ".join(f"{name} {points:+.1f}" for name, points in _largest(why)),
     ]
     return [output.text(line, "dim") for line in lines]
