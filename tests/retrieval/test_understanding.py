@@ -66,6 +66,10 @@ def catalog(tmp_path_factory):
         ("找貔貅", "貔貅"),
         ("deactivate the user, don't delete it", "Deactivate a user"),
         ("Do not delete the user, just switch them off", "Deactivate a user"),
+        ("don't wipe the user, deactivate it", "Deactivate a user"),
+        ("Delte a custmer", "Delete a customer"),
+        ("restroe the page.", "Restore a page"),
+        ("list the tickkets", "List tickets"),
         ("I deleted a page by mistake, restore it", "Restore a page"),
     ],
 )
@@ -94,6 +98,60 @@ def test_a_name_is_linked_in_any_case_split_or_with_a_typo(catalog, server):
 @pytest.mark.parametrize("query", ["rent a canoe", "delete a charge", "book a flight", "租一条船"])
 def test_confidence_is_low_if_the_server_is_there_and_the_operation_is_not(catalog, query):
     assert catalog.search(query, server="quillpay")[0].confidence < 0.5
+
+
+@pytest.mark.parametrize("server", [None, "brightdesk"])
+@pytest.mark.parametrize(
+    "query",
+    [
+        "never delete a page",
+        "please don't erase the page",
+        "you must not delete the user",
+        "I do not want to delete the user",
+        "don't create a ticket",
+        "avoid restoring the page",
+        "不要删除用户",
+    ],
+)
+def test_a_query_that_only_forbids_is_confident_of_no_change(catalog, query, server):
+    hits = catalog.search(query, server=server)
+    assert not [it.summary for it in hits if it.method != "get" and it.confidence >= 0.5]
+
+
+@pytest.mark.parametrize(
+    ("query", "feature"),
+    [
+        ("restore a canoe", "unknown_object"),
+        ("escalate a ticket", "unknown_action"),
+        ("dalete a paige", "unmatched_change"),
+    ],
+)
+def test_half_a_match_is_not_confident(catalog, query, feature):
+    hits = catalog.search(query, method=["post", "delete"], explain=True)
+    assert hits[0].explanation.features[feature] > 0.5
+    assert hits[0].confidence < 0.5
+
+
+@pytest.mark.parametrize("query", ["stop sharing my folder", "文件夹不分享了"])
+def test_ceasing_to_do_something_counts_against_doing_it(tmp_path, query):
+    operations = {"post /a": "Share a folder", "post /b": "Stop sharing a folder"}
+    hits = build(tmp_path, {"drive": operations}).search(query, explain=True)
+    assert {it.path: it.explanation.features["negated_verb"] for it in hits} == {"/a": 1, "/b": 0}
+    assert hits[0].path == "/b"
+
+
+@pytest.mark.parametrize("examples", [[{"query": "wake them"}], {"en": "wake them"}, ["ok", 7], 7])
+def test_an_example_that_is_not_text_is_noted(tmp_path, examples):
+    extra = {"x-toolvane-examples": examples}
+    listing = tmp_path / "pager.json"
+    listing.write_text(json.dumps({"tools": [{"name": "wake", "inputSchema": {}} | extra]}))
+    catalogs = {
+        "ops": build(tmp_path, {"ops": {"post /x": "Run"}}, x=extra),
+        "pager": tv.Catalog.build([listing], tmp_path / "listed"),
+    }
+    for server, catalog in catalogs.items():
+        [note] = [it for it in catalog.notes(server) if it.code == "example-dropped"]
+        assert note.pointer.endswith("/x-toolvane-examples")
 
 
 def test_a_hinted_search_never_loads_the_transformer(catalog, monkeypatch):

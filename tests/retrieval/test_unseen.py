@@ -30,9 +30,12 @@ def test_the_right_tool_is_found(rows, row):
     assert found.hit_at_5 >= at_5
 
 
-def test_confidence_tells_right_hits_from_what_nothing_serves(rows):
-    hinted = rows["outside, hinted"]
-    found = unseen.honesty(tv.Catalog.open(hinted.catalog), hinted.lookups)
-    assert found.right_passing >= 85
+@pytest.mark.parametrize(
+    ("row", "right", "unanswerable"),
+    [("outside, hinted", 90, 10), ("outside, raw", 88, 14), ("outside, in Chinese", 90, 14)],
+)
+def test_confidence_tells_right_hits_from_what_nothing_serves(rows, row, right, unanswerable):
+    found = unseen.honesty(tv.Catalog.open(rows[row].catalog), rows[row].lookups)
+    assert found.right_passing >= right
     assert found.unanswerable == 48
-    assert found.unanswerable_passing <= 10
+    assert found.unanswerable_passing <= unanswerable

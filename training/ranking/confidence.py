@@ -72,7 +72,16 @@ FEATURES = (
     "query_length",
     "small_catalog",
 )
-FIXED = {"exact_match": 20.0, "verbatim": 3.0, "negated_verb": -4.0}
+# These are added to the fitted model: the training lookups have too few cases of them.
+FIXED = {
+    "exact_match": 20.0,
+    "verbatim": 3.0,
+    "negated_verb": -4.0,
+    "unknown_object": -2.5,
+    "unknown_action": -2.5,
+    "unmatched_change": -1.5,
+}
+COLUMNS = (*FEATURES, *FIXED)
 RIDGE = 3e-4
 
 
@@ -97,12 +106,14 @@ class Cases:
                 it for it in self.cases if it.lookup.mode == mode and fold_of(it.lookup) != held_out
             ]
             kinds, _, weights, design = (np.array(column) for column in zip(*chosen, strict=True))
+            design, fixed = np.hsplit(design, [len(FEATURES)])
+            offsets = fixed @ [*FIXED.values()]
             for kind in set(kinds):
                 weights[kinds == kind] *= SHARES[kind] / weights[kinds == kind].sum()
             # Another embedder's catalog has no query adapter.
             without_adapter = design * ["adapter" not in name for name in FEATURES]
             fitted[mode] = {
-                model: _logistic(columns, kinds == RIGHT, weights, RECALL[mode]) | FIXED
+                model: _logistic(columns, offsets, kinds == RIGHT, weights, RECALL[mode]) | FIXED
                 for model, columns in [
                     ("confidence", design),
                     ("custom_embedder_confidence", without_adapter),
@@ -116,14 +127,14 @@ class Cases:
         passed = {mode: {kind: [] for kind in KINDS} for mode in MODES}
         for kind, lookup, _, features in self.cases:
             weights = fits[fold_of(lookup)][lookup.mode]["confidence"]
-            odds = features @ [weights.get(name, 0) for name in FEATURES]
+            odds = features @ [weights.get(name, 0) for name in COLUMNS]
             passed[lookup.mode][kind].append(expit(odds) >= MIN_CONFIDENCE)
         return {mode: [100 * np.mean(it) for it in passed[mode].values()] for mode in MODES}
 
 
 def gather(studies: Studies, names: Sequence[str], models: Sequence[Model]) -> Cases:
     """The first hits of `studies`, each ranked by the model that never saw its fold."""
-    columns, cases = [names.index(name) for name in FEATURES], []
+    columns, cases = [names.index(name) for name in COLUMNS], []
     folds = np.array([fold_of(it) for it in studies.lookups])
     for fold, model in enumerate(models):
         part = studies[folds == fold]
@@ -147,13 +158,15 @@ def _first_hits(studies: Studies, at: int, order: np.ndarray) -> Iterator[tuple[
 
 
 def _logistic(
-    design: np.ndarray, labels: np.ndarray, share: np.ndarray, recall: float
+    design: np.ndarray, offsets: np.ndarray, labels: np.ndarray, share: np.ndarray, recall: float
 ) -> dict[str, float]:
+    """The `offsets` count only in setting the bias, so that no weight is fitted to undo them."""
+
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         odds = design @ weights
         value = share @ (np.logaddexp(0, odds) - labels * odds) + RIDGE * weights @ weights
         return value, (share * (expit(odds) - labels)) @ design + 2 * RIDGE * weights
 
     weights = minimize(loss, np.zeros(design.shape[1]), jac=True, method="L-BFGS-B").x
-    weights[FEATURES.index("bias")] -= np.quantile(design[labels] @ weights, 1 - recall)
+    weights[FEATURES.index("bias")] -= np.quantile((design @ weights + offsets)[labels], 1 - recall)
     return scorer.named(FEATURES, weights)

@@ -94,7 +94,21 @@ def unrelated(every: Sequence[LookupSet], everyday: LookupSet) -> list[LookupSet
     small = [it for it in every if it.name in ("small raw", "small hinted")]
     on_corpus = swapped(everyday, everyday.lookups, UNRELATED)
     sets = [on_corpus, *(swapped(it, it.lookups, SMALL_UNRELATED) for it in small)]
+    # Without these, every short query in training would have an answer.
+    sets += [
+        _terse_unrelated(it, by_mode["hinted"], rng) for it in small if it.name == "small hinted"
+    ]
     return [it for it in sets if it.lookups]
+
+
+def _terse_unrelated(each: LookupSet, hinted: Sequence[Lookup], rng: random.Random) -> LookupSet:
+    present = {group for it in each.lookups for group in it.groups}
+    others = [it for it in hinted if present.isdisjoint(it.groups)]
+    lookups = [
+        _terse(replace(host, text=rng.choice(others).text, relevant=frozenset()), rng)
+        for host in rng.choices(each.lookups, k=SMALL_UNRELATED)
+    ]
+    return replace(each, name="small terse", lookups=lookups)
 
 
 def _is_name(hint: str) -> bool:

@@ -18,6 +18,10 @@ FIXED = {
     "negated_verb": -5.0,
     "deprecated": -4.0,
     "superseded": -2.5,
+    # These are for the confidence alone.
+    "unknown_object": 0.0,
+    "unknown_action": 0.0,
+    "unmatched_change": 0.0,
 }
 # The features that reranking measures better. Only their weights are refitted beside its own.
 REFITTED = (

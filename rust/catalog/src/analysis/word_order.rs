@@ -23,6 +23,13 @@ pub(super) struct Token<'a> {
 
 /// The clause's English words, starting with its main verb or else its question word.
 pub(super) fn verb_first(mut clause: Vec<Token<'_>>) -> impl Iterator<Item = &str> {
+    // In "车位不租了", 不 and 了 around a verb say to do it no longer.
+    if let [.., not, verb, last] = &mut clause[..]
+        && (not.source, verb.is_verb, last.source) == ("不", true, "了")
+    {
+        not.english = "don't";
+        clause.pop();
+    }
     if let Some(at) = head(&clause) {
         let is_negated = at > 0 && clause[at - 1].english == "don't";
         clause[..=at].rotate_right(1 + usize::from(is_negated));

@@ -9,6 +9,7 @@ use super::context::server_table::ServerTable;
 use super::context::view::View;
 use super::query::embed::embed;
 use super::query::parse::{ParsedQuery, Query};
+use super::query::spelling::without_typos;
 use super::rank::hits::{self, Hit};
 use super::rank::options::{Options, Strategy};
 use super::rank::ranker::Ranker;
@@ -82,8 +83,10 @@ impl Searcher {
         embedder: &dyn Embedder,
     ) -> Result<Vec<Vec<ParsedQuery>>> {
         let glossary = &self.snapshot.table.glossary;
-        let mut parts: Vec<_> =
-            queries.iter().map(|it| ParsedQuery::with_steps(glossary, it, split)).collect();
+        let parse = |query: &Query| {
+            ParsedQuery::with_steps(glossary, query, &without_typos(view, &query.text), split)
+        };
+        let mut parts: Vec<_> = queries.iter().map(parse).collect();
         embed(parts.iter_mut().flatten(), embedder, view)?;
         Ok(parts)
     }

@@ -85,7 +85,7 @@ fn is_imperative(clause: &str) -> bool {
         && rest.next().is_some_and(|second| DETERMINERS.contains(&second.as_str()))
 }
 
-fn is_lead_in(word: &str) -> bool {
+pub(super) fn is_lead_in(word: &str) -> bool {
     LEAD_INS.contains(&word) || is_adverb(word)
 }
 

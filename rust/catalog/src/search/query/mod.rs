@@ -8,6 +8,6 @@ pub(super) mod link;
 mod negation;
 pub(super) mod parse;
 pub(super) mod prepared;
-mod spelling;
+pub(super) mod spelling;
 mod steps;
 pub(super) mod vectors;

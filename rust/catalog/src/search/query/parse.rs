@@ -4,7 +4,8 @@ use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
 use super::intent::{self, MainClause};
-use super::{negation, steps};
+use super::negation::{self, Negated};
+use super::steps;
 use crate::analysis;
 use crate::analysis::glossary::{Gloss, Glossary, has_chinese};
 use crate::analysis::verbs::Verb;
@@ -33,8 +34,7 @@ pub(crate) struct ParsedQuery {
     pub(crate) values: Vec<Word>,
     pub(crate) verb: Option<Verb>,
     pub(crate) main_clause: MainClause,
-    /// The terms and kinds of the verbs that it says not to do.
-    pub(crate) negated: Vec<(String, Verb)>,
+    pub(crate) negated: Negated,
     /// In lower case: the verbs that only tell what has happened.
     pub(crate) past_verbs: Vec<String>,
     /// The character bigrams of the Chinese in the query and its hint.
@@ -77,10 +77,17 @@ pub(crate) fn wording(text: &str) -> impl Iterator<Item = String> {
 
 impl ParsedQuery {
     /// The whole query, and then each of its steps if `split` is set.
-    pub(crate) fn with_steps(glossary: &Glossary, query: &Query, split: bool) -> Vec<Self> {
-        let hint = query.hint.as_deref();
-        let mut parts = vec![Self::new(glossary, &query.text, hint)];
-        let english = glossary.gloss(&query.text).text;
+    ///
+    /// `text` is the query's, with its typos corrected.
+    pub(crate) fn with_steps(
+        glossary: &Glossary,
+        query: &Query,
+        text: &str,
+        split: bool,
+    ) -> Vec<Self> {
+        let (hint, source) = (query.hint.as_deref(), query.text.trim().to_owned());
+        let mut parts = vec![Self { source, ..Self::new(glossary, text, hint) }];
+        let english = glossary.gloss(text).text;
         for step in if split { steps::split(&english) } else { Vec::new() } {
             parts.push(Self {
                 whole_query_words: parts[0].text.words.clone(),
@@ -100,13 +107,13 @@ impl ParsedQuery {
             (text, values) = (whole, String::new());
         }
         let (text, negated) = negation::without_negated(&text);
-        let with_term = |(word, kind): (String, Verb)| Some((analysis::term(&word)?, kind));
+        let request = if negated.is_all { "" } else { text.as_str() };
         let bigrams = gloss.bigrams.iter().chain(hint.iter().flat_map(|it| &it.1.bigrams));
         Self {
             source: source.trim().to_owned(),
-            verb: intent::of_query(&text),
-            main_clause: MainClause::of(&text),
-            negated: negated.into_iter().filter_map(with_term).collect(),
+            verb: intent::of_query(request),
+            main_clause: MainClause::of(request),
+            negated,
             past_verbs: negation::past_verbs(&text),
             bigrams: bigrams.map(|bigram| Word::new(bigram, 0.0)).collect(),
             wording: wording(&glossary.simplify(&plain(source))).collect(),

@@ -52,7 +52,7 @@ const fn rerank(
 
 /// Below, the "action" is the query without the service's name and without literal values.
 #[rustfmt::skip]
-const FEATURES: [Feature; 79] = [
+const FEATURES: [Feature; 82] = [
     feature("bias", |_| 1.0,
         "A constant that every tool gets"),
     feature("exact_match", |pair| pair.exact.into(),
@@ -200,6 +200,14 @@ const FEATURES: [Feature; 79] = [
         "Query and tool agree on one item or a list; negative if they differ"),
     feature("entity_search", entity_search,
         "The tool is a search that could look up a name in the query"),
+    // These only lower the confidence.
+    feature("unknown_object", unknown_object,
+        "Of a short query's words, the tool's server has at most the verb"),
+    feature("unknown_action", unknown_action,
+        "The tool creates, updates or deletes, and a short query has another verb"),
+    feature("unmatched_change",
+        |pair| f32::from(!pair.card.read_only && pair.impacts.iter().all(|it| it.purpose == 0)),
+        "The tool changes something, and what it says it does has no word of the query"),
     // The tool alone
     feature("relative_input_count", relative_input_count,
         "How many inputs the tool has, relative to the others on its server"),
@@ -307,8 +315,43 @@ fn missing_word(pair: &Pair<'_>) -> f32 {
 }
 
 fn object_missing(pair: &Pair<'_>) -> f32 {
-    let stated = |at: usize| pair.similarity(at).max(f32::from(pair.impacts[at].purpose > 0));
-    pair.positions(&pair.main_clause().object).map(|at| 1.0 - stated(at)).fold(0.0, f32::max)
+    pair.positions(&pair.main_clause().object).map(|at| 1.0 - pair.stated(at)).fold(0.0, f32::max)
+}
+
+/// 1 up to three action terms, and 0 from six. A longer query has other words to go by.
+fn brevity(pair: &Pair<'_>) -> f32 {
+    ((6.0 - pair.query.actions().len() as f32) / 3.0).clamp(0.0, 1.0)
+}
+
+/// "Rent a canoe" has the verb of "Rent a parking space", and nothing else.
+fn unknown_object(pair: &Pair<'_>) -> f32 {
+    let clause = pair.main_clause();
+    if clause.object.is_empty() {
+        return 0.0;
+    }
+    let verb = pair.positions(clause.verb.as_slice()).next();
+    let known = (0..pair.query.actions().len()).filter(|&at| Some(at) != verb).map(|at| {
+        let it = &pair.query.terms[at];
+        // A name is an argument, as in "play Yesterday".
+        pair.similarity(at).max(it.word.proper).max(it.term.is_in(pair.server).into())
+    });
+    brevity(pair) * (1.0 - known.reduce(f32::max).unwrap_or(1.0))
+}
+
+/// "Reserve a book" has the object of "Add a book", and nothing else.
+fn unknown_action(pair: &Pair<'_>) -> f32 {
+    if pair.query.parsed.negated.is_all {
+        return f32::from(!pair.card.read_only) * brevity(pair);
+    }
+    let Some(verb @ (Verb::Create | Verb::Update | Verb::Delete)) = pair.verb else { return 0.0 };
+    // APIs say "create" and "update" for many other changes, such as sending or closing.
+    let may_be_meant = match pair.query.parsed.verb {
+        Some(Verb::Change | Verb::Compute) => true,
+        asked => asked == Some(verb),
+    };
+    let verb_match =
+        pair.positions(pair.main_clause().verb.as_slice()).map(|at| pair.stated(at)).next();
+    f32::from(!may_be_meant) * brevity(pair) * (1.0 - verb_match.unwrap_or(1.0))
 }
 
 /// How well the tool's resource matches the best of `terms`.
@@ -345,11 +388,13 @@ fn negated_verb(pair: &Pair<'_>) -> f32 {
     if deletes && pair.asks(Verb::Delete) {
         return 0.0;
     }
-    let forbids_delete = pair.query.parsed.negated.iter().any(|(_, kind)| *kind == Verb::Delete);
+    let (negated, has_verb) = (&pair.query.parsed.negated, pair.query.parsed.verb.is_some());
     // Nor is every DELETE a deletion: "archive it, don't delete it" may need one that archives.
-    let does_otherwise = pair.query.parsed.verb.is_some() && main_verb_match(pair) < 0.5;
-    let mut verbs = pair.summary.first().into_iter().chain(pair.name.first());
-    f32::from(deletes && forbids_delete && does_otherwise || verbs.any(|word| word.negated))
+    let does_otherwise = negated.is_all || has_verb && main_verb_match(pair) < 0.5;
+    // A name may start with its group, as `share_stop` does, so a summary goes first.
+    let says_it = pair.summary.first().or(pair.name.first()).is_some_and(|word| word.negated)
+        || pair.name.first().is_some_and(|word| word.negated) && main_verb_match(pair) < 0.5;
+    f32::from(deletes && negated.deleting && does_otherwise || says_it)
 }
 
 fn main_verb_match(pair: &Pair<'_>) -> f32 {

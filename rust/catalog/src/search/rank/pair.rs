@@ -150,6 +150,11 @@ impl<'a> Pair<'a> {
         self.similarity(at).max(f32::from(self.impacts[at].all > 0))
     }
 
+    /// The same, but only in what the tool says it does.
+    pub(crate) fn stated(&self, at: usize) -> f32 {
+        self.similarity(at).max(f32::from(self.impacts[at].purpose > 0))
+    }
+
     /// 1 if `line` says all that the action does and nothing more, and falling fast from there.
     pub(crate) fn line_match(&self, line: &[Rc<WordMatch>]) -> f32 {
         let recall =

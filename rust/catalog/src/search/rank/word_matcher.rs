@@ -70,7 +70,7 @@ pub(crate) struct WordMatch {
     pub(crate) action_cosine: f32,
     /// Its dot product with the query adapter's residual.
     pub(crate) residual: f32,
-    /// Whether it is a verb that the query says not to do.
+    /// Whether it is a verb that the query says not to do. A gerund names a topic.
     pub(crate) negated: bool,
     /// Whether the query has it too, but one of the two as a plural.
     pub(crate) plural_mismatch: bool,
@@ -144,7 +144,8 @@ impl<'a> WordMatcher<'a> {
             similarity,
             action_cosine: entry.vector.cosine(&self.query.static_action),
             residual: self.query.vectors.residual(|residual| entry.vector.cosine(residual)),
-            negated: self.query.parsed.negated.iter().any(|(term, _)| *term == entry.term),
+            negated: self.query.parsed.negated.terms.contains(&entry.term)
+                && !spelling.trim_end_matches('s').ends_with("ing"),
             plural_mismatch: same.is_some_and(|at| {
                 is_plural(&self.query.terms[at].word.spelling) != is_plural(spelling)
             }),
