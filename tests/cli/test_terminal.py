@@ -32,6 +32,7 @@ def test_a_narrow_terminal_keeps_ids_and_paths_whole(on_terminal, apis):
     screen = STYLE.sub("", on_terminal("search", "refund a charge", "-c", apis, COLUMNS="50"))
     assert "payments/createRefund" in screen
     assert "POST /charges/{chargeId}/refunds" in screen
+    assert re.search(r"Confidence \d\.\d\d", screen)
 
 
 @pytest.mark.parametrize(

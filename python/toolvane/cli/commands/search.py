@@ -125,35 +125,34 @@ def _servers(hits: Sequence["tv.ServerHit"]) -> Table:
 
 
 def _one_line_each(hits: Sequence["tv.Hit"]) -> Table:
-    table = tables.table(*_figure_columns(), "Tool", "Request", "Summary")
+    figures = (Column(it, justify="right", no_wrap=True) for it in ("Score", "Confidence"))
+    table = tables.table(*figures, "Tool", "Request", "Summary")
     for hit in hits:
         request = tables.request(hit.method, hit.path)
         summary = output.text(hit.summary) + _variants(hit)
-        table.add_row(*_figures(hit), _id(hit), request, summary)
+        table.add_row(f"{hit.score:.2f}", _confidence(hit), _id(hit), request, summary)
     return table
 
 
 def _stacked(hits: Sequence["tv.Hit"]) -> Table:
-    table = tables.table(*_figure_columns(), Column("Tool", overflow="fold"))
+    score = Column("Score", justify="right", no_wrap=True)
+    table = tables.table(score, Column("Tool", overflow="fold"))
     table.leading = 1
     for hit in hits:
         lines = [
             _id(hit) + _variants(hit),
             tables.request(hit.method, hit.path),
             output.text(hit.summary),
+            output.text(f"Confidence {_confidence(hit)}", "dim"),
             *_reasons(hit),
         ]
-        table.add_row(*_figures(hit), Text("\n").join(line for line in lines if line))
+        table.add_row(f"{hit.score:.2f}", Text("\n").join(line for line in lines if line))
     return table
 
 
-def _figure_columns() -> list[Column]:
-    return [Column(it, justify="right", no_wrap=True) for it in ("Score", "Confidence")]
-
-
-def _figures(hit: "tv.Hit") -> tuple[str, str]:
+def _confidence(hit: "tv.Hit") -> str:
     # Rounded down, so that what is just under the threshold does not show as on it.
-    return f"{hit.score:.2f}", f"{math.floor(100 * hit.confidence) / 100:.2f}"
+    return f"{math.floor(100 * hit.confidence) / 100:.2f}"
 
 
 def _reasons(hit: "tv.Hit") -> list[Text]:
