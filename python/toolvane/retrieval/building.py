@@ -74,8 +74,8 @@ def build(
         if chosen := embedder.for_indexing(run.recorded_embedder(), run.recorded_endpoint()):
             run.embed_with(chosen, chosen.endpoint)
         if workers:
-            for shard in workers.map(_run_task, run.tasks(workers.partitions), progress):
-                run.accept(shard)
+            for output in workers.map(_run_task, run.tasks(workers.partitions), progress):
+                run.accept(output)
         finish = run.dry_run if dry_run else run.finish
         report = orjson.loads(finish(None if workers else progress))
     for skipped in report["skipped"]:
