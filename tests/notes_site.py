@@ -123,6 +123,7 @@ def running_service():
 @pytest.fixture
 def service(running_service):
     running_service.requests.clear()
+    running_service.waiting = threading.Semaphore(0)
     running_service.release.clear()
     yield running_service
     running_service.release.set()

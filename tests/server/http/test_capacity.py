@@ -81,21 +81,6 @@ def start(api, way, call):
     return closing(connection)
 
 
-def test_a_hung_server_fills_only_its_own_capacity(gateway, service):
-    with ExitStack() as clients:
-        for _ in range(140):
-            clients.enter_context(start(gateway, "api", WAIT))
-        until(lambda: metric(gateway, "tool_calls_total", server="notes/v1", outcome="busy") == 12)
-        # As many as its pool has connections.
-        assert all(service.waiting.acquire(timeout=30) for _ in range(100))
-        assert metric(gateway, "tool_calls_in_flight", server="notes/v1") == 128
-        assert gateway.get("/api/search?q=notes").json()["hits"]
-        assert gateway.post("/api/call", json={"id": "slow/quick"}).json()["ok"]
-        for refused in [clients.enter_context(start(gateway, way, WAIT)) for way in WAYS]:
-            assert b"busy with 128 calls, so this one was not" in refused.getresponse().read()
-    until(lambda: metric(gateway, "tool_calls_in_flight", server="notes/v1") == 0)
-
-
 @pytest.mark.parametrize("way", WAYS)
 def test_an_abandoned_read_is_dropped(team, gateway, service, way):
     (team.folder / "calls.jsonl").write_text("")
@@ -129,3 +114,19 @@ def test_stopping_waits_for_an_abandoned_change(team, service):
         service.release.set()
         assert api.process.wait(30) == 0
     assert audited(team, CHANGE)[-1] == ("ended", True, None)
+
+
+# Last, since a queued call may still reach the service as the clients leave.
+def test_a_hung_server_fills_only_its_own_capacity(gateway, service):
+    with ExitStack() as clients:
+        for _ in range(140):
+            clients.enter_context(start(gateway, "api", WAIT))
+        until(lambda: metric(gateway, "tool_calls_total", server="notes/v1", outcome="busy") == 12)
+        # As many as its pool has connections.
+        assert all(service.waiting.acquire(timeout=30) for _ in range(100))
+        assert metric(gateway, "tool_calls_in_flight", server="notes/v1") == 128
+        assert gateway.get("/api/search?q=notes").json()["hits"]
+        assert gateway.post("/api/call", json={"id": "slow/quick"}).json()["ok"]
+        for refused in [clients.enter_context(start(gateway, way, WAIT)) for way in WAYS]:
+            assert b"busy with 128 calls, so this one was not" in refused.getresponse().read()
+    until(lambda: metric(gateway, "tool_calls_in_flight", server="notes/v1") == 0)
