@@ -40,7 +40,9 @@ def test_schemathesis_finds_no_server_error_and_no_undocumented_reply(api, check
     command += ["--checks", f"{checks},response_schema_conformance", "--seed", "1"]
     command += ["--phases", "examples,coverage,fuzzing" if check_all else "examples,fuzzing"]
     command += ["--max-examples", "100" if check_all else "10", "--suppress-health-check", "all"]
-    assert "Tested: 15" in run(command, tmp_path)
+    paths = api.get("/openapi.json").json()["paths"].values()
+    operations = sum(method in item for item in paths for method in ("get", "post"))
+    assert f"Tested: {operations}\n" in run(command, tmp_path)
 
 
 @pytest.mark.services
