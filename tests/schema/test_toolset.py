@@ -164,7 +164,9 @@ def test_any_root_becomes_one_that_the_provider_takes(root, dialect, strict):
 
 def test_a_branch_that_a_closed_object_rules_out_is_not_offered():
     closed = record(a=TEXT) | {"additionalProperties": False}
-    tool = operation(closed | {"anyOf": [record(["b"], b=TEXT), record(["a"], a=TEXT, c=TEXT)]})
+    union = closed | {"anyOf": [record(["b"], b=TEXT), record(["a"], a=TEXT, c=TEXT)]}
+    # An MCP tool, since an HTTP tool's union is opened to its branches' properties.
+    tool = listed(record(["body"], body=union))
     assert tv.Toolset([tool], "llama").schema(tool)["properties"]["body"] == record(["a"], a=TEXT)
 
 
