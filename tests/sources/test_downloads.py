@@ -63,7 +63,8 @@ def test_a_304_is_trusted_only_while_all_else_is_the_same(start_host, spec, over
 
 
 @pytest.mark.parametrize(
-    ("path", "second", "status"), [("/a", "01", 304), ("/a", "00", 200), ("/a?id=7", "01", 200)]
+    ("path", "second", "status"),
+    [("/a", "01", 304), ("/a", "00", 200), ("/a?id=7", "01", 200), ("/a", "9" * 20, 200)],
 )
 def test_a_date_is_used_if_it_cannot_mislead(start_host, spec, tmp_path, path, second, status):
     host = start_host({path: spec("one")})

@@ -125,6 +125,6 @@ def _validator(response: "httpx2.Response") -> str | None:
         modified = response.headers["Last-Modified"]
         # A date counts whole seconds, so it would miss a second change within the same one.
         is_past = parsedate_to_datetime(modified) < parsedate_to_datetime(response.headers["Date"])
-    except (KeyError, ValueError, TypeError):
+    except (KeyError, ValueError, TypeError, OverflowError):
         return None
     return f"If-Modified-Since: {modified}" if is_past and modified.isascii() else None

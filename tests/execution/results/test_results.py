@@ -116,6 +116,8 @@ def test_the_cap_counts_what_a_compressed_body_unfolds_to(notes, api):
         ("text/plain; charset=latin-1", b"cr\xe8me", "crème"),
         ("text/plain; charset=nonsense", b"[1]", "[1]"),
         ("application/problem+json", b'\xef\xbb\xbf{"a":1}', {"a": 1}),
+        ("text/plain; charset*=a%00''b", b"ok", "ok"),
+        ("text/plain; charset*=a; charset*1=b", b"ok", "ok"),
         ("text/x; charset=base64", b"AA", "AA"),
         ("text/plain; charset=iso-8859-1", b"\x93ok\x94 \x80", "“ok” €"),
         ("text/plain; charset=gb2312", "镕铸車間".encode("gbk"), "镕铸車間"),
@@ -141,6 +143,22 @@ def test_replies_are_read_by_their_type(notes, api, media_type, content, body):
     result = notes().call("notes/listNotes")
     assert result.body == body
     json.dumps(result.text)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "name"),
+    [
+        ("filename*=utf-8''a%2F%C3%A9.zip", "é.zip"),
+        ("filename*=utf-8''a; filename*1=b", ""),
+        ("filename*=a%00''b", ""),
+        ("filename*=utf-7''+2AA-.zip", "?.zip"),
+    ],
+)
+def test_a_malformed_file_name_does_not_cost_the_file(notes, api, parameters, name):
+    disposition = f"attachment; {parameters}"
+    api.reply(body=b"PK", Content_Type="application/zip", Content_Disposition=disposition)
+    [file] = notes().call("notes/listNotes").media
+    assert (file.name, file.data) == (name, b"PK")
 
 
 def test_an_error_page_is_reduced_to_its_words(notes, api):

@@ -2,10 +2,10 @@
 
 import re
 from contextlib import suppress
-from email.message import Message
 from typing import Any
 
 from toolvane import exact_json, text
+from toolvane.execution.results.headers import parameter
 
 _TEXT_TYPE = re.compile(r"^text/|[/+-](json|xml|yaml|javascript|ndjson|x-www-form-urlencoded)\b")
 _BINARY_TYPE = re.compile(r"^(image|audio|video|font)/|/(pdf|zip|gzip)\b")
@@ -36,9 +36,7 @@ def decode(content: bytes, content_type: str, complete: bool, notes: list[str]) 
 
 def _label(content: bytes, content_type: str) -> str | None:
     """The encoding that the header names, or else an XML document itself (RFC 7303)."""
-    header = Message()
-    header["content-type"] = content_type
-    if charset := header.get_content_charset():
+    if charset := parameter(content_type, "charset").lower():
         return charset.replace("latin-", "latin")  # Python's spelling, which servers send
     label = found[1].decode() if (found := _XML_LABEL.match(content)) else ""
     # A declaration that could be read as ASCII is not in UTF-16, whatever .NET wrote there.

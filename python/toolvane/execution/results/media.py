@@ -3,7 +3,8 @@
 import mimetypes
 import re
 from dataclasses import dataclass, field
-from email.message import Message
+
+from toolvane.execution.results.headers import parameter
 
 UNKNOWN_TYPE = "application/octet-stream"
 # Providers take up to 5 MB of base64.
@@ -46,9 +47,7 @@ def binary_body(data: bytes, type: str, disposition: str) -> Media:
 
 def file_name(disposition: str) -> str:
     """The name in a `Content-Disposition` header, without any folders."""
-    header = Message()
-    header["content-disposition"] = disposition
-    return re.split(r"[/\\]", header.get_filename() or "")[-1]
+    return re.split(r"[/\\]", parameter(disposition, "filename"))[-1]
 
 
 def default_name(type: str) -> str:
