@@ -233,6 +233,12 @@ def test_long_base64_is_collapsed_and_can_be_seen_or_passed_on(model, depot):
     assert model.call("record", body=json.loads(reply.text.split("\n")[0])).is_error
 
 
+def test_a_million_empty_lines_are_not_taken_for_a_file(model):
+    # A pattern that backtracks would take hours.
+    handle = model.kept({"log": "a" + "\n" * 1_000_000 + "end."})
+    assert "end." in model.read(handle, query="log", grep="end").text
+
+
 def test_a_long_cursor_and_long_words_are_not_taken_for_files(model):
     value = {"NextToken": "aB3" * 500, "hex": "0f" * 600, "names": "Ann\nBo\n" * 200}
     assert json.loads(model.discovery.data_reply("any", value).text) == value

@@ -48,6 +48,13 @@ def test_base64_is_masked_at_every_alignment_and_across_lines(encode):
             assert len(form) - len(masked.replace(MASK, "")) >= len(secret) * 4 // 3 - 1
 
 
+def test_a_secret_with_a_run_of_backslashes_is_masked_at_once():
+    secret = "open" + "\\" * 60 + "sesame"
+    once = json.dumps(secret)[1:-1]
+    for form in secret, once, json.dumps(once)[1:-1], secret.replace("\\", "%5C"):
+        assert Mask([secret]).text(f"<{form}>") == f"<{MASK}>"
+
+
 def test_a_secret_with_white_space_is_masked_in_json_text():
     secret = "open\tsesame\r\nnow"
     assert Mask([secret]).text(json.dumps(secret)) == f'"{MASK}"'

@@ -14,7 +14,10 @@ _URL_SAFE = {"+": "-", "/": "_"}
 
 def escaped(secret: str) -> str:
     """The secret as it is, or with any of its characters escaped for a URL, JSON or HTML."""
-    return "".join(map(_character, secret))
+    return "".join(
+        _backslashes(len(part)) if part.startswith("\\") else _character(part)
+        for part in re.findall(r"\\+|.", secret, re.DOTALL)
+    )
 
 
 def in_base64(secret: str) -> Iterator[str]:
@@ -38,10 +41,20 @@ def _bytes(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
-@lru_cache(maxsize=256)
+def _backslashes(count: int) -> str:
+    """One pattern for a run: with one for each, the ways to share a run grow exponentially."""
+    coded = _coded("\\")
+    return rf"(?:{coded}{{{count}}}|\\{{{count},{4 * count}}})"
+
+
 def _character(character: str) -> str:
     if character.isascii() and character.isalnum():
         return character
+    return rf"(?:{_coded(character)}|\\{{0,3}}{re.escape(character)})"
+
+
+@lru_cache(maxsize=256)
+def _coded(character: str) -> str:
     code = ord(character)
     units = character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
     names = [name for name, text in html5.items() if text == character and name.endswith(";")]
@@ -52,4 +65,4 @@ def _character(character: str) -> str:
         *(f"&{name}" for name in names),
         *_WHITE_SPACE.get(character, []),
     ]
-    return rf"(?:(?i:{'|'.join(forms)})|\\{{0,3}}{re.escape(character)})"
+    return f"(?i:{'|'.join(forms)})"

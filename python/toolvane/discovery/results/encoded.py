@@ -12,7 +12,7 @@ LONG_CHARACTERS = 1000
 
 _SHORTEST_WRAPPED_LINE = 60
 _DATA_URL = re.compile(r"data:([\w.+-]+/[\w.+-]+)?[^,]{0,200};base64,")
-_ALPHABET = re.compile(r"[A-Za-z0-9+/_\r\n-]+={0,2}\s*")
+_ALPHABET = re.compile(r"[A-Za-z0-9+/_\r\n-]++={0,2}\s*")
 # A model needs these whole, to send them back.
 _CURSOR_NAME = re.compile("token|cursor|next|continu|marker|after|scroll|bookmark", re.IGNORECASE)
 
