@@ -14,6 +14,7 @@ SERVICE_NPM_PACKAGES := @stoplight/prism-cli@5.14.2 newman@6.2.2 @modelcontextpr
 JUDGES := .cache/judges
 JUDGE_NPM_PACKAGES := @redocly/cli@2.83.0 @modelcontextprotocol/conformance@0.1.16 @modelcontextprotocol/inspector@2.12.0 oidc-provider@9.13.3
 LINTERS := .cache/linters
+SPEED_PEERS := .cache/speed-peers
 SERVE_PEERS := .cache/serve-peers
 NPM_FLAGS := --save-exact --no-package-lock --ignore-scripts --no-audit --no-fund
 
@@ -32,7 +33,7 @@ conda = micromamba $(if $(wildcard $(1)/conda),install,create) --yes --quiet \
 	--prefix $(abspath $(1))/conda --channel conda-forge $(2)
 
 .PHONY: help compilers develop demo test test-rust test-python test-corpus lint lint-workflows
-.PHONY: check-wheel check-all licenses corpus services judges linters oasdiff serve-peers
+.PHONY: check-wheel check-all licenses corpus services judges linters oasdiff speed-peers serve-peers
 .PHONY: bench bench-speed bench-kernels bench-scale fuzz table chinese ranking
 .NOTPARALLEL:
 
@@ -67,7 +68,7 @@ test-corpus: develop corpus services judges ## Run the tests on the corpus and a
 
 lint: develop ## Check formatting, lints, types, stubs and licence notices
 	cargo fmt --all --check
-	rustfmt --check --edition 2024 fuzz/src/lib.rs fuzz/targets/*.rs
+	rustfmt --check --edition 2024 fuzz/src/lib.rs fuzz/targets/*.rs benches/roas/src/main.rs
 	cargo clippy --locked --release --workspace --all-targets --all-features -- -D warnings
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -109,6 +110,11 @@ oasdiff: .cache/oasdiff/oasdiff ## Build oasdiff, the judge of `diff`, into .cac
 	@$(call need,go,Go 1.26 or later)
 	GOBIN=$(abspath $(@D)) go install github.com/oasdiff/oasdiff@v1.46.0
 
+speed-peers: compilers .venv/installed ## Install the other tools of benches/speed.py, and build roas
+	$(BIN)/python -m pip install --group bench
+	npm install --prefix $(SPEED_PEERS)/npm $(NPM_FLAGS) js-yaml@5.6.2
+	cargo build --locked --release --manifest-path benches/roas/Cargo.toml --target-dir $(SPEED_PEERS)/roas
+
 serve-peers: ## Install FastMCP and a tokenizer, for benches/serve.py
 	npm install --prefix $(SERVE_PEERS)/npm $(NPM_FLAGS) gpt-tokenizer@4.1.2
 	$(PYTHON) -m venv $(SERVE_PEERS)/python
@@ -123,11 +129,9 @@ bench: bench-speed bench-kernels ## Run every benchmark on the corpus
 	$(BIN)/python benches/growth.py
 	$(BIN)/python benches/paging.py
 	$(BIN)/python benches/isolation.py
-	$(BIN)/python benches/validate.py
 	$(BIN)/python benches/diff.py
 
-bench-speed: develop corpus ## Time convert, build and search beside the peers (15 minutes)
-	$(BIN)/python -m pip install --group bench
+bench-speed: develop corpus speed-peers ## Time convert, validate, build and search beside the peers (12 minutes)
 	$(BIN)/python benches/speed.py
 
 bench-kernels: compilers corpus ## Time parsing, emending, embedding and scanning with Criterion

@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,8 +25,8 @@ class Cost:
     peak_megabytes: float
 
 
-def measure(command: Command) -> tuple[Cost, str]:
-    """Run `command` to success, and return its cost and its standard output."""
+def measure(command: Command, statuses: Container[int] = (0,)) -> tuple[Cost, str]:
+    """Run `command` to one of `statuses`, and return its cost and its standard output."""
     started = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
         assert process.stdout is not None
@@ -34,7 +34,7 @@ def measure(command: Command) -> tuple[Cost, str]:
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
+    if process.returncode not in statuses:
         raise subprocess.CalledProcessError(process.returncode, command)
     return Cost(wall, usage.ru_utime + usage.ru_stime, peak_megabytes(usage)), output
 

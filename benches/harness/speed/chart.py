@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from html import escape
 from typing import Any, NamedTuple
 
+from harness.speed.tables import FORMS
+
 Figures = dict[str, Any]
 
-WIDTH, MARGIN, BARS_START, BARS_WIDTH, ROW = 820, 28, 218, 490, 28
+WIDTH, MARGIN, BARS_START, BARS_WIDTH, ROW = 820, 28, 228, 480, 28
 STYLE = """
 svg { --paper: #fff; --edge: #d1d9e0; --ink: #1f2328; --soft: #59636e; --bar: #b7c0ca; --ours: #0a6ed1 }
 @media (prefers-color-scheme: dark) {
@@ -43,7 +45,7 @@ def svg(results: Figures) -> str:
             y += ROW
             shapes += _bar(panel, label, value, max(BARS_WIDTH * value / longest, 2), y)
         y += 16
-    footer = f"Wall time; shorter is better. {escape(results['machine'])}."
+    footer = f"Wall time unless noted; shorter is better. {escape(results['machine'])}."
     shapes.append(f'<text class="note" x="{MARGIN}" y="{y + 22}">{footer}</text>')
     height = y + 44
     return "\n".join(
@@ -79,6 +81,14 @@ def _panels(results: Figures) -> Iterator[Panel]:
     def wall(row: str, side: str) -> float:
         return results[row][side]["wall_seconds"]
 
+    # Swagger 2.0 is left to the table, which keeps the picture short.
+    for row, verb in {"roas": "Convert", "validate": "Validate"}.items():
+        for form in ("json", "yaml") if row in results else ():
+            it = results[row]["forms"][form]
+            note = f"{it['specs']:,} specs; CPU time on one thread"
+            rival = results[row]["peer"], it["peer"]["cpu_seconds"]
+            ours = {"toolvane": it["ours"]["cpu_seconds"]}
+            yield Panel(f"{verb} {FORMS[form]}", note, "s", rival, ours)
     if it := results.get("convert"):
         ours = {
             "toolvane, one thread": wall("convert", "common, one thread"),
@@ -95,6 +105,8 @@ def _panels(results: Figures) -> Iterator[Panel]:
         rival = "The Python stack", wall("stack", "stack")
         yield Panel("Index for search", note, "s", rival, {"toolvane": wall("stack", "ours")})
     if "stack, raw" in (it := results.get("search", {})):
-        rival = "The Python stack", it["stack, raw"]["median_ms"]
-        ours = {"toolvane": it["ours, raw"]["median_ms"]}
-        yield Panel("Search", "the median query, embedding included", "ms", rival, ours)
+        for mode in ("hinted", "raw"):
+            rival = "The Python stack", it[f"stack, {mode}"]["median_ms"]
+            ours = {"toolvane": it[f"ours, {mode}"]["median_ms"]}
+            note = "the median query, embedding included"
+            yield Panel(f"A {mode} search", note, "ms", rival, ours)

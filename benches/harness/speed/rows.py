@@ -6,6 +6,7 @@ from its parent's.
 
 import json
 import os
+import re
 import shutil
 import statistics
 import sys
@@ -17,13 +18,15 @@ from typing import Any
 
 from harness import corpus, peer
 from harness.process import TOOLVANE, Command, Cost, measure, typical
-from harness.speed import stages
+from harness.speed import native, stages
 
 Figures = dict[str, Any]
 Side = Callable[[], tuple[Cost, Figures]]
 
 # Short processes are noisy, and cheap to repeat.
 START_RUNS = 11
+# A longer process evens out the machine's drift by itself, and is run once.
+LONG_SECONDS = 60
 ORJSON = """
 import orjson, pathlib, sys
 for file in pathlib.Path(sys.argv[1]).rglob("*.json"):
@@ -81,19 +84,23 @@ class Bench:
 
 
 def _all_of(sources: Path, done: int) -> int:
-    if done != (given := len(list(sources.rglob("*.json")))):
+    if done != (given := sum(path.is_file() for path in sources.rglob("*"))):
         raise RuntimeError(f"toolvane took {done} of {given} specs")
     return done
 
 
 def _in_turns(runs: int, sides: Mapping[str, Side]) -> Figures:
     """Taking turns spreads a change in the machine's speed over all sides."""
-    rounds = [[side() for side in sides.values()] for _ in range(runs)]
+    results: dict[str, list[tuple[Cost, Figures]]] = {name: [] for name in sides}
+    for _ in range(runs):
+        for name, side in sides.items():
+            if all(cost.wall_seconds < LONG_SECONDS for cost, _ in results[name]):
+                results[name].append(side())
     figures = {}
-    for name, results in zip(sides, zip(*rounds, strict=True), strict=True):
-        costs, facts = zip(*results, strict=True)
+    for name in sides:
+        costs, facts = zip(*results[name], strict=True)
         medians = {key: statistics.median_low(each[key] for each in facts) for key in facts[0]}
-        figures[name] = asdict(typical(costs)) | medians | {"runs": runs}
+        figures[name] = asdict(typical(costs)) | medians | {"runs": len(costs)}
     return figures
 
 
@@ -141,6 +148,45 @@ def convert(bench: Bench) -> Figures:
 
 def build(bench: Bench) -> Figures:
     return _beside_peer(bench, "application", bench.build)
+
+
+def _beside_native_peer(
+    bench: Bench, peer: str, ours: Callable[[Path], Cost], theirs: Callable[[str, Path], Cost]
+) -> Figures:
+    def in_form(form: str) -> Figures:
+        sources = native.sample(bench.specs, form)
+        # This also brings the files into the page cache.
+        ours(sources)
+        sides = {"peer": lambda: (theirs(form, sources), {}), "ours": lambda: (ours(sources), {})}
+        sizes = [file.stat().st_size for file in sources.iterdir()]
+        return _in_turns(bench.runs, sides) | {"specs": len(sizes), "bytes": sum(sizes)}
+
+    forms = {form: in_form(form) for form in native.FORMS}
+    return {"peer": peer, "peer version": native.versions()[peer], "forms": forms}
+
+
+def roas(bench: Bench) -> Figures:
+    def theirs(form: str, sources: Path) -> Cost:
+        cost, refused = measure(native.roas(form, sources.iterdir(), bench.empty("out")))
+        bench.empty("out")
+        if refused:
+            raise RuntimeError(f"roas failed while timed: {refused}")
+        return cost
+
+    return _beside_native_peer(bench, "roas", lambda it: bench.convert(it, 1)[0], theirs)
+
+
+def validate(bench: Bench) -> Figures:
+    def ours(sources: Path) -> Cost:
+        # It finds errors in some specs that the peer passes, and then exits with 1.
+        cost, output = measure([*TOOLVANE, "validate", sources, "--threads", "1"], (0, 1))
+        _all_of(sources, int(re.findall(r"Checked ([\d,]+)", output)[-1].replace(",", "")))
+        return cost
+
+    def theirs(_: str, sources: Path) -> Cost:
+        return measure(native.validator(sources))[0]
+
+    return _beside_native_peer(bench, "openapi-spec-validator-rs", ours, theirs)
 
 
 def cold(bench: Bench) -> Figures:
@@ -192,9 +238,12 @@ def profile(bench: Bench) -> Figures:
 
 def stack(bench: Bench) -> Figures:
     _module("stack", "fetch")
-    theirs = partial(_module, "stack", "build", bench.sources, bench.empty("stack"))
+
+    def theirs() -> tuple[Cost, Figures]:
+        return _module("stack", "build", bench.sources, bench.empty("stack"))
+
     ours = partial(bench.build, bench.sources)
-    return _in_turns(1, {"stack": theirs}) | _in_turns(bench.runs, {"ours": ours})
+    return _in_turns(bench.runs, {"stack": theirs, "ours": ours})
 
 
 def search(bench: Bench) -> Figures:
@@ -211,5 +260,8 @@ def search(bench: Bench) -> Figures:
 
 ROWS: dict[str, Callable[[Bench], Figures]] = {
     row.__name__: row
-    for row in (convert, build, cold, imports, definition, floors, profile, stack, search)
+    for row in (
+        *(roas, validate, convert, build, cold, imports),
+        *(definition, floors, profile, stack, search),
+    )
 }

@@ -6,9 +6,13 @@ from typing import Any
 Figures = dict[str, Any]
 Cells = Sequence[str]
 
+FORMS = {"json": "JSON", "yaml": "YAML", "swagger": "Swagger 2.0"}
+
 
 def markdown(results: Figures) -> str:
+    native = ["CPU time on one thread", "Against", "Specs", "toolvane", "The other", "Result"]
     tables = [
+        _table([*native, "Peak MB"], 2, _native_comparisons(results)),
         _table(["Work", "Against", "toolvane", "The other", "Result"], 2, _comparisons(results)),
         _table(["Process", "Specs", "Tools", "Wall s", "CPU s", "Peak MB"], 1, _costs(results)),
         _table(["Search", "Median ms", "p99 ms", "hit@5", "Peak MB"], 1, _searches(results)),
@@ -31,6 +35,17 @@ def _ratio(mine: float, other: float) -> str:
 def _faster(work: str, against: str, ours: Figures, theirs: Figures) -> Cells:
     mine, other = ours["wall_seconds"], theirs["wall_seconds"]
     return work, against, f"{mine:.2f} s", f"{other:.2f} s", _ratio(mine, other)
+
+
+def _native_comparisons(results: Figures) -> Iterator[Cells]:
+    for row, verb in {"roas": "convert", "validate": "validate"}.items():
+        for form, it in results.get(row, {}).get("forms", {}).items():
+            peer = f"{results[row]['peer']} {results[row]['peer version']}"
+            specs = f"{it['specs']:,} in {it['bytes'] / 1e6:.0f} MB"
+            mine, other = (it[side]["cpu_seconds"] for side in ("ours", "peer"))
+            times = f"{mine:.2f} s", f"{other:.2f} s", _ratio(mine, other)
+            peaks = " and ".join(f"{it[side]['peak_megabytes']:,.0f}" for side in ("ours", "peer"))
+            yield f"`{verb}`, {FORMS[form]}", peer, specs, *times, peaks
 
 
 def _comparisons(results: Figures) -> Iterator[Cells]:
@@ -73,7 +88,7 @@ def _search_comparison(figures: Figures, mode: str) -> Iterator[Cells]:
     ours, theirs = figures.get(f"ours, {mode}"), figures.get(f"stack, {mode}")
     if ours and theirs:
         mine, other = ours["median_ms"], theirs["median_ms"]
-        times = f"{mine:.1f} ms", f"{other:.1f} ms", _ratio(mine, other)
+        times = f"{mine:.2f} ms", f"{other:.2f} ms", _ratio(mine, other)
         yield f"A {mode} search", "The Python stack", *times
 
 
@@ -85,7 +100,7 @@ def _costs(results: Figures) -> Iterator[Cells]:
         ("convert", "orjson", "`orjson.loads`"),
         ("convert", "all", "`toolvane convert`, all specs"),
         ("convert", "all, one thread", "The same on one thread"),
-        ("build", "peer", "The peer: convert and `HttpLlm.application`"),
+        ("build", "peer", "The peer: convert and `HttpLlm.application` (one run)"),
         ("build", "common", "`toolvane build`, the same specs"),
         ("stack", "stack", "The Python stack (one run)"),
         ("build", "all", "`toolvane build`, all specs"),
@@ -103,8 +118,8 @@ def _costs(results: Figures) -> Iterator[Cells]:
 def _searches(results: Figures) -> Iterator[Cells]:
     for side, it in results.get("search", {}).items():
         label = side.replace("ours", "toolvane").replace("stack", "The Python stack")
-        figures = (f"{it[key]:.1f}" for key in ("median_ms", "p99_ms", "hit_at_5"))
-        yield label, *figures, f"{it['peak_megabytes']:,.0f}"
+        times = (f"{it[key]:.2f}" for key in ("median_ms", "p99_ms"))
+        yield label, *times, f"{it['hit_at_5']:.1f}", f"{it['peak_megabytes']:,.0f}"
 
 
 def _floors(results: Figures) -> Iterator[Cells]:
