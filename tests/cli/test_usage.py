@@ -52,6 +52,22 @@ def test_start_up_loads_nothing_heavy(code):
     assert not loaded & HEAVY
 
 
+@pytest.mark.parametrize("command", [["convert", "-o", "out"], ["validate"]])
+def test_work_on_files_loads_only_what_it_uses(command, tmp_path):
+    spec = '{"openapi": "3.1.0", "info": {"title": "t", "version": "1"}, "paths": {}}'
+    (tmp_path / "spec.json").write_text(spec)
+    code = "import sys; from toolvane.cli.app import run; assert not run(sys.argv[1:]); "
+    run = subprocess.run(
+        [sys.executable, "-c", code + "print(*sys.modules)", *command, "spec.json"],
+        capture_output=True,
+        text=True,
+        cwd=tmp_path,
+    )
+    assert run.returncode == 0, run.stderr
+    unused = {"asyncio", "cyclopts.help", "socket", "tarfile", "xml", "zipfile"}
+    assert not set(run.stdout.split()) & (HEAVY | unused)
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

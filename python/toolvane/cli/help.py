@@ -1,22 +1,26 @@
 """How `--help` looks: two plain columns, wrapped to the terminal."""
 
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from cyclopts.help import HelpEntry, HelpPanel
 from rich.console import Console, ConsoleOptions
-from rich.padding import Padding
-from rich.table import Column, Table
 from rich.text import Text
 
 from toolvane.cli import output
+
+if TYPE_CHECKING:
+    from cyclopts.help import HelpEntry, HelpPanel
 
 # Where a docstring's paragraph was wrapped. The examples are indented, and so keep their lines.
 _WRAP = re.compile(r"(?<=\S)\n(?=\S)")
 
 
 class Formatter:
-    def __call__(self, console: Console, options: ConsoleOptions, panel: HelpPanel) -> None:
+    def __call__(self, console: Console, options: ConsoleOptions, panel: "HelpPanel") -> None:
+        # Every command has a formatter, and few runs print help.
+        from rich.padding import Padding
+        from rich.table import Column, Table
+
         if not panel.entries:
             return
         rows = Table.grid(Column(style="cyan", no_wrap=True), Column(), padding=(0, 2))
@@ -32,7 +36,7 @@ class Formatter:
         output.show(_unwrapped(words), "")
 
 
-def _explain(entry: HelpEntry) -> Text:
+def _explain(entry: "HelpEntry") -> Text:
     facts = {
         "one of": ", ".join(entry.choices or ()),
         "env": ", ".join(entry.env_var or ()),

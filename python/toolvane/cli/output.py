@@ -19,6 +19,7 @@ from rich.text import Text
 _BEYOND_ASCII_CONTROLS = r"\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
 _UNSAFE_IN_JSON = re.compile(f"[{_BEYOND_ASCII_CONTROLS}]")
 _UNSAFE_IN_TEXT = re.compile(rf"[\x00-\x09\x0b-\x1f{_BEYOND_ASCII_CONTROLS}]")
+_LINE_BREAK = re.compile(r"\s*[\r\n]\s*")
 
 # Indented JSON ends a line with each value, and a string ends with a quote, so this is a number.
 _OVERFLOWED_NUMBER = re.compile(r"Infinity(?=,?$)", re.MULTILINE)
@@ -49,13 +50,23 @@ def set_up() -> None:
 
 def text(value: object, style: str = "") -> Text:
     """`value` on one line, with its control characters spelt out."""
-    return paragraphs(re.sub(r"\s*[\r\n]\s*", " ", str(value)), style)
+    return Text(line(value), style)
+
+
+def line(value: object) -> str:
+    """Like `text`, for output without styles."""
+    spelt = str(value)
+    return spelt if spelt.isprintable() else _spelt_out(_LINE_BREAK.sub(" ", spelt))
 
 
 def paragraphs(value: str, style: str = "") -> Text:
     """Like `text`, but line breaks stay."""
+    return Text(_spelt_out(value), style)
+
+
+def _spelt_out(value: str) -> str:
     lines = value.replace("\r\n", "\n").replace("\t", " ")
-    return Text(_UNSAFE_IN_TEXT.sub(lambda found: ascii(found[0])[1:-1], lines), style)
+    return _UNSAFE_IN_TEXT.sub(lambda found: ascii(found[0])[1:-1], lines)
 
 
 def count(number: int, noun: str) -> str:

@@ -10,7 +10,6 @@ from typing import Literal
 from toolvane import _core
 from toolvane.conversion.document import Note, parse_notes
 from toolvane.errors import UsageError
-from toolvane.sources import cluster
 from toolvane.sources.overlays import OverlaySource, read_overlays
 from toolvane.sources.preparation import prepare_all
 from toolvane.sources.source import Inline, StrPath, at_least_one
@@ -79,6 +78,8 @@ def convert_all(
     }
     batch = _core.Batch(prepared, os.fspath(out), choices, bool(ray))
     if ray:
+        from toolvane.sources import cluster
+
         with cluster.connect(ray, threads) as workers:
             for reply in workers.map(_run_task, batch.tasks(workers.partitions), progress):
                 batch.accept(reply)

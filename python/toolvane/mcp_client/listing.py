@@ -4,13 +4,11 @@ Only a file that is itself one of the sources is run. One that lies in a folder 
 come with them from a stranger.
 """
 
-import asyncio
 import json
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from toolvane.background import Background
 from toolvane.errors import SourceError, ToolvaneError
 from toolvane.mcp_client.launch import (
     ORIGIN_PREFIX,
@@ -89,6 +87,9 @@ def _with_login(launch: Launch) -> Launch:
 
 def _list(entries: dict[str, Any], folder: Path) -> list[bytes | str]:
     """Each server's tool list, or why it gave none."""
+    # Most builds have no use for an event loop or the SDK, and both are slow to import.
+    from toolvane.background import Background
+
     background = Background()
     try:
         return background.run(_list_all(entries, folder))
@@ -97,7 +98,8 @@ def _list(entries: dict[str, Any], folder: Path) -> list[bytes | str]:
 
 
 async def _list_all(entries: dict[str, Any], folder: Path) -> list[bytes | str]:
-    # The SDK is slow to import, and most builds have no use for it.
+    import asyncio
+
     from toolvane.mcp_client.connection import Connection
 
     semaphore = asyncio.Semaphore(_MAX_CONCURRENT)

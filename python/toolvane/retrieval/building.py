@@ -38,7 +38,7 @@ def build(
     dry_run: bool = False,
 ) -> BuildReport:
     """Do the work of `Catalog.build`. A dry run reports the same, and commits nothing."""
-    # Opening and searching have no use for the event loop that this imports.
+    # Opening and searching have no use for what these import.
     from toolvane.mcp_client import listing
     from toolvane.mcp_client.launch import ORIGIN_PREFIX
 

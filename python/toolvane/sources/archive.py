@@ -19,8 +19,6 @@ from toolvane.text import encodable
 Members = dict[str, bytes | str]
 """Each file's content, or why it was not unpacked, by its path."""
 
-SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz")
-
 _MAX_ENTRIES = 100_000
 _MAX_BYTES = 1 << 30
 # Specs shrink to a tenth or a fiftieth, and a decompression bomb to a thousandth.

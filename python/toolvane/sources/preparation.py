@@ -9,17 +9,21 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from toolvane._core import MAX_FILE_BYTES, redact_url
 from toolvane.errors import SourceError, UsageError
-from toolvane.sources.archive import SUFFIXES, Members, is_archive, unpack
 from toolvane.sources.argument import is_url, parse_argument
 from toolvane.sources.download import download, origin_of
 from toolvane.sources.overlays import Applied
 from toolvane.sources.source import Entry, Inline, StrPath, as_entry
 from toolvane.text import encodable
 
+if TYPE_CHECKING:
+    from toolvane.sources.archive import Members
+
 _PARALLEL = 8
+_ARCHIVE_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz")
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Prepared:
     exclude: Sequence[str]
     overlays: Applied
     listed_in: str | None
-    members: Members | None = field(default=None, repr=False)
+    members: "Members | None" = field(default=None, repr=False)
     failure: str | None = None
     validator: str | None = None
     not_modified: bool = False
@@ -85,7 +89,7 @@ def prepare_all(
 
 
 def _is_named_as_archive(path: str) -> bool:
-    return path.lower().endswith(SUFFIXES)
+    return path.lower().endswith(_ARCHIVE_SUFFIXES)
 
 
 def _names_archive(source: Prepared) -> bool:
@@ -142,8 +146,12 @@ def _load(entry: Entry, source: Prepared, validator: str | None) -> Prepared:
                 return source
             source = replace(source, path=os.path.abspath(source.path), content=b"")  # noqa: PTH100
             source = replace(source, content=_read_archive(source.path))
-        if source.content and is_archive(source.content):
-            return replace(source, content=b"", members=unpack(source.content))
+        if source.content:
+            # Files on disk have no use for the decompressors that this imports.
+            from toolvane.sources.archive import is_archive, unpack
+
+            if is_archive(source.content):
+                return replace(source, content=b"", members=unpack(source.content))
         # Such as a sign-in page. Read as one file, it would seem to replace all of the archive's.
         is_read = source.content is not None and not source.not_modified
         if is_read and _names_archive(source) and not isinstance(entry.source, Inline):

@@ -92,7 +92,7 @@ class Report:
 
     def show(self, results: Sequence[CheckedSource], noun: str = "spec") -> int:
         """Print what `select` gave, and return the exit code."""
-        from toolvane.cli.reporting import github, junit, sarif, text
+        from toolvane.cli.reporting import text
 
         summary = self._options.summary
         if self._options.write_baseline is not None and self.format == "text" and not summary:
@@ -105,10 +105,16 @@ class Report:
                 fields = "source", "valid", "problems"
                 output.show_json([{it: getattr(each, it) for it in fields} for each in results])
             case "sarif":
+                from toolvane.cli.reporting import sarif
+
                 sarif.show(results)
             case "junit":
+                from toolvane.cli.reporting import junit
+
                 junit.show(results, self._failing)
             case "github":
+                from toolvane.cli.reporting import github
+
                 github.show(results)
             case "text" if not summary:
                 text.show(results)

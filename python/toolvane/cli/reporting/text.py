@@ -17,9 +17,10 @@ _FIRST_TOKEN = re.compile(r""""[^"]*"|'[^']*'|[^\s:,]+|.?""")
 
 
 def show(results: Sequence[CheckedSource]) -> None:
+    show_one = _show_in_context if output.stdout.is_terminal else _show_line
     for each in results:
         for problem in each.problems:
-            _show(each, problem)
+            show_one(each, problem)
 
 
 def by_rule(results: Sequence[CheckedSource]) -> list[dict[str, Any]]:
@@ -42,19 +43,25 @@ def summary(results: Sequence[CheckedSource], noun: str) -> Table:
     return table
 
 
-def _show(checked: CheckedSource, problem: Problem) -> None:
-    """Print the line that compilers print, which editors can jump from, and its context."""
-    style, is_terminal = _STYLES[problem.severity], output.stdout.is_terminal
+def _place(checked: CheckedSource, problem: Problem) -> str:
     parts = checked.file_of(problem), problem.line, problem.column
+    return f"{':'.join(str(part) for part in parts if part)}: "
+
+
+def _show_line(checked: CheckedSource, problem: Problem) -> None:
+    """Print the line that compilers print, which editors can jump from."""
+    place, message = output.line(_place(checked, problem)), output.line(with_pointer(problem))
+    print(f"{place}{problem.severity}: {message} [{problem.code}]")
+
+
+def _show_in_context(checked: CheckedSource, problem: Problem) -> None:
+    style = _STYLES[problem.severity]
     headline = Text.assemble(
-        output.text(f"{':'.join(str(part) for part in parts if part)}: ", "bold"),
+        output.text(_place(checked, problem), "bold"),
         (f"{problem.severity}: ", style),
-        output.text(problem.message if is_terminal else with_pointer(problem)),
+        output.text(problem.message),
         (f" [{problem.code}]", "dim"),
     )
-    if not is_terminal:
-        print(headline.plain)
-        return
     lines = [headline]
     if problem.pointer:
         lines.append(output.text(f"    at #{problem.pointer}", "dim"))
