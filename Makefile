@@ -3,7 +3,8 @@
 PYTHON ?= python3
 PYTEST_FLAGS ?=
 FUZZ_SECONDS ?= 120
-FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
+FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs))) replies settings
+FUZZ_FLAGS = -max_total_time=$(FUZZ_SECONDS) -max_len=6000 -len_control=0 -timeout=20
 
 BIN := .venv/bin
 NPM := .cache/npm
@@ -140,15 +141,20 @@ bench-kernels: compilers corpus ## Time parsing, emending, embedding and scannin
 bench-scale: develop corpus ## Build and search 1.25 million synthetic tools (10 GB of disk)
 	$(BIN)/python benches/scale.py
 
+fuzz: $(addprefix fuzz-,$(FUZZ_TARGETS)) ## Run each fuzz target for two minutes
+
 # The lock file is copied so that the versions that ship are the ones that are fuzzed.
-fuzz: compilers ## Run each fuzz target for two minutes
+fuzz-%: fuzz/targets/%.rs compilers
 	@command -v cargo-fuzz >/dev/null || cargo install --locked cargo-fuzz
 	cp Cargo.lock fuzz/
-	for target in $(FUZZ_TARGETS); do \
-		mkdir -p fuzz/corpus/$$target && \
-		cargo fuzz run --dev --sanitizer none $$target fuzz/corpus/$$target fuzz/seeds tests/data/cases -- \
-			-max_total_time=$(FUZZ_SECONDS) -max_len=6000 -len_control=0 -timeout=20 -dict=fuzz/syntax.dict || exit; \
-	done
+	mkdir -p fuzz/corpus/$*
+	cargo fuzz run --dev --sanitizer none $* fuzz/corpus/$* \
+		$(or $(wildcard fuzz/seeds/$*),fuzz/seeds/import tests/data/cases) -- $(FUZZ_FLAGS) -dict=fuzz/syntax.dict
+
+fuzz-%: fuzz/python/%.py develop
+	$(BIN)/python -m pip install --group fuzz
+	mkdir -p fuzz/corpus/$* fuzz/artifacts/$*
+	$(BIN)/python $< fuzz/corpus/$* $(FUZZ_FLAGS) -artifact_prefix=fuzz/artifacts/$*/
 
 table: develop corpus ## Fit the static embeddings again; see docs/embedding.md first
 	$(BIN)/python -m training.static_embeddings

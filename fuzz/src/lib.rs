@@ -1,6 +1,8 @@
 //! What the fuzz targets share. `make fuzz` runs them.
 
+pub mod catalog;
 pub mod mutation;
+pub mod splicing;
 pub mod values;
 
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! Emending twice changes nothing, and each downgrade is a spec that can be read again.
+//! Problems lie within the file, emending twice changes nothing, and each downgrade can be read.
 
 #![no_main]
 
@@ -11,7 +11,11 @@ libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, see
 });
 
 libfuzzer_sys::fuzz_target!(init: toolvane_fuzz::use_one_thread(), |source: &[u8]| {
-    _ = validate::validate(source, &NoFiles);
+    for problem in validate::validate(source, &NoFiles).unwrap_or_default() {
+        assert!(!problem.message.is_empty(), "{problem:?}");
+        let lines = source.split(|byte| b"\r\n".contains(byte)).count();
+        assert!(problem.line.is_none_or(|line| (1..=lines).contains(&line)), "{problem:?}");
+    }
     let options = Options { force_one_of: toolvane_fuzz::choices(source).u8(..4) == 0 };
     let Ok(first) = convert(source, options) else { return };
     let emended = Json::from(first.root.clone()).to_string();

@@ -6,17 +6,15 @@
 #![no_main]
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
-use toolvane_catalog::analysis::StaticEmbeddings;
-use toolvane_catalog::{Build, Result, Snapshot};
-use toolvane_ingest::{Progress, Source};
+use toolvane_catalog::Result;
+use toolvane_fuzz::catalog;
 use toolvane_tools::Dialect;
 use xxhash_rust::xxh3::xxh3_64;
 
-const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 /// The table's length and checksum, the file's checksum and the magic number.
 const TRAILER_BYTES: usize = 32;
 const ALTERED: [&str; 5] = ["servers", "cards", "card-offsets", "ids", "ids-order"];
@@ -128,26 +126,16 @@ fn append(out: &mut Vec<u8>, bytes: &[u8]) -> Value {
 struct Sample {
     folder: PathBuf,
     files: Vec<(PathBuf, Vec<u8>)>,
-    embeddings: Arc<StaticEmbeddings>,
 }
 
 impl Sample {
     fn build() -> Self {
-        let (root, progress) = (Path::new(ROOT), Progress::default());
-        let data = root.join("python/toolvane/data");
-        let embeddings = Arc::new(StaticEmbeddings::open(&data).unwrap());
-        let folder = root.join("fuzz/target/catalog");
-        _ = fs::remove_dir_all(&folder);
-        let sources = [Source::new(root.join("examples/specs"))];
-        Build::begin(&sources, &folder, &embeddings, &progress)
-            .unwrap()
-            .finish(None, &progress)
-            .unwrap();
+        let folder = catalog::build("segment", &["examples/specs"]);
         let paths = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
         let mut files = Vec::from_iter(paths.map(|path| (path.clone(), fs::read(path).unwrap())));
         files.retain(|(_, content)| content.ends_with(b"toolvane"));
         files.sort();
-        let sample = Self { folder, files, embeddings };
+        let sample = Self { folder, files };
 
         for (path, original) in &sample.files {
             fs::write(path, rewrite(original, &mut <[u8]>::to_vec)).unwrap();
@@ -157,7 +145,7 @@ impl Sample {
     }
 
     fn read(&self) -> Result<()> {
-        let snapshot = Snapshot::open(&self.folder, &self.embeddings, &Progress::default())?;
+        let snapshot = catalog::open(&self.folder)?;
         for server in snapshot.servers() {
             _ = snapshot.notes(&server.id);
             for position in [0, (server.tools as usize).saturating_sub(1)] {

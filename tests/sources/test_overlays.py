@@ -77,7 +77,7 @@ def test_a_tool_list_is_patched_as_it_is_saved(overlay, saved):
 
 @pytest.mark.parametrize("name", ["postman", "discovery"])
 def test_an_imported_document_is_patched_as_openapi(overlay, name):
-    source = Path(__file__).parents[2] / f"fuzz/seeds/{name}.json"
+    source = Path(__file__).parents[2] / f"fuzz/seeds/import/{name}.json"
     fix = overlay("fix.json", DESCRIBE)
     reads = [tool for tool in tv.application(source, overlays=[fix]) if tool.method == "get"]
     assert reads

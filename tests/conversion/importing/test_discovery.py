@@ -14,7 +14,7 @@ from googleapiclient.http import HttpMockSequence, MediaInMemoryUpload
 import toolvane as tv
 
 DOCUMENTS = Path(googleapiclient.__file__).parent / "discovery_cache/documents"
-SEED = Path(__file__).parents[3] / "fuzz/seeds/discovery.json"
+SEED = Path(__file__).parents[3] / "fuzz/seeds/import/discovery.json"
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import pytest
 
 import toolvane as tv
 
-SEED = Path(__file__).parents[3] / "fuzz/seeds/postman.json"
+SEED = Path(__file__).parents[3] / "fuzz/seeds/import/postman.json"
 HOST = "https://shop.example.com"
 
 
