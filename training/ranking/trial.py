@@ -11,9 +11,11 @@ import numpy as np
 import toolvane as tv
 from harness.scoring import MODES
 from harness.vectors import query_vectors
+from toolvane import _core
 from toolvane._core import hooks
 from toolvane.embedding.embedder import ValidatedEmbedder
 from toolvane.embedding.minilm import static_vectors
+from toolvane.embedding.static import static_embeddings
 from toolvane.retrieval import searching
 
 FILES = (searching.WEIGHTS_FILE.name, searching.ADAPTER_FILE.name)
@@ -62,8 +64,9 @@ class Trial(tv.Catalog):
         _, searcher, embedder = self._prepare_search()
         return hooks.tool_vectors(searcher, embedder)
 
-    def _ranking_weights(self) -> tuple[bytes, bytes]:
-        return json.dumps(self._model.weights).encode(), self._model.adapter
+    def _models(self) -> _core.Models:
+        weights = json.dumps(self._model.weights).encode()
+        return _core.Models(weights, self._model.adapter, static_embeddings())
 
     def _search_parts(self):
         embed = static_vectors if self._static else query_vectors

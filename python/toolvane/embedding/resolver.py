@@ -29,6 +29,7 @@ class EmbedderResolver:
             raise UsageError("give `model`, a folder that holds MiniLM, or `embedder`, not both")
         self._given, self._model = embedder, model
         self._loaded: dict[str, Embedder] = {}
+        self._default: ValidatedEmbedder | None = None
         self._loading = forks.lock()
 
     @property
@@ -91,9 +92,13 @@ class EmbedderResolver:
 
     def given_or_default(self) -> "ValidatedEmbedder":
         """Return the embedder that was given, or else MiniLM."""
-        from toolvane.embedding.minilm import search_embedder
+        if given := self.for_indexing(None):
+            return given
+        if self._default is None:
+            from toolvane.embedding.minilm import search_embedder
 
-        return self.for_indexing(None) or search_embedder(self._model)
+            self._default = search_embedder(self._model)
+        return self._default
 
     def _load(self, name: str) -> "Embedder":
         from toolvane.embedding.onnx_embedder import OnnxEmbedder

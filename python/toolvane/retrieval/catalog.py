@@ -1,6 +1,5 @@
 """A searchable store of tools on disk."""
 
-import copy
 import itertools
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -202,7 +201,7 @@ class Catalog(Searching):
 
     def snapshot(self) -> Self:
         """Return a view that stays as the catalog is now, so that several calls agree."""
-        view, commit = copy.copy(self), self._latest()
+        view, commit = self.__copy__(), self._latest()
         view._latest, view._is_snapshot = lambda: commit, True
         return view
 

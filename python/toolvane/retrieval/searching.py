@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, get_args
 import orjson
 
 from toolvane import _core
+from toolvane.embedding.static import static_embeddings
 from toolvane.errors import UsageError
 from toolvane.retrieval.commits import Commit
 from toolvane.retrieval.hits import Explanation, Hit, ServerHit
@@ -89,7 +90,7 @@ class Searching:
         pending = iter([_query(query) for query in requests])
         found: list[list[Hit]] = []
         while batch := list(itertools.islice(pending, QUERIES_PER_BATCH)):
-            results = orjson.loads(searcher.search(orjson.dumps(batch), settings, embedder))
+            results = searcher.search(orjson.dumps(batch), settings, embedder)
             found += ([_hit(fields) for fields in hits] for hits in results)
         return found
 
@@ -107,19 +108,19 @@ class Searching:
         """The commit to search, and the embedder of its queries."""
         raise NotImplementedError
 
-    def _ranking_weights(self) -> tuple[bytes, bytes]:
-        return _shipped_weights()
+    def _models(self) -> _core.Models:
+        return _shipped_models()
 
     def _prepare_search(self) -> tuple[_core.Snapshot, _core.Searcher, "ValidatedEmbedder"]:
         commit, embedder = self._search_parts()
         if commit.searcher is None:
-            commit.searcher = _core.Searcher(commit.snapshot, *self._ranking_weights())
+            commit.searcher = _core.Searcher(commit.snapshot, self._models())
         return commit.snapshot, commit.searcher, embedder
 
 
 @cache
-def _shipped_weights() -> tuple[bytes, bytes]:
-    return WEIGHTS_FILE.read_bytes(), ADAPTER_FILE.read_bytes()
+def _shipped_models() -> _core.Models:
+    return _core.Models(WEIGHTS_FILE.read_bytes(), ADAPTER_FILE.read_bytes(), static_embeddings())
 
 
 def _settings(
@@ -194,10 +195,19 @@ def _several(values: str | Iterable[str] | None) -> list[str] | None:
     return [_clean(value, MAX_QUERY_CHARACTERS) for value in several]
 
 
-def _hit(fields: dict[str, Any]) -> Hit:
-    if explanation := fields["explanation"]:
-        fields["explanation"] = Explanation(**_with_tuple(explanation, "words"))
-    return Hit(**_with_tuple(fields, "variants"))
+def _hit(fields: tuple[Any, ...]) -> Hit:
+    id, server, method, path, summary, score, confidence, variants, explanation = fields
+    return Hit(
+        id=id,
+        server=server,
+        method=method,
+        path=path,
+        summary=summary,
+        score=score,
+        confidence=confidence,
+        variants=variants,
+        explanation=explanation and Explanation(**_with_tuple(orjson.loads(explanation), "words")),
+    )
 
 
 def _with_tuple(fields: dict[str, Any], key: str) -> dict[str, Any]:

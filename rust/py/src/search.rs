@@ -1,19 +1,23 @@
-//! Searching catalogs. Queries, options and hits cross as JSON, and vectors as NumPy arrays.
+//! Searching catalogs. Queries and options cross as JSON, hits as tuples, and vectors as NumPy
+//! arrays.
 
 use std::sync::Arc;
 
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 use toolvane_catalog::analysis::Embedder;
-use toolvane_catalog::search::{Options, Query, Searcher};
+use toolvane_catalog::search::{Hit, Models, Options, Query, Searcher};
 use toolvane_catalog::{Error, Result};
 
 use crate::catalog::{PySnapshot, to_json};
 use crate::errors::{self, UsageError};
 use crate::stack;
+use crate::static_embeddings::PyStaticEmbeddings;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(feature_descriptions, module)?)?;
+    module.add_class::<PyModels>()?;
     module.add_class::<PySearcher>()
 }
 
@@ -52,34 +56,48 @@ fn call(function: &Py<PyAny>, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
     vectors.map_err(|error| Error::Embedder(Box::new(error)))
 }
 
+#[pyclass(frozen, name = "Models", module = "toolvane._core")]
+pub struct PyModels(Models);
+
+#[pymethods]
+impl PyModels {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        weights: &[u8],
+        adapter: &[u8],
+        table: &PyStaticEmbeddings,
+    ) -> PyResult<Self> {
+        let models = stack::detach(py, || Models::read(weights, adapter, table.0.dimensions()));
+        models.map(Self).map_err(errors::catalog)
+    }
+}
+
 #[pyclass(frozen, name = "Searcher", module = "toolvane._core")]
 pub struct PySearcher(pub Box<Searcher>);
 
 #[pymethods]
 impl PySearcher {
     #[new]
-    fn new(
-        py: Python<'_>,
-        snapshot: &PySnapshot,
-        weights: &[u8],
-        adapter: &[u8],
-    ) -> PyResult<Self> {
+    fn new(py: Python<'_>, snapshot: &PySnapshot, models: &PyModels) -> Self {
         // Boxed, since a few copies of it would fill a small stack.
-        stack::detach(py, || Searcher::new(Arc::clone(&snapshot.0), weights, adapter).map(Box::new))
-            .map(Self)
-            .map_err(errors::catalog)
+        Self(stack::detach(py, || Box::new(Searcher::new(Arc::clone(&snapshot.0), &models.0))))
     }
 
-    fn search(
+    fn search<'py>(
         &self,
-        py: Python<'_>,
+        py: Python<'py>,
         queries: &[u8],
         options: &[u8],
         embedder: PyEmbedder,
-    ) -> PyResult<Vec<u8>> {
+    ) -> PyResult<Vec<Vec<Bound<'py, PyTuple>>>> {
         let (queries, options): (Vec<Query>, Options) = (from_json(queries)?, from_json(options)?);
-        stack::detach_search(py, || self.0.search(&queries, &options, &embedder).map(to_json))?
-            .map_err(errors::catalog)
+        let found = stack::detach_search(py, || self.0.search(&queries, &options, &embedder))?
+            .map_err(errors::catalog)?;
+        found
+            .into_iter()
+            .map(|hits| hits.into_iter().map(|hit| fields(py, hit)).collect())
+            .collect()
     }
 
     fn search_servers(
@@ -92,6 +110,19 @@ impl PySearcher {
         py.detach(|| self.0.search_servers(text, k, &embedder).map(to_json))
             .map_err(errors::catalog)
     }
+}
+
+/// In the order of Python's `Hit`. The explanation, which is seldom asked for, is JSON.
+fn fields(py: Python<'_>, hit: Hit) -> PyResult<Bound<'_, PyTuple>> {
+    let Hit { id, server, method, path, summary, score, confidence, variants, explanation } = hit;
+    let (score, confidence) = (shortest(score), shortest(confidence));
+    let (variants, explanation) = (PyTuple::new(py, variants)?, explanation.map(to_json));
+    (id, server, method, path, summary, score, confidence, variants, explanation).into_pyobject(py)
+}
+
+/// The number as JSON writes it. Widening 0.3 would give 0.30000001192092896.
+fn shortest(value: f32) -> f64 {
+    str::from_utf8(&to_json(value)).ok().and_then(|it| it.parse().ok()).unwrap_or(value.into())
 }
 
 pub fn from_json<T: serde::de::DeserializeOwned>(json: &[u8]) -> PyResult<T> {

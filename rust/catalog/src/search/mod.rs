@@ -23,6 +23,7 @@ pub use self::query::parse::Query;
 pub use self::rank::features::feature_descriptions;
 pub use self::rank::hits::{Explanation, Hit};
 pub use self::rank::options::{Options, Strategy};
+pub use self::rank::ranker::Models;
 pub use self::retrieve::filter::Filter;
 pub use self::retrieve::servers::ServerHit;
 pub use self::searcher::Searcher;

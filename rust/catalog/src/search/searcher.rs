@@ -12,7 +12,7 @@ use super::query::parse::{ParsedQuery, Query};
 use super::query::spelling::without_typos;
 use super::rank::hits::{self, Hit};
 use super::rank::options::{Options, Strategy};
-use super::rank::ranker::Ranker;
+use super::rank::ranker::{Models, Ranker};
 use super::rank::ranking::Ranking;
 use super::rank::rerank::Reranker;
 use super::retrieve::filter::Allowed;
@@ -31,15 +31,15 @@ pub struct Searcher {
 }
 
 impl Searcher {
-    /// `weights` and `adapter` are the contents of `ranking.json` and `interpreter.bin`.
-    pub fn new(snapshot: Arc<Snapshot>, weights: &[u8], adapter: &[u8]) -> Result<Self> {
-        Ok(Self {
-            ranker: Ranker::new(weights, adapter, snapshot.table.dimensions())?,
+    /// `models` must be for vectors as wide as the snapshot's static embeddings.
+    pub fn new(snapshot: Arc<Snapshot>, models: &Models) -> Self {
+        Self {
+            ranker: Ranker::new(models),
             snapshot,
             server_table: OnceLock::new(),
             embedder_agrees: OnceLock::new(),
             reranker: Default::default(),
-        })
+        }
     }
 
     /// The best tools for each query, best first, with one hit for all editions of an operation.

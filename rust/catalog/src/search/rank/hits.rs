@@ -17,7 +17,7 @@ use crate::search::retrieve::filter::Allowed;
 const MIN_STEP_CONFIDENCE: f32 = 0.02;
 
 /// A tool that was found.
-#[derive(Debug, PartialEq, Serialize)]
+#[derive(Debug, PartialEq)]
 pub struct Hit {
     /// The tool's id.
     pub id: String,

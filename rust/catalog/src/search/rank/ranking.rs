@@ -50,7 +50,7 @@ impl<'a> Ranking<'a> {
         allowed: &Allowed,
         options: &Options,
     ) -> Result<Self> {
-        let (query, weights) = (ranker.prepare(view, parsed), &ranker.weights);
+        let (query, weights) = (ranker.prepare(view, parsed), &*ranker.weights);
         let mut exact = HashSet::default();
         let (rows, routed) = match options.strategy {
             Strategy::Soft => {
