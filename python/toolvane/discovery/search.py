@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Literal, Unpack
 
 from toolvane.discovery.access import Access
@@ -21,7 +20,7 @@ Query = tuple[str, str | None]
 """The text, and a hint at the server."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Match:
     """A hit, and what the policy says about calling it."""
 
@@ -33,10 +32,14 @@ class Match:
     """Whether it is denied only because the caller is anonymous."""
     needs_approval: bool = False
     """Whether it is denied only because nobody can be asked."""
+    _tool: Tool | None = field(default=None, init=False, repr=False, compare=False)
 
-    @cached_property
+    @property
     def tool(self) -> Tool:
-        return self.snapshot.tool(self.hit.id)
+        # Before Python 3.12, `cached_property` would let only one thread at a time read a tool.
+        if self._tool is None:
+            self._tool = self.snapshot.tool(self.hit.id)
+        return self._tool
 
     @property
     def is_confident(self) -> bool:
@@ -105,10 +108,17 @@ class ToolSearch:
         """Whether the config denies it, in this edition or in the one that is configured."""
         if match.verdict != "deny" or match.needs_token or match.needs_approval:
             return False
-        configured = tuple(f"{server}/" for server in self._access.servers)
-        variants = (id for id in match.hit.variants if id.startswith(configured))
-        servers = [match.hit.server, *(match.snapshot.tool(id).server for id in variants)]
-        return any(server in self._access.servers for server in servers)
+        configured = self._access.servers
+        return match.hit.server in configured or any(
+            match.snapshot.tool(id).server in configured for id in self._own_variants(match.hit)
+        )
+
+    def _own_variants(self, hit: Hit) -> list[str]:
+        """Those whose ids start as a configured server's do."""
+        if not (hit.variants and (configured := self._access.servers)):
+            return []
+        prefixes = tuple(f"{server}/" for server in configured)
+        return [id for id in hit.variants if id.startswith(prefixes)]
 
     def without_blocked(self, query: Query, **options: Unpack[SearchOptions]) -> list[Match]:
         """The best `k`, without the tools that are denied though their server is configured."""
@@ -136,9 +146,8 @@ class ToolSearch:
     def _best_edition(self, snapshot: Catalog, hit: Hit) -> Match:
         """The first edition that is not denied, else one that lacks only a token or approval."""
         best = self._match(snapshot, hit)
-        configured = tuple(f"{server}/" for server in self._access.servers)
-        for id in hit.variants:
-            if best.verdict == "deny" and id.startswith(configured):
+        for id in self._own_variants(hit):
+            if best.verdict == "deny":
                 other = self._match(snapshot, _as_edition(hit, snapshot.tool(id)))
                 is_near = other.needs_token or other.needs_approval
                 if other.verdict != "deny" or (is_near and best.hit is hit):

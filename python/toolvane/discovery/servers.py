@@ -13,6 +13,8 @@ _CONFIG_CHARACTERS = 500
 def list_servers(discovery: Discovery) -> list[dict[str, str]]:
     """The configured servers that have a tool which this caller may call."""
     access = discovery.access
+    if not access.servers:
+        return []
     sources = sources_of(access.executor)
     about = {
         server.id: (server.title, server.description)

@@ -4,8 +4,7 @@ import asyncio
 import contextvars
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -17,4 +16,26 @@ class Workers(ThreadPoolExecutor):
     async def run(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Run it in the caller's context. If cancelled before it has a thread, it never starts."""
         context, loop = contextvars.copy_context(), asyncio.get_running_loop()
-        return await loop.run_in_executor(self, context.run, partial(work, *args, **kwargs))
+        # `run_in_executor` chains two futures, which is a tenth of what serving a search adds.
+        outcome: asyncio.Future[tuple[Any, BaseException | None]] = loop.create_future()
+
+        def settle(result: Any, error: BaseException | None) -> None:
+            if not outcome.cancelled():
+                outcome.set_result((result, error))
+
+        def job() -> None:
+            if outcome.cancelled():
+                return
+            try:
+                result = context.run(work, *args, **kwargs)
+            except BaseException as error:
+                loop.call_soon_threadsafe(settle, None, error)
+            else:
+                loop.call_soon_threadsafe(settle, result, None)
+
+        self.submit(job)
+        result: T
+        result, error = await outcome
+        if error is not None:
+            raise error
+        return result

@@ -4,6 +4,7 @@ import base64
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
+from operator import attrgetter
 from typing import Any
 from uuid import uuid4
 
@@ -22,6 +23,10 @@ from toolvane.server.http.rows import Json, tool_row
 from toolvane.server.http.scope import Scope
 
 QUERIES_PER_TURN = 8
+
+# `asdict` makes a deep copy, which costs more than writing the whole response.
+_HIT_FIELDS = tuple(Hit.__dataclass_fields__)
+_hit_values = attrgetter(*_HIT_FIELDS)
 
 
 class CatalogApi:
@@ -143,9 +148,6 @@ def _for_a_model(reply: Reply) -> Json:
 
 
 def _hits(matches: list[Match]) -> Json:
-    return {"hits": [_fields(each.hit) | {"permission": each.verdict} for each in matches]}
-
-
-def _fields(hit: Hit) -> Json:
-    # `asdict` makes a deep copy, which costs more than writing the whole response.
-    return {name: getattr(hit, name) for name in hit.__dataclass_fields__}
+    rows = (zip(_HIT_FIELDS, _hit_values(it.hit), strict=True) for it in matches)
+    pairs = zip(rows, matches, strict=True)
+    return {"hits": [dict(row, permission=match.verdict) for row, match in pairs]}

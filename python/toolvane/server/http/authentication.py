@@ -1,6 +1,7 @@
 """Telling from a request's bearer token who is calling, and telling clients where to get one."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
@@ -40,18 +41,10 @@ class Authenticator:
         headers, identity = Headers(scope=scope), Identity()
         if self.callers.wants_token:
             identity = await self._bearer(scope, headers)
-        names = sorted(self.callers.roster.header_names)
-        sent = tuple((name, headers[name]) for name in names if name in headers)
-        scope[SCOPE_KEY] = identity = replace(identity, headers=sent)
-        # By this, the SDK lets a session be used only by the caller that opened it.
-        owner = AccessToken(
-            token="",
-            client_id="",
-            scopes=[],
-            subject=identity.user,
-            claims={"iss": identity.issuer},
-        )
-        scope["user"] = AuthenticatedUser(owner)
+        if names := sorted(self.callers.roster.header_names):
+            sent = tuple((name, headers[name]) for name in names if name in headers)
+            identity = replace(identity, headers=sent)
+        scope[SCOPE_KEY], scope["user"] = identity, _owner(identity.user, identity.issuer)
         return identity
 
     def routes(self) -> list[Route]:
@@ -98,6 +91,13 @@ class Authenticator:
         fields = {"resource": resource, "authorization_servers": [oidc.issuer]}
         metadata = ProtectedResourceMetadata.model_validate(fields)
         return json_response(metadata.model_dump(mode="json", exclude_none=True))
+
+
+@lru_cache(maxsize=1024)
+def _owner(user: str | None, issuer: str | None) -> AuthenticatedUser:
+    """By this, the SDK lets a session be used only by the caller that opened it."""
+    token = AccessToken(token="", client_id="", scopes=[], subject=user, claims={"iss": issuer})
+    return AuthenticatedUser(token)
 
 
 def _origin(scope: Scope) -> str:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -123,6 +124,7 @@ def _joined(values: Iterable[str]) -> str:
     return ", ".join(values)
 
 
+@lru_cache(maxsize=64)
 def _name_and_port(url: str) -> tuple[str | None, int | None]:
     try:
         parts = urlsplit(url)

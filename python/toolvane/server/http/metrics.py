@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from functools import cache
 
 import prometheus_client as prometheus
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
@@ -58,6 +59,8 @@ class Metrics(Collector):
         return Response(text, media_type="text/plain; version=0.0.4")
 
     def middleware(self, app: ASGIApp) -> ASGIApp:
+        requests, seconds = cache(self._requests.labels), cache(self._seconds.labels)
+
         async def measured(scope: Scope, receive: Receive, send: Send) -> None:
             if scope["type"] != "http":
                 return await app(scope, receive, send)
@@ -68,13 +71,14 @@ class Metrics(Collector):
                 status = message.get("status", status)
                 await send(message)
 
+            self._running.inc()
             try:
-                with self._running.track_inprogress():
-                    await app(scope, receive, watch)
+                await app(scope, receive, watch)
             finally:
+                self._running.dec()
                 # Label by route template, not by path, to keep the labels' cardinality bounded.
                 route = getattr(scope.get("route"), "path", "none")
-                self._requests.labels(route, status).inc()
-                self._seconds.labels(route).observe(time.perf_counter() - started)
+                requests(route, status).inc()
+                seconds(route).observe(time.perf_counter() - started)
 
         return measured

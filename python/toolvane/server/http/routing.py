@@ -1,14 +1,12 @@
 """Routes made from the API's own OpenAPI document, which therefore cannot drift from them."""
 
-import asyncio
 import json
 import re
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qs
 
-import anyio
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -19,6 +17,7 @@ from toolvane._core import __version__
 from toolvane.conversion import convert
 from toolvane.errors import ArgumentsError
 from toolvane.schema import Tool, application
+from toolvane.server.http.disconnects import while_connected
 from toolvane.server.http.responses import json_response
 
 Handler = Callable[..., Awaitable[Any]]
@@ -51,6 +50,7 @@ def _route(tool: Tool, handler: Handler) -> Route:
     groups = tool.input_schema.get("properties", {})
     parameters = groups.get("query", {}).get("properties", {})
     takes_spec = tool.path.startswith("/api/spec/")
+    is_read = tool.method == "get"
 
     async def endpoint(request: Request) -> Response:
         query = _query(request, parameters)
@@ -67,37 +67,17 @@ def _route(tool: Tool, handler: Handler) -> Route:
         if problems := tool.validate(arguments):
             raise ArgumentsError(problems)
         work = handler(**keywords, **({} if takes_spec else arguments.get("body", {})))
-        return json_response(await _while_connected(request, work))
+        return json_response(await while_connected(request.receive, work, is_read=is_read))
 
     # Ids contain slashes.
     return Route(tool.path.replace("{id}", "{id:path}"), endpoint, methods=[tool.method])
 
 
-async def _while_connected(request: Request, work: Awaitable[Any]) -> Any:
-    """Cancel `work` if the client leaves."""
-
-    async def watch() -> None:
-        # A body that the route does not take is skipped, and may be refused.
-        with suppress(HTTPException):
-            while (await request.receive())["type"] != "http.disconnect":
-                pass
-            connected.cancel()
-
-    with anyio.CancelScope() as connected:
-        watching = asyncio.create_task(watch())
-        try:
-            return await work
-        finally:
-            watching.cancel()
-    # nginx's status for it, which only the metrics see.
-    raise HTTPException(499, "the client left before the reply")
-
-
 def _query(request: Request, parameters: Mapping[str, Any]) -> dict[str, Any]:
     """Convert the parameters to their declared types. Bad values are left for validation."""
     query: dict[str, Any] = {}
-    for name in request.query_params:
-        texts = request.query_params.getlist(name)
+    given = parse_qs(request.scope["query_string"].decode("latin-1"), keep_blank_values=True)
+    for name, texts in given.items():
         kind = parameters.get(name, {}).get("type")
         if kind == "array" or len(texts) > 1:
             query[name] = texts

@@ -13,9 +13,10 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.shared.exceptions import MCPError
 from mcp_types import CONNECTION_CLOSED
 from starlette.datastructures import Headers
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from toolvane.server.http.json_clients import for_json_clients
+from toolvane.server.http.shortcut import PRECEDENT_SECONDS, Search, Shortcut, note_answer
 
 IDLE_SECONDS = 30 * 60
 MAX_IDLE = 1000
@@ -29,18 +30,27 @@ class Sessions:
 
     By itself, that refuses new clients once abandoned sessions have filled it, and goes on with a
     session's request when its connection has closed, although the reply can reach nobody.
+
+    With `search`, a client's repeated searches go there by a `Shortcut`.
     """
 
-    def __init__(self, server: Server[Any], max_body_bytes: int) -> None:
+    def __init__(
+        self, server: Server[Any], max_body_bytes: int, search: Search | None = None
+    ) -> None:
         server.middleware.append(_while_waited_for)
         # The guard checks Host and Origin for every route, so the SDK gets no settings for them.
         self._manager = StreamableHTTPSessionManager(
             server,
-            session_idle_timeout=IDLE_SECONDS,
+            # It does not see the searches that take the shortcut.
+            session_idle_timeout=IDLE_SECONDS + PRECEDENT_SECONDS,
             max_request_body_size=max_body_bytes,
             max_sessions=MAX_OPEN,
         )
-        self._app = for_json_clients(self._manager.handle_request)
+        app: ASGIApp = self._manager.handle_request
+        if search is not None:
+            server.middleware.append(note_answer)
+            app = Shortcut(app, search)
+        self._app = for_json_clients(app)
         self._requests: Counter[str] = Counter()
         # By id, least recently used first: its user, who alone may end it.
         self._users: dict[str, object] = {}
@@ -82,7 +92,7 @@ class Sessions:
 
         headers = Headers({MCP_SESSION_ID_HEADER: id}).raw
         scope = {"type": "http", "method": "DELETE", "path": "/", "headers": headers, "user": user}
-        await self._manager.handle_request(scope, receive, ignore)
+        await self._app(scope, receive, ignore)
 
 
 def _session_of(start: Message) -> str | None:

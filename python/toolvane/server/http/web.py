@@ -71,7 +71,7 @@ async def serve(gateway: Gateway, mcp: McpServer, rules: Rules, listener: socket
 def _router(
     gateway: Gateway, mcp: McpServer, metrics: Metrics, authenticator: Authenticator
 ) -> Starlette:
-    sessions = Sessions(mcp, MAX_BODY_BYTES)
+    sessions = Sessions(mcp, MAX_BODY_BYTES, mcp.search if mcp.has_meta_tools else None)
     scope = Scope(gateway)
     apis = CatalogApi(gateway, scope), RegistryApi(gateway, scope), Playground()
     handlers = {id: handler for api in apis for id, handler in api.handlers().items()}

@@ -16,7 +16,14 @@ from mcp.shared.exceptions import MCPError
 
 from toolvane import exact_json
 from toolvane._core import __version__
-from toolvane.discovery import CallRequest, Discovery, Reply, ToolHandler, UnlistedToolError
+from toolvane.discovery import (
+    CallRequest,
+    Discovery,
+    MetaTools,
+    Reply,
+    ToolHandler,
+    UnlistedToolError,
+)
 from toolvane.discovery.definitions import SEARCH_TOOLS
 from toolvane.errors import ToolvaneError, UnknownToolError
 from toolvane.mcp_client import digits
@@ -50,6 +57,7 @@ class McpServer(Server[None]):
         self._handler_for = handler_for
         self._by_caller: WeakKeyDictionary[Caller, _Own] = WeakKeyDictionary()
         handler = self._handler
+        self.has_meta_tools = isinstance(handler, MetaTools)
         self._bus = InMemorySubscriptionBus()
         self.listeners = ListenHandler(self._bus)
         super().__init__(
@@ -73,6 +81,18 @@ class McpServer(Server[None]):
     def create_initialization_options(self, *_: Any, **__: Any) -> InitializationOptions:
         changes = NotificationOptions(tools_changed=self._handler.is_dynamic)
         return super().create_initialization_options(changes)
+
+    async def search(self, identity: Identity, arguments: dict[str, Any], can_ask: bool) -> Reply:
+        """The reply to the meta-tool `search_tools`, for a call that does not pass the SDK."""
+        with self._gateway.callers.serving(identity):
+            try:
+                reply = await self.capacity.searches.run(
+                    self._handler.handle, SEARCH_TOOLS["name"], arguments, can_ask=can_ask
+                )
+            except ToolvaneError as error:
+                return Reply.from_error(error)
+        assert isinstance(reply, Reply)
+        return reply
 
     @property
     def _own(self) -> _Own:
