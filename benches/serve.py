@@ -11,24 +11,33 @@ import json
 import os
 import random
 import re
+import shlex
 import statistics
 import subprocess
 import tempfile
 import time
-from collections import Counter
-from contextlib import closing, contextmanager
+from collections import defaultdict
+from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlencode
 
 import toolvane as tv
 from harness import corpus
+from harness.load import Api, McpSession, McpStateless, searches
 from harness.process import TOOLVANE, machine
 from harness.scoring import corpus_lookups
 from toolvane.embedding.minilm import CACHED_QUERIES
 
 PEERS = corpus.CACHE / "serve-peers"
 CLIENTS = 16
+ROUTES = {
+    "/api/search": Api,
+    "search_tools, MCP 2025-11-25": McpSession,
+    "search_tools, MCP 2026-07-28": McpStateless,
+}
+ROUNDS, ROUND_SECONDS, WARM_UP_SECONDS = 3, 2, 1
+QUERIES_PER_SERVER, QUERY_WORDS = 50, 12
 PEER_SPECS = 200
 PEER_SPEC_BYTES = 2_000_000
 PEER_SEARCHES = 20
@@ -74,8 +83,8 @@ def running(command, **options):
 
 
 @contextmanager
-def listening(catalog):
-    command = [*TOOLVANE, "serve", "-c", catalog, "--http", "--port", "0"]
+def listening(catalog, toolvane=TOOLVANE):
+    command = [*toolvane, "serve", "-c", catalog, "--http", "--port", "0"]
     with running(command, stderr=subprocess.PIPE) as process:
         ports = (re.search(r"127.0.0.1:(\d+)", line) for line in process.stderr)
         yield process, int(next(filter(None, ports))[1])
@@ -132,18 +141,6 @@ def sizes(catalog):
     print(f"  median {statistics.median(times):.1f} ms a search; peak memory {peak:.0f} MB")
 
 
-async def search_until(deadline, port, requests, statuses, times):
-    reader, writer = await asyncio.open_connection("127.0.0.1", port)
-    while (started := time.perf_counter()) < deadline:
-        writer.write(next(requests))
-        head = await reader.readuntil(b"\r\n\r\n")
-        body = await reader.readexactly(int(re.search(rb"content-length: (\d+)", head)[1]))
-        status = int(head.split()[1])
-        statuses["no hits" if status == 200 and b'"hits":[{' not in body else status] += 1
-        times.append(1000 * (time.perf_counter() - started))
-    writer.close()
-
-
 async def update_until(deadline, catalog, spec):
     """Commit a changed spec again and again, from another process."""
     document = json.loads((corpus.ROOT / "examples/specs/payments.json").read_bytes())
@@ -162,33 +159,81 @@ async def update_until(deadline, catalog, spec):
 
 
 def load(catalog, scratch, seconds):
-    queries = [
-        {"q": each.text, "server": each.hint or ""} for each in itertools.chain(*LOOKUPS.values())
-    ]
-    # Each text is forgotten long before it comes round again, so the model reads every one.
-    assert len({query["q"] for query in queries}) > 2 * CACHED_QUERIES
-    line = "GET /api/search?{} HTTP/1.1\r\nHost: localhost\r\n\r\n"
-    requests = itertools.cycle(line.format(urlencode(query)).encode() for query in queries)
-    statuses, times = Counter(), []
+    queries = [(each.text, each.hint) for each in itertools.chain(*LOOKUPS.values())]
+    # Each text is forgotten long before it comes round again, so the model reads every raw one.
+    assert len({text for text, hint in queries if not hint}) > CACHED_QUERIES
 
     async def run(port):
-        deadline = time.perf_counter() + seconds
-        clients = [search_until(deadline, port, requests, statuses, times) for _ in range(CLIENTS)]
-        updates = update_until(deadline, catalog, scratch / "changing.json")
-        return (await asyncio.gather(updates, *clients))[0]
+        updates = update_until(time.perf_counter() + seconds, catalog, scratch / "changing.json")
+        clients = searches(Api, port, itertools.cycle(queries), clients=CLIENTS, seconds=seconds)
+        return await asyncio.gather(updates, clients)
 
     with listening(catalog) as (process, port):
         search_over_http(port, [WARM_UP])
         server, clients = cpu_seconds(process), time.process_time()
-        commits = asyncio.run(run(port))
+        commits, (times, elapsed) = asyncio.run(run(port))
         server, clients = cpu_seconds(process) - server, time.process_time() - clients
         peak = peak_megabytes(process)
     cuts = statistics.quantiles(times, n=100)
-    print(f"load: {len(times) / seconds:.0f} searches/s from {CLIENTS} clients for {seconds} s")
+    print(f"load: {len(times) / elapsed:.0f} searches/s from {CLIENTS} clients for {seconds} s")
     print(f"  median {cuts[49]:.0f} ms, p99 {cuts[98]:.0f} ms; peak memory {peak:.0f} MB")
     server, clients = (1000 * spent / len(times) for spent in (server, clients))
     print(f"  CPU a search: {server:.2f} ms in the server, {clients:.2f} ms in the clients")
-    print(f"  replies {dict(statuses)}, during {commits} commits")
+    print(f"  none failed, during {commits} commits")
+
+
+def hinted_queries(catalog):
+    """Tools' summaries with their APIs' titles, all different, in a seeded order.
+
+    The labelled queries would last a fraction of a second, and then come from caches.
+    """
+    opened, chance, queries = tv.Catalog.open(catalog), random.Random(0), {}
+    for server in opened.servers():
+        summaries = [tool.summary for tool in opened.tools(server.id)]
+        short = [it for it in summaries if 2 <= len(it.split()) <= QUERY_WORDS]
+        for summary in chance.sample(short, min(QUERIES_PER_SERVER, len(short))):
+            queries[summary.lower(), server.title or server.id] = None
+    return chance.sample(list(queries), len(queries))
+
+
+def hinted(catalog, scratch, other):
+    """Hinted searches a second by each route. With `other`, the two versions take turns."""
+    queries, versions = hinted_queries(catalog), {"this version": (catalog, TOOLVANE)}
+    if other:
+        # It may not read this version's format.
+        build = [*other, "build", corpus.FOLDER, "-c", scratch / "other"]
+        subprocess.run(build, check=True, capture_output=True)
+        versions["the other"] = scratch / "other", other
+    print(f"hinted: {CLIENTS} clients, {len(queries):,} queries, none sent to a server twice")
+    for route, kind in ROUTES.items():
+        # Each route has new servers, which have cached nothing of the queries.
+        with ExitStack() as stack:
+            servers = {name: stack.enter_context(listening(*it)) for name, it in versions.items()}
+            unsent, rounds = {name: iter(queries) for name in servers}, defaultdict(list)
+            for seconds in (WARM_UP_SECONDS, *[ROUND_SECONDS] * ROUNDS):
+                for name, server in servers.items():
+                    rounds[name].append(one_round(kind, *server, unsent[name], seconds))
+            peaks = {name: peak_megabytes(process) for name, (process, _) in servers.items()}
+        print(f"  {route}")
+        rates = []
+        for name, (_, *timed) in rounds.items():
+            rate, server, clients, p99 = map(statistics.median, zip(*timed, strict=True))
+            rates.append(rate)
+            print(
+                f"    {name}: {rate:,.0f} a second, p99 {p99:.0f} ms, peak {peaks[name]:.0f} MB; "
+                f"CPU a search {server:.2f} ms, and {clients:.2f} ms in the clients"
+            )
+        if other:
+            print(f"    {rates[0] / rates[1]:.1f} times as many")
+
+
+def one_round(kind, process, port, queries, seconds):
+    """Searches a second, the server's and the clients' CPU milliseconds for each, and the p99."""
+    server, clients = cpu_seconds(process), time.process_time()
+    times, elapsed = asyncio.run(searches(kind, port, queries, clients=CLIENTS, seconds=seconds))
+    spent = cpu_seconds(process) - server, time.process_time() - clients
+    p99 = statistics.quantiles(times, n=100, method="inclusive")[98]
+    return len(times) / elapsed, *(1000 * it / len(times) for it in spent), p99
 
 
 def over_stdio(command, requests, passes):
@@ -235,11 +280,17 @@ def beside_peer(scratch):
 
 
 def main():
-    parts = ["start", "sizes", "load", "peer"]
+    parts = ["start", "sizes", "load", "hinted", "peer"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--catalog", type=Path, help="a catalog of the corpus, which is changed")
-    parser.add_argument("--seconds", type=int, default=30)
+    parser.add_argument("--seconds", type=int, default=30, help="how long `load` runs")
+    parser.add_argument(
+        "--against",
+        type=shlex.split,
+        metavar="COMMAND",
+        help="the toolvane command of another version, for `hinted` to compare with",
+    )
     arguments = parser.parse_args()
     print(machine())
     # As pip leaves a package. A checkout may have no bytecode, and would compile at each start.
@@ -257,6 +308,8 @@ def main():
         if "load" in arguments.only:
             load(catalog, scratch, arguments.seconds)
             tv.Catalog.open(catalog).remove("changing")
+        if "hinted" in arguments.only:
+            hinted(catalog, scratch, arguments.against)
         if "peer" in arguments.only:
             beside_peer(scratch)
 

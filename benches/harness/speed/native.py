@@ -10,6 +10,7 @@ import sys
 import tempfile
 import tomllib
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 
@@ -62,11 +63,17 @@ def sample(specs: Sequence[Path], form: str) -> Path:
     if not folder.exists():
         print(f"Making the {form} sample of {len(drawn):,} specs, untimed", file=sys.stderr)
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            sources = _written(drawn, form, Path(scratch))
-            _drop_refused(sources, form, Path(scratch, "out"))
-            sources.rename(folder)
+        # This process must stay small, since the peak memory of those it times counts from its own.
+        with ProcessPoolExecutor(1) as pool:
+            pool.submit(_make, drawn, form, folder).result()
     return folder
+
+
+def _make(specs: Iterable[Path], form: str, folder: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        sources = _written(specs, form, Path(scratch))
+        _drop_refused(sources, form, Path(scratch, "out"))
+        sources.rename(folder)
 
 
 def _written(specs: Iterable[Path], form: str, scratch: Path) -> Path:
