@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use toolvane_catalog::analysis::{Embedder, StaticEmbeddings};
-use toolvane_catalog::search::Searcher;
+use toolvane_catalog::search::{Models, Searcher};
 use toolvane_catalog::{Build, Result, Snapshot};
 use toolvane_ingest::{Progress, Source};
 
@@ -31,7 +31,8 @@ pub fn open(folder: &Path) -> Result<Snapshot> {
 pub fn searcher(snapshot: Snapshot) -> Searcher {
     let [weights, adapter] =
         ["ranking.json", "interpreter.bin"].map(|it| fs::read(data(it)).unwrap());
-    Searcher::new(Arc::new(snapshot), &weights, &adapter).unwrap()
+    let models = Models::read(&weights, &adapter, EMBEDDINGS.dimensions()).unwrap();
+    Searcher::new(Arc::new(snapshot), &models)
 }
 
 fn data(name: &str) -> PathBuf {
