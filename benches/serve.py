@@ -32,10 +32,11 @@ from toolvane.embedding.minilm import CACHED_QUERIES
 PEERS = corpus.CACHE / "serve-peers"
 CLIENTS = 16
 ROUTES = {
-    "/api/search": Api,
-    "search_tools, MCP 2025-11-25": McpSession,
-    "search_tools, MCP 2026-07-28": McpStateless,
+    "`/api/search`": Api,
+    "`search_tools`, MCP 2025-11-25": McpSession,
+    "`search_tools`, MCP 2026-07-28": McpStateless,
 }
+OTHER = "The other"
 ROUNDS, ROUND_SECONDS, WARM_UP_SECONDS = 3, 2, 1
 QUERIES_PER_SERVER, QUERY_WORDS = 50, 12
 PEER_SPECS = 200
@@ -198,13 +199,15 @@ def hinted_queries(catalog):
 
 def hinted(catalog, scratch, other):
     """Hinted searches a second by each route. With `other`, the two versions take turns."""
-    queries, versions = hinted_queries(catalog), {"this version": (catalog, TOOLVANE)}
+    queries, versions = hinted_queries(catalog), {"This": (catalog, TOOLVANE)}
     if other:
         # It may not read this version's format.
         build = [*other, "build", corpus.FOLDER, "-c", scratch / "other"]
         subprocess.run(build, check=True, capture_output=True)
-        versions["the other"] = scratch / "other", other
+        versions[OTHER] = scratch / "other", other
     print(f"hinted: {CLIENTS} clients, {len(queries):,} queries, none sent to a server twice")
+    print("| Route | Version | A second | p99 ms | Server CPU ms | Client CPU ms | Peak MB |")
+    print("|---|---|--:|--:|--:|--:|--:|")
     for route, kind in ROUTES.items():
         # Each route has new servers, which have cached nothing of the queries.
         with ExitStack() as stack:
@@ -214,17 +217,14 @@ def hinted(catalog, scratch, other):
                 for name, server in servers.items():
                     rounds[name].append(one_round(kind, *server, unsent[name], seconds))
             peaks = {name: peak_megabytes(process) for name, (process, _) in servers.items()}
-        print(f"  {route}")
-        rates = []
-        for name, (_, *timed) in rounds.items():
-            rate, server, clients, p99 = map(statistics.median, zip(*timed, strict=True))
-            rates.append(rate)
-            print(
-                f"    {name}: {rate:,.0f} a second, p99 {p99:.0f} ms, peak {peaks[name]:.0f} MB; "
-                f"CPU a search {server:.2f} ms, and {clients:.2f} ms in the clients"
-            )
-        if other:
-            print(f"    {rates[0] / rates[1]:.1f} times as many")
+        medians = {
+            name: [*map(statistics.median, zip(*timed, strict=True))]
+            for name, (_, *timed) in rounds.items()
+        }
+        for name, (rate, server, clients, p99) in medians.items():
+            ratio = f" ({rate / medians[OTHER][0]:.1f}×)" if other and name != OTHER else ""
+            costs = f"{p99:,.0f} | {server:.2f} | {clients:.2f} | {peaks[name]:.0f}"
+            print(f"| {route} | {name} | {rate:,.0f}{ratio} | {costs} |", flush=True)
 
 
 def one_round(kind, process, port, queries, seconds):
