@@ -1,15 +1,17 @@
 //! What JSON Schema's types and keywords mean.
 
-use std::ops::{BitAnd, BitOr};
+use std::fmt;
+use std::ops::{BitAnd, BitOr, Sub};
 
 use foldhash::HashSet;
 
 use crate::json::{Json, Object, Text};
 
 /// A set of JSON types, in which `number` is `integer` and the fractions.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Types(u8);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Types(u8);
 
+#[expect(missing_docs, reason = "the constants are JSON Schema's own types")]
 impl Types {
     pub const NONE: Self = Self(0);
     pub const NULL: Self = Self(1);
@@ -21,7 +23,21 @@ impl Types {
     pub const ARRAY: Self = Self(32);
     pub const OBJECT: Self = Self(64);
     pub const ALL: Self = Self(127);
+    /// The types that have endless values, and keywords of their own to constrain them.
+    pub const OPEN: [Self; 4] = [Self::STRING, Self::NUMBER, Self::ARRAY, Self::OBJECT];
 
+    const NAMES: [(&str, Self); 7] = [
+        ("string", Self::STRING),
+        ("number", Self::NUMBER),
+        ("integer", Self::INTEGER),
+        ("boolean", Self::BOOLEAN),
+        ("array", Self::ARRAY),
+        ("object", Self::OBJECT),
+        ("null", Self::NULL),
+    ];
+}
+
+impl Types {
     /// The types that the value of a `type` keyword names, unless a name is unknown.
     pub fn named(names: &Json) -> Option<Self> {
         if let Json::Array(names) = names {
@@ -39,7 +55,12 @@ impl Types {
         })
     }
 
-    /// The types that a schema's own `type` lets through.
+    /// The same, but an unknown name allows everything.
+    pub fn allowed_by(names: &Json) -> Self {
+        Self::named(names).unwrap_or(Self::ALL)
+    }
+
+    /// The types that a schema's own `type` lets through, with names read as they were meant.
     pub fn declared(schema: &Object) -> Self {
         let intended = |name: &Json| Self::named(&intended_type(name)?.into());
         let named =
@@ -47,6 +68,7 @@ impl Types {
         named.filter(|&types| types != Self::NONE).unwrap_or(Self::ALL)
     }
 
+    /// The one type of `value`.
     pub fn of(value: &Json) -> Self {
         match value {
             Json::Null => Self::NULL,
@@ -59,10 +81,12 @@ impl Types {
         }
     }
 
+    /// Whether some type is in both sets.
     pub fn meets(self, other: Self) -> bool {
         self & other != Self::NONE
     }
 
+    /// Whether every type of `other` is in this set.
     pub fn covers(self, other: Self) -> bool {
         self & other == other
     }
@@ -79,6 +103,35 @@ impl BitOr for Types {
     type Output = Self;
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+}
+
+impl Sub for Types {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
+impl FromIterator<Types> for Types {
+    fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
+        sets.into_iter().fold(Self::NONE, BitOr::bitor)
+    }
+}
+
+impl fmt::Display for Types {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_shown = |types: Self| match types {
+            Self::NUMBER => self.meets(Self::FRACTION),
+            Self::INTEGER => *self & Self::NUMBER == Self::INTEGER,
+            _ => self.meets(types),
+        };
+        let names = Self::NAMES.iter().filter(|(_, types)| is_shown(*types)).map(|(name, _)| *name);
+        match *self {
+            Self::NONE => formatter.write_str("nothing"),
+            Self::ALL => formatter.write_str("anything"),
+            _ => formatter.write_str(&names.collect::<Vec<_>>().join(" or ")),
+        }
     }
 }
 

@@ -33,6 +33,7 @@ pub use downgrade::{DowngradeTarget, downgrade};
 pub use error::Error;
 pub use grammar::{METHODS, fields};
 pub use json::pointer;
+pub use keyword::Types;
 pub use notes::{Code, Note};
 pub use operations::{ANY_METHOD, MORE_OPERATIONS, MORE_PATHS};
 pub use version::Version;

@@ -42,7 +42,7 @@ const WIDER_FORMATS: [(&str, &str); 7] = [
 /// The differences between two alternatives, for values of one of [`Types::OPEN`].
 pub(super) fn shifts(old: &Alternative, new: &Alternative, types: Types) -> Vec<(Shift, String)> {
     let mut found = Vec::new();
-    let whole = !(old.types & new.types).overlaps(Types::FRACTION);
+    let whole = !(old.types & new.types).meets(Types::FRACTION);
     let ranges = RANGES.iter().filter(|(of, ..)| *of == types);
     for keyword in ranges.flat_map(|&(_, lower, upper)| [lower, upper]) {
         let (before, after) = (old.bound(keyword, whole), new.bound(keyword, whole));

@@ -176,5 +176,5 @@ fn has_members(parameter: Parameter, tool: &Tool) -> bool {
     let mut named = Bundle::new(&*tool.schemas, Direction::Request);
     let schema = named.open(parameter.schema());
     let forms = normal_form::alternatives(&[schema], &mut named);
-    forms.is_none_or(|all| all.iter().any(|it| it.types.overlaps(Types::ARRAY | Types::OBJECT)))
+    forms.is_none_or(|all| all.iter().any(|it| it.types.meets(Types::ARRAY | Types::OBJECT)))
 }

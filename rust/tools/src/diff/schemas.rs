@@ -77,7 +77,7 @@ impl<'a> Comparison<'a> {
 
     fn number(&mut self, pair: Pair) -> usize {
         let (old, new, types) = match &pair {
-            Pair::Roots(old, new) => (old, new, [Types::ANY; 3]),
+            Pair::Roots(old, new) => (old, new, [Types::ALL; 3]),
             Pair::Schemas(old, new) => (old, new, Default::default()),
             Pair::Alternatives(old, new, of) => {
                 (&old.parts, &new.parts, [old.types, new.types, *of])
@@ -188,7 +188,7 @@ impl<'a> Comparison<'a> {
         if !gained.is_empty() {
             self.shifted(Shift::Widened, format!("it can now be {}", list(gained)));
         }
-        for types in Types::OPEN.into_iter().filter(|types| types.overlaps(common)) {
+        for types in Types::OPEN.into_iter().filter(|types| types.meets(common)) {
             let [before, after] =
                 [&old, &new].map(|it| Vec::from_iter(it.iter().filter(|it| it.is_open(types))));
             let listed = |all: &[Alternative]| list(all.iter().flat_map(Alternative::listed));
@@ -383,6 +383,6 @@ fn missing(these: &[Alternative], those: &[Alternative], types: Types) -> Vec<Js
     let mut known: HashSet<Json> = those.iter().flat_map(Alternative::listed).collect();
     let open: Vec<_> = those.iter().filter(|it| it.values.is_none()).collect();
     let listed = these.iter().flat_map(Alternative::listed);
-    let others = listed.filter(|it| types.overlaps(Types::of(it)) && known.insert(it.clone()));
+    let others = listed.filter(|it| types.meets(Types::of(it)) && known.insert(it.clone()));
     others.filter(|value| !open.iter().any(|it| admits(it, value))).collect()
 }

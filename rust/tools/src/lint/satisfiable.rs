@@ -176,7 +176,7 @@ impl Builder<'_> {
 /// A schema that lists properties is meant for objects, even if it does not say so.
 fn intended_types(alternative: &Alternative) -> Types {
     let lists_properties = alternative.all("properties").next().is_some();
-    if alternative.types == Types::ANY && lists_properties {
+    if alternative.types == Types::ALL && lists_properties {
         Types::OBJECT
     } else {
         alternative.types
@@ -192,7 +192,7 @@ fn fault(alternative: &Alternative, types: Types) -> Option<String> {
         (None, _) => {}
     }
     for (_, lower, upper) in RANGES.into_iter().filter(|(of, ..)| types - *of == Types::NONE) {
-        let whole = !types.overlaps(Types::FRACTION);
+        let whole = !types.meets(Types::FRACTION);
         if let (Some(least), Some(most)) =
             (alternative.bound(lower, whole), alternative.bound(upper, whole))
             && least.crosses(&most)

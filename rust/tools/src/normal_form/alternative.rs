@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 use std::fmt;
 
 use foldhash::HashSet;
+use toolvane_spec::Types;
 use toolvane_spec::json::{Json, Number, Object, Text};
 
-use super::types::Types;
 use crate::schema::{as_object, distinct};
 
 /// For each type, the keywords of its lower and upper bounds.
@@ -43,8 +43,8 @@ pub(crate) struct Bound {
 
 impl Alternative {
     pub(super) fn new(name: Option<Text>, parts: Vec<Object>) -> Self {
-        let mut made = Self { name, parts, types: Types::ANY, values: None };
-        let declared = made.all("type").map(Types::declared).fold(Types::ANY, |a, b| a & b);
+        let mut made = Self { name, parts, types: Types::ALL, values: None };
+        let declared = made.all("type").map(Types::allowed_by).fold(Types::ALL, |a, b| a & b);
         made.types = if made.is_false() { Types::NONE } else { declared };
         let lists = made.all("enum").filter_map(Json::as_array);
         let mut lists = lists.chain(made.all("const").map(std::slice::from_ref));
@@ -73,13 +73,13 @@ impl Alternative {
     pub fn listed(&self) -> Vec<Json> {
         self.values.clone().unwrap_or_else(|| {
             let few = [Json::Null, true.into(), false.into()].into_iter();
-            few.filter(|value| self.types.overlaps(Types::of(value))).collect()
+            few.filter(|value| self.types.meets(Types::of(value))).collect()
         })
     }
 
     /// Whether it takes values of `types` that it does not list.
     pub fn is_open(&self, types: Types) -> bool {
-        self.values.is_none() && self.types.overlaps(types)
+        self.values.is_none() && self.types.meets(types)
     }
 
     /// The schemas under `keyword`, such as `items`, which all apply.
@@ -133,14 +133,14 @@ impl Alternative {
     pub fn is_in_range(&self, value: &Json) -> bool {
         let types = Types::of(value);
         let size: Number = match value {
-            _ if !self.types.overlaps(types) => return false,
+            _ if !self.types.meets(types) => return false,
             Json::Number(number) => number.clone(),
             Json::String(text) => text.chars().count().into(),
             Json::Array(items) => items.len().into(),
             Json::Object(members) => members.len().into(),
             Json::Null | Json::Bool(_) => return true,
         };
-        let range = RANGES.iter().find(|(of, ..)| of.overlaps(types));
+        let range = RANGES.iter().find(|(of, ..)| of.meets(types));
         let keywords = range.into_iter().flat_map(|&(_, lower, upper)| [lower, upper]);
         keywords.filter_map(|keyword| self.bound(keyword, false)).all(|bound| bound.admits(&size))
     }

@@ -5,13 +5,12 @@
 //! Properties and items stay as they are written, which is what lets a recursive schema end.
 
 mod alternative;
-mod types;
 
 use foldhash::HashSet;
 use toolvane_spec::json::{Json, Object, Text};
 
 pub(crate) use alternative::{Alternative, RANGES};
-pub(crate) use types::Types;
+pub(crate) use toolvane_spec::Types;
 
 use crate::schema::{Bundle, Holds, as_object, holds};
 
