@@ -38,12 +38,10 @@ pub fn parse(text: &str) -> Result<Parsed, Error> {
         ));
     }
     let parsed = match is_json(start) {
-        true => {
-            json::read(text.as_bytes()).map_err(|error| match error.reason.starts_with("EOF") {
-                true => Error::Truncated(error),
-                false => Error::Syntax(error),
-            })
-        }
+        true => json::read(text).map_err(|error| match error.reason.starts_with("EOF") {
+            true => Error::Truncated(error),
+            false => Error::Syntax(error),
+        }),
         false => yaml::read(text),
     };
     parsed.map_err(|error| explain(error, text))

@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 
 use crate::grammar::{Holds, Kind};
-use crate::json::{Json, Object, Text};
+use crate::json::{Json, Object, Text, prefetch_children};
 use crate::pointer;
 
 /// Objects with more members than this are visited in parallel, this many to a task.
@@ -22,12 +22,26 @@ pub(crate) enum Path<'a> {
 
 impl Path<'_> {
     pub fn pointer(&self) -> String {
+        self.spell(0)
+    }
+
+    /// The pointer as a [`Text`], whose `From` would copy byte by byte.
+    pub fn text(&self) -> Text {
+        let pointer = self.pointer();
+        let mut text = Text::with_capacity(pointer.len());
+        text.push_str(&pointer);
+        text
+    }
+
+    /// The pointer, with room for `more` bytes.
+    fn spell(&self, more: usize) -> String {
         let (parent, step) = match *self {
-            Path::Pointer(pointer) => return pointer.to_owned(),
+            Path::Pointer(pointer) => return String::with_capacity(pointer.len() + more) + pointer,
             Path::Key(parent, key) => (parent, key),
             Path::Index(parent, index) => (parent, &*index.to_string()),
         };
-        let mut pointer = parent.pointer();
+        let escapes = step.bytes().filter(|byte| matches!(byte, b'~' | b'/')).count();
+        let mut pointer = parent.spell(more + 1 + step.len() + escapes);
         pointer::push(&mut pointer, step);
         pointer
     }
@@ -106,6 +120,7 @@ pub(crate) fn children<V: Visitor>(
 }
 
 fn items(visitor: &mut impl Visitor, kind: Kind, list: &[Json], at: &Path) -> Option<Vec<Json>> {
+    prefetch_children(list);
     let mut edited: Option<Vec<Json>> = None;
     for (index, item) in list.iter().enumerate() {
         let edit = node(visitor, kind, item, &Path::Index(at, index));
@@ -127,43 +142,40 @@ fn members<V: Visitor>(
     at: &Path,
     edit: impl Fn(&mut V, &str, &Json, &Path) -> Edit + Sync,
 ) -> Option<Object> {
-    let run = |visitor: &mut V, members: &[(Text, Json)], apply: &mut dyn FnMut(&Text, Edit)| {
-        for (key, value) in members {
+    let run = |visitor: &mut V, members: &[(Text, Json)], apply: &mut dyn FnMut(usize, Edit)| {
+        prefetch_children(members);
+        for (index, (key, value)) in members.iter().enumerate() {
             if matches!(value, Json::Object(_) | Json::Array(_)) {
                 match edit(visitor, key, value, &Path::Key(at, key)) {
                     Edit::Keep => {}
-                    edit => apply(key, edit),
+                    edit => apply(index, edit),
                 }
             }
         }
     };
-    let mut edited: Option<Object> = None;
-    let mut removed = Object::new();
-    let mut apply = |key: &Text, edit: Edit| {
-        let edited = edited.get_or_insert_with(|| object.clone());
-        match edit {
-            Edit::Replace(value) => edited.insert(key.clone(), value),
-            _ => removed.insert(key.clone(), Json::Null),
-        };
-    };
+    let mut edits = Vec::new();
     if object.len() <= MIN_TASK_SIZE {
-        run(visitor, object.as_slice(), &mut apply);
+        run(visitor, object.as_slice(), &mut |index, edit| edits.push((index, edit)));
     } else {
-        let task = |members| {
-            let (mut fork, mut edits) = (visitor.fork(), Vec::new());
-            run(&mut fork, members, &mut |key, edit| edits.push((key.clone(), edit)));
+        let task = |(number, members): (usize, &[(Text, Json)])| {
+            let (mut fork, mut edits, first) = (visitor.fork(), Vec::new(), number * MIN_TASK_SIZE);
+            run(&mut fork, members, &mut |index, edit| edits.push((first + index, edit)));
             (fork, edits)
         };
-        for (fork, edits) in
-            object.as_slice().par_chunks(MIN_TASK_SIZE).map(task).collect::<Vec<_>>()
-        {
+        let tasks = object.as_slice().par_chunks(MIN_TASK_SIZE).enumerate().map(task);
+        for (fork, more) in tasks.collect::<Vec<_>>() {
             visitor.join(fork);
-            edits.into_iter().for_each(|(key, edit)| apply(&key, edit));
+            edits.extend(more);
         }
     }
-    let mut edited = edited?;
-    if !removed.is_empty() {
-        edited.retain(|key, _| !removed.contains(key));
-    }
-    Some(edited)
+    (!edits.is_empty()).then(|| edited(object, edits))
+}
+
+/// A copy of `object` with `edits`, which are by position and in order.
+fn edited(object: &Object, edits: Vec<(usize, Edit)>) -> Object {
+    let mut edits = edits.into_iter().peekable();
+    object.filter_map(|at, value| match edits.next_if(|(index, _)| *index == at) {
+        Some((_, edit)) => edit.apply(value),
+        None => Some(value.clone()),
+    })
 }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use crate::Version;
 use crate::files::ReadError;
 use crate::grammar::Kind;
-use crate::json::{Json, MAX_DEPTH, Object, Size, Text};
+use crate::json::{Json, MAX_DEPTH, Object, Size, Stamp, Text};
 use crate::refs::{self, Targets};
 use crate::validate::values;
 use crate::walk::Path;
@@ -24,6 +24,8 @@ pub(super) struct Context {
     pub predates_2019: bool,
     pub options: Options,
     pub families: Families,
+    /// Marks the objects that need no edit and no note, wherever they stand.
+    pub clean: Stamp,
     unread: HashMap<String, ReadError>,
     completed: Vec<Option<Completed>>,
     copied: AtomicUsize,
@@ -64,6 +66,7 @@ impl Context {
             predates_2019,
             options,
             families,
+            clean: Stamp::fresh(),
             unread,
             completed,
             copied,
@@ -132,6 +135,13 @@ pub(super) struct Findings {
     pub unresolved: Vec<Text>,
     /// How many schemas said `required: true`, so that their parents know when to look.
     pub required_flags: usize,
+}
+
+impl Findings {
+    /// How many there are of all sorts.
+    pub fn count(&self) -> usize {
+        self.notes.len() + self.awaited.len() + self.unresolved.len() + self.required_flags
+    }
 }
 
 /// The place that a pass is working on.

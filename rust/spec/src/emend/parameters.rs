@@ -10,8 +10,10 @@ use crate::{UNRESOLVED, operations};
 
 /// `lost` holds the path item's references to parameters that led nowhere.
 pub(super) fn share(item: &mut Object, lost: &[Text], site: &Site) {
-    let Some(Json::Array(shared)) = item.get("parameters").cloned() else { return };
-    item.remove("parameters");
+    let is_list = matches!(item.get("parameters"), Some(Json::Array(_)));
+    let Some(Some(Json::Array(shared))) = is_list.then(|| item.remove("parameters")) else {
+        return;
+    };
     let bytes = shared.iter().map(|parameter| Size::of(parameter).bytes).sum();
     operations::each(item, site.at, |operation, _| {
         record_lost(operation, lost);
@@ -22,7 +24,9 @@ pub(super) fn share(item: &mut Object, lost: &[Text], site: &Site) {
             Some(_) => return,
         };
         let overridden: HashSet<_> = own.iter().filter_map(identity).collect();
-        let applies = |one: &&Json| identity(one).is_none_or(|it| !overridden.contains(&it));
+        let applies = |one: &&Json| {
+            overridden.is_empty() || identity(one).is_none_or(|it| !overridden.contains(&it))
+        };
         let all: Vec<_> = shared.iter().filter(applies).chain(own).cloned().collect();
         operation.insert("parameters", all);
     });

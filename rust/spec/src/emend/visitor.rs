@@ -89,6 +89,41 @@ impl<'a> Emender<'a> {
         Edit::between(source, schema)
     }
 
+    /// Anything but a schema.
+    fn other(&mut self, kind: Kind, node: &Object, at: &Path) -> Edit {
+        let (version, already_lost) = (self.context.version, self.findings.unresolved.len());
+        let mut edited = match kind {
+            Kind::Discriminator => Some(discriminator::emend(node, &mut self.site(at))),
+            Kind::SecurityScheme if version < Version::V3_1 => upgrade::certificate(node),
+            Kind::Parameter | Kind::Header if version == Version::V2_0 => {
+                self.simple(node, at).or_else(|| walk::children(self, kind, node, at))
+            }
+            _ => walk::children(self, kind, node, at),
+        };
+        // Swagger's keywords have moved into a schema by now, and were checked there.
+        let is_lifted = version == Version::V2_0 && matches!(kind, Kind::Parameter | Kind::Header);
+        self.site(at).note_invalid(kind, edited.as_ref().filter(|_| is_lifted).unwrap_or(node));
+        if kind.is_referable() && node.string("$ref").is_some() {
+            edited = reference::inline(kind, edited.as_ref().unwrap_or(node), &mut self.site(at));
+            if edited.is_none() {
+                return Edit::Remove;
+            }
+        }
+        if unsupported_fields::is_needed(kind, edited.as_ref().unwrap_or(node), version) {
+            self.move_unsupported(kind, edited.get_or_insert_with(|| node.clone()), at);
+        }
+        if !matches!(kind, Kind::Operation | Kind::PathItem) {
+            return edited.into();
+        }
+        let lost = self.findings.unresolved.split_off(already_lost);
+        let mut edited = edited.unwrap_or_else(|| node.clone());
+        match kind {
+            Kind::PathItem => parameters::share(&mut edited, &lost, &self.site(at)),
+            _ => parameters::record_lost(&mut edited, &lost),
+        }
+        Edit::between(node, edited)
+    }
+
     /// A Swagger parameter or header with its keywords as an emended `schema`.
     fn simple(&mut self, node: &Object, at: &Path) -> Option<Object> {
         let (mut lifted, schema) = swagger::simple::lift(node)?;
@@ -153,38 +188,19 @@ impl PassesNeeded {
 
 impl Visitor for Emender<'_> {
     fn visit(&mut self, kind: Kind, node: &Object, at: &Path) -> Edit {
-        let (version, already_lost) = (self.context.version, self.findings.unresolved.len());
-        let mut edited = match kind {
-            Kind::Schema => return self.schema(node, at),
-            Kind::Discriminator => Some(discriminator::emend(node, &mut self.site(at))),
-            Kind::SecurityScheme if version < Version::V3_1 => upgrade::certificate(node),
-            Kind::Parameter | Kind::Header if version == Version::V2_0 => {
-                self.simple(node, at).or_else(|| walk::children(self, kind, node, at))
-            }
-            _ => walk::children(self, kind, node, at),
+        let clean = self.context.clean.variant(kind as u8);
+        if node.has_stamp(clean) {
+            return Edit::Keep;
+        }
+        let found = self.findings.count();
+        let edit = match kind {
+            Kind::Schema => self.schema(node, at),
+            _ => self.other(kind, node, at),
         };
-        // Swagger's keywords have moved into a schema by now, and were checked there.
-        let is_lifted = version == Version::V2_0 && matches!(kind, Kind::Parameter | Kind::Header);
-        self.site(at).note_invalid(kind, edited.as_ref().filter(|_| is_lifted).unwrap_or(node));
-        if kind.is_referable() && node.string("$ref").is_some() {
-            edited = reference::inline(kind, edited.as_ref().unwrap_or(node), &mut self.site(at));
-            if edited.is_none() {
-                return Edit::Remove;
-            }
+        if matches!(edit, Edit::Keep) && self.findings.count() == found {
+            node.stamp(clean);
         }
-        if unsupported_fields::is_needed(kind, edited.as_ref().unwrap_or(node), version) {
-            self.move_unsupported(kind, edited.get_or_insert_with(|| node.clone()), at);
-        }
-        if !matches!(kind, Kind::Operation | Kind::PathItem) {
-            return edited.into();
-        }
-        let lost = self.findings.unresolved.split_off(already_lost);
-        let mut edited = edited.unwrap_or_else(|| node.clone());
-        match kind {
-            Kind::PathItem => parameters::share(&mut edited, &lost, &self.site(at)),
-            _ => parameters::record_lost(&mut edited, &lost),
-        }
-        Edit::between(node, edited)
+        edit
     }
 
     fn fork(&self) -> Self {

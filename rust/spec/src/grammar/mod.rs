@@ -8,6 +8,8 @@ mod listing;
 mod shape;
 mod table;
 
+use std::sync::LazyLock;
+
 use crate::Version;
 use crate::json::Object;
 
@@ -77,6 +79,24 @@ impl Kind {
         self.meanings(key).iter().any(|field| field.versions.contains(version))
     }
 
+    /// The names that `version` requires, under any condition.
+    pub fn ever_required(self, version: Version) -> &'static [&'static str] {
+        static NAMES: LazyLock<Vec<[Vec<&str>; 4]>> = LazyLock::new(|| {
+            let mut all = vec![Default::default(); Kind::ALL.len()];
+            for &kind in Kind::ALL {
+                let versions = [Version::V2_0, Version::V3_0, Version::V3_1, Version::V3_2];
+                all[kind as usize] = versions.map(|version| {
+                    let demands =
+                        |field: &Field| field.required && field.versions.contains(version);
+                    let is_required = |name: &&str| kind.meanings(name).iter().any(demands);
+                    kind.names().iter().copied().filter(is_required).collect()
+                });
+            }
+            all
+        });
+        &NAMES[self as usize][version as usize]
+    }
+
     /// What the walker finds in the field called `key`. Data, such as an example, is not entered.
     #[inline]
     pub fn field(self, key: &str) -> Option<Holds> {
@@ -89,6 +109,7 @@ impl Kind {
     }
 
     /// What `key` means in `object` in one version, given the fields that stand beside it.
+    #[inline]
     pub fn meaning(self, object: &Object, key: &str, version: Version) -> Option<&'static Field> {
         self.meanings(key).iter().find(|field| {
             field.versions.contains(version)

@@ -2,9 +2,21 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
+use foldhash::HashSet;
 use foldhash::fast::FixedState;
 
 use super::Json;
+
+/// Up to this many values, comparing each pair beats hashing them.
+const MAX_PAIRWISE: usize = 16;
+
+/// Whether no two of `values` are equal.
+pub(crate) fn are_distinct(values: &[Json]) -> bool {
+    match values.len() {
+        ..=MAX_PAIRWISE => (1..values.len()).all(|at| !values[..at].contains(&values[at])),
+        count => HashSet::from_iter(values).len() == count,
+    }
+}
 
 impl Eq for Json {}
 

@@ -5,24 +5,36 @@
 //! tree can be far larger written out than in memory: whatever multiplies
 //! subtrees needs a budget.
 
+mod diagnose;
 mod hash;
+mod narrow;
 mod number;
 mod object;
 mod object_cache;
 mod observe;
 mod parse;
 pub mod pointer;
+mod prefetch;
+mod scan;
 mod size;
+mod stamp;
+mod summary;
 mod write;
 
+pub use diagnose::{MAX_DEPTH, SyntaxError};
 pub use number::Number;
 pub use object::Object;
 pub use observe::{MAX_REPEATS, Parsed, Syntax};
-pub use parse::{MAX_DEPTH, SyntaxError, parse};
+pub use parse::parse;
+pub use summary::Summary;
+pub use write::Writer;
 
+pub(crate) use hash::are_distinct;
 pub(crate) use observe::Observations;
 pub(crate) use parse::read;
+pub(crate) use prefetch::prefetch_children;
 pub(crate) use size::Size;
+pub(crate) use stamp::Stamp;
 
 /// A string that is stored inline up to 15 bytes and shared beyond that.
 pub type Text = ecow::EcoString;
@@ -42,7 +54,7 @@ pub enum Json {
 
 impl Json {
     /// The member called `key`, if this is an object that has one.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: &str) -> Option<&Json> {
         self.as_object()?.get(key)
     }

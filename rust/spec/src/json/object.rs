@@ -4,11 +4,11 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::vec::Drain;
 
-use ecow::EcoVec;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use super::{Json, Text};
+use super::narrow::Narrow;
+use super::{Json, Stamp, Summary, Text};
 
 type Member = (Text, Json);
 
@@ -21,7 +21,7 @@ pub struct Object(Members);
 
 #[derive(Clone)]
 enum Members {
-    Narrow(EcoVec<Member>),
+    Narrow(Narrow<Member>),
     Wide(Arc<Indexed>),
 }
 
@@ -30,9 +30,17 @@ struct Indexed {
     members: Vec<Member>,
     positions: HashTable<u32>,
     hasher: RandomState,
+    summary: Option<Summary>,
 }
 
 impl Indexed {
+    /// Every edit starts here.
+    fn make_mut(this: &mut Arc<Self>) -> &mut Self {
+        let indexed = Arc::make_mut(this);
+        indexed.summary = None;
+        indexed
+    }
+
     fn position(&self, key: &str) -> Option<usize> {
         let same_key = |&at: &u32| self.members[at as usize].0 == key;
         let at = self.positions.find(self.hasher.hash_one(key), same_key)?;
@@ -51,41 +59,96 @@ impl Object {
     /// An object without members. It allocates nothing.
     #[inline]
     pub const fn new() -> Self {
-        Self(Members::Narrow(EcoVec::new()))
+        Self(Members::Narrow(Narrow::new()))
     }
 
     /// An empty object with room for `capacity` members.
     pub fn with_capacity(capacity: usize) -> Self {
         if capacity <= MAX_LINEAR_SEARCH {
-            return Self(Members::Narrow(EcoVec::with_capacity(capacity)));
+            return Self(Members::Narrow(Narrow::collect(capacity, std::iter::empty())));
         }
         Self(Members::Wide(Arc::new(Indexed {
             members: Vec::with_capacity(capacity),
             positions: HashTable::with_capacity(capacity),
             hasher: RandomState::default(),
+            summary: None,
         })))
     }
 
     /// Whether [`Self::of_few_distinct`] can take these keys.
     #[inline]
-    pub(super) fn are_few_and_distinct(keys: &[Text]) -> bool {
-        keys.len() <= MAX_LINEAR_SEARCH && (1..keys.len()).all(|at| !keys[..at].contains(&keys[at]))
+    pub(crate) fn are_few_and_distinct(keys: &[Text]) -> bool {
+        // A Bloom filter of one word spares most keys a comparison with the earlier ones.
+        let mut filter = 0_u64;
+        let is_new = |(at, key): (usize, &Text)| {
+            let bit =
+                1_u64 << ((5 * key.len() + usize::from(key.bytes().next().unwrap_or(0))) % 64);
+            let may_repeat = filter & bit != 0;
+            filter |= bit;
+            !may_repeat || !keys[..at].contains(key)
+        };
+        keys.len() <= MAX_LINEAR_SEARCH && keys.iter().enumerate().all(is_new)
     }
 
     /// Moves the members in without the checks that each insertion would make.
+    #[inline(always)]
+    pub(crate) fn of_few_distinct(keys: Drain<'_, Text>, values: Drain<'_, Json>) -> Self {
+        Self(Members::Narrow(Narrow::collect(keys.len(), keys.zip(values))))
+    }
+
+    /// What is known about all that this object holds.
     #[inline]
-    pub(super) fn of_few_distinct(keys: Drain<'_, Text>, values: Drain<'_, Json>) -> Self {
-        let mut members = EcoVec::with_capacity(keys.len());
-        // SAFETY: two drains, zipped, yield exactly as many items as they say.
-        unsafe { members.extend_from_trusted(keys.zip(values)) };
-        Self(Members::Narrow(members))
+    pub fn summary(&self) -> Summary {
+        match &self.0 {
+            Members::Narrow(members) => members.summary,
+            Members::Wide(indexed) => indexed.summary.unwrap_or(Summary::UNKNOWN),
+        }
+    }
+
+    #[inline]
+    pub(super) fn summarize(&mut self, summary: Summary) {
+        match &mut self.0 {
+            Members::Narrow(members) => members.summary = summary,
+            Members::Wide(indexed) => Arc::make_mut(indexed).summary = Some(summary),
+        }
+    }
+
+    /// A clone, which is cheaper than [`Clone`]'s if it is the first.
+    #[inline(always)]
+    pub(super) fn share(&mut self) -> Self {
+        match &mut self.0 {
+            Members::Narrow(members) => Self(Members::Narrow(members.share())),
+            Members::Wide(_) => self.clone(),
+        }
+    }
+
+    /// Whether this object has clones.
+    #[inline]
+    pub(super) fn is_shared(&self) -> bool {
+        match &self.0 {
+            Members::Narrow(members) => members.is_shared(),
+            Members::Wide(indexed) => Arc::strong_count(indexed) > 1,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn has_stamp(&self, stamp: Stamp) -> bool {
+        matches!(&self.0, Members::Narrow(members) if members.has_stamp(stamp))
+    }
+
+    /// Wide objects seldom repeat, and take no stamp.
+    #[inline]
+    pub(crate) fn stamp(&self, stamp: Stamp) {
+        if let Members::Narrow(members) = &self.0 {
+            members.stamp(stamp);
+        }
     }
 
     /// The members in order.
     #[inline]
     pub fn as_slice(&self) -> &[(Text, Json)] {
         match &self.0 {
-            Members::Narrow(members) => members,
+            Members::Narrow(members) => members.as_slice(),
             Members::Wide(indexed) => &indexed.members,
         }
     }
@@ -95,7 +158,7 @@ impl Object {
     fn as_mut_slice(&mut self) -> &mut [Member] {
         match &mut self.0 {
             Members::Narrow(members) => members.make_mut(),
-            Members::Wide(indexed) => &mut Arc::make_mut(indexed).members,
+            Members::Wide(indexed) => &mut Indexed::make_mut(indexed).members,
         }
     }
 
@@ -112,22 +175,22 @@ impl Object {
     }
 
     /// Where `key` stands among the members.
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, key: &str) -> Option<usize> {
         match &self.0 {
-            Members::Narrow(members) => members.iter().position(|(name, _)| name == key),
+            Members::Narrow(members) => members.as_slice().iter().position(|it| it.0 == key),
             Members::Wide(indexed) => indexed.position(key),
         }
     }
 
     /// Whether there is a member called `key`.
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, key: &str) -> bool {
         self.position(key).is_some()
     }
 
     /// The member called `key`.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: &str) -> Option<&Json> {
         self.position(key).map(|at| &self.as_slice()[at].1)
     }
@@ -182,17 +245,17 @@ impl Object {
     #[inline]
     pub(super) fn push(&mut self, key: Text, value: Json) {
         match &mut self.0 {
-            Members::Narrow(members) if members.len() < MAX_LINEAR_SEARCH => {
+            Members::Narrow(members) if members.as_slice().len() < MAX_LINEAR_SEARCH => {
                 members.push((key, value))
             }
             Members::Narrow(members) => {
                 let mut indexed = Indexed::default();
-                for member in std::mem::take(members).into_iter().chain([(key, value)]) {
+                for member in members.as_slice().iter().cloned().chain([(key, value)]) {
                     indexed.push(member);
                 }
                 self.0 = Members::Wide(Arc::new(indexed));
             }
-            Members::Wide(indexed) => Arc::make_mut(indexed).push((key, value)),
+            Members::Wide(indexed) => Indexed::make_mut(indexed).push((key, value)),
         }
     }
 
@@ -203,9 +266,12 @@ impl Object {
     pub fn remove(&mut self, key: &str) -> Option<Json> {
         let at = self.position(key)?;
         let (_, value) = match &mut self.0 {
-            Members::Narrow(members) => members.remove(at),
+            Members::Narrow(members) => {
+                members.make_mut()[at..].rotate_left(1);
+                members.pop()?
+            }
             Members::Wide(indexed) => {
-                let indexed = Arc::make_mut(indexed);
+                let indexed = Indexed::make_mut(indexed);
                 indexed.positions.retain(|position| {
                     let removed = *position as usize == at;
                     *position -= u32::from(*position as usize > at);
@@ -232,7 +298,19 @@ impl Object {
     /// Keeps the members that `keep` accepts. It may edit them on the way.
     pub fn retain(&mut self, mut keep: impl FnMut(&Text, &mut Json) -> bool) {
         match &mut self.0 {
-            Members::Narrow(members) => members.retain(|(key, value)| keep(key, value)),
+            Members::Narrow(members) => {
+                let (all, mut kept) = (members.make_mut(), 0);
+                for at in 0..all.len() {
+                    let (key, value) = &mut all[at];
+                    if keep(key, value) {
+                        all.swap(kept, at);
+                        kept += 1;
+                    }
+                }
+                for _ in kept..all.len() {
+                    members.pop();
+                }
+            }
             Members::Wide(_) => {
                 *self = std::mem::take(self)
                     .into_iter()
@@ -240,6 +318,23 @@ impl Object {
                     .collect();
             }
         }
+    }
+
+    /// A copy with the values that `map` makes of each position and value, and no other members.
+    #[inline]
+    pub(crate) fn filter_map(&self, mut map: impl FnMut(usize, &Json) -> Option<Json>) -> Self {
+        let members = self.iter().enumerate();
+        let members = members.filter_map(|(at, (key, old))| Some((key.clone(), map(at, old)?)));
+        let Members::Wide(indexed) = &self.0 else {
+            return Self(Members::Narrow(Narrow::collect(self.len(), members)));
+        };
+        let mut kept = Vec::with_capacity(self.len());
+        kept.extend(members);
+        if kept.len() < self.len() {
+            return kept.into_iter().collect();
+        }
+        let (positions, hasher) = (indexed.positions.clone(), indexed.hasher.clone());
+        Self(Members::Wide(Arc::new(Indexed { members: kept, positions, hasher, summary: None })))
     }
 
     /// The members in order.
@@ -297,14 +392,12 @@ impl FromIterator<Member> for Object {
 
 impl IntoIterator for Object {
     type Item = Member;
-    type IntoIter = <EcoVec<Member> as IntoIterator>::IntoIter;
+    type IntoIter = std::vec::IntoIter<Member>;
 
     fn into_iter(self) -> Self::IntoIter {
         match self.0 {
-            Members::Narrow(members) => members.into_iter(),
-            Members::Wide(indexed) => {
-                EcoVec::from(Arc::unwrap_or_clone(indexed).members).into_iter()
-            }
+            Members::Narrow(members) => members.into_vec().into_iter(),
+            Members::Wide(indexed) => Arc::unwrap_or_clone(indexed).members.into_iter(),
         }
     }
 }
@@ -322,6 +415,11 @@ impl<'a> IntoIterator for &'a Object {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_value_takes_three_words() {
+        assert_eq!(size_of::<Json>(), 24);
+    }
 
     #[test]
     fn edits_keep_order_and_lookups_at_any_width() {

@@ -17,7 +17,7 @@ const BYTES_PER_SLOT: usize = 128;
 const MAX_SLOTS: usize = 8192;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Key(u64);
+pub(crate) struct Key(u64);
 
 impl Key {
     /// The key of the object that `rest` starts with.
@@ -30,37 +30,45 @@ impl Key {
 }
 
 #[derive(Clone)]
-pub(super) struct CachedObject<'a> {
-    key: Key,
+pub(crate) struct CachedObject<'a> {
     pub text: &'a [u8],
     pub object: Object,
     pub levels_below: usize,
 }
 
 /// Each key has one slot, which the latest object takes.
-pub(super) struct ObjectCache<'a>(Vec<Option<CachedObject<'a>>>);
+pub(crate) struct ObjectCache<'a> {
+    /// The top of each slot's key. Most lookups miss, and these few bytes stay in the CPU cache.
+    tags: Vec<u16>,
+    objects: Vec<Option<CachedObject<'a>>>,
+}
 
 impl<'a> ObjectCache<'a> {
     pub fn for_text(text: &[u8]) -> Self {
-        Self(vec![None; (text.len() / BYTES_PER_SLOT).next_power_of_two().min(MAX_SLOTS)])
+        let slots = (text.len() / BYTES_PER_SLOT).next_power_of_two().min(MAX_SLOTS);
+        Self { tags: vec![0; slots], objects: vec![None; slots] }
     }
 
     /// The object that `rest` starts with, if it is cached.
     #[inline]
     pub fn get(&self, key: Key, rest: &[u8]) -> Option<&CachedObject<'a>> {
-        self.0[self.slot(key)].as_ref().filter(|it| it.key == key && rest.starts_with(it.text))
+        let (slot, tag) = self.place(key);
+        let cached = (self.tags[slot] == tag).then(|| self.objects[slot].as_ref())?;
+        cached.filter(|it| rest.starts_with(it.text))
     }
 
-    #[inline]
-    pub fn insert(&mut self, key: Key, text: &'a [u8], object: &Object, levels_below: usize) {
+    #[inline(always)]
+    pub fn insert(&mut self, key: Key, text: &'a [u8], object: &mut Object, levels_below: usize) {
         if text.len() <= MAX_OBJECT_BYTES {
-            let slot = self.slot(key);
-            self.0[slot] = Some(CachedObject { key, text, object: object.clone(), levels_below });
+            let (slot, tag) = self.place(key);
+            self.tags[slot] = tag;
+            self.objects[slot] = Some(CachedObject { text, object: object.share(), levels_below });
         }
     }
 
+    /// The slot and the tag of `key`.
     #[inline]
-    fn slot(&self, key: Key) -> usize {
-        key.0 as usize & (self.0.len() - 1)
+    fn place(&self, key: Key) -> (usize, u16) {
+        (key.0 as usize & (self.tags.len() - 1), (key.0 >> 48) as u16)
     }
 }

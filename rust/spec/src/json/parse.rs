@@ -1,180 +1,163 @@
-//! JSON text to a tree, through `jiter`'s pull parser.
+//! JSON text to a tree.
 
-use jiter::{Jiter, JiterError, Peek};
-
+use super::diagnose::{MAX_DEPTH, SyntaxError, first_fault};
 use super::object_cache::{Key, ObjectCache};
-use super::{Json, Number, Object, Observations, Text};
-use super::{Parsed, Syntax};
-
-/// The deepest nesting of arrays and objects that is read.
-pub const MAX_DEPTH: usize = 256;
-
-/// Why and where a text could not be parsed.
-#[derive(Debug, PartialEq, thiserror::Error)]
-#[error("{reason} at line {line}, column {column}")]
-pub struct SyntaxError {
-    /// What is wrong.
-    pub reason: String,
-    /// The line, counted from 1.
-    pub line: usize,
-    /// The column, counted from 1.
-    pub column: usize,
-}
+use super::scan::{Malformed, Scanner};
+use super::{Json, Object, Observations, Parsed, Summary, Syntax, Text};
 
 /// Parses UTF-8 JSON. Of two members with one key, the later value is kept.
 pub fn parse(text: &[u8]) -> Result<Json, SyntaxError> {
-    read(text).map(|parsed| parsed.value)
+    read(str::from_utf8(text).map_err(|_| refusal(text))?).map(|parsed| parsed.value)
 }
 
-pub(crate) fn read(text: &[u8]) -> Result<Parsed, SyntaxError> {
+pub(crate) fn read(text: &str) -> Result<Parsed, SyntaxError> {
     let mut parser = Parser::new(text);
-    let value = parser.document().map_err(|fault| {
-        let (reason, offset) = match *fault {
-            Fault::Syntax(error) => (error.error_type.to_string(), parser.skipped + error.index),
-            Fault::TooDeep => (format!("nesting deeper than {MAX_DEPTH} levels"), parser.offset()),
-        };
-        let position = Jiter::new(text).error_position(offset);
-        SyntaxError { reason, line: position.line, column: position.column.max(1) }
-    })?;
+    let value = parser.document().map_err(|Malformed| refusal(text.as_bytes()))?;
     Ok(parser.observed.into_parsed(value, Syntax::Json))
 }
 
-enum Fault {
-    Syntax(JiterError),
-    TooDeep,
-}
-
-impl From<JiterError> for Box<Fault> {
-    #[cold]
-    fn from(error: JiterError) -> Self {
-        Box::new(Fault::Syntax(error))
-    }
+fn refusal(text: &[u8]) -> SyntaxError {
+    first_fault(text).unwrap_or(SyntaxError { reason: "invalid JSON".into(), line: 1, column: 1 })
 }
 
 /// Children wait on the two stacks, so each container is allocated once, at its exact size.
 struct Parser<'a> {
-    text: &'a [u8],
-    /// `jiter` cannot seek, so it starts afresh after each hit in the [`ObjectCache`].
-    jiter: Jiter<'a>,
-    /// How much of `text` lies before what `jiter` reads.
-    skipped: usize,
+    scanner: Scanner<'a>,
     keys: Vec<Text>,
     values: Vec<Json>,
     object_cache: ObjectCache<'a>,
     /// The deepest level that the innermost open object has reached.
     deepest: usize,
+    /// The offset past the latest key that [`Summary::may_refer`] is about.
+    last_reference: usize,
     observed: Observations,
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a [u8]) -> Self {
-        let (jiter, object_cache) = (Jiter::new(text), ObjectCache::for_text(text));
+    fn new(text: &'a str) -> Self {
+        let (scanner, object_cache) = (Scanner::new(text), ObjectCache::for_text(text.as_bytes()));
         let (keys, values, observed) = Default::default();
-        Self { text, jiter, skipped: 0, keys, values, object_cache, deepest: 0, observed }
+        Self { scanner, keys, values, object_cache, deepest: 0, last_reference: 0, observed }
     }
 
-    fn offset(&self) -> usize {
-        self.skipped + self.jiter.current_index()
-    }
-
-    fn document(&mut self) -> Result<Json, Box<Fault>> {
-        let peek = self.jiter.peek()?;
-        self.value(peek, 0)?;
-        self.jiter.finish()?;
-        Ok(self.values.pop().unwrap_or_default())
+    fn document(&mut self) -> Result<Json, Malformed> {
+        self.value(0)?;
+        self.values.pop().filter(|_| self.scanner.peek().is_none()).ok_or(Malformed)
     }
 
     /// Puts the next value on the stack. Returning it would copy it through memory at each level.
     #[inline(always)]
-    fn value(&mut self, peek: Peek, depth: usize) -> Result<(), Box<Fault>> {
-        match peek {
-            Peek::String => {
-                let text = self.jiter.known_str()?;
-                if let Json::String(slot) = self.values.push_mut(room_for(text).into()) {
-                    slot.push_str(text);
+    fn value(&mut self, depth: usize) -> Result<(), Malformed> {
+        let Self { scanner, values, .. } = self;
+        match scanner.peek().ok_or(Malformed)? {
+            b'"' => {
+                if let Json::String(slot) = push_with(values, || Text::new().into()) {
+                    scanner.string(slot)?;
                 }
             }
-            Peek::Object | Peek::Array if depth == MAX_DEPTH => return Err(Fault::TooDeep.into()),
-            Peek::Object => self.object(depth + 1)?,
-            Peek::Array => self.array(depth + 1)?,
-            Peek::True | Peek::False => self.values.push(self.jiter.known_bool(peek)?.into()),
-            Peek::Null => self.values.push(self.jiter.known_null().map(|()| Json::Null)?),
-            _ => {
-                let digits = String::from_utf8_lossy(self.jiter.known_number_bytes(peek)?);
-                self.values.push(Number(Text::from(&*digits)).into());
-            }
+            b'{' | b'[' if depth == MAX_DEPTH => return Err(Malformed),
+            b'{' => self.object(depth + 1)?,
+            b'[' => self.array(depth + 1)?,
+            b't' => values.push(scanner.literal("true").map(|()| Json::Bool(true))?),
+            b'f' => values.push(scanner.literal("false").map(|()| Json::Bool(false))?),
+            b'n' => values.push(scanner.literal("null").map(|()| Json::Null)?),
+            _ => values.push(scanner.number()?.into()),
         }
         Ok(())
     }
 
-    fn object(&mut self, depth: usize) -> Result<(), Box<Fault>> {
-        let (text, start) = (self.text, self.offset());
-        let key = Key::of(&text[start..]);
-        if let Some(object_cache) = self.object_cache.get(key, &text[start..])
-            && depth + object_cache.levels_below <= MAX_DEPTH
+    fn object(&mut self, depth: usize) -> Result<(), Malformed> {
+        let (start, rest) = (self.scanner.at, self.scanner.rest());
+        let key = Key::of(rest);
+        if let Some(cached) = self.object_cache.get(key, rest)
+            && depth + cached.levels_below <= MAX_DEPTH
         {
-            self.values.push(object_cache.object.clone().into());
-            self.deepest = self.deepest.max(depth + object_cache.levels_below);
-            self.skipped = start + object_cache.text.len();
-            self.jiter = Jiter::new(&text[self.skipped..]);
+            push_with(&mut self.values, || cached.object.clone().into());
+            self.scanner.at += cached.text.len();
+            self.deepest = self.deepest.max(depth + cached.levels_below);
+            if cached.object.summary().may_refer {
+                self.last_reference = self.scanner.at;
+            }
+            if !cached.object.summary().is_ascii {
+                self.scanner.ascii_from = self.scanner.at;
+            }
             return Ok(());
         }
         let (mark, outer) = (self.observed.mark(), std::mem::replace(&mut self.deepest, depth));
-        let object = self.members(depth)?;
+        let count = self.members(depth)?;
+        let levels_below = self.deepest - depth;
+        self.deepest = self.deepest.max(outer);
+
+        let keys = self.keys.drain(self.keys.len() - count..);
+        let values = self.values.drain(self.values.len() - count..);
+        let mut object = match Object::are_few_and_distinct(keys.as_slice()) {
+            true => Object::of_few_distinct(keys, values),
+            false => self.observed.object(keys.zip(values)),
+        };
+        object.summarize(Summary {
+            levels: levels_below as u16 + 1,
+            may_refer: self.last_reference > start,
+            is_ascii: self.scanner.ascii_from <= start,
+        });
         // A repeated key must be reported at each of its places.
         if self.observed.mark() == mark {
-            self.object_cache.insert(
-                key,
-                &text[start..self.offset()],
-                &object,
-                self.deepest - depth,
-            );
+            let text = &rest[..self.scanner.at - start];
+            self.object_cache.insert(key, text, &mut object, levels_below);
         }
-        self.deepest = self.deepest.max(outer);
-        self.values.push(object.into());
+        push_with(&mut self.values, || object.into());
         Ok(())
     }
 
+    /// Puts an object's members on the stacks, and returns how many there are.
     #[inline(always)]
-    fn members(&mut self, depth: usize) -> Result<Object, Box<Fault>> {
-        let (first_key, first_value) = (self.keys.len(), self.values.len());
-        let mut next = self.jiter.known_object()?;
-        while let Some(key) = next {
-            self.keys.push_mut(room_for(key)).push_str(key);
-            let (mark, peek) = (self.observed.mark(), self.jiter.peek()?);
-            self.value(peek, depth)?;
+    fn members(&mut self, depth: usize) -> Result<usize, Malformed> {
+        self.scanner.expect(b'{')?;
+        if self.scanner.accept(b'}') {
+            return Ok(0);
+        }
+        let first = self.keys.len();
+        loop {
+            let key = push_with(&mut self.keys, Text::new);
+            self.scanner.string(key)?;
+            if Summary::is_referring(key) {
+                self.last_reference = self.scanner.at;
+            }
+            self.scanner.expect(b':')?;
+            let mark = self.observed.mark();
+            self.value(depth)?;
             if let (Some(key), Some(value)) = (self.keys.last(), self.values.last()) {
                 self.observed.member(mark, key, value);
             }
-            next = self.jiter.next_key()?;
+            if self.scanner.accept(b'}') {
+                return Ok(self.keys.len() - first);
+            }
+            self.scanner.expect(b',')?;
         }
-        let (keys, values) = (self.keys.drain(first_key..), self.values.drain(first_value..));
-        Ok(match Object::are_few_and_distinct(keys.as_slice()) {
-            true => Object::of_few_distinct(keys, values),
-            false => self.observed.object(keys.zip(values)),
-        })
     }
 
-    fn array(&mut self, depth: usize) -> Result<(), Box<Fault>> {
-        let start = self.values.len();
+    fn array(&mut self, depth: usize) -> Result<(), Malformed> {
+        let first = self.values.len();
         self.deepest = self.deepest.max(depth);
-        let mut next = self.jiter.known_array()?;
-        while let Some(peek) = next {
-            let (mark, index) = (self.observed.mark(), self.values.len() - start);
-            self.value(peek, depth)?;
+        self.scanner.expect(b'[')?;
+        while !self.scanner.accept(b']') {
+            let (mark, index) = (self.observed.mark(), self.values.len() - first);
+            if index > 0 {
+                self.scanner.expect(b',')?;
+            }
+            self.value(depth)?;
             self.observed.item(mark, index);
-            next = self.jiter.array_step()?;
         }
-        let items = self.values.drain(start..).collect();
-        self.values.push(Json::Array(items));
+        let items = self.values.drain(first..).collect();
+        push_with(&mut self.values, || Json::Array(items));
         Ok(())
     }
 }
 
-/// A string is best filled where it will stay: `Text::from` copies byte by byte, and then again.
+/// Makes room before it makes the item, which is then written straight to its place.
 #[inline(always)]
-fn room_for(text: &str) -> Text {
-    Text::with_capacity(text.len())
+fn push_with<T>(stack: &mut Vec<T>, make: impl FnOnce() -> T) -> &mut T {
+    stack.extend(std::iter::once_with(make));
+    stack.last_mut().expect("an item was just pushed")
 }
 
 #[cfg(test)]
@@ -194,26 +177,65 @@ mod tests {
 
     #[test]
     fn only_objects_with_the_same_text_are_shared() {
-        let text =
-            r#"[{"a":{},"b":"}"},{"a":{},"b":"}"},{"a":{},"b":"}!"},{"a":{},"b":"}","c":1}]"#;
+        let text = r#"[{"a":{},"b":"}"},{"a":{},"b":"}"},{"a":{},"b":"}"},{"a":{},"b":"}!"},{"a":{},"b":"}","c":1}]"#;
         let value = parse(padded(text).as_bytes()).unwrap();
         assert_eq!(value.to_string(), text);
         let members = |at: usize| value.as_array().unwrap()[at].as_object().unwrap().as_slice();
-        assert!(std::ptr::eq(members(0), members(1)));
+        assert!(std::ptr::eq(members(1), members(2)));
     }
 
     #[test]
     fn sharing_hides_no_repeated_key_and_no_depth() {
-        let repeats = r#"[{"a":{"b":1,"b":2}},{"a":{"b":1,"b":2}}]"#;
-        assert_eq!(read(padded(repeats).as_bytes()).unwrap().repeated, ["/0/a/b", "/1/a/b"]);
+        let repeats = &format!("[{0},{0},{0}]", r#"{"a":{"b":1,"b":2}}"#);
+        assert_eq!(read(&padded(repeats)).unwrap().repeated, ["/0/a/b", "/1/a/b", "/2/a/b"]);
 
-        // The second object has three levels, two of which it shares with the first.
+        // The later objects have three levels, two of which they share with the first.
         let nested = |levels| {
             let (open, close) = ("[".repeat(levels), "]".repeat(levels));
-            padded(&format!(r#"[{{"a":[]}},{{"b":{{"a":[]}}}},{open}{{"b":{{"a":[]}}}}{close}]"#))
+            padded(&format!(
+                r#"[{{"a":[]}},{{"b":{{"a":[]}}}},{{"b":{{"a":[]}}}},{{"b":{{"a":[]}}}},{open}{{"b":{{"a":[]}}}}{close}]"#
+            ))
         };
         assert!(parse(nested(MAX_DEPTH - 4).as_bytes()).is_ok());
         assert!(parse(nested(MAX_DEPTH - 3).as_bytes()).is_err());
+    }
+
+    #[test]
+    fn summaries_cover_shared_parts_and_end_with_an_edit() {
+        for (part, expected) in [
+            (r#"{"a":"b"}"#, (2, false, true)),
+            (r#"{"a":[{"$ref":1}]}"#, (4, true, true)),
+            (r#"{"\u006dapping":1}"#, (2, true, false)),
+            (r#"{"a":"\n and then é"}"#, (2, false, false)),
+        ] {
+            let all = parse(padded(&format!(r#"[{part},{part},{{"b":{part}}}]"#)).as_bytes());
+            let mut last = all.unwrap().as_array().unwrap()[2].as_object().unwrap().clone();
+            let Summary { levels, may_refer, is_ascii } = last.summary();
+            assert_eq!((levels, may_refer, is_ascii), expected, "{part}");
+            last.get_mut("b");
+            let Summary { levels, may_refer, is_ascii } = last.summary();
+            assert_eq!((levels, may_refer, is_ascii), (u16::MAX, true, false));
+        }
+    }
+
+    #[test]
+    fn any_damaged_text_is_read_as_other_parsers_read_it() {
+        let text =
+            r#" {"a":[true,false,null,-1.5,{},[]],"é€":"x\n\"\\\/\b\f\r\t\u00e9\ud83c\udf6ey",
+            "fifteen bytes..":"sixteen bytes...","b":{"c":"ends in the 15é"}} "#
+                .as_bytes();
+        for at in 0..text.len() {
+            let (head, tail) = text.split_at(at);
+            let edited = b"\0\t\x1f \"\\,:[]{}0+-.dDuN\x7f\xc3".iter().flat_map(|&byte| {
+                [[head, &[byte], tail].concat(), [head, &[byte], &tail[1..]].concat()]
+            });
+            for text in edited.chain([head.to_vec(), [head, &tail[1..]].concat()]) {
+                let value = |text: &[u8]| serde_json::from_slice::<serde_json::Value>(text).ok();
+                let (ours, shown) = (parse(&text), String::from_utf8_lossy(&text));
+                assert_eq!(ours.as_ref().err(), first_fault(&text).as_ref(), "{shown}");
+                assert_eq!(ours.ok().and_then(|it| value(&it.to_bytes())), value(&text), "{shown}");
+            }
+        }
     }
 
     #[test]

@@ -15,7 +15,8 @@ impl Object {
         fn fits(value: &Json, levels: usize) -> bool {
             match value {
                 Json::Object(object) => {
-                    levels > 0 && object.values().all(|it| fits(it, levels - 1))
+                    usize::from(object.summary().levels) <= levels
+                        || levels > 0 && object.values().all(|it| fits(it, levels - 1))
                 }
                 Json::Array(items) => levels > 0 && items.iter().all(|it| fits(it, levels - 1)),
                 _ => true,

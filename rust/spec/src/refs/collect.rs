@@ -4,18 +4,20 @@ use foldhash::HashSet;
 
 use super::Targets;
 use crate::grammar::Kind;
-use crate::json::{Json, Object, Text};
+use crate::json::{Json, Object, Stamp, Text};
 use crate::walk::{self, Edit, Path, Visitor};
 
 pub(super) struct RefCollector<'a> {
     known: &'a Targets,
     references: HashSet<(Kind, Text)>,
     scoped: bool,
+    /// Marks the objects that this collector or one of its forks has been through.
+    seen: Stamp,
 }
 
 impl<'a> RefCollector<'a> {
     pub fn new(known: &'a Targets) -> Self {
-        Self { known, references: HashSet::default(), scoped: false }
+        Self { known, references: HashSet::default(), scoped: false, seen: Stamp::fresh() }
     }
 
     /// The new references in a fixed order, and whether any schema needs [`super::scopes`].
@@ -34,6 +36,11 @@ impl<'a> RefCollector<'a> {
 
 impl Visitor for RefCollector<'_> {
     fn visit(&mut self, kind: Kind, node: &Object, at: &Path) -> Edit {
+        let seen = self.seen.variant(kind as u8);
+        if !node.summary().may_refer || node.has_stamp(seen) {
+            return Edit::Keep;
+        }
+        node.stamp(seen);
         let mut is_leaf = true;
         for (key, value) in node {
             match (value, &**key) {
@@ -65,7 +72,7 @@ impl Visitor for RefCollector<'_> {
     }
 
     fn fork(&self) -> Self {
-        Self::new(self.known)
+        Self { seen: self.seen, ..Self::new(self.known) }
     }
 
     fn join(&mut self, fork: Self) {

@@ -33,7 +33,7 @@ impl Place {
 
     pub fn child(&self, step: &str) -> Option<Self> {
         let value = pointer::child(&self.value, step)?.clone();
-        let pointer = Path::Key(&self.path(), step).pointer().into();
+        let pointer = Path::Key(&self.path(), step).text();
         Some(Self { file: self.file, pointer, value })
     }
 
@@ -89,7 +89,10 @@ fn follow<D: Documents>(
     let file =
         if name.is_empty() { from } else { files.open(from, name).map_err(Unresolved::File)? };
     let is_local_to_root = name.is_empty() && file == ROOT;
-    let decoded = percent_decode_str(written).decode_utf8_lossy();
+    let decoded = match written.contains('%') {
+        true => percent_decode_str(written).decode_utf8_lossy(),
+        false => written.into(),
+    };
     let anchored = is_anchor(&decoded).then(|| files.anchor(file, &decoded)).flatten();
     let path: Cow<str> = match anchored {
         Some(pointer) => pointer.into(),
@@ -151,6 +154,9 @@ pub(super) fn is_anchor(fragment: &str) -> bool {
 
 /// Whether `reference` reached `target` only by being read as a pointer without its first `/`.
 pub(crate) fn lacks_slash(reference: &str, target: &Place) -> bool {
+    if reference.starts_with("#/") {
+        return false;
+    }
     let fragment = percent_decode_str(split(reference.trim()).1).decode_utf8_lossy();
     let declares = |keyword| {
         let name = target.value.get(keyword).and_then(Json::as_str);

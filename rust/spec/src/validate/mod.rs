@@ -30,6 +30,7 @@ use crate::Version;
 use crate::files::Files;
 use crate::grammar::{Kind, Shape};
 use crate::import::is_importable;
+use crate::json::Stamp;
 use crate::overlay::Overlay;
 use crate::read::Parsed;
 use crate::walk::Path;
@@ -67,6 +68,7 @@ fn check(text: Cow<'_, str>, parsed: Parsed, files: &dyn Files) -> Result<Vec<Pr
         sources: Sources::new(text, parsed, files),
         file: ROOT,
         in_foreign_schema: false,
+        clean: Stamp::fresh(),
         targets: references::Targets::default(),
         names: names::Names::default(),
         patterns: defaults::Patterns::default(),
@@ -75,7 +77,9 @@ fn check(text: Cow<'_, str>, parsed: Parsed, files: &dyn Files) -> Result<Vec<Pr
     checker.collect_names();
     let mut next = Some((checker.sources.whole(ROOT), Shape::One(Kind::root(version))));
     while let Some((place, shape)) = next {
-        checker.file = place.file;
+        if checker.file != place.file {
+            (checker.file, checker.clean) = (place.file, Stamp::fresh());
+        }
         checker.value(shape, &place.value, &place.path());
         next = checker.targets.unchecked.pop_front();
     }
@@ -112,6 +116,8 @@ struct Checker<'a> {
     file: usize,
     /// Whether this is a schema of an unknown dialect, of which only references can be checked.
     in_foreign_schema: bool,
+    /// Marks the objects that would pass anywhere in this file.
+    clean: Stamp,
     targets: references::Targets,
     names: names::Names,
     patterns: defaults::Patterns,

@@ -84,6 +84,7 @@ impl Checker<'_> {
 
     pub(super) fn operation_id(&mut self, operation: Place) {
         let Some(Json::String(id)) = operation.value.get("operationId") else { return };
+        self.sources.places_used += 1;
         let first = self.names.operations.entry(id.clone()).or_insert_with(|| operation.clone());
         // An operation in another file is met twice if both it and its path item are referred to.
         if (first.file, &first.pointer) != (operation.file, &operation.pointer) {

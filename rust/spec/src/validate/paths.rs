@@ -1,6 +1,6 @@
 //! Checks parameters against each other and against their path, with references followed.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet, HashSetExt};
 
 use super::{Checker, Fault, Problem, syntax_rules, wording};
 use crate::grammar::{Holds, Kind};
@@ -70,11 +70,11 @@ impl Checker<'_> {
 
         let variables: Object =
             syntax_rules::variables(template).map(|name| (name.into(), Json::Null)).collect();
-        let path = wording::quote(template);
+        let path = || wording::quote(template);
         for list in shared.iter().chain(&operations) {
             for (index, name) in list.names_in("path").filter(|it| !variables.contains(it.1)) {
                 let found = wording::quote(name);
-                let message = format!("the path parameter {found} is not in the path {path}");
+                let message = format!("the path parameter {found} is not in the path {}", path());
                 let problem = Problem::new(Fault::UnusedPathParameter, message)
                     .expecting("a variable of the path", found)
                     .suggesting(self.suggester.nearest(name, variables.keys().map(Text::as_str)));
@@ -90,7 +90,8 @@ impl Checker<'_> {
                 lists().flat_map(|list| list.names_in("path")).map(|it| it.1).collect();
             for name in variables.keys().filter(|name| !declared.contains(name)) {
                 let expected = format!("a path parameter {}", wording::quote(name));
-                let message = format!("the path {path} needs {expected}, which is not declared");
+                let message =
+                    format!("the path {} needs {expected}, which is not declared", path());
                 let problem = Problem::new(Fault::UndeclaredPathParameter, message);
                 self.sources.report(
                     own.owner.file,
@@ -102,7 +103,7 @@ impl Checker<'_> {
     }
 
     fn parameter_list(&mut self, list: &Parameters, shared: Option<&Parameters>) {
-        let mut seen = HashSet::default();
+        let mut seen = HashSet::with_capacity(list.known.len());
         for (index, location, name) in &list.known {
             if !seen.insert((location, name)) {
                 let found = format!("{} in {location} again", wording::quote(name));
@@ -163,27 +164,35 @@ impl Checker<'_> {
     }
 
     fn parameters(&mut self, owner: Place) -> Parameters {
-        let (mut known, mut has_unknown) = (Vec::new(), false);
-        if let Some(written) = owner.child("parameters") {
-            let list = self.sources.dereference(written);
-            let items = list.as_ref().and_then(|list| Some((list, list.value.as_array()?)));
-            for (index, item) in items.map_or(&[][..], |it| it.1).iter().enumerate() {
-                // Only an `$id` makes a reference depend on its place, and parameters have none.
-                let file = items.map_or(owner.file, |it| it.0.file);
-                let resolved = self.sources.dereference(Place {
-                    file,
-                    pointer: Text::new(),
-                    value: item.clone(),
-                });
-                match resolved.as_ref().map(|it| (it.value.get("in"), it.value.get("name"))) {
-                    Some((Some(Json::String(location)), Some(Json::String(name)))) => {
-                        known.push((index, location.clone(), name.clone()));
-                    }
-                    _ => has_unknown = true,
-                }
+        let referred;
+        let (file, items) = match owner.value.get("parameters") {
+            None => (owner.file, Some(&[][..])),
+            Some(Json::Array(items)) => (owner.file, Some(&items[..])),
+            Some(_) => {
+                referred = owner.child("parameters").and_then(|it| self.sources.dereference(it));
+                referred.as_ref().map_or((owner.file, None), |it| (it.file, it.value.as_array()))
             }
-            has_unknown |= items.is_none();
+        };
+        let listed = items.unwrap_or_default();
+        let mut known = Vec::with_capacity(listed.len());
+        for (index, item) in listed.iter().enumerate() {
+            known.extend(self.identity(file, item).map(|(location, name)| (index, location, name)));
         }
+        let has_unknown = items.is_none() || known.len() < listed.len();
         Parameters { owner, known, has_unknown }
+    }
+
+    /// The `in` and the name of a parameter in `file`.
+    fn identity(&mut self, file: usize, parameter: &Json) -> Option<(Text, Text)> {
+        let read = |parameter: &Json| match (parameter.get("in")?, parameter.get("name")?) {
+            (Json::String(location), Json::String(name)) => Some((location.clone(), name.clone())),
+            _ => None,
+        };
+        if parameter.get("$ref").is_none() {
+            return read(parameter);
+        }
+        // Only an `$id` makes a reference depend on its place, and parameters have none.
+        let place = Place { file, pointer: Text::new(), value: parameter.clone() };
+        read(&self.sources.dereference(place)?.value)
     }
 }

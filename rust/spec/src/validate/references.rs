@@ -167,6 +167,7 @@ impl Checker<'_> {
         if target.value.get("$ref").is_none() {
             return false;
         }
+        self.sources.places_used += 1;
         let (start, mut place) = (at.pointer(), target.clone());
         for _ in 0..MAX_HOPS {
             if place.file == self.file && place.pointer == start {

@@ -62,7 +62,7 @@ impl Checker<'_> {
             self.report(at, missing(kind, names));
         }
         let file = self.file;
-        let place = || Place { file, pointer: at.pointer().into(), value: object.clone().into() };
+        let place = || Place { file, pointer: at.text(), value: object.clone().into() };
         match kind {
             Kind::Schema => self.schema(object, at),
             Kind::Parameter => self.parameter(object, at),
@@ -73,7 +73,10 @@ impl Checker<'_> {
             Kind::Paths => self.templates(&place()),
             Kind::PathItem => self.parameter_lists(&place()),
             Kind::Operation if object.contains("operationId") => self.operation_id(place()),
-            Kind::Link => self.names.links.push(place()),
+            Kind::Link => {
+                self.sources.places_used += 1;
+                self.names.links.push(place());
+            }
             Kind::Discriminator => self.mapping(object, at),
             Kind::Swagger | Kind::Document => self.tags(object, at),
             _ => {}

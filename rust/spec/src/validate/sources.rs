@@ -54,6 +54,8 @@ pub(super) struct Sources<'a> {
     /// For each severity, how many problems are listed and the bytes of their pointers.
     listed: [(usize, usize); 2],
     unlisted: usize,
+    /// How often it has mattered where a value stands: for a problem, a name or a scoped reference.
+    pub places_used: usize,
 }
 
 impl<'a> Sources<'a> {
@@ -62,10 +64,21 @@ impl<'a> Sources<'a> {
         let numbers = names.into_iter().flatten().map(|name| (name.into(), Ok(ROOT))).collect();
         let files = vec![File::new(reader.address(), text, parsed)];
         let (targets, flattened, unparsable, listed, unlisted) = Default::default();
-        Self { reader, files, numbers, targets, flattened, unparsable, listed, unlisted }
+        Self {
+            reader,
+            files,
+            numbers,
+            targets,
+            flattened,
+            unparsable,
+            listed,
+            unlisted,
+            places_used: 0,
+        }
     }
 
     pub fn report(&mut self, file: usize, at: &Path, problem: Problem) {
+        self.places_used += 1;
         let (count, bytes) = &mut self.listed[problem.severity as usize];
         if *count == MAX_LISTED || *bytes > POINTER_BYTES {
             self.unlisted += 1;
@@ -155,6 +168,7 @@ impl<'a> Sources<'a> {
         });
         // Most specs have nothing to flatten, and spelling a pointer takes time.
         flattened.as_object()?;
+        self.places_used += 1;
         let here = Some(at.pointer()).filter(|here| !guessed.contains(here))?;
         let plain = pointer::get(flattened, &here)?.get("$ref")?.as_str()?.to_owned();
         plain.starts_with('#').then(|| refs::resolve(self, ROOT, &plain).ok())?

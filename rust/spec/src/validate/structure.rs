@@ -5,11 +5,29 @@ use foldhash::HashSet;
 use super::{Checker, Fault, Problem, syntax_rules, wording};
 use crate::Version;
 use crate::grammar::{Field, Kind, Shape, Syntax};
-use crate::json::{Json, Object};
+use crate::json::{Json, Object, are_distinct, prefetch_children};
 use crate::walk::Path;
 
 impl Checker<'_> {
+    /// Checks `value`, unless it is a shared object that has passed elsewhere.
+    #[inline(always)]
     pub(super) fn value(&mut self, shape: Shape, value: &Json, at: &Path) {
+        let (variant, object) = match (shape, value) {
+            _ if is_plain(shape, value) => return,
+            (Shape::One(kind), Json::Object(object)) => (2 * kind as u8, object),
+            (Shape::OrRef(kind), Json::Object(object)) => (2 * kind as u8 + 1, object),
+            _ => return self.check(shape, value, at),
+        };
+        let (clean, uses) = (self.clean.variant(variant), self.sources.places_used);
+        if !object.has_stamp(clean) {
+            self.check(shape, value, at);
+            if self.sources.places_used == uses && !self.in_foreign_schema {
+                object.stamp(clean);
+            }
+        }
+    }
+
+    fn check(&mut self, shape: Shape, value: &Json, at: &Path) {
         let shape = self.narrow(shape, value);
         if self.misplaced_reference(shape, value, at) {
             return;
@@ -50,6 +68,7 @@ impl Checker<'_> {
                 self.report(at, mismatch(Fault::InvalidValue));
             }
             (Shape::List(item), Json::Array(items)) => {
+                prefetch_children(items);
                 for (index, value) in items.iter().enumerate() {
                     self.value(*item, value, &Path::Index(at, index));
                 }
@@ -63,6 +82,7 @@ impl Checker<'_> {
             }
             (Shape::Filled(list), _) => self.value(*list, value, at),
             (Shape::Map(entry), Json::Object(entries)) => {
+                prefetch_children(entries.as_slice());
                 for (key, value) in entries {
                     self.value(*entry, value, &Path::Key(at, key));
                 }
@@ -109,6 +129,7 @@ impl Checker<'_> {
             let dialect = object.string("$schema").or(self.names.dialect.as_deref());
             self.in_foreign_schema |= dialect.is_some_and(|dialect| !is_standard(dialect));
         }
+        prefetch_children(object.as_slice());
         for (key, value) in object {
             let at = &Path::Key(at, key);
             if let Some(field) = self.field(kind, object, key) {
@@ -126,12 +147,11 @@ impl Checker<'_> {
                 self.unknown(kind, key, at);
             }
         }
-        // Most objects are schemas, and those have many fields of which none is required.
-        if kind != Kind::Schema {
-            for name in kind.names().iter().filter(|name| !object.contains(name)) {
-                if self.field(kind, object, name).is_some_and(|field| field.required) {
-                    self.report(at, missing(kind, &[name]));
-                }
+        for name in kind.ever_required(self.version) {
+            if !object.contains(name)
+                && self.field(kind, object, name).is_some_and(|it| it.required)
+            {
+                self.report(at, missing(kind, &[name]));
             }
         }
         self.rules(kind, object, at);
@@ -206,7 +226,7 @@ impl Checker<'_> {
     }
 
     fn distinct(&mut self, items: &[Json], at: &Path) {
-        if items.len() < 2 {
+        if are_distinct(items) {
             return;
         }
         let mut seen = HashSet::default();
@@ -218,6 +238,15 @@ impl Checker<'_> {
             }
         }
     }
+}
+
+/// Whether `value` has a `shape` that asks for nothing but a type, as most values do.
+#[inline(always)]
+pub(super) fn is_plain(shape: Shape, value: &Json) -> bool {
+    matches!(
+        (shape, value),
+        (Shape::Any, _) | (Shape::Text, Json::String(_)) | (Shape::Flag, Json::Bool(_))
+    )
 }
 
 /// Whether `value` is of the JSON type that `shape` calls for.

@@ -4,11 +4,11 @@
 
 use foldhash::HashSet;
 
-use super::structure::has_type;
+use super::structure::{has_type, is_plain};
 use super::{syntax_rules, wording};
 use crate::Version;
 use crate::grammar::{Kind, Shape};
-use crate::json::{Json, Object};
+use crate::json::{Json, Object, are_distinct};
 use crate::keyword::Types;
 use crate::walk::Path;
 
@@ -78,6 +78,7 @@ fn is_repaired(kind: Kind, key: &str, value: &Json) -> bool {
     }
 }
 
+#[inline]
 fn fits(shape: Shape, value: &Json, version: Version) -> bool {
     let mut fits = true;
     check(shape, value, version, &Path::Pointer(""), &mut |_, _| fits = false);
@@ -85,7 +86,16 @@ fn fits(shape: Shape, value: &Json, version: Version) -> bool {
 }
 
 /// Reports each part of `value` that does not have its `shape`.
+#[inline(always)]
 pub(crate) fn check(shape: Shape, value: &Json, version: Version, at: &Path, report: Report) {
+    match (shape, value) {
+        _ if is_plain(shape, value) => {}
+        (Shape::One(kind) | Shape::OrRef(kind), Json::Object(_)) if kind.is_walked() => {}
+        _ => check_closely(shape, value, version, at, report),
+    }
+}
+
+fn check_closely(shape: Shape, value: &Json, version: Version, at: &Path, report: Report) {
     let is_allowed = match (shape, value) {
         (Shape::Either(&first, &second), _) => {
             fits(first, value, version) || fits(second, value, version)
@@ -102,7 +112,7 @@ pub(crate) fn check(shape: Shape, value: &Json, version: Version, at: &Path, rep
         (Shape::Count, Json::Number(number)) => number.is_integer() && number.to_f64() >= 0.0,
         (Shape::List(&item) | Shape::Set(&item), Json::Array(items)) => {
             let mut seen =
-                (matches!(shape, Shape::Set(_)) && items.len() > 1).then(HashSet::default);
+                (matches!(shape, Shape::Set(_)) && !are_distinct(items)).then(HashSet::default);
             for (index, value) in items.iter().enumerate() {
                 let at = &Path::Index(at, index);
                 check(item, value, version, at, report);
