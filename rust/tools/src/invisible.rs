@@ -29,7 +29,7 @@ fn is_invisible(c: char) -> bool {
         | '\u{E0000}'..='\u{E0FFF}')
 }
 
-fn has_invisible(text: &str) -> bool {
+pub(crate) fn has_invisible(text: &str) -> bool {
     !text.is_ascii() && text.contains(is_invisible)
 }
 
@@ -95,8 +95,9 @@ fn visible_json(value: &Json) -> Json {
     }
 }
 
-fn object_hides(object: &Object) -> bool {
-    object.iter().any(|(key, value)| has_invisible(key) || hides(value))
+pub(crate) fn object_hides(object: &Object) -> bool {
+    !object.summary().is_ascii
+        && object.iter().any(|(key, value)| has_invisible(key) || hides(value))
 }
 
 fn hides(value: &Json) -> bool {

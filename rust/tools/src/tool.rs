@@ -1,5 +1,6 @@
 //! A stored entry, joined to its API.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use toolvane_spec::json::{Json, Object};
@@ -7,7 +8,7 @@ use toolvane_spec::object;
 
 use crate::check::Checker;
 use crate::http::{self, Format, Operation};
-use crate::invisible::{VisibleSchemas, make_visible, visible_object};
+use crate::invisible::{VisibleSchemas, has_invisible, make_visible, object_hides, visible_object};
 use crate::schema::{Bundle, Direction, hide};
 use crate::{
     About, Card, Dropped, Entry, Error, Hints, Omitted, Path, Problem, Schemas, ToolKind, mcp,
@@ -48,6 +49,17 @@ impl Entry {
             card.read_only = http::is_read(&card, Operation(&record));
         }
         Entry { card, record }
+    }
+
+    /// [`Self::current`] for an entry that this release has made, which seldom changes.
+    pub fn visible(&self) -> Cow<'_, Entry> {
+        let Entry { card, record } = self;
+        let texts = [&card.name, &card.summary].into_iter().chain(&card.tags);
+        let texts = texts.chain(&card.operation_id).chain(&card.method).chain(&card.examples);
+        match texts.chain(&card.path).any(|text| has_invisible(text)) || object_hides(record) {
+            true => Cow::Owned(self.current()),
+            false => Cow::Borrowed(self),
+        }
     }
 }
 

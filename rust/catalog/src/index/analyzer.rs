@@ -51,7 +51,7 @@ impl<'a> Analyzer<'a> {
 
     /// The rows of a server and of all its tools, in order. A server without tools has some too.
     ///
-    /// Its vectors are not computed again if they are `stored` already.
+    /// The entries must be new or [current](Entry::current). Its vectors are not computed again if they are `stored` already.
     pub(crate) fn rows(&self, server: &str, api: &Api, stored: Option<Space<'_>>) -> Vec<Rows> {
         let about = self.work(|worker| worker.about(server, api, stored.is_none()));
         let analyse = |entries| self.work(|worker| worker.rows(server, &about, api, entries));
@@ -120,7 +120,8 @@ impl<'a> Worker<'a> {
             rows.vectors.reserve_tools(entries.len(), vector.len());
         }
         for entry in entries {
-            let entry @ Entry { card, .. } = &entry.current();
+            let visible = entry.visible();
+            let entry @ Entry { card, .. } = &*visible;
             self.read(entry, api);
             if let Some(vector) = &about.vector {
                 self.accumulator.vector.copy_from_slice(vector);

@@ -136,7 +136,7 @@ pub(crate) fn reindex(
     let analyzer = Analyzer::new(table, &vocabulary);
     let rows_of = |slot: usize| {
         progress.check()?;
-        Ok(analyzer.rows(&records.server(slot).id, &records.pack(slot)?.api()?, None))
+        Ok(analyzer.rows(&records.server(slot).id, &records.pack(slot)?.current_api()?, None))
     };
     let by_server = records.slots().into_par_iter().map(rows_of).collect::<Result<Vec<_>>>()?;
     let rows = Vec::from_iter(by_server.into_iter().flatten());

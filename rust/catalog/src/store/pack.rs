@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use toolvane_spec::Note;
-use toolvane_spec::json::{self, Json, Object, Text};
+use toolvane_spec::json::{self, Json, Object, Text, Writer};
 use toolvane_tools::{About, Api, Entry, Memo, Schemas, Skipped};
 use zstd::bulk::Compressor;
 
@@ -57,19 +57,19 @@ fn redacted(api: &Api, mut diagnostics: serde_json::Value) -> Vec<u8> {
     write_with(api, &diagnostics)
 }
 
-fn write_with(api: &Api, diagnostics: &(impl Serialize + Sync)) -> Vec<u8> {
+fn write_with<'a>(api: &'a Api, diagnostics: &(impl Serialize + Sync)) -> Vec<u8> {
     let (tools, schemas) = (api.entries.len(), api.schemas.as_slice());
-    let write_line = |line: usize, out: &mut Vec<u8>| {
+    let write_line = |line: usize, out: &mut Writer<'a>| {
         if let Some(entry) = api.entries.get(line) {
             append_json(&entry.card, out);
-            out.push(b'\t');
-            entry.record.write(out);
+            out.raw(b"\t");
+            out.object(&entry.record);
         } else if let Some((_, schema)) = schemas.get(line - tools) {
-            schema.write(out);
+            out.value(schema);
         } else {
             append_json(diagnostics, out);
         }
-        out.push(b'\n');
+        out.raw(b"\n");
     };
     let lines = tools + schemas.len() + 1;
     let frames: Vec<_> = (0..lines)
@@ -95,14 +95,17 @@ fn write_with(api: &Api, diagnostics: &(impl Serialize + Sync)) -> Vec<u8> {
     pack
 }
 
-fn into_frames(lines: Range<usize>, write: impl Fn(usize, &mut Vec<u8>)) -> Vec<(usize, Vec<u8>)> {
+fn into_frames<'a>(
+    lines: Range<usize>,
+    write: impl Fn(usize, &mut Writer<'a>),
+) -> Vec<(usize, Vec<u8>)> {
     let (mut frames, mut first) = (Vec::new(), lines.start);
-    let mut text = Vec::with_capacity(2 * FRAME_BYTES);
+    let mut out = Writer::with_capacity(2 * FRAME_BYTES);
     for line in lines.clone() {
-        write(line, &mut text);
-        if text.len() >= FRAME_BYTES || line + 1 == lines.end {
-            frames.push((line + 1 - first, compress(&text)));
-            text.clear();
+        write(line, &mut out);
+        if out.text().len() >= FRAME_BYTES || line + 1 == lines.end {
+            frames.push((line + 1 - first, compress(out.text())));
+            out.clear();
             first = line + 1;
         }
     }
@@ -241,6 +244,13 @@ impl Pack {
             schemas: names.into_iter().map(named).collect::<Result<_>>()?,
             skipped: Vec::new(),
         })
+    }
+
+    /// [`Self::api`], with its entries normalized by this release's rules.
+    pub(crate) fn current_api(&self) -> Result<Api> {
+        let mut api = self.api()?;
+        api.entries.par_iter_mut().for_each(|entry| *entry = entry.current());
+        Ok(api)
     }
 
     fn parse_entry(&self, line: &[u8]) -> Result<Entry> {

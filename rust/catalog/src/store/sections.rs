@@ -141,7 +141,7 @@ pub(crate) fn to_json(value: &impl Serialize) -> Vec<u8> {
     json
 }
 
-pub(crate) fn append_json(value: &impl Serialize, out: &mut Vec<u8>) {
+pub(crate) fn append_json(value: &impl Serialize, out: &mut impl io::Write) {
     serde_json::to_writer(out, value).expect("stored types have string keys and infallible fields");
 }
 

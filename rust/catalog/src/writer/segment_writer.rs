@@ -61,7 +61,8 @@ impl SegmentWriter<'_> {
         from.records.check_pack(slot)?;
         let server = from.records.server(slot);
         let vectors = from.index.space()?.of_server(slot, from.records.rows(slot));
-        let rows = self.analyzer.rows(&server.id, &from.records.pack(slot)?.api()?, Some(vectors));
+        let rows =
+            self.analyzer.rows(&server.id, &from.records.pack(slot)?.current_api()?, Some(vectors));
         if server.origin.has_credentials() {
             return self.append(server.clone(), &from.records.pack(slot)?.redacted()?, rows);
         }

@@ -41,6 +41,10 @@ fn closing_brace(inside: &str) -> Option<usize> {
 
 /// What precedes and what follows the first of the `separators` that is not in a variable.
 pub(crate) fn split_outside_variables<'a>(path: &'a str, separators: &[u8]) -> (&'a str, &'a str) {
+    // Most paths have none, which a search for each finds out far sooner.
+    if !separators.iter().any(|separator| path.as_bytes().contains(separator)) {
+        return (path, "");
+    }
     let mut depth = 0usize;
     let found = path.bytes().position(|byte| {
         depth = (depth + usize::from(byte == b'{')).saturating_sub(usize::from(byte == b'}'));

@@ -26,7 +26,9 @@ impl<'a> Reachable<'a> {
     pub fn mark_from(&self, roots: impl Iterator<Item = &'a Json>) {
         let mut pending: Vec<&Json> = roots.collect();
         while let Some(schema) = pending.pop() {
-            let Json::Object(schema) = schema else { continue };
+            let Some(schema) = schema.as_object().filter(|it| it.summary().may_refer) else {
+                continue;
+            };
             for name in references(schema) {
                 if let Some(at) = self.schemas.position(name)
                     && !self.reached[at].swap(true, Relaxed)
