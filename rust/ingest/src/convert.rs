@@ -164,11 +164,10 @@ impl Plan {
     fn run(&self, files: &[SourceFile], progress: &Progress) -> Result<Results> {
         progress.expect(files.iter().map(|file| file.bytes).sum());
         let outcomes = process_files(files, progress, |file, content, loader| -> Result<_> {
-            let document = match convert(file, &content, loader, self.options) {
+            let document = match convert(file, content, loader, self.options) {
                 Ok(document) => document,
                 Err(error) => return Ok(Outcome::refused(&error, error.to_string())),
             };
-            drop(content);
             let (path, references) = (self.destination(file), loader.references());
             let parts = references.iter().map(|it| file.locate(it.address()));
             refuse_to_replace(&self.guarded(parts), &path)?;
@@ -253,10 +252,11 @@ pub fn convert_one(source: &Source, options: Options, progress: &Progress) -> Re
     let [file] = &files[..] else { return Err(Error::SeveralFiles(source.path.clone())) };
     let options = ConvertOptions { emend: options, ..ConvertOptions::default() };
     let mut outcomes = process_files(&files, progress, |file, content, loader| -> Result<_> {
-        let converted = convert(file, &content, loader, options).map(|document| Converted {
+        let source_bytes = content.len();
+        let converted = convert(file, content, loader, options).map(|document| Converted {
             document,
             files: file.pulled_in(&loader.references()),
-            source_bytes: content.len(),
+            source_bytes,
         });
         Ok(Outcome::of(converted, loader))
     })?;
@@ -265,7 +265,7 @@ pub fn convert_one(source: &Source, options: Options, progress: &Progress) -> Re
 
 fn convert(
     file: &SourceFile,
-    content: &[u8],
+    content: Vec<u8>,
     loader: &RefLoader<'_>,
     options: ConvertOptions,
 ) -> Result<Document, toolvane_spec::Error> {

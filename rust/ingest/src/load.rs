@@ -21,9 +21,7 @@ pub fn load_file(
     content: Vec<u8>,
     loader: &RefLoader<'_>,
 ) -> Result<Servers, toolvane_spec::Error> {
-    let read = format::read(&content, file, loader, Options::default())?;
-    drop(content);
-    Ok(match read {
+    Ok(match format::read(content, file, loader, Options::default())? {
         Content::Spec(mut spec) => {
             let api = Api::with_notes(spec.root, &mut spec.notes);
             vec![(file.server.clone(), api, spec.notes)]

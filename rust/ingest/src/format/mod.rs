@@ -63,22 +63,25 @@ impl Format {
 /// Reads `content` in whichever format it has. It is the content of `file`, whose
 /// overlays are applied, and whose id is that of the tools that name no server.
 pub(crate) fn read(
-    content: &[u8],
+    content: Vec<u8>,
     file: &SourceFile,
     files: &dyn Files,
     options: Options,
 ) -> Result<Content, Error> {
-    let text = decode(content)?;
+    let text = decode(&content)?;
     let parsed = parse(&text);
     match Format::of_text(&text, parsed.as_ref().ok()) {
         // The OpenAPI reader can best say what is wrong with a file of no known format.
         Some(Format::Openapi) | None => {
+            // Emending takes the most memory, and has no use for the text.
+            drop(text);
+            drop(content);
             convert_parsed(parsed?, &file.overlays, files, options).map(Content::Spec)
         }
         Some(Format::McpConfig) => Err(mcp_config::refusal()),
         Some(Format::ToolList) => {
             drop(parsed);
-            tool_list::read(content, &file.server, &file.overlays).map(Content::Tools)
+            tool_list::read(&content, &file.server, &file.overlays).map(Content::Tools)
         }
     }
 }
