@@ -72,7 +72,11 @@ fn check_document(source: &[u8], tree: &Json, made: usize) {
     validate(source, &NoFiles).unwrap();
     let document = convert(source, Options::default()).unwrap();
     let dropped = document.notes.iter().filter(|it| it.code == Code::RequestDropped).count();
-    assert!(made + dropped >= requests(tree.get("collection").unwrap_or(tree)), "one is lost");
+    let given = match is_discovery(tree) {
+        true => methods(tree),
+        false => requests(tree.get("collection").unwrap_or(tree)),
+    };
+    assert!(made + dropped >= given, "a request is lost");
 
     let emended = Json::from(document.root).to_string();
     let problems = validate(emended.as_bytes(), &NoFiles).unwrap();
@@ -83,22 +87,24 @@ fn check_document(source: &[u8], tree: &Json, made: usize) {
     assert_eq!(Json::from(again.root).to_string(), emended);
 }
 
-fn requests(holder: &Json) -> usize {
-    let members = |key| holder.get(key).and_then(Json::as_object).into_iter().flatten();
-    match holder.get("item").and_then(Json::as_array) {
-        Some(items) => {
-            items.iter().map(|it| requests(it).max(it.get("request").iter().len())).sum()
-        }
-        None => {
-            members("methods").count()
-                + members("resources").map(|it| requests(&it.1)).sum::<usize>()
-        }
-    }
+fn is_discovery(tree: &Json) -> bool {
+    let text = |key| tree.get(key).and_then(Json::as_str);
+    text("kind").map_or(text("discoveryVersion").is_some(), |it| it == "discovery#restDescription")
+}
+
+fn requests(folder: &Json) -> usize {
+    let items = folder.get("item").and_then(Json::as_array).unwrap_or_default();
+    items.iter().map(|it| if it.get("item").is_some() { requests(it) } else { 1 }).sum()
+}
+
+fn methods(resource: &Json) -> usize {
+    let members = |key| resource.get(key).and_then(Json::as_object).into_iter().flatten();
+    members("methods").count() + members("resources").map(|it| methods(&it.1)).sum::<usize>()
 }
 
 /// Once a collection declares a value secret, it is not copied, wherever else it stands.
 fn check_secrecy(mut tree: Json) -> Option<()> {
-    tree.get("info").filter(|_| tree.get("item").is_some() && tree.get("kind").is_none())?;
+    tree.get("info").filter(|_| tree.get("item").is_some() && !is_discovery(&tree))?;
     let variables = tree.as_object_mut()?.get_mut("variable")?.as_array_mut()?;
     let secret = format!(r#"{{"key": "canary", "value": "{SECRET}", "type": "secret"}}"#);
     variables.insert(0, json::parse(secret.as_bytes()).unwrap());

@@ -160,3 +160,18 @@ def test_faults_are_reported_where_they_stand_in_the_source():
         ("dangling-ref", "/resources/fields/methods/get/response"),
         ("missing-field", "/resources/trees/methods/get"),
     }
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"scopes": [None, {}, "read"]},
+        {"parameters": {"a": {"type": "integer", "minimum": False, "maximum": []}}},
+        {"parameters": {"{a}": {"location": "path"}, "": {"location": "path"}}},
+        {"path": "v1/{+a{b}/{+}/{+c"},
+    ],
+)
+def test_a_malformed_field_does_not_make_the_document_invalid(fields):
+    source = json.loads(SEED.read_bytes())
+    source["resources"]["trees"]["methods"]["get"] |= fields
+    assert [it for it in tv.validate(tv.convert(source).json) if it.severity == "error"] == []

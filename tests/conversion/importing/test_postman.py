@@ -200,6 +200,13 @@ def test_a_saved_credential_is_never_copied(secret):
         assert secret not in f"{document.json} {document.notes} {tv.validate(source)}", source
 
 
+def test_a_credential_that_was_pasted_into_the_wrong_field_is_not_copied():
+    for request in item(url=f"hunter22{HOST}/a"), item(auth={"type": "hunter22"}):
+        document = tv.convert(collection(request, variable=pair("x", "hunter22", type="secret")))
+        assert document.to_dict()["paths"]
+        assert "hunter22" not in f"{document.json}"
+
+
 def test_a_credential_that_nothing_names_is_known_by_its_looks():
     secret = "k7Qp2Zx9Lm4Vt8Rb1Nc6"
     source = collection(

@@ -176,7 +176,8 @@ impl Importer<'_> {
     /// Any one of a method's scopes is enough. An API key serves for public data.
     fn security(&self, method: &Object) -> Vec<Json> {
         let scopes = method.items("scopes").iter().filter(|_| scopes(self.source).is_some());
-        let oauth = scopes.map(|scope| object! { "oauth2" => vec![scope.clone()] });
+        let scopes = scopes.filter_map(Json::as_str);
+        let oauth = scopes.map(|scope| object! { "oauth2" => vec![scope.into()] });
         let key = takes_key(self.source).then(|| object! { "key" => Vec::new() });
         oauth.chain(key).map(Json::from).collect()
     }
@@ -187,6 +188,9 @@ impl Importer<'_> {
             let Json::Object(fields) = given else { continue };
             let mut schema = self.schema(given, &Path::Key(&Path::Key(at, "parameters"), name));
             let place = if text(fields, "location") == "path" { "path" } else { "query" };
+            if place == "path" && !fits_template(name) {
+                continue;
+            }
             let mut parameter = object! { "name" => name.clone(), "in" => place };
             for key in ["description", "deprecated"] {
                 parameter.extend(schema.remove(key).map(|value| (key.into(), value)));
@@ -226,7 +230,9 @@ impl Importer<'_> {
                 ("enum", Json::Array(all)) => {
                     Some(Json::Array(all.iter().filter_map(|it| typed(it, kind)).collect()))
                 }
-                ("minimum" | "maximum", _) if kind != "string" => typed(value, "number"),
+                ("minimum" | "maximum", _) if kind != "string" => {
+                    typed(value, "number").filter(|bound| bound.as_number().is_some())
+                }
                 ("items" | "additionalProperties", Json::Object(_)) => {
                     Some(self.schema(value, inner).into())
                 }
@@ -280,8 +286,8 @@ fn upload(
 
 /// An OpenAPI path for an RFC 6570 template. The parameter of a `{+name}` is marked instead.
 fn route(template: &str, parameters: &mut Object) -> String {
-    for rest in template.split("{+").skip(1) {
-        let name = rest.split('}').next().unwrap_or(rest);
+    let names = template.split("{+").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    for name in names.filter(|name| fits_template(name)) {
         let parameter = child(parameters, name);
         if parameter.is_empty() {
             let schema = object! { "type" => "string" };
@@ -291,6 +297,10 @@ fn route(template: &str, parameters: &mut Object) -> String {
         parameter.insert("x-multi-segment", true);
     }
     format!("/{}", template.trim_start_matches('/').replace("{+", "{"))
+}
+
+fn fits_template(name: &str) -> bool {
+    !name.is_empty() && !name.contains(['{', '}'])
 }
 
 fn constant(name: &str, place: &str, value: &str, required: bool) -> Object {

@@ -41,7 +41,7 @@ impl Schemes {
             }
             "oauth2" => self.oauth2(setting, values),
             _ => {
-                let kind = if is_name(kind) { kind } else { "custom" };
+                let kind = if is_name(kind) && !values.is_in(kind) { kind } else { "custom" };
                 let mut scheme = api_key("header", "Authorization");
                 scheme.insert("description", format!("Each request is signed, with {kind}."));
                 self.require(kind, scheme, Vec::new())

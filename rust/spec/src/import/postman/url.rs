@@ -162,7 +162,7 @@ pub(super) fn server(base: &str, values: &Values) -> String {
     let rest = rest.trim_end_matches('/');
     let (mut url, mut before) = (String::new(), "");
     if !scheme.is_empty() {
-        url = format!("{scheme}://");
+        url = format!("{}://", if values.is_in(scheme) { "{{value}}" } else { scheme });
     } else if !rest.is_empty() && !rest.starts_with("{{") {
         // As Postman does.
         url += "http://";
