@@ -49,6 +49,8 @@ class Client:
     async def search(self, arguments=(("query", "notes"),), params=(), **options):
         call = {"name": "search_tools", "arguments": dict(arguments), "_meta": self.meta}
         reply = await self.post("tools/call", call | dict(params), **options)
+        # The SDK sends an event stream in chunks, and the shortcut gives its length.
+        assert int(reply.headers.pop("content-length", len(reply.content))) == len(reply.content)
         return reply.status_code, reply.headers.raw, reply.content
 
     def by_the_sdk(self, *arguments, **options):

@@ -68,12 +68,13 @@ class Sessions:
                     self._users[named] = scope.get("user")
             await send(message)
 
-        scope[_WAITED_FOR] = waited_for = anyio.CancelScope()
+        scope[_WAITED_FOR] = []
         self._requests[id] += 1
         try:
             await self._app(scope, receive, watch)
         finally:
-            waited_for.cancel()
+            for call in scope.pop(_WAITED_FOR):
+                call.cancel()
             self._requests[id] -= 1
             if not self._requests[id]:
                 del self._requests[id]
@@ -103,6 +104,8 @@ async def _while_waited_for(ctx: ServerRequestContext[Any], call_next: CallNext)
     """MCP middleware that cancels a tool call when its HTTP request ends."""
     if ctx.method != "tools/call" or ctx.request is None:
         return await call_next(ctx)
-    with ctx.request.scope[_WAITED_FOR]:
-        return await call_next(ctx)
+    if (calls := ctx.request.scope.get(_WAITED_FOR)) is not None:
+        with anyio.CancelScope() as call:
+            calls.append(call)
+            return await call_next(ctx)
     raise MCPError(CONNECTION_CLOSED, "the client has left")

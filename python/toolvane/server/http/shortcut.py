@@ -72,9 +72,9 @@ class _Precedent:
         return json.dumps(message, separators=(",", ":")).encode()
 
     async def respond(self, id: int | str, reply: Reply, send: Send) -> None:
-        headers, body = self.headers, self._body(id, reply)
-        if b"content-length" in headers:
-            headers = headers | {b"content-length": b"%d" % len(body)}
+        body = self._body(id, reply)
+        # Even an event stream is whole here, and sending it in chunks would cost more.
+        headers = self.headers | {b"content-length": b"%d" % len(body)}
         await send({"type": "http.response.start", "status": 200, "headers": [*headers.items()]})
         await send({"type": "http.response.body", "body": body})
 

@@ -76,10 +76,11 @@ def _router(
     apis = CatalogApi(gateway, scope), RegistryApi(gateway, scope), Playground()
     handlers = {id: handler for api in apis for id, handler in api.handlers().items()}
     return Starlette(
+        # They are tried in order, so the busiest come first.
         routes=[
+            Route("/mcp", sessions),
             *routes(handlers, is_secured=lambda: gateway.callers.wants_token),
             *authenticator.routes(),
-            Route("/mcp", sessions),
             Route("/healthz", _health),
             Route("/metrics", metrics.endpoint),
             _file("/", PAGE / "index.html"),
