@@ -67,7 +67,7 @@ LAYERS = {
         {"files", "grammar", "read", "test_table"},
         {"keyword", "notes", "version", "yaml"},
         {"error", "foreign"},
-        {"ascii", "json", "suggest"},
+        {"ascii", "json", "lines", "suggest"},
     ],
 }
 

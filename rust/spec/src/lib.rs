@@ -14,6 +14,7 @@ mod grammar;
 pub mod import;
 pub mod json;
 mod keyword;
+mod lines;
 mod notes;
 mod operations;
 pub mod overlay;

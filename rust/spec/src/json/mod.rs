@@ -10,7 +10,7 @@ mod hash;
 mod narrow;
 mod number;
 mod object;
-mod object_cache;
+pub(crate) mod object_cache;
 mod observe;
 mod parse;
 pub mod pointer;

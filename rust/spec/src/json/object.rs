@@ -106,7 +106,7 @@ impl Object {
     }
 
     #[inline]
-    pub(super) fn summarize(&mut self, summary: Summary) {
+    pub(crate) fn summarize(&mut self, summary: Summary) {
         match &mut self.0 {
             Members::Narrow(members) => members.summary = summary,
             Members::Wide(indexed) => Arc::make_mut(indexed).summary = Some(summary),

@@ -25,7 +25,13 @@ impl Key {
     pub fn of(rest: &[u8]) -> Self {
         let start = &rest[..rest.len().min(KEY_BYTES)];
         let end = memchr::memchr(b'}', start).unwrap_or(start.len());
-        Self(FixedState::default().hash_one(&start[..end]))
+        Self::of_text(&start[..end])
+    }
+
+    /// The key of the objects whose text starts with `start`.
+    #[inline]
+    pub fn of_text(start: &[u8]) -> Self {
+        Self(FixedState::default().hash_one(start))
     }
 }
 

@@ -16,7 +16,7 @@ impl Summary {
 
     /// Whether a member called `key` makes [`Self::may_refer`] true.
     #[inline]
-    pub(super) fn is_referring(key: &str) -> bool {
+    pub(crate) fn is_referring(key: &str) -> bool {
         key.starts_with('$') || key == "mapping" || key == "defaultMapping"
     }
 }

@@ -3,17 +3,14 @@
 //! A member's position is that of its key. In YAML it is found through aliases and merge keys, so
 //! it is always where the text must be repaired.
 
-use std::borrow::Cow;
-
 use foldhash::HashMap;
-use granit_parser::Event;
 use jiter::{Jiter, JiterResult, Peek};
 
 use super::{Fault, Problem};
 use crate::import::is_importable;
-use crate::pointer;
+use crate::lines::TextPosition;
 use crate::read::{self, Syntax};
-use crate::yaml::Prepared;
+use crate::{pointer, yaml};
 
 /// How many characters an excerpt has on each side of the column.
 const EXCERPT: (usize, usize) = (40, 60);
@@ -57,15 +54,9 @@ pub(super) fn locate(problems: &mut Vec<Problem>, text: &str, syntax: Syntax) {
         return;
     }
     let pointers = problems.iter().map(|problem| problem.pointer.as_str());
-    let yaml = (syntax == Syntax::Yaml).then(|| Prepared::new(text));
-    let text = yaml.as_ref().map_or(text, Prepared::text);
-    let restore = |part: String| match &yaml {
-        Some(yaml) => yaml.restore(part.into()).into_owned(),
-        None => part,
-    };
-    let offsets: Vec<_> = match yaml.as_ref().map(YamlIndex::of) {
-        Some(yaml_index) => pointers.map(|pointer| yaml_index.offset(pointer)).collect(),
-        None => json_offsets(text, pointers),
+    let offsets = match syntax {
+        Syntax::Json => json_offsets(text, pointers),
+        Syntax::Yaml => yaml::offsets(text, pointers),
     };
     let mut placed: Vec<_> = offsets.into_iter().zip(problems.drain(..)).collect();
     placed.sort_by(|(a, x), (b, y)| {
@@ -73,20 +64,11 @@ pub(super) fn locate(problems: &mut Vec<Problem>, text: &str, syntax: Syntax) {
     });
     placed.dedup();
 
-    // Counting goes on from the last problem, since a minified file is one long line.
-    let (mut done, mut line, mut column) = (0, 1, 1);
+    let mut position = TextPosition::START;
     for (offset, mut problem) in placed {
-        let offset = text.floor_char_boundary(offset);
-        let passed = &text[done..offset];
-        line += line_breaks(passed);
-        column = match passed.rsplit_once(['\n', '\r']) {
-            Some((_, start)) => start.chars().count() + 1,
-            None => column + passed.chars().count(),
-        };
-        done = offset;
-        (problem.line, problem.column) = (Some(line), Some(column));
-        let (before, after) = excerpt(text.split_at(offset));
-        problem.excerpt = Some((restore(before), restore(after)));
+        position = position.advance(text, offset);
+        (problem.line, problem.column) = (Some(position.line), Some(position.column));
+        problem.excerpt = Some(excerpt(text.split_at(position.offset)));
         problems.push(problem);
     }
 }
@@ -108,11 +90,6 @@ fn excerpt((before, after): (&str, &str)) -> (String, String) {
     }
     let before = cut(before.chars().rev(), EXCERPT.0);
     (before.iter().rev().collect(), cut(after.chars(), EXCERPT.1).iter().collect())
-}
-
-fn line_breaks(text: &str) -> usize {
-    let line_feeds = text.bytes().filter(|&byte| byte == b'\n').count();
-    line_feeds + text.split('\r').skip(1).filter(|rest| !rest.starts_with('\n')).count()
 }
 
 fn json_offsets<'a>(text: &str, pointers: impl Iterator<Item = &'a str> + Clone) -> Vec<usize> {
@@ -171,98 +148,5 @@ impl JsonScan<'_, '_> {
             scalar => self.jiter.known_skip(scalar)?,
         }
         Ok(())
-    }
-}
-
-/// The nodes of a YAML text, numbered from 0, as a graph in which an alias is its anchor's node.
-#[derive(Default)]
-struct YamlIndex<'a> {
-    /// For a node and a step, the offset of the key or item, and the node that it leads to.
-    steps: HashMap<(usize, Cow<'a, str>), (usize, usize)>,
-    /// For a mapping, what its merge keys hold. A sequence passes the search on to its items.
-    merged: HashMap<usize, Vec<usize>>,
-    start: usize,
-}
-
-enum Open<'a> {
-    Sequence { length: usize, is_merged: bool },
-    Mapping { key: Option<(Cow<'a, str>, usize)> },
-}
-
-impl<'a> YamlIndex<'a> {
-    fn of(text: &'a Prepared) -> Self {
-        let mut yaml_index = Self::default();
-        let (mut open, mut anchors) = (Vec::<(usize, Open)>::new(), HashMap::default());
-        let mut nodes = 0..;
-        for (event, span) in text.events().map_while(Result::ok) {
-            let offset = span.start.byte_offset().unwrap_or_default();
-            let (anchor, name, mut opened) = match event {
-                Event::Scalar { value, anchor_id, .. } => (anchor_id, text.restore(value), None),
-                Event::Alias { anchor_id, .. } => (anchor_id, "".into(), None),
-                Event::MappingStart { anchor_id, .. } => {
-                    (anchor_id, "".into(), Some(Open::Mapping { key: None }))
-                }
-                Event::SequenceStart { anchor_id, .. } => {
-                    (anchor_id, "".into(), Some(Open::Sequence { length: 0, is_merged: false }))
-                }
-                Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
-                    match (open.pop(), open.is_empty()) {
-                        (_, true) => break,
-                        _ => continue,
-                    }
-                }
-                _ => continue,
-            };
-            let fresh = nodes.next().unwrap_or_default();
-            let node = if anchor == 0 { fresh } else { *anchors.entry(anchor).or_insert(fresh) };
-            match open.last_mut() {
-                None if opened.is_none() => nodes = 0..,
-                None => yaml_index.start = offset,
-                Some((parent, Open::Sequence { is_merged: true, .. })) => {
-                    yaml_index.merged.entry(*parent).or_default().push(node);
-                }
-                Some((parent, Open::Sequence { length, .. })) => {
-                    yaml_index.steps.insert((*parent, length.to_string().into()), (offset, node));
-                    *length += 1;
-                }
-                Some((parent, Open::Mapping { key })) => match key.take() {
-                    None => *key = Some((name, offset)),
-                    Some((key, _)) if key == "<<" => {
-                        yaml_index.merged.entry(*parent).or_default().push(node);
-                        if let Some(Open::Sequence { is_merged, .. }) = &mut opened {
-                            *is_merged = true;
-                        }
-                    }
-                    Some((key, offset)) => {
-                        _ = yaml_index.steps.insert((*parent, key), (offset, node))
-                    }
-                },
-            }
-            open.extend(opened.map(|opened| (node, opened)));
-        }
-        yaml_index
-    }
-
-    /// The offset of `pointer`, or else of its nearest ancestor.
-    fn offset(&self, pointer: &str) -> usize {
-        let (mut offset, mut node) = (self.start, 0);
-        for step in pointer::steps(pointer) {
-            let Some(next) = self.step(node, &step) else { break };
-            (offset, node) = next;
-        }
-        offset
-    }
-
-    fn step(&self, node: usize, step: &str) -> Option<(usize, usize)> {
-        let mut unsearched = vec![node];
-        let mut seen = foldhash::HashSet::default();
-        while let Some(node) = unsearched.pop() {
-            if let Some(found) = self.steps.get(&(node, step.into())) {
-                return Some(*found);
-            }
-            let merged = self.merged.get(&node).into_iter().flatten();
-            unsearched.extend(merged.rev().filter(|&&node| seen.insert(node)));
-        }
-        None
     }
 }

@@ -6,12 +6,13 @@
 use crate::json::{Json, Number};
 
 /// The value of `text`, unless that is the string itself.
+#[inline]
 pub(super) fn resolve(text: &str) -> Option<Json> {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => Some(Json::Null),
         "true" | "True" | "TRUE" => Some(true.into()),
         "false" | "False" | "FALSE" => Some(false.into()),
-        _ if text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) => {
+        _ if matches!(text.as_bytes(), [b'0'..=b'9' | b'+' | b'-' | b'.', ..]) => {
             Number::parse(text).or_else(|| parse_yaml_number(text)).map(Json::from)
         }
         _ => None,
