@@ -24,7 +24,7 @@ fn pack(vector: &[i8], is_set: impl Fn(i8) -> bool + Copy) -> impl Iterator<Item
     vector.chunks(64).map(word)
 }
 
-pub(super) fn quantize(vector: &[i8]) -> impl Iterator<Item = u64> {
+pub(crate) fn quantize(vector: &[i8]) -> impl Iterator<Item = u64> {
     pack(vector, i8::is_negative)
 }
 
@@ -41,9 +41,8 @@ impl BinaryQuery {
     pub(crate) fn new(quantized: &QuantizedVector) -> Self {
         let mut magnitudes: Vec<_> =
             quantized.bytes.iter().map(|byte| byte.unsigned_abs()).collect();
-        magnitudes.sort_unstable();
-        let threshold =
-            magnitudes[(magnitudes.len() as f32 * (1.0 - COMPARED_SHARE)) as usize].max(1);
+        let ignored = (magnitudes.len() as f32 * (1.0 - COMPARED_SHARE)) as usize;
+        let threshold = (*magnitudes.select_nth_unstable(ignored).1).max(1);
         magnitudes.retain(|&magnitude| magnitude >= threshold);
         // That difference for a vector with a cosine of 1, if its values are normally distributed.
         let mass = magnitudes.iter().copied().map(f32::from).sum::<f32>() * quantized.scale;

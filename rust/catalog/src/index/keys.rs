@@ -1,7 +1,11 @@
 //! One 64-bit key for each row, searchable in both directions.
 
+use std::ops::Range;
+
 use crate::Result;
 use crate::store::sections::{SectionFile, SectionWriter};
+
+const INTERPOLATIONS: usize = 3;
 
 /// The key under which the `ids` column has the tool with this id.
 pub(crate) fn id_key(id: &str) -> u64 {
@@ -35,10 +39,58 @@ impl<'a> Keys<'a> {
     }
 
     pub(crate) fn rows(self, key: u64) -> &'a [u32] {
-        let key_of = |row: &u32| self.by_row.get(*row as usize).copied();
-        let first = self.rows_in_key_order.partition_point(|row| key_of(row) < Some(key));
-        let rest = &self.rows_in_key_order[first..];
+        let order = self.rows_in_key_order;
+        let near = self.around(key);
+        let first = near.start + order[near].partition_point(|&row| self.key(row) < Some(key));
+        let rest = &order[first..];
         // Few rows share a key, and each step of a second search would miss the cache.
-        &rest[..rest.iter().take_while(|row| key_of(row) == Some(key)).count()]
+        &rest[..rest.iter().take_while(|&&row| self.key(row) == Some(key)).count()]
+    }
+
+    fn key(self, row: u32) -> Option<u64> {
+        self.by_row.get(row as usize).copied()
+    }
+
+    /// Places in the key order, between which `key` belongs. Keys are hashes, so interpolation
+    /// gets near in fewer steps than bisection, each of which misses the cache.
+    fn around(self, key: u64) -> Range<usize> {
+        let order = self.rows_in_key_order;
+        let key_at = |at: usize| order.get(at).and_then(|&row| self.key(row));
+        let place = |key: u64| ((u128::from(key) * order.len() as u128) >> 64) as usize;
+        let mut at = place(key);
+        for _ in 0..INTERPOLATIONS {
+            let found = key_at(at).map_or(order.len(), place);
+            at = (at + place(key)).saturating_sub(found).min(order.len());
+        }
+        let mut reach = 4;
+        loop {
+            let near = at.saturating_sub(reach)..order.len().min(at + reach);
+            let starts_below = near.start == 0 || key_at(near.start) < Some(key);
+            if starts_below && (near.end == order.len() || key_at(near.end) >= Some(key)) {
+                return near;
+            }
+            reach *= 8;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_key_finds_its_rows_however_the_keys_are_spread() {
+        let hashes = (0..3000).map(|n| id_key(&(n % 1700).to_string()));
+        let lumps = [0, 7, u64::MAX / 2, u64::MAX].into_iter().flat_map(|key| [key; 500]);
+        for by_row in [vec![], hashes.clone().collect(), Vec::from_iter(hashes.chain(lumps))] {
+            let mut file = SectionWriter::in_memory();
+            write(&mut file, "keys", &by_row).unwrap();
+            let file = file.finish().unwrap();
+            let keys = Keys::open(&file, "keys").unwrap();
+            for key in by_row.iter().step_by(7).flat_map(|&key| [key, key ^ 1]).chain([9]) {
+                let expected = (0..).zip(&by_row).filter(|it| *it.1 == key).map(|it| it.0);
+                assert_eq!(keys.rows(key), Vec::<u32>::from_iter(expected));
+            }
+        }
     }
 }

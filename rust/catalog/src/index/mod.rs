@@ -3,6 +3,7 @@
 
 pub(crate) mod analyzer;
 pub(crate) mod binary;
+mod clusters;
 pub(crate) mod edition;
 mod fields;
 pub(crate) mod graph;
@@ -32,7 +33,7 @@ use crate::{Error, Result};
 
 /// Raised by any change to what an index or its graph holds for the same records, and by a new
 /// major version of usearch, which refuses the graphs of another.
-const VERSION: u64 = 5;
+const VERSION: u64 = 6;
 
 /// Equal for two indexes only if they were derived in the same way.
 fn fingerprint(table: &StaticEmbeddings) -> [u64; 2] {

@@ -163,8 +163,18 @@ pub(crate) struct PostingList<'a> {
 
 impl PostingList<'_> {
     pub(crate) fn within(self, rows: &Range<u32>) -> Self {
-        let position = |bound| self.rows.partition_point(|&row| row < bound);
-        self.slice(position(rows.start)..position(rows.end))
+        let start = match self.rows.first() {
+            Some(&first) if first < rows.start => {
+                self.rows.partition_point(|&row| row < rows.start)
+            }
+            _ => 0,
+        };
+        let reach = &self.rows[start..self.rows.len().min(start + rows.len())];
+        let length = match reach.last() {
+            Some(&last) if last >= rows.end => reach.partition_point(|&row| row < rows.end),
+            _ => reach.len(),
+        };
+        self.slice(start..start + length)
     }
 
     /// Zeros if `row` does not hold the term.

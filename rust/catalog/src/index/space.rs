@@ -28,7 +28,7 @@ impl SpaceRows {
     pub(crate) fn push_server<'a>(&mut self, about: &[f32], parts: impl Iterator<Item = &'a Self>) {
         let mut centroid = vec![0.0; about.len()];
         for tools in parts.map(|part| part.tools.view()) {
-            (0..tools.len() as u32).for_each(|row| tools.add_to(row, &mut centroid));
+            (0..tools.len() as u32).for_each(|row| tools.add_to(row, 1.0, &mut centroid));
         }
         self.descriptions.push_row(about);
         self.centroids.push_row(&centroid);

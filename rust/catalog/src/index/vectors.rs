@@ -21,7 +21,7 @@ fn quantize(vector: &[f32], out: &mut Vec<i8>) -> f32 {
 }
 
 #[derive(Default)]
-pub(super) struct RowVectors {
+pub(crate) struct RowVectors {
     bytes: Vec<i8>,
     scales: Vec<f32>,
 }
@@ -32,7 +32,7 @@ impl RowVectors {
         self.scales.reserve_exact(rows);
     }
 
-    pub(super) fn push_row(&mut self, vector: &[f32]) {
+    pub(crate) fn push_row(&mut self, vector: &[f32]) {
         self.scales.push(quantize(vector, &mut self.bytes));
     }
 
@@ -41,7 +41,7 @@ impl RowVectors {
         self.scales.extend(stored.scales);
     }
 
-    pub(super) fn view(&self) -> Vectors<'_> {
+    pub(crate) fn view(&self) -> Vectors<'_> {
         Vectors::new(&self.bytes, &self.scales)
     }
 
@@ -57,10 +57,9 @@ impl RowVectors {
 }
 
 /// One int8 vector, ready to be compared with many rows.
+#[derive(Clone)]
 pub(crate) struct QuantizedVector {
     pub(crate) bytes: Vec<i8>,
-    /// The same values, in the width that the multiply-add instructions take.
-    wide: Vec<i16>,
     pub(super) scale: f32,
 }
 
@@ -68,20 +67,17 @@ impl QuantizedVector {
     pub(crate) fn new(vector: &[f32]) -> Self {
         let mut bytes = Vec::with_capacity(vector.len());
         let scale = quantize(vector, &mut bytes);
-        Self::of(bytes, scale)
+        Self { bytes, scale }
     }
 
     pub(crate) fn cosine(&self, other: &Self) -> f32 {
-        Vectors::new(&self.bytes, &[self.scale]).cosine(other, 0)
+        Vectors { bytes: &self.bytes, scales: &[self.scale], dimensions: self.bytes.len() }
+            .cosine(other, 0)
     }
 
     /// The unit vector that it stands for.
     pub(crate) fn floats(&self) -> Vec<f32> {
         self.bytes.iter().map(|&byte| self.scale * f32::from(byte)).collect()
-    }
-
-    fn of(bytes: Vec<i8>, scale: f32) -> Self {
-        Self { wide: bytes.iter().copied().map(i16::from).collect(), bytes, scale }
     }
 }
 
@@ -127,9 +123,25 @@ impl<'a> Vectors<'a> {
         std::hint::black_box((firsts.fold(0, |all, byte| all ^ byte), self.scales[row as usize]));
     }
 
-    /// Adds the unit vector in `row` to `sum`.
-    pub(super) fn add_to(self, row: u32, sum: &mut [f32]) {
-        let scale = self.scales[row as usize];
+    /// Adds `weight` times the unit vector in `row` to `sum`.
+    pub(crate) fn add_to(self, row: u32, weight: f32, sum: &mut [f32]) {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") {
+            // SAFETY: the processor has AVX2.
+            return unsafe { self.add_to_avx2(row, weight, sum) };
+        }
+        self.add_to_portable(row, weight, sum);
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2")]
+    fn add_to_avx2(self, row: u32, weight: f32, sum: &mut [f32]) {
+        self.add_to_portable(row, weight, sum);
+    }
+
+    #[inline(always)]
+    fn add_to_portable(self, row: u32, weight: f32, sum: &mut [f32]) {
+        let scale = weight * self.scales[row as usize];
         for (total, &byte) in sum.iter_mut().zip(self.row(row)) {
             *total += scale * f32::from(byte);
         }
@@ -137,7 +149,7 @@ impl<'a> Vectors<'a> {
 
     /// The vector in `row`, ready to be compared with others.
     pub(crate) fn quantized(self, row: u32) -> QuantizedVector {
-        QuantizedVector::of(self.row(row).to_vec(), self.scales[row as usize])
+        QuantizedVector { bytes: self.row(row).to_vec(), scale: self.scales[row as usize] }
     }
 
     pub(crate) fn cosine(self, quantized: &QuantizedVector, row: u32) -> f32 {
@@ -165,21 +177,21 @@ impl<'a> Vectors<'a> {
     #[inline(always)]
     fn cosines_with(
         self,
-        dot: impl Fn(&[i8], &[i16]) -> i32,
+        dot: impl Fn(&[i8], &[i8]) -> i32,
         quantized: &QuantizedVector,
         first: u32,
         out: &mut [f32],
     ) {
         for (row, cosine) in (first..).zip(out) {
             let scale = self.scales[row as usize] * quantized.scale;
-            *cosine = dot(self.row(row), &quantized.wide) as f32 * scale;
+            *cosine = dot(self.row(row), &quantized.bytes) as f32 * scale;
         }
     }
 }
 
 /// The compiler turns this into NEON or SSE2, which their processors always have.
 #[inline]
-fn dot(row: &[i8], quantized: &[i16]) -> i32 {
+fn dot(row: &[i8], quantized: &[i8]) -> i32 {
     row.iter().zip(quantized).map(|(&a, &b)| i32::from(a) * i32::from(b)).sum()
 }
 
@@ -191,12 +203,15 @@ mod avx2 {
 
     #[inline]
     #[target_feature(enable = "avx2")]
-    pub(super) fn dot(row: &[i8], quantized: &[i16]) -> i32 {
+    pub(super) fn dot(row: &[i8], quantized: &[i8]) -> i32 {
         let ((row, row_rest), (quantized, quantized_rest)) =
-            (row.as_chunks::<16>(), quantized.as_chunks::<16>());
+            (row.as_chunks::<32>(), quantized.as_chunks::<32>());
         let mut sums = _mm256_setzero_si256();
         for (&a, &b) in row.iter().zip(quantized) {
-            let products = _mm256_madd_epi16(_mm256_cvtepi8_epi16(cast(a)), cast(b));
+            // One factor must be unsigned, so its sign moves to the other. No value is -128, so
+            // the sum of two products fits 16 bits.
+            let (a, b) = (_mm256_abs_epi8(cast(a)), _mm256_sign_epi8(cast(b), cast(a)));
+            let products = _mm256_madd_epi16(_mm256_maddubs_epi16(a, b), _mm256_set1_epi16(1));
             sums = _mm256_add_epi32(sums, products);
         }
         cast::<_, [i32; 8]>(sums).iter().sum::<i32>() + super::dot(row_rest, quantized_rest)

@@ -20,14 +20,14 @@ use crate::{Error, Result};
 const RECENT_PACKS: usize = 16;
 
 /// Where a server is stored.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Slot {
     pub(crate) segment: usize,
     pub(crate) slot: usize,
 }
 
 /// Where a tool is stored.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Row {
     pub(crate) segment: usize,
     pub(crate) row: u32,

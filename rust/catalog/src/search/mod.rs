@@ -5,7 +5,7 @@
 //! ```text
 //! context   what is worked out once for each commit
 //! query     parse -> split into steps -> embed -> link to servers -> adapt
-//! retrieve  filter -> shortlist by vectors and BM25F -> one edition of each operation
+//! retrieve  filter -> [probe servers] -> shortlist by vectors and BM25F -> one edition of each operation
 //! rank      features -> score -> [rerank] -> merge the steps -> hits
 //! ```
 //!

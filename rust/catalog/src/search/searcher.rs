@@ -16,6 +16,7 @@ use super::rank::ranker::{Models, Ranker};
 use super::rank::ranking::Ranking;
 use super::rank::rerank::Reranker;
 use super::retrieve::filter::Allowed;
+use super::retrieve::probing;
 use super::retrieve::servers::{self, ServerHit};
 use crate::analysis::Embedder;
 use crate::analysis::identity::Identity;
@@ -44,7 +45,7 @@ impl Searcher {
 
     /// The best tools for each query, best first, with one hit for all editions of an operation.
     ///
-    /// Several queries are spread over all cores. The embedder is called on this thread alone:
+    /// Several queries or steps are spread over all cores. The embedder is called on this thread alone:
     /// once for all queries, and once more to rerank.
     pub fn search(
         &self,
@@ -57,7 +58,8 @@ impl Searcher {
             descriptions::analyse(view.snapshot, view.server_table, &options.descriptions);
         let allowed = options.filter.apply(&view);
         let parts = self.parse(&view, queries, options.strategy == Strategy::Soft, embedder)?;
-        let rankings = self.rank(&view, &parts, &allowed, options, embedder)?;
+        let probe = probing::pays(&view);
+        let rankings = self.rank(&view, &parts, &allowed, options, probe, embedder)?;
         par_map(&rankings, |rankings| hits::of(&view, rankings, &allowed, options))
     }
 
@@ -97,14 +99,14 @@ impl Searcher {
         parts: &'a [Vec<ParsedQuery>],
         allowed: &Allowed,
         options: &Options,
+        probe: bool,
         embedder: &dyn Embedder,
     ) -> Result<Vec<Vec<Ranking<'a>>>> {
-        let mut rankings = par_map(parts, |parts| {
-            parts
-                .iter()
-                .map(|parsed| Ranking::new(view, &self.ranker, parsed, allowed, options))
-                .collect()
-        })?;
+        let rank =
+            |&parsed: &&'a _| Ranking::new(view, &self.ranker, parsed, allowed, options, probe);
+        let mut all = par_map(&Vec::from_iter(parts.iter().flatten()), rank)?.into_iter();
+        let mut rankings =
+            Vec::from_iter(parts.iter().map(|it| all.by_ref().take(it.len()).collect()));
         if options.rerank && options.strategy == Strategy::Soft && view.has_static_vectors() {
             self.reranker.rerank(view, &mut rankings, options.k, embedder)?;
         }
@@ -130,7 +132,10 @@ fn par_map<'a, T: Sync, U: Send>(
     if items.len() < 2 {
         return items.iter().map(work).collect();
     }
-    let pool = rayon::ThreadPoolBuilder::new().build();
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    // Zero leaves the number to rayon.
+    let threads = if items.len() < cores { items.len() } else { 0 };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     let pool = pool.map_err(|error| Error::BadRequest(format!("cannot start threads: {error}")))?;
     pool.install(|| items.par_iter().map(work).collect())
 }

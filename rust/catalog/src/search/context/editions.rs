@@ -57,6 +57,11 @@ impl Edition {
         }
     }
 
+    /// Editions of one family have one of these in common.
+    pub(super) fn names(&self) -> impl Iterator<Item = u64> {
+        self.title.into_iter().chain([self.id])
+    }
+
     pub(crate) fn same_family(&self, other: &Self) -> bool {
         self.title.is_some() && self.title == other.title
             || self.id == other.id && self.recency.version != other.recency.version

@@ -1,6 +1,7 @@
 //! An inverted index of the words in the servers' ids and titles.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
 use std::sync::RwLock;
 
 use foldhash::HashMap;
@@ -17,7 +18,9 @@ pub(crate) struct ServerNames {
     /// For each term, the servers whose name has it, and whether it is in their provider's name.
     pub(crate) by_term: HashMap<String, Vec<(usize, bool)>>,
     /// The labels of domains, which often join several words, and their servers.
-    pub(crate) labels: HashMap<String, Vec<usize>>,
+    pub(crate) labels: BTreeMap<String, Vec<usize>>,
+    /// The same, spelt backwards.
+    reversed_labels: BTreeMap<String, Vec<usize>>,
     /// The labels and the first words of titles, sorted. A typo is corrected to one of these.
     pub(crate) spellings: Vec<String>,
     /// For each server, the summed IDF of its name's terms among all names.
@@ -29,7 +32,7 @@ pub(crate) struct ServerNames {
 impl ServerNames {
     pub(crate) fn of(snapshot: &Snapshot) -> Self {
         let mut by_term: HashMap<_, Vec<_>> = HashMap::default();
-        let mut labels: HashMap<_, Vec<_>> = HashMap::default();
+        let mut labels: BTreeMap<_, Vec<_>> = BTreeMap::new();
         let mut spellings = BTreeSet::new();
         for (number, server) in snapshot.servers().enumerate() {
             let stem = domain(&server.id).and_then(|domain| Some(domain.rsplit_once('.')?.0));
@@ -63,7 +66,8 @@ impl ServerNames {
         let total_idfs = total_idfs.into_iter().map(|length| length as f32 / 1000.0).collect();
         spellings.extend(labels.keys().cloned());
         let spellings = spellings.into_iter().collect();
-        Self { by_term, labels, spellings, total_idfs, weights: RwLock::default() }
+        let reversed_labels = labels.iter().map(|it| (reversed(it.0), it.1.clone())).collect();
+        Self { by_term, labels, reversed_labels, spellings, total_idfs, weights: RwLock::default() }
     }
 
     /// Whether some server's name has `term`.
@@ -73,7 +77,19 @@ impl ServerNames {
 
     /// Whether `part`, which is folded, starts or ends the name of some provider.
     pub(crate) fn is_part_of_label(&self, part: &str) -> bool {
-        self.labels.keys().any(|label| label.starts_with(part) || label.ends_with(part))
+        !self.with_part_of_label(part).is_empty()
+    }
+
+    /// The servers whose provider's name `part` starts or ends, ascending.
+    fn with_part_of_label(&self, part: &str) -> Vec<usize> {
+        let mut servers = Vec::new();
+        for (labels, start) in [(&self.labels, part), (&self.reversed_labels, &reversed(part))] {
+            let rest = labels.range::<str, _>((Bound::Included(start), Bound::Unbounded));
+            servers.extend(rest.take_while(|it| it.0.starts_with(start)).flat_map(|it| it.1));
+        }
+        servers.sort_unstable();
+        servers.dedup();
+        servers
     }
 
     /// The servers that `spelling` may name: each with its match to the name and to the provider.
@@ -82,20 +98,24 @@ impl ServerNames {
         spelling: &str,
         term: &str,
         proper: bool,
-    ) -> HashMap<usize, (f32, f32)> {
-        let mut named = HashMap::default();
+    ) -> Vec<(usize, f32, f32)> {
         let part = analysis::fold(spelling);
-        if proper && part.len() >= SHORTEST_PART {
-            let holds = |label: &str| label.starts_with(&part) || label.ends_with(&part);
-            let servers = self.labels.iter().filter(|it| holds(it.0)).flat_map(|it| it.1);
-            named.extend(servers.map(|&number| (number, (PART_OF_PROVIDER, PART_OF_PROVIDER))));
-        }
-        for &(number, is_provider) in self.by_term.get(term).into_iter().flatten() {
-            let (name, provider) = named.entry(number).or_default();
-            (*name, *provider) = (1.0, if is_provider { 1.0 } else { *provider });
-        }
-        named
+        let may_be_part = proper && part.len() >= SHORTEST_PART;
+        let by_part = if may_be_part { self.with_part_of_label(&part) } else { Vec::new() };
+        let by_term = self.by_term.get(term).map_or(&[][..], Vec::as_slice);
+        let whole = by_term.iter().map(|&(number, is_provider)| match is_provider {
+            true => (number, 1.0, 1.0),
+            false if by_part.binary_search(&number).is_ok() => (number, 1.0, PART_OF_PROVIDER),
+            false => (number, 1.0, 0.0),
+        });
+        let rest =
+            by_part.iter().filter(|it| by_term.binary_search_by_key(it, |it| &it.0).is_err());
+        whole.chain(rest.map(|&number| (number, PART_OF_PROVIDER, PART_OF_PROVIDER))).collect()
     }
+}
+
+fn reversed(text: &str) -> String {
+    text.chars().rev().collect()
 }
 
 pub(crate) fn name_idf(servers: usize, doc_freq: usize) -> f32 {

@@ -7,16 +7,26 @@ use foldhash::HashMap;
 use super::domain::domain;
 use super::editions::{Edition, EditionCache};
 use super::server_names::ServerNames;
-use crate::reader::snapshot::Slot;
+use crate::index::binary;
+use crate::reader::snapshot::{Row, Slot};
 use crate::{Result, Snapshot};
+
+/// The number of a removed server.
+const REMOVED: u32 = u32::MAX;
 
 pub(crate) struct ServerTable {
     pub(crate) servers: Vec<ServerStats>,
     pub(crate) providers: usize,
     pub(crate) names: ServerNames,
     pub(crate) edition_cache: EditionCache,
-    /// By segment and slot. A removed server has no number.
-    numbers: Vec<Vec<Option<usize>>>,
+    /// The servers' centroids after [`binary`] quantization, one after another.
+    pub(crate) binary_centroids: Vec<u64>,
+    /// By segment and slot.
+    numbers: Vec<Vec<u32>>,
+    /// By segment and row.
+    row_numbers: Vec<Vec<u32>>,
+    /// Each of [`Edition::names`] with the number of a server that has it, sorted.
+    edition_names: Vec<(u64, usize)>,
 }
 
 pub(crate) struct ServerStats {
@@ -34,7 +44,13 @@ impl ServerTable {
     pub(crate) fn of(snapshot: &Snapshot) -> Result<Self> {
         let segments = &snapshot.segments;
         let mut numbers: Vec<_> =
-            segments.iter().map(|segment| vec![None; segment.records.slots().len()]).collect();
+            segments.iter().map(|segment| vec![REMOVED; segment.records.slots().len()]).collect();
+        let mut row_numbers = Vec::new();
+        for segment in segments {
+            row_numbers.push(vec![REMOVED; segment.index.traits()?.len()]);
+        }
+        let spaces = segments.iter().map(|it| it.space()).collect::<Result<Vec<_>>>()?;
+        let (mut binary_centroids, mut edition_names) = (Vec::new(), Vec::new());
         let (mut servers, mut providers) = (Vec::new(), HashMap::default());
         for (number, server) in snapshot.servers().enumerate() {
             let slot = snapshot.slot_named(&server.id)?;
@@ -43,28 +59,57 @@ impl ServerTable {
             let traits = &segment.index.traits()?[rows.start as usize..rows.end as usize];
             let words: usize = traits.iter().map(|tool| usize::from(tool.input_words)).sum();
             let next = providers.len();
-            numbers[slot.segment][slot.slot] = Some(number);
+            numbers[slot.segment][slot.slot] = number as u32;
+            row_numbers[slot.segment][rows.start as usize..rows.end as usize].fill(number as u32);
+            let centroid = spaces[slot.segment].centroids.row(slot.slot as u32);
+            binary_centroids.extend(binary::quantize(centroid));
+            let edition = Edition::of(server);
+            edition_names.extend(edition.names().map(|name| (name, number)));
             servers.push(ServerStats {
                 number,
                 slot,
                 provider: *providers
                     .entry(domain(&server.id).unwrap_or(&server.id))
                     .or_insert(next),
-                edition: Edition::of(server),
+                edition,
                 input_words: words as f32 / rows.len().max(1) as f32,
                 rows,
             });
         }
+        edition_names.sort_unstable();
         let (names, edition_cache) = (ServerNames::of(snapshot), EditionCache::new(servers.len()));
-        Ok(Self { servers, providers: providers.len(), names, edition_cache, numbers })
+        Ok(Self {
+            servers,
+            providers: providers.len(),
+            names,
+            edition_cache,
+            binary_centroids,
+            numbers,
+            row_numbers,
+            edition_names,
+        })
     }
 
-    /// The servers in the order of their rows, in which memory is read fastest.
-    pub(crate) fn as_stored(&self) -> impl Iterator<Item = &ServerStats> {
-        self.numbers.iter().flatten().flatten().map(|&number| &self.servers[number])
+    /// The slot and the number of each live server of a segment.
+    pub(crate) fn numbers_in(&self, segment: usize) -> impl Iterator<Item = (usize, usize)> {
+        let numbers = self.numbers[segment].iter().enumerate();
+        numbers.filter(|it| *it.1 != REMOVED).map(|(slot, &number)| (slot, number as usize))
     }
 
     pub(crate) fn in_slot(&self, Slot { segment, slot }: Slot) -> Option<&ServerStats> {
-        self.numbers[segment][slot].map(|number| &self.servers[number])
+        self.servers.get(self.numbers[segment][slot] as usize)
+    }
+
+    /// The server of a row, unless it was removed.
+    pub(crate) fn of_row(&self, Row { segment, row }: Row) -> Option<&ServerStats> {
+        self.servers.get(self.row_numbers[segment][row as usize] as usize)
+    }
+
+    /// The servers that may be of the family of `server`, some of them twice.
+    pub(super) fn namesakes(&self, server: &ServerStats) -> impl Iterator<Item = &ServerStats> {
+        server.edition.names().flat_map(move |name| {
+            let rest = &self.edition_names[self.edition_names.partition_point(|it| it.0 < name)..];
+            rest.iter().take_while(move |it| it.0 == name).map(|it| &self.servers[it.1])
+        })
     }
 }

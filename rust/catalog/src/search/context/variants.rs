@@ -6,6 +6,7 @@
 
 use foldhash::HashSet;
 
+use super::scope::Scope;
 use super::server_table::ServerStats;
 use super::view::View;
 use crate::reader::snapshot::Row;
@@ -15,34 +16,40 @@ const MIN_SHARED_TOOLS: usize = 10;
 const MIN_SHARED_PERCENT: usize = 60;
 
 impl View<'_> {
-    /// Each of `rows` that is not a variant of an earlier one, with those of its variants that
-    /// no earlier one has.
+    /// Each of `rows` that is not a variant of an earlier one, with those of its
+    /// [`variants`](Self::variants) that no earlier one has.
     pub(crate) fn distinct(
         &self,
         rows: impl Iterator<Item = Row>,
+        scope: &Scope<'_>,
     ) -> impl Iterator<Item = (Row, Vec<Row>)> {
         let mut covered = HashSet::default();
         rows.filter_map(move |row| {
-            let mut variants = covered.insert(row).then(|| self.variants(row))?;
+            let mut variants = covered.insert(row).then(|| self.variants(row, scope))?;
             variants.retain(|&variant| covered.insert(variant));
             Some((row, variants))
         })
     }
 
-    /// The same operation as `row` on the other editions of its server.
-    pub(crate) fn variants(&self, row: Row) -> Vec<Row> {
+    /// The same operation as `row` on the other editions of its server: those of its family, and
+    /// any others in `scope`.
+    pub(crate) fn variants(&self, row: Row, scope: &Scope<'_>) -> Vec<Row> {
         let (key, server) =
             (self.columns[row.segment].editions.by_row[row.row as usize], self.server_of(row));
+        let is_edition = |other: &ServerStats| {
+            other.number != server.number
+                && (server.edition.same_family(&other.edition)
+                    || scope.has(other) && self.overlap(server, other))
+        };
+        let may_hold = |segment| {
+            let is_there = |it: &ServerStats| it.slot.segment == segment && it.slot != server.slot;
+            scope.has_another(segment, server) || self.server_table.namesakes(server).any(is_there)
+        };
         let mut variants = Vec::new();
-        for (segment, columns) in self.columns.iter().enumerate() {
+        for (segment, columns) in self.columns.iter().enumerate().filter(|it| may_hold(it.0)) {
             let rows = columns.editions.rows(key).iter().map(|&row| Row { segment, row });
-            variants.extend(rows.filter(|&other| {
-                self.server_table.in_slot(self.snapshot.slot_of(other)).is_some_and(|other| {
-                    other.number != server.number
-                        && (server.edition.same_family(&other.edition)
-                            || self.overlap(server, other))
-                })
-            }));
+            variants
+                .extend(rows.filter(|&it| self.server_table.of_row(it).is_some_and(is_edition)));
         }
         variants
     }
@@ -64,7 +71,7 @@ impl View<'_> {
     /// Whether the catalog has a more current edition of `server`.
     pub(crate) fn is_superseded(&self, server: &ServerStats) -> bool {
         *self.server_table.edition_cache.superseded[server.number].get_or_init(|| {
-            self.server_table.servers.iter().any(|other| {
+            self.server_table.namesakes(server).any(|other| {
                 other.edition.same_family(&server.edition)
                     && other.edition.cmp_recency(&server.edition).is_gt()
                     && self.same_api(server, other)

@@ -52,7 +52,7 @@ impl<'a> View<'a> {
 
     /// The server of a live row.
     pub(crate) fn server_of(&self, row: Row) -> &'a ServerStats {
-        self.server_table.in_slot(self.snapshot.slot_of(row)).expect("the row is live")
+        self.server_table.of_row(row).expect("the row is live")
     }
 
     /// Orders live rows by server id, and then as their source lists them.

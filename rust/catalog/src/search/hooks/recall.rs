@@ -1,6 +1,8 @@
 //! The recall of a catalog's HNSW graphs, by which `benches/scale.py` judges their settings.
 
 use crate::index::vectors::QuantizedVector;
+use crate::reader::snapshot::Row;
+use crate::search::retrieve::nearest;
 use crate::{Result, Snapshot};
 
 impl Snapshot {
@@ -9,18 +11,18 @@ impl Snapshot {
     /// A tool exactly as near as the scan's last counts as found.
     pub fn graph_recall(&self, vector: &[f32], k: usize) -> Result<f64> {
         let quantized = QuantizedVector::new(vector);
+        let graphs = Vec::from_iter(self.segments.iter().map(|it| it.graph.as_deref()));
+        let is_live = |Row { segment, row }| self.segments[segment].is_live(row);
+        let near = nearest::by_vector(self, &graphs, &quantized, k, is_live)?;
         let (mut scanned, mut found) = (Vec::new(), Vec::new());
-        for segment in &self.segments {
-            let vectors = segment.index.space()?.tools;
+        for (number, segment) in self.segments.iter().enumerate() {
+            let vectors = segment.space()?.tools;
             let cosine = |row| vectors.cosine(&quantized, row);
             let live = segment.live_rows.iter().cloned().flatten();
             scanned.extend(live.clone().map(cosine));
-            match &segment.graph {
-                Some(graph) => {
-                    found.extend(
-                        graph.nearest(&quantized.bytes, k, |it| segment.is_live(it))?.map(cosine),
-                    );
-                }
+            match segment.graph {
+                Some(_) => found
+                    .extend(near.iter().filter(|it| it.segment == number).map(|it| cosine(it.row))),
                 None => found.extend(live.map(cosine)),
             }
         }

@@ -32,7 +32,8 @@ impl Study {
 }
 
 impl Searcher {
-    /// Ranks as [`Self::search`] does, and returns what the ranking was computed from.
+    /// Ranks as [`Self::search`] does when it reads the whole catalog, and returns what the ranking
+    /// was computed from.
     pub fn study(
         &self,
         queries: &[Query],
@@ -41,7 +42,8 @@ impl Searcher {
     ) -> Result<Study> {
         let view = self.view(embedder)?;
         let parts = self.parse(&view, queries, false, embedder)?;
-        let rankings = self.rank(&view, &parts, &options.filter.apply(&view), options, embedder)?;
+        let allowed = options.filter.apply(&view);
+        let rankings = self.rank(&view, &parts, &allowed, options, false, embedder)?;
         let (mut study, firsts) = (Study::default(), first_numbers(&view));
         for ranking in rankings.iter().flatten() {
             study.vectors.extend(

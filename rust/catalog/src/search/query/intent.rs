@@ -93,11 +93,15 @@ pub(crate) fn of_clause(clause: &str) -> Option<Verb> {
     let lower = words(clause).map(str::to_lowercase);
     let mut rest = lower.skip_while(|word| is_lead_in(word));
     let (first, second) = (rest.next()?, rest.next().unwrap_or_default());
-    let away = rest.chain([second.clone()]).any(|it| matches!(&*it, "off" | "down" | "away"));
+    let is_away = |word: &str| matches!(word, "off" | "down" | "away");
     match (first.as_str(), second.as_str()) {
         ("give" | "tell", "me" | "us") => Some(Verb::Get),
         ("get", "rid") => Some(Verb::Delete),
-        ("take" | "tear" | "call" | "throw", _) if away => Some(Verb::Delete),
+        ("take" | "tear" | "call" | "throw", second)
+            if is_away(second) || rest.any(|it| is_away(&it)) =>
+        {
+            Some(Verb::Delete)
+        }
         ("kick" | "fire" | "sign", "off") | ("back" | "spin" | "sign", "up") => Some(Verb::Change),
         ("set", "up") | ("new", _) | ("a", "new" | "fresh") => Some(Verb::Create),
         ("which", _) | ("get" | "show" | "fetch" | "retrieve", "all") => Some(Verb::List),

@@ -43,14 +43,46 @@ impl Link {
     }
 }
 
-/// The link of `words` to each server.
-pub(crate) fn link(view: &View<'_>, words: &[Word]) -> Vec<Link> {
+/// The links of a query to the servers. Few servers have one, so only those take room.
+pub(crate) struct Links<'a> {
+    linked: Vec<(usize, Link)>,
+    /// By server: one more than its position in `linked`, or zero.
+    positions: Vec<u32>,
+    total_idfs: &'a [f32],
+}
+
+impl Links<'_> {
+    pub(crate) fn to(&self, server: usize) -> Link {
+        match self.positions[server] {
+            0 => Link { unmatched_idf: self.total_idfs[server], ..Link::default() },
+            position => self.linked[position as usize - 1].1,
+        }
+    }
+
+    /// The servers that have a link, with its strength.
+    pub(crate) fn strengths(&self) -> impl Iterator<Item = (usize, f32)> {
+        self.linked.iter().map(|(server, link)| (*server, link.strength()))
+    }
+
+    pub(crate) fn strongest(&self) -> Link {
+        let strongest = self.strengths().max_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
+        strongest.map_or_else(Link::default, |(server, _)| self.to(server))
+    }
+
+    fn entry(&mut self, server: usize) -> &mut Link {
+        if self.positions[server] == 0 {
+            self.linked.push((server, self.to(server)));
+            self.positions[server] = self.linked.len() as u32;
+        }
+        &mut self.linked[self.positions[server] as usize - 1].1
+    }
+}
+
+/// The links of `words` to the servers.
+pub(crate) fn link<'a>(view: &View<'a>, words: &[Word]) -> Links<'a> {
     let names = &view.server_table.names;
-    let mut links: Vec<_> = names
-        .total_idfs
-        .iter()
-        .map(|&unmatched_idf| Link { unmatched_idf, ..Link::default() })
-        .collect();
+    let total_idfs = &names.total_idfs;
+    let mut links = Links { linked: Vec::new(), positions: vec![0; total_idfs.len()], total_idfs };
     let mut seen = HashSet::default();
     let ngrams = (1..=MAX_NGRAM).flat_map(|length| words.windows(length).enumerate());
     for (start, ngram) in ngrams {
@@ -66,8 +98,8 @@ pub(crate) fn link(view: &View<'_>, words: &[Word]) -> Vec<Link> {
         let weight = name_weight(view, &term);
         let owners = names.labels.get(&analysis::fold(&spelling));
         let is_whole = |number| owners.is_some_and(|it| it.binary_search(&number).is_ok());
-        for (number, (name, provider)) in named {
-            let link = &mut links[number];
+        for (number, name, provider) in named {
+            let link = links.entry(number);
             link.name = MAX_LINK.min(link.name + weight * name * proper);
             link.topic = MAX_LINK.min(link.topic + weight * name * (1.0 - proper));
             link.provider = link.provider.max(weight * provider * proper.max(LOWER_CASE_PROVIDER));
@@ -78,9 +110,8 @@ pub(crate) fn link(view: &View<'_>, words: &[Word]) -> Vec<Link> {
             }
         }
         let servers = names.by_term.get(&term).map_or(&[][..], Vec::as_slice);
-        for &(number, _) in servers {
-            links[number].unmatched_idf -= name_idf(names.total_idfs.len(), servers.len());
-        }
+        let idf = name_idf(total_idfs.len(), servers.len());
+        servers.iter().for_each(|&(number, _)| links.entry(number).unmatched_idf -= idf);
     }
     links
 }
@@ -107,18 +138,18 @@ fn name_weight(view: &View<'_>, term: &str) -> f32 {
     if let Some(&weight) = known.read().expect("a lookup does not panic").get(term) {
         return weight;
     }
-    let mut providers = HashSet::default();
+    let mut is_user = vec![false; view.server_table.providers];
     for (segment, columns) in view.columns.iter().enumerate() {
         let mut rows = columns.postings.of(term).rows;
         while let Some(&row) = rows.first() {
-            let slot = view.snapshot.slot_of(Row { segment, row });
-            providers.extend(view.server_table.in_slot(slot).map(|server| server.provider));
-            let end = view.snapshot.segments[segment].records.rows(slot.slot).end;
-            rows = &rows[rows.partition_point(|&row| row < end)..];
+            let server = view.server_table.of_row(Row { segment, row });
+            server.inspect(|server| is_user[server.provider] = true);
+            let end = server.map_or(row + 1, |server| server.rows.end);
+            rows = &rows[rows.iter().take_while(|&&row| row < end).count()..];
         }
     }
-    let weight =
-        1.0 - (providers.len().max(1) as f32).ln() / (view.server_table.providers as f32).ln_1p();
+    let users = is_user.iter().filter(|&&it| it).count();
+    let weight = 1.0 - (users.max(1) as f32).ln() / (is_user.len() as f32).ln_1p();
     known.write().expect("a lookup does not panic").insert(term.to_owned(), weight);
     weight
 }

@@ -4,13 +4,14 @@ use std::cmp::Ordering;
 
 use super::adapter::QueryAdapter;
 use super::bm25::{Bm25Scores, Term};
-use super::link::{Link, link};
+use super::link::{Links, link};
 use super::parse::{ParsedQuery, Word};
 use super::spelling::corrected;
 use super::vectors::QueryVectors;
 use crate::analysis;
 use crate::analysis::floats::{self, normalize};
-use crate::index::vectors::{QuantizedVector, Vectors};
+use crate::index::vectors::QuantizedVector;
+use crate::search::context::scope::Scope;
 use crate::search::context::server_table::ServerStats;
 use crate::search::context::view::View;
 
@@ -38,16 +39,14 @@ pub(crate) struct PreparedQuery<'a> {
     pub(crate) parsed: &'a ParsedQuery,
     /// Distinct, and in the query's order within each role.
     pub(crate) terms: Vec<QueryTerm<'a>>,
-    pub(crate) keywords: Bm25Scores,
-    /// By server.
-    pub(crate) links: Vec<Link>,
+    pub(crate) links: Links<'a>,
     /// The strength of the strongest link.
     pub(crate) named: f32,
     pub(crate) vectors: QueryVectors,
     /// The action in the space of the static embeddings, whatever the catalog's embedder.
     pub(crate) static_action: QuantizedVector,
     /// The hint, or else the query.
-    service: QuantizedVector,
+    pub(crate) service: QuantizedVector,
 }
 
 impl<'a> PreparedQuery<'a> {
@@ -61,8 +60,7 @@ impl<'a> PreparedQuery<'a> {
         let naming = corrected(view, &hint.unwrap_or(text).words, hint.is_some());
         let words = if hint.is_some() { &text.words } else { &naming };
         let mut links = link(view, &naming);
-        let strongest = links.iter().max_by(|a, b| a.strength().total_cmp(&b.strength()));
-        let name_bits = strongest.filter(|_| hint.is_none()).map_or(0, |link| link.words);
+        let name_bits = if hint.is_none() { links.strongest().words } else { 0 };
         if hint.is_none() && name_bits == 0 && !parsed.whole_query_words.is_empty() {
             links = link(view, &parsed.whole_query_words);
         }
@@ -87,7 +85,9 @@ impl<'a> PreparedQuery<'a> {
             let name = embed(&names);
             floats::add_scaled(&mut action, -floats::dot(&text.vector, &name), &name);
             action = normalize(action);
-            (QuantizedVector::new(&action), adapter.residual(&action))
+            let quantized = QuantizedVector::new(&action);
+            let residual = adapter.residual(&quantized);
+            (quantized, residual)
         } else {
             (QuantizedVector::new(&embed(&actions)), Vec::new())
         };
@@ -100,10 +100,8 @@ impl<'a> PreparedQuery<'a> {
             .collect();
         let terms =
             terms(view, [(Role::Action, actions), (Role::Service, names), (Role::Value, values)]);
-        let boost = |role| if role == Role::Value { VALUE_BOOST } else { 1.0 };
         Self {
-            keywords: Bm25Scores::new(view, terms.iter().map(|it| (&it.term, boost(it.role)))),
-            named: links.iter().map(Link::strength).fold(0.0, f32::max),
+            named: links.strongest().strength(),
             vectors: QueryVectors::new(normalize(whole), &action, &residual),
             service: QuantizedVector::new(&hint.unwrap_or(text).vector),
             parsed,
@@ -113,13 +111,18 @@ impl<'a> PreparedQuery<'a> {
         }
     }
 
+    pub(crate) fn keywords(&self, view: &View<'_>, scope: &Scope<'_>) -> Bm25Scores<'_> {
+        let boost = |role| if role == Role::Value { VALUE_BOOST } else { 1.0 };
+        Bm25Scores::new(view, scope, self.terms.iter().map(|it| (&it.term, boost(it.role))))
+    }
+
     pub(crate) fn actions(&self) -> &[QueryTerm<'a>] {
         &self.terms[..self.terms.partition_point(|term| term.role == Role::Action)]
     }
 
     /// Greater if, of two editions, `a` is the one that is named, or else newer, or else larger.
     pub(crate) fn prefer(&self, a: &ServerStats, b: &ServerStats) -> Ordering {
-        let link = |server: &ServerStats| self.links[server.number].strength();
+        let link = |server: &ServerStats| self.links.to(server.number).strength();
         link(a)
             .total_cmp(&link(b))
             .then_with(|| a.edition.cmp_recency(&b.edition))
@@ -150,16 +153,6 @@ impl<'a> PreparedQuery<'a> {
     pub(crate) fn described_cosine(&self, view: &View<'_>, server: usize) -> f32 {
         let description = view.descriptions.get(&server).filter(|_| view.has_static_vectors());
         description.map_or(-1.0, |it| it.vector.cosine(&self.service))
-    }
-
-    /// [`Self::centroid`] by segment and slot, read in the order of storage.
-    pub(crate) fn centroids(&self, view: &View<'_>) -> Vec<Vec<f32>> {
-        let cosines = |centroids: Vectors<'_>| {
-            let mut cosines = vec![0.0; centroids.len()];
-            centroids.cosines(&self.service, 0, &mut cosines);
-            cosines
-        };
-        view.columns.iter().map(|columns| cosines(columns.space.centroids)).collect()
     }
 }
 

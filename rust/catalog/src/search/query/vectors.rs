@@ -3,6 +3,7 @@
 use crate::analysis::floats;
 use crate::index::vectors::QuantizedVector;
 
+#[derive(Clone)]
 pub(crate) struct QueryVectors {
     /// The query with its hint.
     pub(crate) whole: QuantizedVector,

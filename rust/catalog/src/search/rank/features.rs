@@ -60,9 +60,9 @@ const FEATURES: [Feature; 82] = [
     feature("verbatim", verbatim,
         "The summary or an example has the query's very words, on a server that may be meant"),
     // Keywords
-    feature("bm25", bm25,
+    feature("bm25", |pair| pair.bm25,
         "Keyword score (BM25F), relative to the best tool's"),
-    feature("bm25_long_query", |pair| bm25(pair) * ((pair.query.terms.len() + 1) as f32 / 7.0).ln(),
+    feature("bm25_long_query", |pair| pair.bm25 * ((pair.query.terms.len() + 1) as f32 / 7.0).ln(),
         "The keyword score, scaled by the query's length"),
     feature("purpose_bm25", purpose_bm25,
         "Keyword score in the summary, description, name, path and tags"),
@@ -102,7 +102,7 @@ const FEATURES: [Feature; 82] = [
     feature("missing_word", missing_word,
         "The tool lacks one of the query's most meaningful words"),
     feature("server_vocabulary",
-        |pair| pair.mean_by_norm(|at| pair.query.terms[at].term.is_in(pair.server).into()),
+        |pair| pair.mean_by_norm(|at| pair.server.terms[at].occurs().into()),
         "Share of the query's most meaningful words that any tool of the server has"),
     // The clause that says what to do
     feature("main_clause_match",
@@ -126,10 +126,10 @@ const FEATURES: [Feature; 82] = [
     // Vectors
     feature("query_similarity", |pair| pair.cosine(&pair.query.vectors.whole),
         "How close the tool is in meaning to the query (cosine)"),
-    feature("action_similarity", |pair| pair.cosine(&pair.query.vectors.action),
+    feature("action_similarity", |pair| pair.action_cosine,
         "How close the tool is to the query without the service's name"),
     feature("action_similarity_small_catalog",
-        |pair| pair.cosine(&pair.query.vectors.action) * pair.view.smallness(),
+        |pair| pair.action_cosine * pair.view.smallness(),
         "action_similarity, counted more in a small catalog"),
     feature("similarity_within_server", similarity_within_server,
         "How close the query is to what sets the tool apart on its server"),
@@ -141,8 +141,7 @@ const FEATURES: [Feature; 82] = [
     // The query adapter's residual
     feature("adapter_tool", |pair| pair.query.vectors.residual(|residual| pair.cosine(residual)),
         "The query, translated into API terms, points to this tool"),
-    feature("adapter_server",
-        |pair| pair.query.vectors.residual(|residual| pair.centroid(residual)),
+    feature("adapter_server", |pair| pair.server.residual,
         "The query, translated into API terms, points to this server"),
     feature("adapter_summary", |pair| residual_towards(&pair.summary),
         "The query, translated into API terms, points to the summary"),
@@ -152,25 +151,24 @@ const FEATURES: [Feature; 82] = [
         |pair| pair.card_words().map(|word| word.residual).fold(0.0, f32::max),
         "The query, translated into API terms, points to one of the tool's words"),
     // The server
-    feature("server_size", |pair| (pair.server.rows.len() as f32).ln(),
+    feature("server_size", |pair| (pair.server.stats.rows.len() as f32).ln(),
         "How many tools the server has"),
-    feature("server_description_similarity",
-        |pair| pair.query.description_cosine(pair.view, pair.server),
+    feature("server_description_similarity", |pair| pair.server.description_cosine,
         "How close the server's title and description are to the hint or query"),
-    feature("server_tools_similarity", |pair| pair.query.centroid(pair.view, pair.server),
+    feature("server_tools_similarity", |pair| pair.server.centroid_cosine,
         "How close the server's tools are on average to the hint or query"),
     feature("service_bm25",
         |pair| pair.mean_by_idf(Role::Service, |_, impact| strength(impact.all)),
         "Keyword score of the words that name the service"),
-    feature("server_name_match", |pair| pair.link().name,
+    feature("server_name_match", |pair| pair.server.link.name,
         "Capitalised words of the hint or query are in the server's name"),
-    feature("server_topic_match", |pair| pair.link().topic,
+    feature("server_topic_match", |pair| pair.server.link.topic,
         "Lower-case words of the hint or query are in the server's name"),
-    feature("provider_match", |pair| pair.link().provider,
+    feature("provider_match", |pair| pair.server.link.provider,
         "A distinctive word of the hint or query is in the provider's name"),
-    feature("provider_named", |pair| pair.link().provider_named,
+    feature("provider_named", |pair| pair.server.link.provider_named,
         "The hint or query has the provider's whole name"),
-    feature("extra_server_name_words", |pair| (pair.link().unmatched_idf.max(0.0) / 5.0).ln_1p(),
+    feature("extra_server_name_words", |pair| (pair.server.link.unmatched_idf.max(0.0) / 5.0).ln_1p(),
         "The server's name has words that the hint or query lacks"),
     // The kind of action
     feature("read_write_match", read_write_match,
@@ -223,7 +221,7 @@ const FEATURES: [Feature; 82] = [
         "The tool's HTTP method is POST"),
     feature("deprecated", |pair| pair.card.deprecated.into(),
         "The tool is deprecated"),
-    feature("superseded", |pair| pair.view.is_superseded(pair.server).into(),
+    feature("superseded", |pair| pair.view.is_superseded(pair.server.stats).into(),
         "The catalog has a newer edition of the tool's API"),
     // These are the same for all tools, so they count only through the hidden layer.
     feature("has_server_hint", |pair| pair.query.parsed.hint.is_some().into(),
@@ -296,7 +294,7 @@ fn residual_towards(words: &[Rc<WordMatch>]) -> f32 {
 
 /// A hint leaves only the servers that it names best, or all if the catalog has one provider.
 fn verbatim(pair: &Pair<'_>) -> f32 {
-    let is_named = pair.query.named > 0.0 && pair.link().strength() >= pair.query.named;
+    let is_named = pair.query.named > 0.0 && pair.server.link.strength() >= pair.query.named;
     let may_be_meant =
         pair.query.parsed.hint.is_none() || is_named || pair.view.server_table.providers == 1;
     f32::from(pair.verbatim && may_be_meant)
@@ -331,9 +329,9 @@ fn unknown_object(pair: &Pair<'_>) -> f32 {
     }
     let verb = pair.positions(clause.verb.as_slice()).next();
     let known = (0..pair.query.actions().len()).filter(|&at| Some(at) != verb).map(|at| {
-        let it = &pair.query.terms[at];
         // A name is an argument, as in "play Yesterday".
-        pair.similarity(at).max(it.word.proper).max(it.term.is_in(pair.server).into())
+        let is_name = pair.query.terms[at].word.proper;
+        pair.similarity(at).max(is_name).max(pair.server.terms[at].occurs().into())
     });
     brevity(pair) * (1.0 - known.reduce(f32::max).unwrap_or(1.0))
 }
@@ -401,11 +399,6 @@ fn main_verb_match(pair: &Pair<'_>) -> f32 {
     pair.mean_over(pair.main_clause().verb.as_slice(), |at| pair.similarity(at))
 }
 
-/// BM25F, as a share of the best tool's.
-fn bm25(pair: &Pair<'_>) -> f32 {
-    pair.query.keywords.score(pair.row) * pair.query.keywords.scale
-}
-
 /// BM25F of the action alone, over the fields that say what the tool does.
 fn purpose_bm25(pair: &Pair<'_>) -> f32 {
     pair.mean_by_idf(Role::Action, |_, impact| strength(impact.purpose))
@@ -467,13 +460,9 @@ fn entity_search(pair: &Pair<'_>) -> f32 {
 fn similarity_within_server(pair: &Pair<'_>) -> f32 {
     // Some of the centroid stays, or nothing would be left of a server's only tool.
     const REMOVED: f32 = 0.8;
-    let slot = pair.server.slot;
-    let centroid = pair.view.columns[slot.segment].space.centroids.quantized(slot.slot as u32);
-    let along = pair.cosine(&centroid);
+    let along = pair.cosine(&pair.server.centroid);
     let length = (1.0 - REMOVED * (2.0 - REMOVED) * along * along).sqrt();
-    (pair.cosine(&pair.query.vectors.action)
-        - REMOVED * along * centroid.cosine(&pair.query.vectors.action))
-        / length
+    (pair.action_cosine - REMOVED * along * pair.server.action_cosine) / length
 }
 
 /// 1 if query and tool both read or both change, and -1 if they differ.
@@ -508,5 +497,6 @@ fn one_or_many_match(pair: &Pair<'_>) -> f32 {
 
 /// A server's main tools tend to have more inputs than its others.
 fn relative_input_count(pair: &Pair<'_>) -> f32 {
-    f32::from(pair.view.traits(pair.row).input_words).ln_1p() - pair.server.input_words.ln_1p()
+    f32::from(pair.view.traits(pair.row).input_words).ln_1p()
+        - pair.server.stats.input_words.ln_1p()
 }

@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use serde::Serialize;
 
+use super::describer::Ranked;
 use super::features;
 use super::options::Options;
-use super::ranking::{Ranked, Ranking};
+use super::ranking::Ranking;
 use crate::Result;
 use crate::reader::snapshot::Row;
+use crate::search::context::scope::Scope;
 use crate::search::context::view::View;
 use crate::search::retrieve::filter::Allowed;
 
@@ -70,10 +72,15 @@ pub(crate) fn of(
     let merged = merge(view, rankings);
     let rows = view.sort_by_score(merged.iter().map(|(&row, it)| (it.score, row)).collect());
     // Steps may each choose another edition of one operation.
-    let mut groups: Vec<_> = view.distinct(rows.iter().copied()).take(options.k).collect();
+    let mut groups: Vec<_> =
+        view.distinct(rows.iter().copied(), &Scope::All).take(options.k).collect();
     // Being editions is not transitive, so collapsing twice can leave too few.
     if groups.len() < options.k.min(rankings[0].tools.len()) {
-        groups = rows.iter().take(options.k).map(|&row| (row, view.variants(row))).collect();
+        groups = rows
+            .iter()
+            .take(options.k)
+            .map(|&row| (row, view.variants(row, &Scope::All)))
+            .collect();
     }
     let hits = groups.into_iter().map(|(row, variants)| {
         let Merged { score, ranking, tool } = merged[&row];

@@ -4,15 +4,14 @@ use std::rc::Rc;
 
 use toolvane_tools::Card;
 
+use super::server_match::ServerMatch;
 use super::word_matcher::{WordMatch, WordMatcher};
 use crate::analysis::verbs::Verb;
 use crate::index::postings::Impact;
 use crate::index::vectors::QuantizedVector;
 use crate::reader::snapshot::Row;
-use crate::search::context::server_table::ServerStats;
 use crate::search::context::view::View;
 use crate::search::query::intent::{self, MainClause};
-use crate::search::query::link::Link;
 use crate::search::query::parse::wording;
 use crate::search::query::prepared::{PreparedQuery, QueryTerm, Role};
 
@@ -20,10 +19,14 @@ pub(crate) struct Pair<'a> {
     pub(crate) view: &'a View<'a>,
     pub(crate) query: &'a PreparedQuery<'a>,
     pub(crate) row: Row,
-    pub(crate) server: &'a ServerStats,
+    pub(crate) server: &'a ServerMatch<'a>,
     pub(crate) card: &'a Card,
     pub(crate) exact: bool,
     pub(crate) verb: Option<Verb>,
+    /// BM25F, as a share of the best tool's.
+    pub(crate) bm25: f32,
+    /// The cosine of the action to the tool.
+    pub(crate) action_cosine: f32,
     /// Of each of the query's terms.
     pub(crate) impacts: Vec<Impact>,
     pub(crate) norms: Rc<[f32]>,
@@ -34,6 +37,8 @@ pub(crate) struct Pair<'a> {
     pub(crate) name: Vec<Rc<WordMatch>>,
     /// Without its variables.
     pub(crate) path: Vec<Rc<WordMatch>>,
+    /// How well the best word of those three matches each action term.
+    similarities: Vec<f32>,
 }
 
 impl<'a> Pair<'a> {
@@ -41,7 +46,8 @@ impl<'a> Pair<'a> {
         view: &'a View<'a>,
         query: &'a PreparedQuery<'a>,
         matcher: &mut WordMatcher<'_>,
-        (row, card): (Row, &'a Card),
+        (server, row, card): (&'a ServerMatch<'a>, Row, &'a Card),
+        bm25: f32,
         exact: bool,
     ) -> Self {
         let steps = card.path.as_deref().unwrap_or_default().split('/');
@@ -53,17 +59,23 @@ impl<'a> Pair<'a> {
             [sentence, &card.summary].into_iter().chain(card.examples.iter().map(|it| &**it));
         let is_asked = |line| wording(&glossary.simplify(line)).eq(asked.iter().map(|it| &**it));
         let mut pair = Self {
-            server: view.server_of(row),
+            action_cosine: view.columns[row.segment]
+                .space
+                .tools
+                .cosine(&query.vectors.action, row.row),
+            similarities: vec![0.0; query.actions().len()],
             verb: intent::of_tool(card, &glossary.gloss(&card.summary).text),
             verbatim: !asked.is_empty() && lines.any(is_asked),
-            impacts: query.terms.iter().map(|it| it.term.impact(row)).collect(),
+            impacts: server.terms.iter().map(|term| term.impact(row.row)).collect(),
             norms: Rc::clone(&matcher.norms),
             summary: matcher.read(&summary),
             name: matcher.read(&glossary.gloss(card.operation_id.as_ref().unwrap_or(&card.name))),
             path: matcher.read(&glossary.gloss(&fixed_steps.join(" "))),
             view,
             query,
+            server,
             row,
+            bm25,
             card,
             exact,
         };
@@ -76,6 +88,11 @@ impl<'a> Pair<'a> {
                 if intent::of_query(&example.text) == query.parsed.verb {
                     pair.verb = query.parsed.verb.or(pair.verb);
                 }
+            }
+        }
+        for word in [&pair.summary, &pair.name, &pair.path].into_iter().flatten() {
+            for (best, &similarity) in pair.similarities.iter_mut().zip(&word.similarity) {
+                *best = best.max(similarity);
             }
         }
         pair
@@ -111,11 +128,6 @@ impl<'a> Pair<'a> {
         self.view.columns[self.row.segment].space.tools.cosine(quantized, self.row.row)
     }
 
-    pub(crate) fn centroid(&self, quantized: &QuantizedVector) -> f32 {
-        let slot = self.server.slot;
-        self.view.columns[slot.segment].space.centroids.cosine(quantized, slot.slot as u32)
-    }
-
     pub(crate) fn terms(&self) -> impl Iterator<Item = (&QueryTerm<'a>, Impact)> {
         self.query.terms.iter().zip(self.impacts.iter().copied())
     }
@@ -132,7 +144,7 @@ impl<'a> Pair<'a> {
 
     /// How well the best word on the card matches the action term at `at`.
     pub(crate) fn similarity(&self, at: usize) -> f32 {
-        self.card_words().map(|word| word.similarity[at]).fold(0.0, f32::max)
+        self.similarities[at]
     }
 
     pub(crate) fn card_words(&self) -> impl Iterator<Item = &Rc<WordMatch>> {
@@ -167,10 +179,6 @@ impl<'a> Pair<'a> {
     /// The word that the path, or else the name, ends in.
     pub(crate) fn resource(&self) -> Option<&Rc<WordMatch>> {
         self.path.last().or(self.name.last())
-    }
-
-    pub(crate) fn link(&self) -> Link {
-        self.query.links[self.server.number]
     }
 
     pub(crate) fn asks(&self, verb: Verb) -> bool {

@@ -1,25 +1,30 @@
 //! The tools for one query or step, in order.
 
-use foldhash::HashSet;
-use toolvane_tools::Card;
+use std::cell::LazyCell;
 
-use super::features::{self, Features};
+use foldhash::HashSet;
+
+use super::describer::{Describer, Ranked};
 use super::options::{Options, Strategy};
-use super::pair::Pair;
 use super::ranker::Ranker;
 use super::weights::{Scorer, VectorSource, Weights};
-use super::word_matcher::WordMatcher;
 use crate::Result;
-use crate::reader::snapshot::Row;
+use crate::search::context::scope::Scope;
 use crate::search::context::view::View;
+use crate::search::query::bm25::Bm25Scores;
 use crate::search::query::parse::ParsedQuery;
 use crate::search::query::vectors::QueryVectors;
 use crate::search::retrieve::candidates::candidates;
 use crate::search::retrieve::filter::Allowed;
+use crate::search::retrieve::retriever::Retriever;
 use crate::search::retrieve::{exact, servers};
 
 /// A step adds only its best few tools, so its shortlist is this many times shorter.
 const STEP_SHARE: usize = 2;
+/// So is that of the servers that are probed, which has no strangers on it.
+const PROBED_SHARE: usize = 2;
+/// Unless the best tool of those servers has this confidence, the whole catalog is searched.
+const PROBED_CONFIDENCE: f32 = 0.5;
 
 pub(crate) struct Ranking<'a> {
     /// Best first.
@@ -31,78 +36,57 @@ pub(crate) struct Ranking<'a> {
     pub(crate) vectors: QueryVectors,
 }
 
-pub(crate) struct Ranked {
-    pub(crate) row: Row,
-    pub(crate) card: Card,
-    pub(crate) score: f32,
-    pub(crate) features: Features,
-    pub(crate) keyword: f32,
-    pub(crate) cosine: f32,
-    /// Empty unless hits are to be explained.
-    pub(crate) words: Vec<String>,
-}
-
 impl<'a> Ranking<'a> {
+    /// With `probe`, a few likely servers are tried before the whole catalog.
     pub(crate) fn new(
         view: &View<'a>,
         ranker: &'a Ranker,
         parsed: &'a ParsedQuery,
         allowed: &Allowed,
         options: &Options,
+        probe: bool,
     ) -> Result<Self> {
-        let (query, weights) = (ranker.prepare(view, parsed), &*ranker.weights);
+        let (query, weights) = (&ranker.prepare(view, parsed), &*ranker.weights);
+        let (hinted, vectors) = (parsed.hint.is_some(), query.vectors.clone());
+        let mut ranking = Self { tools: Vec::new(), hinted, weights, scorer: None, vectors };
         let mut exact = HashSet::default();
-        let (rows, routed) = match options.strategy {
-            Strategy::Soft => {
-                exact.extend(
-                    exact::rows(view, &query)?.into_iter().filter(|&it| allowed.has(view, it)),
-                );
-                let share = if parsed.whole_query_words.is_empty() { 1 } else { STEP_SHARE };
-                let length = options.k.max(weights.shortlist.length / share);
-                (
-                    candidates(
-                        view,
-                        &query,
-                        allowed,
-                        &weights.shortlist,
-                        &exact,
-                        options.k,
-                        length,
-                    )?,
-                    Vec::new(),
-                )
-            }
-            Strategy::McpZero => {
-                servers::route(view, &query, allowed, options.k).into_iter().unzip()
-            }
-        };
-
-        let mut matcher = WordMatcher::new(view, &ranker.word_cache, &query);
-        let mut tools = Vec::with_capacity(rows.len());
-        for (at, row) in rows.into_iter().enumerate() {
-            let card = view.snapshot.card(row)?;
-            let pair = Pair::new(view, &query, &mut matcher, (row, &card), exact.contains(&row));
-            tools.push(Ranked {
-                score: routed.get(at).copied().unwrap_or_default(),
-                features: features::of(&pair),
-                keyword: query.keywords.score(row),
-                cosine: pair.cosine(&query.vectors.whole),
-                words: if options.explain { pair.matched_words() } else { Vec::new() },
-                row,
-                card,
-            });
-        }
-        drop(matcher);
-        let mut ranking = Self {
-            tools,
-            hinted: parsed.hint.is_some(),
-            weights,
-            scorer: None,
-            vectors: query.vectors,
-        };
         if options.strategy == Strategy::Soft {
-            ranking.score(view, VectorSource::of(view));
+            exact.extend(exact::rows(view, query)?.into_iter().filter(|&it| allowed.has(view, it)));
         }
+        let mut describer =
+            Describer::new(view, query, &ranker.word_cache, &exact, options.explain);
+        let all_keywords = LazyCell::new(|| query.keywords(view, &Scope::All));
+        if options.strategy == Strategy::McpZero {
+            let (rows, scores): (Vec<_>, Vec<_>) =
+                servers::route(view, query, allowed, options.k).into_iter().unzip();
+            ranking.tools = describer.describe(&rows, &all_keywords)?;
+            ranking.tools.iter_mut().zip(scores).for_each(|(tool, score)| tool.score = score);
+            return Ok(ranking);
+        }
+
+        let retriever = Retriever { view, query, allowed, weights: &weights.shortlist };
+        let share = if parsed.whole_query_words.is_empty() { 1 } else { STEP_SHARE };
+        let length = weights.shortlist.length / share;
+        let mut tools_in = |scope: &Scope<'_>, keywords: &Bm25Scores<'_>, length: usize| {
+            let wanted = options.k..=options.k.max(length);
+            describer.describe(&candidates(retriever, scope, keywords, &exact, wanted)?, keywords)
+        };
+        if probe && exact.is_empty() {
+            ranking.tools = if hinted {
+                let scope = retriever.probe_by_hint();
+                tools_in(&scope, &query.keywords(view, &scope), length / PROBED_SHARE)?
+            } else {
+                let scope = retriever.probe_by_keywords(&all_keywords);
+                tools_in(&scope, &all_keywords, length / PROBED_SHARE)?
+            };
+            ranking.score(view, VectorSource::of(view));
+            let is_sure = |best| ranking.confidence(view, best) >= PROBED_CONFIDENCE;
+            if ranking.tools.len() >= options.k && ranking.tools.first().is_some_and(is_sure) {
+                return Ok(ranking);
+            }
+        }
+        ranking.tools = tools_in(&Scope::All, &all_keywords, length)?;
+        ranking.score(view, VectorSource::of(view));
         Ok(ranking)
     }
 

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::features::{self, Features};
-use crate::analysis::floats::dot;
+use crate::analysis::floats::{add_scaled, dot};
 use crate::search::context::view::View;
-use crate::search::retrieve::shortlist::ShortlistWeights;
+use crate::search::retrieve::retriever::ShortlistWeights;
 
 /// The contents of `ranking.json`.
 #[derive(Deserialize)]
@@ -20,7 +20,7 @@ pub(crate) struct Weights {
     raw: Models,
     hinted: Models,
     /// ReLU units over the features, for what matters only in combination.
-    hidden_layer: Vec<HiddenUnit>,
+    hidden_layer: HiddenLayer,
 }
 
 /// The linear models for queries with a hint, or for those without.
@@ -37,6 +37,34 @@ struct Models {
 struct HiddenUnit {
     weights: Linear,
     output: f32,
+}
+
+/// The units' weights go by feature, so that the many features that are zero cost nothing.
+#[derive(Deserialize)]
+#[serde(from = "Vec<HiddenUnit>")]
+struct HiddenLayer {
+    /// For each feature, its weight in each unit.
+    inputs: Vec<Vec<f32>>,
+    outputs: Vec<f32>,
+}
+
+impl From<Vec<HiddenUnit>> for HiddenLayer {
+    fn from(units: Vec<HiddenUnit>) -> Self {
+        let of_feature = |at: usize| units.iter().map(|unit| unit.weights.0[at]).collect();
+        let inputs = (0..features::names().len()).map(of_feature).collect();
+        Self { inputs, outputs: units.iter().map(|unit| unit.output).collect() }
+    }
+}
+
+impl HiddenLayer {
+    fn score(&self, features: &Features) -> f32 {
+        let mut activations = vec![0.0; self.outputs.len()];
+        for (&value, weights) in features.iter().zip(&self.inputs).filter(|it| *it.0 != 0.0) {
+            add_scaled(&mut activations, value, weights);
+        }
+        activations.iter_mut().for_each(|activation| *activation = activation.max(0.0));
+        dot(&activations, &self.outputs)
+    }
 }
 
 /// Where the tool vectors behind the features come from.
@@ -60,12 +88,12 @@ impl VectorSource {
 
 impl Weights {
     pub(crate) fn scorer(&self, hinted: bool, source: VectorSource) -> Scorer<'_> {
-        let (models, hidden_layer) = (self.models(hinted), self.hidden_layer.as_slice());
+        let (models, hidden_layer) = (self.models(hinted), Some(&self.hidden_layer));
         match source {
             VectorSource::Static => Scorer { linear: &models.plain, hidden_layer },
             VectorSource::Reranked => Scorer { linear: &models.reranked, hidden_layer },
             VectorSource::CustomEmbedder => {
-                Scorer { linear: &models.custom_embedder, hidden_layer: &[] }
+                Scorer { linear: &models.custom_embedder, hidden_layer: None }
             }
         }
     }
@@ -93,7 +121,7 @@ impl Weights {
 #[derive(Clone, Copy)]
 pub(crate) struct Scorer<'a> {
     linear: &'a Linear,
-    hidden_layer: &'a [HiddenUnit],
+    hidden_layer: Option<&'a HiddenLayer>,
 }
 
 impl Scorer<'_> {
@@ -109,10 +137,7 @@ impl Scorer<'_> {
     }
 
     fn hidden_layer(self, features: &Features) -> f32 {
-        self.hidden_layer
-            .iter()
-            .map(|unit| unit.output * dot(&unit.weights.0, features).max(0.0))
-            .sum()
+        self.hidden_layer.map_or(0.0, |layer| layer.score(features))
     }
 }
 

@@ -1,35 +1,43 @@
 //! Choosing the tools that go on to ranking: the shortlist, with one edition of each operation.
 
+use std::ops::RangeInclusive;
+
 use foldhash::HashSet;
 
-use super::filter::Allowed;
-use super::shortlist::{Shortlist, ShortlistWeights};
+use super::retriever::Retriever;
+use super::shortlist::Shortlist;
 use crate::Result;
 use crate::reader::snapshot::Row;
+use crate::search::context::scope::Scope;
 use crate::search::context::view::View;
+use crate::search::query::bm25::Bm25Scores;
 use crate::search::query::prepared::PreparedQuery;
 
 /// Rows fetched at first for each place on the shortlist. Editions of one API can use up dozens.
 const ROWS_PER_PLACE: usize = 8;
 
-/// Up to `max` of the shortlist's best operations, each in one edition, and at least `min`
-/// if there are so many.
+/// The shortlist's best operations in `scope`, each in one edition, which may lie outside it.
+///
+/// There are up to the end of `wanted`, and at least its start if the scope has so many.
 pub(crate) fn candidates(
-    view: &View<'_>,
-    query: &PreparedQuery<'_>,
-    allowed: &Allowed,
-    weights: &ShortlistWeights,
+    retriever: Retriever<'_>,
+    scope: &Scope<'_>,
+    keywords: &Bm25Scores<'_>,
     exact: &HashSet<Row>,
-    min: usize,
-    max: usize,
+    wanted: RangeInclusive<usize>,
 ) -> Result<Vec<Row>> {
-    let shortlist = Shortlist::new(view, query, allowed, weights);
+    let (Retriever { view, query, allowed, .. }, (min, max)) = (retriever, wanted.into_inner());
+    let shortlist = Shortlist::new(retriever, scope, keywords);
     let named = view.sort_by_score(exact.iter().map(|&row| (shortlist.score(row), row)).collect());
-    let mut depth = max.saturating_mul(ROWS_PER_PLACE);
+    let mut depth = max.saturating_mul(match scope {
+        Scope::All => ROWS_PER_PLACE,
+        Scope::Only(servers) => servers.len().clamp(1, ROWS_PER_PLACE),
+    });
     loop {
         let (rows, is_all) = shortlist.best(depth)?;
         let mut chosen = Vec::new();
-        for (leader, variants) in view.distinct(named.iter().copied().chain(rows)).take(max) {
+        for (leader, variants) in view.distinct(named.iter().copied().chain(rows), scope).take(max)
+        {
             let may_stand_in = |row: &Row| {
                 allowed.has(view, *row) && (exact.contains(row) || !exact.contains(&leader))
             };

@@ -20,7 +20,7 @@ pub(crate) fn rows(view: &View<'_>, query: &PreparedQuery<'_>) -> Result<Vec<Row
     let is_word = query.parsed.hint.is_some() && text.chars().all(|c| c.is_lowercase() || c == ' ');
     for row in snapshot.rows_with(Index::names, name_key(text))? {
         let card = snapshot.card(row)?;
-        let is_hinted = || query.links[view.server_of(row).number].name > 0.0;
+        let is_hinted = || query.links.to(view.server_of(row).number).name > 0.0;
         let is_named = card.name == text || card.operation_id.as_deref() == Some(text);
         if is_named && (!is_word || is_hinted()) {
             found.push(row);

@@ -23,18 +23,19 @@ pub struct Filter {
 
 /// The live tools that pass a filter.
 pub(crate) struct Allowed {
-    /// By server.
-    servers: Vec<bool>,
+    /// By server, if the filter looks at servers.
+    servers: Option<Vec<bool>>,
     /// By segment and row, if the filter looks at more than servers.
     rows: Option<Vec<Vec<bool>>>,
 }
 
 impl Filter {
     pub(crate) fn apply(&self, view: &View<'_>) -> Allowed {
-        let globs: Option<Vec<_>> =
-            self.servers.as_ref().map(|globs| globs.iter().map(|it| Wildcard::new(it)).collect());
-        let passes = |id| globs.as_ref().is_none_or(|globs| globs.iter().any(|it| it.matches(id)));
-        let servers = view.snapshot.servers().map(|server| passes(&server.id)).collect();
+        let servers = self.servers.as_ref().map(|globs| {
+            let globs: Vec<_> = globs.iter().map(|it| Wildcard::new(it)).collect();
+            let passes = |id| globs.iter().any(|it| it.matches(id));
+            view.snapshot.servers().map(|server| passes(&server.id)).collect()
+        });
 
         let conditions: [Option<Vec<_>>; 3] = [
             self.methods.as_ref().map(|all| all.iter().map(|it| Label::Method(it)).collect()),
@@ -61,12 +62,12 @@ impl Filter {
 
 impl Allowed {
     pub(crate) fn has_server(&self, server: &ServerStats) -> bool {
-        self.servers[server.number]
+        self.servers.as_ref().is_none_or(|servers| servers[server.number])
     }
 
     /// Whether `row` is live and passes.
     pub(crate) fn has(&self, view: &View<'_>, row: Row) -> bool {
-        let server = || view.server_table.in_slot(view.snapshot.slot_of(row));
+        let server = || view.server_table.of_row(row);
         self.rows.as_ref().is_none_or(|rows| rows[row.segment][row.row as usize])
             && server().is_some_and(|server| self.has_server(server))
     }

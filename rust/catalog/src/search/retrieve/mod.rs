@@ -3,6 +3,9 @@
 pub(super) mod candidates;
 pub(super) mod exact;
 pub(super) mod filter;
+pub(super) mod nearest;
+pub(super) mod probing;
+pub(super) mod retriever;
 pub(super) mod servers;
-pub(super) mod shortlist;
+mod shortlist;
 mod top_k;

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::filter::Allowed;
 use crate::reader::snapshot::Row;
+use crate::search::context::scope::Scope;
 use crate::search::context::server_table::ServerStats;
 use crate::search::context::view::View;
 use crate::search::query::bm25::highest;
@@ -30,14 +31,12 @@ pub struct ServerHit {
 }
 
 pub(crate) fn search(view: &View<'_>, query: &PreparedQuery<'_>, k: usize) -> Vec<ServerHit> {
+    let keywords = query.keywords(view, &Scope::All);
     let mut rest = ranked(view, |server| {
-        let (rows, keywords) = (&server.rows, &query.keywords.scores[server.slot.segment]);
         query.description_cosine(view, server)
             + query.centroid(view, server)
-            + LINK_WEIGHT * query.links[server.number].strength()
-            + KEYWORD_WEIGHT
-                * query.keywords.scale
-                * highest(&keywords[rows.start as usize..rows.end as usize])
+            + LINK_WEIGHT * query.links.to(server.number).strength()
+            + KEYWORD_WEIGHT * keywords.scale * highest(keywords.of(server))
     });
     let mut hits = Vec::new();
     while let Some(&(score, leader)) = rest.first().filter(|_| hits.len() < k) {
@@ -84,8 +83,11 @@ pub(crate) fn route(
             }));
         }
         let rows = view.sort_by_score(scored.iter().map(|(&row, &score)| (score, row)).collect());
-        best =
-            view.distinct(rows.into_iter()).take(k).map(|(row, _)| (row, scored[&row])).collect();
+        best = view
+            .distinct(rows.into_iter(), &Scope::All)
+            .take(k)
+            .map(|(row, _)| (row, scored[&row]))
+            .collect();
     }
     best
 }
