@@ -4,21 +4,26 @@ It needs about 10 GB of disk below `.cache`, where the synthetic specs stay for 
 """
 
 import argparse
-import json
+import os
+import shutil
 import statistics
 import tempfile
 import time
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import toolvane as tv
 from harness import corpus, synthetic
 from harness.process import TOOLVANE, machine, measure
+from harness.scoring import DATA, Lookup, corpus_lookups, score
 from toolvane._core import hooks
 from toolvane.embedding.minilm import query_embedder
 from toolvane.retrieval.catalog import current_commit
 
-LOOKUPS = Path(__file__).parent / "data/corpus.jsonl"
-K = 10
+INDEXES = ("exact", "hnsw")
+ROUNDS = 3
+RECALL_DEPTH = 10
 
 
 def main() -> None:
@@ -27,58 +32,70 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="build the catalogs in this folder, and keep it")
     arguments = parser.parse_args()
 
-    lookups = [json.loads(line) for line in LOOKUPS.read_text(encoding="utf-8").splitlines()]
-    queries = [(it["query"], None) for it in lookups]
-    queries += [(it["tool_hint"], it["server_hint"]) for it in lookups]
     corpus.fetch()
     registries = {"corpus": corpus.FOLDER, "synthetic": synthetic.registry(arguments.copies)}
     print(machine())
     with tempfile.TemporaryDirectory(dir=corpus.CACHE) as scratch:
+        home = Path(arguments.keep or scratch)
         for name, sources in registries.items():
-            report(name, sources, Path(arguments.keep or scratch, name), queries)
+            build(sources, home / name)
+        compare([home / name / index for name in registries for index in INDEXES])
 
 
-def report(name: str, sources: Path, folder: Path, queries: list[tuple[str, str | None]]) -> None:
+def build(sources: Path, folder: Path) -> None:
     # Reading everything once puts it in the page cache.
     source_bytes = sum(len(spec.read_bytes()) for spec in sources.rglob("*.json"))
-    results = {}
-    for index in ["exact", "hnsw"]:
-        # The second build finds every spec unchanged, so it only adds the graphs.
-        cost, _ = measure([*TOOLVANE, "build", sources, "-c", folder, "--index", index, "--json"])
-        catalog = tv.Catalog.open(folder)
-        about = catalog.info()
-        if index == "exact":
-            texts = len({(tool.summary, tool.path) for tool in catalog.tools()})
-            print(
-                f"{name}: {about.tools:,} tools ({texts:,} distinct summaries with their paths) "
-                f"in {about.segments} segments, from {source_bytes / 1e6:,.0f} MB"
-            )
-        results[index], median, p99 = search(catalog, queries)
+    print(f"{folder.name}: {source_bytes / 1e6:,.0f} MB of sources")
+    for index in INDEXES:
+        if index == "hnsw" and not (folder / index).exists():
+            # The build then finds every spec unchanged, so it only adds the graphs.
+            shutil.copytree(folder / "exact", folder / index, copy_function=os.link)
+        command = [*TOOLVANE, "build", sources, "-c", folder / index, "--index", index, "--json"]
+        cost, _ = measure(command)
+        about = tv.Catalog.open(folder / index).info()
         print(
-            f"  {index:5}  build {cost.wall_seconds:6.1f} s, {cost.cpu_seconds:6.1f} CPU s, peak "
-            f"{cost.peak_megabytes:5,.0f} MB; {about.bytes / 1e6:5,.0f} MB on disk; "
-            f"search {median:5.1f} ms, p99 {p99:5.1f} ms",
+            f"  {index:5}  build {cost.wall_seconds:5.1f} s, {cost.cpu_seconds:5.1f} CPU s, peak "
+            f"{cost.peak_megabytes:5,.0f} MB; {about.tools:,} tools in {about.segments} segments, "
+            f"{about.bytes / 1e6:,.0f} MB on disk",
             flush=True,
         )
-    vectors = query_embedder()([f"{hint or ''} {text}".strip() for text, hint in queries])
-    snapshot = current_commit(catalog).snapshot
-    recall = statistics.mean(hooks.graph_recall(snapshot, it.tolist(), K) for it in vectors)
-    agreed = statistics.mean(len(a & b) / len(a) for a, b in zip(*results.values(), strict=True))
-    print(f"  recall@{K} against the scan: {recall:.3f} by the graph, {agreed:.3f} of final hits")
+    snapshot = current_commit(tv.Catalog.open(folder / "hnsw")).snapshot
+    vectors = query_embedder()([lookup.text for lookup in corpus_lookups()["raw"]])
+    recalls = (hooks.graph_recall(snapshot, it.tolist(), RECALL_DEPTH) for it in vectors)
+    print(f"  the graphs' recall@{RECALL_DEPTH} against a scan: {statistics.mean(recalls):.3f}")
 
 
-def search(
-    catalog: tv.Catalog, queries: list[tuple[str, str | None]]
-) -> tuple[list[set[str]], float, float]:
-    """The ids found for each query, and the median and p99 of their milliseconds."""
-    catalog.search("warm up")
+def compare(folders: list[Path]) -> None:
+    """The catalogs take turns, and each is opened anew so that no query has warmed its caches."""
+    lookups, warm_up = corpus_lookups(), corpus_lookups(DATA / "corpus-extra.jsonl")
+    hinted = lookups["hinted"]
+    # Few of these find a confident tool among the probed servers, so they read the whole catalog.
+    wrong = [replace(it, hint=hinted[at - len(hinted) // 2].hint) for at, it in enumerate(hinted)]
+    kinds = {"hinted": hinted, "raw": lookups["raw"], "wrong hint": wrong}
+    rounds = defaultdict(list)
+    for _ in range(ROUNDS):
+        for kind, queries in kinds.items():
+            for folder in folders:
+                catalog = tv.Catalog.open(folder)
+                search(catalog, warm_up[queries[0].mode])
+                rounds[kind, folder].append(search(catalog, queries))
+    for (kind, folder), figures in rounds.items():
+        median, p99, hit_at_5 = map(statistics.median, zip(*figures, strict=True))
+        print(
+            f"{kind:10}  {folder.parent.name:9}  {folder.name:5}  median {median:5.2f} ms, "
+            f"p99 {p99:5.1f} ms, hit@5 {hit_at_5:.1f}"
+        )
+
+
+def search(catalog: tv.Catalog, lookups: list[Lookup]) -> tuple[float, float, float]:
+    """The median and p99 of the searches' milliseconds, and their hit@5."""
     found, times = [], []
-    for text, hint in queries:
+    for lookup in lookups:
         start = time.perf_counter()
-        hits = catalog.search(text, server=hint, k=K)
+        found.append(catalog.search(lookup.text, server=lookup.hint, k=5))
         times.append((time.perf_counter() - start) * 1e3)
-        found.append({hit.id for hit in hits})
-    return found, statistics.median(times), statistics.quantiles(times, n=100)[-1]
+    cuts = statistics.quantiles(times, n=100, method="inclusive")
+    return cuts[49], cuts[98], score(lookups, found).hit_at_5
 
 
 if __name__ == "__main__":

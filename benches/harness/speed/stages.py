@@ -13,7 +13,7 @@ STAGES = {
     "Python: start-up and the report": r"^(lib)?python|^ld-|cpython",
     "Allocating, copying and freeing": r"^libc| _?mi_|__rust_|__tls|drop_in|Drop>|Clone>|ecow::",
     "Compressing": r"ZSTD|HUF_|FSE_|HIST_|XXH64",
-    "Parsing": r"json::(parse|seen|observe)|jiter|simdutf|encoding_rs|memchr::arch",
+    "Parsing": r"json::(parse|scan|object_cache|observe)|jiter|simdutf|encoding_rs|memchr::arch",
     "Writing JSON": r"json::write|escape_simd|serde_json::ser",
     "Vectors": r"analysis::(static_embeddings|floats)|index::(vectors|space|binary)",
     "Words and postings": r"toolvane_catalog::(index|analysis)|rust_stemmers|fst::|search_text",
