@@ -89,6 +89,15 @@ def test_a_decompression_bomb_is_refused(name, write):
         tv.application(write(name, KINDS[name]({"a.json": bytes(65 << 20)})))
 
 
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("rest", [b"", b"damaged".ljust(2048)])
+def test_a_tar_that_ends_early_is_refused_though_its_gzip_is_sound(spec, write, pack, rest):
+    whole = tarred({"a.json": spec("one"), "b.json": spec("two")}, "w")
+    first = whole[: whole.index(b"b.json")]
+    with pytest.raises(tv.SourceError, match="truncated or damaged"):
+        tv.application(write("a.tgz", pack(first + rest)))
+
+
 def test_a_downloaded_archive_is_requested_conditionally(start_host, spec, tmp_path):
     host = start_host({"/tarball": tarred({"a.json": spec("one"), "b.json": spec("one")})})
     for status, unchanged in (200, 0), (304, 2):

@@ -121,8 +121,8 @@ def _zip_entries(content: bytes, limit: int) -> Iterator[tuple[str, bytes | _Lin
 
 def _tar_entries(content: bytes, limit: int) -> Iterator[tuple[str, bytes | _Link]]:
     packed = io.BytesIO(content)
-    is_gzip = content.startswith(_GZIP_MAGIC)
-    stream = _Limited(gzip.GzipFile(fileobj=packed) if is_gzip else packed, limit)
+    plain = gzip.GzipFile(fileobj=packed) if content.startswith(_GZIP_MAGIC) else packed
+    stream = _Limited(plain, limit)
     total = 0
     with tarfile.open(fileobj=stream, mode="r|", bufsize=1 << 16) as archive:
         for count, entry in enumerate(archive, 1):
@@ -141,7 +141,8 @@ def _tar_entries(content: bytes, limit: int) -> Iterator[tuple[str, bytes | _Lin
     while stream.read(1 << 20):
         pass
     # tarfile takes a cut or damaged header for the end, and the rest would seem deleted.
-    if not is_gzip and content[end : end + tarfile.BLOCKSIZE] != bytes(tarfile.BLOCKSIZE):
+    plain.seek(end)
+    if plain.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
         raise SourceError("cannot unpack it: it is truncated or damaged")
 
 
