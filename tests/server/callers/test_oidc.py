@@ -159,7 +159,9 @@ def test_a_provider_that_is_down_admits_nobody(oidc_provider, caplog):
 
 
 def test_keys_of_each_kind_are_rotated_and_fetched_sparingly(monkeypatch):
-    issuer, published, fetches = "https://login.test", [], []
+    issuer, fetches = "https://login.test", []
+    # A malformed key spoils no other.
+    published = [{"kty": "EC", "alg": {}}, {"kty": "RSA", "n": 1, "e": 1}, {"kty": "OKP"}]
     keys = {
         "RS256": rsa.generate_private_key(65537, 2048),
         "ES256": ec.generate_private_key(ec.SECP256R1()),

@@ -70,19 +70,21 @@ class Provider:
         refusal: jwt.PyJWTError = jwt.InvalidSignatureError("No key of the issuer signed it")
         for key in await self._candidates(header.get("kid")):
             try:
+                public = jwt.PyJWK(key, key.get("alg", algorithm))
+            except (jwt.PyJWTError, TypeError, ValueError, LookupError):
+                continue  # It is malformed, or a key of another kind.
+            try:
                 return jwt.decode(
                     token,
-                    jwt.PyJWK(key, key.get("alg", algorithm)),
+                    public,
                     algorithms=_ALGORITHMS,
                     audience=self.settings.audience,
                     issuer=self._issuer,
                     leeway=CLOCK_SKEW_SECONDS,
                     options={"require": ["exp", "sub"]},
                 )
-            except (jwt.InvalidSignatureError, jwt.InvalidAlgorithmError):
+            except (jwt.InvalidSignatureError, jwt.InvalidAlgorithmError, jwt.InvalidKeyError):
                 continue
-            except (jwt.InvalidKeyError, jwt.PyJWKError):
-                continue  # It is a key of another kind.
         raise refusal
 
     async def _candidates(self, id: str | None) -> list[dict[str, Any]]:
