@@ -41,3 +41,9 @@ def test_each_of_a_list_of_keys_is_a_secret(name):
     keys = ["a1" * 12, "b2" * 12]
     assert set(keys) <= set(secrets_in(name, ", ".join(keys)))
     assert secrets_in("MAX_TOKENS", "4096") == []
+
+
+@pytest.mark.parametrize("part", ["a:-", "token="])
+def test_a_long_setting_with_many_names_is_read_at_once(part):
+    # Reading the value of each name would take minutes.
+    assert secrets_in("SETTING", part * 50_000 + ";token=abc")[-1] == "abc"

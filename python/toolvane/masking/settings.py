@@ -1,6 +1,7 @@
 """The secrets inside a setting's value: all of it, a URL's password or key, or a named part."""
 
 import re
+from collections.abc import Iterator
 from urllib.parse import unquote, unquote_plus
 
 from toolvane.masking.names import is_secret_name
@@ -13,11 +14,13 @@ _DATABASE_LOGIN = re.compile(
 )
 _QUERY_PAIR = re.compile(r"(?<=[?&#])([^=&#?\s]*)=([^&#\s]*)")
 # As in a connection string, a header line, or headers given as JSON.
-_NAMED_PART = re.compile(
-    r"""(?<![\w-])([\w-]+)["']?\s*[:=]\s*(?=(?:"([^"]*)"|'([^']*)'|"""
+_PART_NAME = re.compile(r"""(?<![\w-])([\w-]+)["']?\s*[:=]\s*""")
+_PART_VALUE = re.compile(
+    r""""([^"]*)"|'([^']*)'|"""
     # A value may hold spaces, but ends before the next `name=value` or `--option`.
-    r"((?:(?! (?:[\w-]+=[^=\s]|--?\w))[^;&,\n])*)))"
+    r"((?:(?! (?:[\w-]+=[^=\s]|--?\w))[^;&,\n])*)"
 )
+_MAX_NESTING = 16
 # Azure Functions and OpenWeather call their keys this.
 _KEYS_IN_QUERIES = ("code", "appid")
 _LOOKS_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w%+=~-]{20,}")
@@ -42,10 +45,19 @@ def secrets_in(name: str, value: str) -> list[str]:
     for key, given in _QUERY_PAIR.findall(value):
         if _is_key(key):
             found += [given, unquote_plus(given)]
-    for key, *given in _NAMED_PART.findall(_LOGIN.sub("", value)):
-        if is_secret_name(key):
-            found.append("".join(given).strip())
+    found += _named_secrets(_LOGIN.sub("", value))
     return list(dict.fromkeys(filter(None, found)))
+
+
+def _named_secrets(text: str) -> Iterator[str]:
+    """Values may lie within each other, so reading that of every name would take quadratic time."""
+    ends: list[int] = []
+    for name in _PART_NAME.finditer(text):
+        ends = [end for end in ends if end > name.start()]
+        is_wanted = len(ends) < _MAX_NESTING and is_secret_name(name[1])
+        if is_wanted and (value := _PART_VALUE.match(text, name.end())):
+            ends.append(value.end())
+            yield "".join(value.groups("")).strip()
 
 
 def may_be_key(name: str, value: str) -> bool:
