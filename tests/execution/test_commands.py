@@ -121,6 +121,9 @@ def test_doctor_passes_a_good_config_and_names_each_fault(cli, configure, api):
     ("text", "message"),
     [
         ('[servers.a]\ndenny = ["x"]', "servers.a.denny: unknown key; did you mean `deny`?"),
+        ("value = 1", "value: unknown key"),
+        ("[servers.value]\nvalue = 1", "servers.value.value: unknown key"),
+        ('[users.a]\ntoken = { file = "~\\u0000" }', "users.a.token: `file` holds a null"),
         ("[server.a]", "did you mean `servers`?"),
         ("[servers.stripe.com]", '[servers."stripe.com"]'),
         ('[servers.a]\nbase_url = "localhost:3000"', "should be an address"),

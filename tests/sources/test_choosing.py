@@ -89,6 +89,8 @@ def test_a_listed_mcp_server_that_fails_is_kept(cli, spec, write, tmp_path):
     [
         ("", "lists no sources"),
         ("specs/", "must be TOML"),
+        ('sources = ["~\\u0000"]', "null character"),
+        ('sources = ["a"]\noverlays.a = ["o\\u0000"]', "null character"),
         ("[[sources]]\nsource = 'a'\noverlay = []", "did you mean `overlays`"),
         ("[[sources]]\nname = 'a'", "source 1 has no `source`"),
         ("[[sources]]\nsource = 'a'\nheaders.X = 's3cret'", "not an http or https URL"),

@@ -67,6 +67,8 @@ def _secret(value: Any, info: ValidationInfo) -> Secret:
     if isinstance(value, str) and origin.is_file:
         raise ValueError(f"a secret does not belong in this file: write {forms}")
     if _points_to(value, "file"):
+        if "\0" in str(value["file"]):
+            raise ValueError("`file` holds a null character")
         return Secret(origin.folder / os.path.expanduser(value["file"]))  # noqa: PTH111
     if _points_to(value, "header"):
         if not _HEADER_NAME.fullmatch(value["header"]):
@@ -455,7 +457,10 @@ def _place(*steps: str) -> str:
 
 
 def _explain(error: ErrorDetails) -> str:
-    steps = [str(step) for step in error["loc"] if step != "value"]
+    steps = [str(step) for step in error["loc"]]
+    # `Auth` adds this step to what was written. Elsewhere it is the user's own key.
+    if steps[3:][-1:] == ["value"] and error["type"] != "extra_forbidden":
+        steps.pop()
     place = _place(*steps)
     if error["type"] != "extra_forbidden":
         return ": ".join(filter(None, [place, error["msg"].removeprefix("Value error, ")]))

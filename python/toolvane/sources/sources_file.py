@@ -77,6 +77,8 @@ def _source(fields: Mapping[str, Any], which: str, folder: Path) -> str:
 
 
 def _located(written: str, folder: Path) -> Path:
+    if "\0" in written:
+        raise ConfigError(f"the path {written!r} holds a null character")
     return folder / os.path.expanduser(written)  # noqa: PTH111 (it leaves `~name` of no user alone)
 
 
