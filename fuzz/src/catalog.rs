@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use toolvane_catalog::analysis::{Embedder, StaticEmbeddings};
-use toolvane_catalog::search::{Models, Searcher};
+use toolvane_catalog::search::{Models, Options, Searcher, Strategy};
 use toolvane_catalog::{Build, Result, Snapshot};
 use toolvane_ingest::{Progress, Source};
 
@@ -13,6 +13,12 @@ const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 static EMBEDDINGS: LazyLock<Arc<StaticEmbeddings>> =
     LazyLock::new(|| Arc::new(StaticEmbeddings::open(&data("")).unwrap()));
+
+static MODELS: LazyLock<Models> = LazyLock::new(|| {
+    let [weights, adapter] =
+        ["ranking.json", "interpreter.bin"].map(|it| fs::read(data(it)).unwrap());
+    Models::read(&weights, &adapter, EMBEDDINGS.dimensions()).unwrap()
+});
 
 /// Builds the specs at `sources`, which are paths in the repository. Returns the catalog's folder.
 pub fn build(name: &str, sources: &[&str]) -> PathBuf {
@@ -29,29 +35,32 @@ pub fn open(folder: &Path) -> Result<Snapshot> {
 }
 
 pub fn searcher(snapshot: Snapshot) -> Searcher {
-    let [weights, adapter] =
-        ["ranking.json", "interpreter.bin"].map(|it| fs::read(data(it)).unwrap());
-    let models = Models::read(&weights, &adapter, EMBEDDINGS.dimensions()).unwrap();
-    Searcher::new(Arc::new(snapshot), &models)
+    Searcher::new(Arc::new(snapshot), &MODELS)
+}
+
+/// What a search does by default.
+pub fn options(k: usize) -> Options {
+    let (filter, descriptions) = Default::default();
+    Options { k, rerank: false, explain: false, strategy: Strategy::Soft, filter, descriptions }
 }
 
 fn data(name: &str) -> PathBuf {
     Path::new(ROOT).join("python/toolvane/data").join(name)
 }
 
-/// A catalog of static embeddings needs no embedder, unless it reranks.
-pub struct NoEmbedder;
+/// The static embeddings, in place of the model that reads a query without a hint.
+pub struct StaticEmbedder;
 
-impl Embedder for NoEmbedder {
+impl Embedder for StaticEmbedder {
     fn name(&self) -> &str {
-        "none"
+        "static"
     }
 
-    fn embed(&self, _: &[&str]) -> Result<Vec<Vec<f32>>> {
-        unreachable!()
+    fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
+        Ok(texts.iter().map(|text| EMBEDDINGS.embed(text)).collect())
     }
 
-    fn embed_queries(&self, _: &[&str]) -> Result<Vec<Vec<f32>>> {
-        unreachable!()
+    fn embed_queries(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
+        self.embed(texts)
     }
 }

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use toolvane_catalog::search::{Filter, Options, Query, Searcher, Strategy};
-use toolvane_fuzz::catalog::{self, NoEmbedder};
+use toolvane_fuzz::catalog::{self, StaticEmbedder};
 use toolvane_fuzz::splicing::Splicer;
 use toolvane_spec::json::{self, Json};
 
@@ -44,14 +44,12 @@ fn check(input: &Json, rng: &mut fastrand::Rng) {
     let Some(text) = field("text") else { return };
     let queries = [Query { text, hint: field("hint") }];
     let options = Options {
-        k: rng.usize(1..8),
-        rerank: false,
         explain: rng.bool(),
         strategy: if rng.u8(..8) > 0 { Strategy::Soft } else { Strategy::McpZero },
         filter: Filter { servers: field("servers").map(|it| vec![it]), ..Filter::default() },
-        descriptions: Default::default(),
+        ..catalog::options(rng.usize(1..8))
     };
-    let search = || SEARCHER.search(&queries, &options, &NoEmbedder).unwrap().remove(0);
+    let search = || SEARCHER.search(&queries, &options, &StaticEmbedder).unwrap().remove(0);
     let hits = search();
     assert!(hits.len() <= options.k);
     assert_eq!(HashSet::<_>::from_iter(hits.iter().map(|hit| &hit.id)).len(), hits.len());
@@ -61,7 +59,7 @@ fn check(input: &Json, rng: &mut fastrand::Rng) {
     }
     match rng.u8(..4) {
         0 => assert_eq!(search(), hits),
-        1 => _ = SEARCHER.search_servers(&queries[0].text, options.k, &NoEmbedder).unwrap(),
+        1 => _ = SEARCHER.search_servers(&queries[0].text, options.k, &StaticEmbedder).unwrap(),
         _ => {}
     }
 }

@@ -1,6 +1,6 @@
 //! A catalog whose files were altered, and given right checksums again, is read or refused.
 //!
-//! What only searches read is left out: fst and usearch trust their bytes, so a checksum is all
+//! What only searches read stays as it is: fst and usearch trust their bytes, so a checksum is all
 //! that guards postings, vectors and graphs.
 
 #![no_main]
@@ -11,7 +11,8 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 use toolvane_catalog::Result;
-use toolvane_fuzz::catalog;
+use toolvane_catalog::search::Query;
+use toolvane_fuzz::catalog::{self, StaticEmbedder};
 use toolvane_tools::Dialect;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -155,6 +156,8 @@ impl Sample {
             }
         }
         _ = snapshot.tool("payments/createRefnud");
+        let queries = [Query { text: "refund a payment".into(), hint: Some("payments".into()) }];
+        catalog::searcher(snapshot).search(&queries, &catalog::options(5), &StaticEmbedder)?;
         Ok(())
     }
 }
