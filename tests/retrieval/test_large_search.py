@@ -40,6 +40,10 @@ def specs():
     found = {f"acme.example/part{n}": spec(f"Part {n}", filler(60)) for n in range(180)}
     found["acme.example/part77"] = spec("Part 77", [*filler(200), "Book a flight"])
     found["acme.example/travel"] = spec("Travel", ["Book a flight ticket", "Cancel a flight"])
+    for n in range(30):
+        # Each outscores the very words of part 78, by keywords and as a server.
+        found[f"keys{n}.example"] = spec(f"Keys {n}", ["Generate an API key for API access"])
+    found["acme.example/part78"] = spec("Part 78", [*filler(200), "Generate API key"])
     found["paywell.example"] = spec("Paywell", ["Refund a charge", "Create a charge", *filler(9)])
     found["textly.example"] = spec("Textly", ["Send a text message", *filler(9)])
     found["zoo.example"] = spec("Zoo", [f"Watch animal {n}" for n in range(3)], method="get")
@@ -81,6 +85,10 @@ def test_a_wrong_hint_excludes_no_server(catalog):
 def test_the_very_words_win_on_a_server_about_something_else(catalog, hint):
     [hit] = catalog.search("book a flight", server=hint, k=1)
     assert (hit.server, hit.summary) == ("acme.example/part77", "Book a flight")
+
+
+def test_the_very_words_win_though_many_servers_have_them_and_more(catalog):
+    assert catalog.search("generate an API key", k=1)[0].server == "acme.example/part78"
 
 
 def test_an_id_is_found_whatever_the_hint(catalog):

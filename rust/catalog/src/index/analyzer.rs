@@ -7,12 +7,13 @@ use toolvane_tools::{Api, Card, Entry};
 
 use super::edition;
 use super::fields::{self, Part, SERVER_DESCRIPTION, SERVER_NAME, TOOL_FIELDS, Weights};
-use super::keys::{id_key, name_key};
+use super::keys::{id_key, name_key, wording_key};
 use super::postings::{Impact, Label, RowTerms, Vocabulary};
 use super::space::{Space, SpaceRows};
 use super::token_cache::{FieldText, TokenCache};
 use super::traits::Traits;
-use crate::analysis::{StaticEmbeddings, floats};
+use crate::analysis::glossary::Glossary;
+use crate::analysis::{StaticEmbeddings, first_sentence, floats, wording};
 use crate::store::sections::append_json;
 
 const TOOLS_PER_JOB: usize = 256;
@@ -31,6 +32,7 @@ pub(crate) struct Rows {
     pub(super) editions: Vec<u64>,
     pub(super) names: Vec<u64>,
     pub(super) paths: Vec<u64>,
+    pub(super) wordings: Vec<u64>,
     pub(super) traits: Vec<Traits>,
     pub(super) terms: RowTerms,
     pub(super) vectors: SpaceRows,
@@ -51,7 +53,8 @@ impl<'a> Analyzer<'a> {
 
     /// The rows of a server and of all its tools, in order. A server without tools has some too.
     ///
-    /// The entries must be new or [current](Entry::current). Its vectors are not computed again if they are `stored` already.
+    /// The entries must be new or [current](Entry::current). Its vectors are not computed again if
+    /// they are `stored` already.
     pub(crate) fn rows(&self, server: &str, api: &Api, stored: Option<Space<'_>>) -> Vec<Rows> {
         let about = self.work(|worker| worker.about(server, api, stored.is_none()));
         let analyse = |entries| self.work(|worker| worker.rows(server, &about, api, entries));
@@ -84,6 +87,7 @@ struct About {
 }
 
 struct Worker<'a> {
+    glossary: &'a Glossary,
     tokens: TokenCache<'a>,
     fields: [FieldText; TOOL_FIELDS.len()],
     accumulator: Accumulator<'a>,
@@ -92,7 +96,12 @@ struct Worker<'a> {
 impl<'a> Worker<'a> {
     fn new(table: &'a StaticEmbeddings, vocabulary: &'a Vocabulary) -> Self {
         let tokens = TokenCache::new(table, vocabulary);
-        Self { tokens, fields: Default::default(), accumulator: Accumulator::new(table) }
+        Self {
+            glossary: &table.glossary,
+            tokens,
+            fields: Default::default(),
+            accumulator: Accumulator::new(table),
+        }
     }
 
     fn about(&mut self, server: &str, api: &Api, embed: bool) -> About {
@@ -154,6 +163,8 @@ impl<'a> Worker<'a> {
             rows.editions.push(edition::tool_key(card));
             rows.names.push(name_key(card.operation_id.as_ref().unwrap_or(&card.name)));
             rows.paths.push(id_key(card.path.as_deref().unwrap_or_default()));
+            let sentence = self.glossary.simplify(first_sentence(&card.summary));
+            rows.wordings.push(wording_key(wording(&sentence)));
         }
         rows.binary_vectors = rows.vectors.binary_vectors();
         rows

@@ -18,6 +18,12 @@ pub(crate) fn name_key(name: &str) -> u64 {
     id_key(&name.replace(|c: char| !c.is_alphanumeric(), ""))
 }
 
+/// The key under which the `wordings` column has a summary's first sentence, given its wording.
+pub(crate) fn wording_key(wording: impl IntoIterator<Item = impl AsRef<[u8]>>) -> u64 {
+    let hash = |seed, word: &[u8]| xxhash_rust::xxh3::xxh3_64_with_seed(word, seed);
+    wording.into_iter().fold(0, |seed, word| hash(seed, word.as_ref()))
+}
+
 pub(super) fn write(file: &mut SectionWriter, name: &str, by_row: &[u64]) -> Result<()> {
     let mut sorted: Vec<_> = by_row.iter().copied().zip(0u32..).collect();
     sorted.sort_unstable();

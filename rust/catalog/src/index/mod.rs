@@ -33,7 +33,7 @@ use crate::{Error, Result};
 
 /// Raised by any change to what an index or its graph holds for the same records, and by a new
 /// major version of usearch, which refuses the graphs of another.
-const VERSION: u64 = 6;
+const VERSION: u64 = 7;
 
 /// Equal for two indexes only if they were derived in the same way.
 fn fingerprint(table: &StaticEmbeddings) -> [u64; 2] {
@@ -58,6 +58,7 @@ pub(crate) fn write(
             keys::write(&mut file, "editions", &column(batches, |rows| &rows.editions))?;
             keys::write(&mut file, "names", &column(batches, |rows| &rows.names))?;
             keys::write(&mut file, "paths", &column(batches, |rows| &rows.paths))?;
+            keys::write(&mut file, "wordings", &column(batches, |rows| &rows.wordings))?;
             file.section("traits", &column(batches, |rows| &rows.traits))?;
             file.section("signs", &column(batches, |rows| &rows.binary_vectors))?;
             SpaceRows::write(batches.iter().map(|rows| &rows.vectors), &mut file)
@@ -110,6 +111,11 @@ impl Index {
     /// Rows by the [`keys::id_key`] of their path.
     pub(crate) fn paths(&self) -> Result<Keys<'_>> {
         Keys::open(&self.file, "paths")
+    }
+
+    /// Rows by [`keys::wording_key`].
+    pub(crate) fn wordings(&self) -> Result<Keys<'_>> {
+        Keys::open(&self.file, "wordings")
     }
 
     pub(crate) fn traits(&self) -> Result<&[Traits]> {

@@ -39,7 +39,7 @@ pub(crate) struct ParsedQuery {
     pub(crate) past_verbs: Vec<String>,
     /// The character bigrams of the Chinese in the query and its hint.
     pub(crate) bigrams: Vec<Word>,
-    /// The [`wording`] of the source.
+    /// The [`analysis::wording`] of the source.
     pub(crate) wording: Vec<String>,
     /// For a step, the words of the whole query, which may name its server.
     pub(crate) whole_query_words: Vec<Word>,
@@ -68,11 +68,6 @@ impl Word {
     pub(super) fn new(spelling: &str, proper: f32) -> Self {
         Self { spelling: spelling.to_owned(), proper, senses: Vec::new() }
     }
-}
-
-/// The words of `text`, which is Simplified, without what two copies of one phrase may differ in.
-pub(crate) fn wording(text: &str) -> impl Iterator<Item = String> {
-    analysis::words(text).map(analysis::fold).filter(|word| !matches!(&**word, "a" | "an" | "the"))
 }
 
 impl ParsedQuery {
@@ -116,7 +111,7 @@ impl ParsedQuery {
             negated,
             past_verbs: negation::past_verbs(&text),
             bigrams: bigrams.map(|bigram| Word::new(bigram, 0.0)).collect(),
-            wording: wording(&glossary.simplify(&plain(source))).collect(),
+            wording: analysis::wording(&glossary.simplify(&plain(source))).collect(),
             text: QueryText::new(source, &gloss, text, OPENING_CAPITAL),
             hint: hint.map(|(hint, gloss)| QueryText::new(hint, &gloss, plain(&gloss.text), 1.0)),
             values: split_words(&values, 0.0),

@@ -7,12 +7,12 @@ use toolvane_tools::Card;
 use super::server_match::ServerMatch;
 use super::word_matcher::{WordMatch, WordMatcher};
 use crate::analysis::verbs::Verb;
+use crate::analysis::{first_sentence, wording};
 use crate::index::postings::Impact;
 use crate::index::vectors::QuantizedVector;
 use crate::reader::snapshot::Row;
 use crate::search::context::view::View;
 use crate::search::query::intent::{self, MainClause};
-use crate::search::query::parse::wording;
 use crate::search::query::prepared::{PreparedQuery, QueryTerm, Role};
 
 pub(crate) struct Pair<'a> {
@@ -53,7 +53,7 @@ impl<'a> Pair<'a> {
         let steps = card.path.as_deref().unwrap_or_default().split('/');
         let fixed_steps: Vec<_> = steps.filter(|step| !step.starts_with('{')).collect();
         let glossary = &view.snapshot.table.glossary;
-        let sentence = card.summary.split(". ").next().unwrap_or_default();
+        let sentence = first_sentence(&card.summary);
         let (summary, asked) = (glossary.gloss(sentence), &query.parsed.wording);
         let mut lines =
             [sentence, &card.summary].into_iter().chain(card.examples.iter().map(|it| &**it));
