@@ -168,10 +168,19 @@ def test_faults_are_reported_where_they_stand_in_the_source():
         {"scopes": [None, {}, "read"]},
         {"parameters": {"a": {"type": "integer", "minimum": False, "maximum": []}}},
         {"parameters": {"{a}": {"location": "path"}, "": {"location": "path"}}},
-        {"path": "v1/{+a{b}/{+}/{+c"},
     ],
 )
 def test_a_malformed_field_does_not_make_the_document_invalid(fields):
     source = json.loads(SEED.read_bytes())
     source["resources"]["trees"]["methods"]["get"] |= fields
     assert [it for it in tv.validate(tv.convert(source).json) if it.severity == "error"] == []
+
+
+@pytest.mark.parametrize("path", ["v1/{+a{b}/x", "v1/{}/x", "v1/{+}", "v1/{+c"])
+def test_a_path_with_a_broken_variable_is_dropped_with_a_note(path):
+    source = json.loads(SEED.read_bytes())
+    source["resources"]["trees"]["methods"]["get"]["path"] = path
+    document = tv.convert(source)
+    dropped = [note.pointer for note in document.notes if note.code == "request-dropped"]
+    assert dropped == ["/resources/trees/methods/get"]
+    assert [it for it in tv.validate(document.json) if it.severity == "error"] == []

@@ -108,7 +108,7 @@ impl Importer<'_> {
             let at = &Path::Key(&Path::Key(at, "methods"), name);
             let added = method.as_object().and_then(|method| self.method(name, method, tag, at));
             if added.is_none() {
-                let reason = "it needs an `httpMethod` and a `path`";
+                let reason = "it needs an `httpMethod`, and a `path` whose braces each hold a name";
                 self.notes.push(Note::new(Code::RequestDropped, at.pointer(), reason));
             }
         }
@@ -123,7 +123,8 @@ impl Importer<'_> {
     fn method(&mut self, name: &str, method: &Object, tag: &str, at: &Path) -> Option<()> {
         let verb = method.string("httpMethod").filter(|verb| is_method(verb))?;
         let verb = Text::from(verb.to_ascii_uppercase());
-        let template = method.string("path").or(method.string("flatPath"))?;
+        let template =
+            method.string("path").or(method.string("flatPath")).filter(|it| is_template(it))?;
         let id = match method.string("id") {
             Some(id) => id.to_owned(),
             None => format!("{tag}.{name}").trim_start_matches('.').to_owned(),
@@ -301,6 +302,13 @@ fn route(template: &str, parameters: &mut Object) -> String {
 
 fn fits_template(name: &str) -> bool {
     !name.is_empty() && !name.contains(['{', '}'])
+}
+
+fn is_template(path: &str) -> bool {
+    let closes = |rest: &str| {
+        rest.split_once('}').is_some_and(|it| fits_template(it.0.trim_start_matches('+')))
+    };
+    path.split('{').skip(1).all(closes)
 }
 
 fn constant(name: &str, place: &str, value: &str, required: bool) -> Object {
