@@ -12,7 +12,7 @@ use super::prefetch::prefetch_children;
 use super::stamp::Stamp;
 use super::summary::Summary;
 
-/// It holds at most 255 items.
+/// It holds at most 128 items, far more than a small object has.
 ///
 /// If `capacity` is 0, `items` dangles. Otherwise it points just past a [`Header`], at room for
 /// `capacity` items of which the first `len` are initialised. Only a sole owner changes those, so
@@ -211,6 +211,7 @@ impl<T> Drop for Narrow<T> {
 #[cfg(test)]
 mod tests {
     use std::rc::Rc;
+    use std::sync::Arc;
 
     use super::*;
 
@@ -239,6 +240,25 @@ mod tests {
                 assert_eq!(ours.into_vec(), model, "{script}");
             }
             assert_eq!(Rc::strong_count(&token), 1, "{script}");
+        }
+    }
+
+    #[test]
+    fn threads_edit_their_own_clones_and_drop_each_item_once() {
+        let token = Arc::new(());
+        for _ in 0..50 {
+            let mut first = Narrow::collect(3, std::iter::repeat_with(|| Arc::clone(&token)));
+            let owners = [first.share(), first.share(), first];
+            std::thread::scope(|scope| {
+                for (more, mut own) in owners.into_iter().enumerate() {
+                    scope.spawn(move || {
+                        let before = own.clone();
+                        (0..more).for_each(|_| own.push(Arc::clone(&before.as_slice()[0])));
+                        assert_eq!((before.as_slice().len(), own.into_vec().len()), (3, 3 + more));
+                    });
+                }
+            });
+            assert_eq!(Arc::strong_count(&token), 1);
         }
     }
 

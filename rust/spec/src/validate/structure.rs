@@ -8,6 +8,9 @@ use crate::grammar::{Field, Kind, Shape, Syntax};
 use crate::json::{Json, Object, are_distinct, prefetch_children};
 use crate::walk::Path;
 
+// A stamp has a variant for each kind, with and without a reference. This is the last kind.
+const _: () = assert!((Kind::DeviceFlow as u8) < u8::MAX / 2);
+
 impl Checker<'_> {
     /// Checks `value`, unless it is a shared object that has passed elsewhere.
     #[inline(always)]
