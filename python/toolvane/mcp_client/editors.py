@@ -3,13 +3,14 @@
 import io
 import os
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
 from toolvane.errors import ConfigError
 from toolvane.text import decode
 
-VARIABLE = re.compile(r"\$\{(?:env:)?([^}:]+(?::(?!-)[^}]*)?)(?::-([^}]*))?\}")
+_VARIABLE = re.compile(r"\$\{(?:env:)?([^}:]+(?::(?!-)[^}]*)?)(?::-([^}]*))?\}")
 """`${NAME}`, `${env:NAME}` or `${NAME:-default}`. Its groups are the name and the default."""
 
 _MAX_ENV_FILE_BYTES = 1 << 20
@@ -37,7 +38,21 @@ def fill(text: str, folder: Path) -> str:
             raise ConfigError(f"only an editor can fill in {found[0]}: write ${{env:NAME}} instead")
         raise ConfigError(f"the environment variable {name} is not set")
 
-    return VARIABLE.sub(value, text)
+    return replace_variables(text, value)
+
+
+def variables(text: str) -> list[re.Match[str]]:
+    return list(_VARIABLE.finditer(text, 0, _closed(text)))
+
+
+def replace_variables(text: str, value: Callable[[re.Match[str]], str]) -> str:
+    end = _closed(text)
+    return _VARIABLE.sub(value, text[:end]) + text[end:]
+
+
+def _closed(text: str) -> int:
+    """Where the last variable can end. Each `${` after that would be read to the text's end."""
+    return text.rfind("}") + 1
 
 
 def at_home(text: str) -> str:

@@ -14,7 +14,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from toolvane._core import format_of
 from toolvane.errors import ConfigError
 from toolvane.masking import may_be_key, secrets_in
-from toolvane.mcp_client.editors import VARIABLE, at_home, env_file, fill, workspace
+from toolvane.mcp_client.editors import (
+    at_home,
+    env_file,
+    fill,
+    replace_variables,
+    variables,
+    workspace,
+)
 from toolvane.text import decode
 
 if TYPE_CHECKING:
@@ -189,13 +196,13 @@ def entry_hash(entry: Any, config: Path, from_file: Mapping[str, str] | None = N
     """
 
     def blank(name: str, value: str, shape: re.Pattern[str] = _ANY) -> str:
-        variables = list(VARIABLE.finditer(value))
+        used = variables(value)
         secrets = secrets_in(name, value)
-        secrets += (secret for it in variables for secret in secrets_in(it[1], it[2] or ""))
+        secrets += (secret for it in used for secret in secrets_in(it[1], it[2] or ""))
         for secret in filter(shape.fullmatch, secrets):
             value = re.sub(rf"(?<![\w.]){re.escape(secret)}(?![\w.])", "\0", value, count=1)
         # What is left of `Bearer ${TOKEN}` must still say which variable is sent.
-        return "\0".join([value, *(it[1] for it in variables)])
+        return "\0".join([value, *(it[1] for it in used)])
 
     given = entry if isinstance(entry, Mapping) else {}
     kept = {key: given[key] for key in _LAUNCH_KEYS if given.get(key)}
@@ -244,7 +251,7 @@ def _secrets(entry: Any, from_file: Mapping[str, str]) -> tuple[str, ...]:
         else:
             settings = [("", str(value))]
         for name, text in settings:
-            text = VARIABLE.sub(variable, text)
+            text = replace_variables(text, variable)
             secrets.extend(secrets_in(name, text))
             if key in _URL_KEYS:
                 # Errors quote the URL, whose key may have any name.

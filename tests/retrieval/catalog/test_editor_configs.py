@@ -79,3 +79,9 @@ def test_an_address_that_refuses_streamable_http_is_tried_with_sse(tmp_path, fol
             finally:
                 server.kill()
     assert (catalog.report.skipped, "talk/echo" in catalog) == ((), True)
+
+
+def test_variables_that_are_never_closed_stay_text_and_take_no_time(tmp_path):
+    entry = {"command": "x", "args": ["${/}" + "${" * 100_000]}
+    assert Launch.parse(entry, tmp_path).args == [os.sep + "${" * 100_000]
+    assert entry_hash(entry, tmp_path / "mcp.json")
