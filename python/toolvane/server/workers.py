@@ -3,7 +3,7 @@
 import asyncio
 import contextvars
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -33,7 +33,12 @@ class Workers(ThreadPoolExecutor):
             else:
                 loop.call_soon_threadsafe(settle, result, None)
 
-        self.submit(job)
+        def pass_on_cancellation(queued: Future[None]) -> None:
+            # A shutdown cancels the jobs that have no thread yet.
+            if queued.cancelled() and not outcome.cancelled():
+                loop.call_soon_threadsafe(outcome.cancel)
+
+        self.submit(job).add_done_callback(pass_on_cancellation)
         result: T
         result, error = await outcome
         if error is not None:
