@@ -3,15 +3,19 @@
 import asyncio
 import itertools
 import json
+import threading
 from contextlib import asynccontextmanager, closing
+from unittest.mock import AsyncMock
 
 import httpx2
 import pytest
 from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
 
 import toolvane as tv
 from team_site import callers_of
 from toolvane.discovery import MetaTools
+from toolvane.server import capacity
 from toolvane.server.callers.identity import SCOPE_KEY, Identity
 from toolvane.server.gateway import Gateway
 from toolvane.server.http import authentication, shortcut
@@ -71,6 +75,9 @@ async def serving(site):
         async def app(scope, receive, send):
             user = Headers(scope=scope).get("user")
             scope[SCOPE_KEY], scope["user"] = Identity(user), authentication._owner(user, None)
+            if "leaves" in Headers(scope=scope):
+                messages = [await receive(), await receive(), {"type": "http.disconnect"}]
+                receive = AsyncMock(side_effect=messages)
             await sessions(scope, receive, send)
 
         def begin(version=SESSIONS, accept=BOTH, capabilities=ASKS):
@@ -139,6 +146,93 @@ def test_a_session_serves_only_its_user_and_only_until_it_ends(site):
             assert (await client.search())[0] == 200
             await client.http.delete("/", headers=client.headers)
             assert (await client.search())[0] == 404
+
+    asyncio.run(run())
+
+
+@pytest.mark.parametrize("version", [SESSIONS, STATELESS])
+def test_a_refused_delete_forgets_nothing(site, version):
+    async def run():
+        async with serving(site) as (begin, by_sdk):
+            client = await begin(version)
+            for headers in [client.headers | {"user": "other"}, {}]:
+                assert (await client.http.delete("/", headers=headers)).is_client_error
+            assert (await client.search())[0] == 200
+            assert len(by_sdk) == 1
+
+    asyncio.run(run())
+
+
+@asynccontextmanager
+async def blocked(client, monkeypatch):
+    """Holds the one search thread. Gives the searches that ran, and a queue of those that came."""
+    ran, came, free = [], asyncio.Queue(), threading.Event()
+    handle, run = MetaTools.handle, capacity.Searches.run
+
+    def hold(*arguments, **options):
+        ran.append(arguments)
+        assert free.wait(10)
+        return handle(*arguments, **options)
+
+    async def announce(*arguments, **options):
+        came.put_nowait(None)
+        return await run(*arguments, **options)
+
+    monkeypatch.setattr(MetaTools, "handle", hold)
+    monkeypatch.setattr(capacity.Searches, "run", announce)
+    async with asyncio.timeout(5):
+        first = asyncio.create_task(client.search(id="first"))
+        try:
+            await came.get()
+            yield ran, came
+        finally:
+            free.set()
+        assert b'"result"' in (await first)[2]
+
+
+def cancel(client, id, **headers):
+    message = {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}}
+    return client.http.post("/", json=message, headers=client.headers | headers)
+
+
+@pytest.mark.parametrize("accept", [BOTH, JSON])
+def test_a_cancelled_search_is_dropped_and_answered_as_the_sdk_does(site, monkeypatch, accept):
+    monkeypatch.setattr(capacity, "cores", lambda: 1)
+
+    async def run():
+        async with serving(site) as (begin, by_sdk):
+            client, other, replies = await begin(accept=accept), await begin(), []
+            by_sdk.clear()
+            async with blocked(client, monkeypatch) as (ran, came):
+                # Neither of these may cancel the search that holds the thread.
+                await cancel(other, "first")
+                await cancel(client, "first", user="other")
+                for search, id in itertools.product([client.search, client.by_the_sdk], [7, "7"]):
+                    queued = asyncio.create_task(search(id=7))
+                    await came.get()
+                    await cancel(client, id)
+                    replies.append(await queued)
+            assert b"-32800" in replies[0][2]
+            assert replies == [replies[0]] * 4
+            await client.search()
+            assert (len(ran), len(by_sdk)) == (2, 2)
+
+    asyncio.run(run())
+
+
+@pytest.mark.parametrize("accept", [BOTH, JSON])
+@pytest.mark.parametrize("version", [SESSIONS, STATELESS])
+def test_the_search_of_a_client_that_left_is_dropped(site, monkeypatch, version, accept):
+    monkeypatch.setattr(capacity, "cores", lambda: 1)
+
+    async def run():
+        async with serving(site) as (begin, by_sdk):
+            client = await begin(version, accept)
+            async with blocked(client, monkeypatch) as (ran, _):
+                with pytest.raises(HTTPException, match="499"):
+                    await client.search(headers={"leaves": "yes"})
+            await client.search()
+            assert (len(ran), len(by_sdk)) == (2, 1)
 
     asyncio.run(run())
 

@@ -48,8 +48,8 @@ class Sessions:
         )
         app: ASGIApp = self._manager.handle_request
         if search is not None:
-            server.middleware.append(note_answer)
-            app = Shortcut(app, search)
+            app = shortcut = Shortcut(app, search)
+            server.middleware.extend([note_answer, shortcut.note_cancellation])
         self._app = for_json_clients(app)
         self._requests: Counter[str] = Counter()
         # By id, least recently used first: its user, who alone may end it.

@@ -12,9 +12,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import anyio
 import orjson
 from mcp.server import ServerRequestContext
 from mcp.server.context import CallNext, HandlerResult
+from mcp.server.streamable_http import REQUEST_CANCELLED
+from mcp.shared.dispatcher import as_request_id, coerce_request_id
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -35,13 +38,16 @@ MAX_BODY_BYTES = 8192
 _NAME = SEARCH_TOOLS["name"]
 _SESSION = b"mcp-session-id"
 _ANSWER = "toolvane.answer"
+_CANCELLED = {"code": REQUEST_CANCELLED, "message": "Request cancelled"}
+
+_User = tuple[str | None, str | None]
 
 
 class _Client(NamedTuple):
     """All that the SDK's treatment of a call depends on, but for its id and arguments."""
 
     session: bytes | None
-    user: tuple[str | None, str | None]
+    user: _User
     headers: tuple[tuple[bytes, bytes], ...]
     is_json_only: bool
     meta: bytes
@@ -62,16 +68,20 @@ class _Precedent:
     can_ask: bool
     expires: float
 
-    def _body(self, id: int | str, reply: Reply) -> bytes:
-        content = [self.result["content"][0] | {"text": reply.text}]
-        result = self.result | {"content": content, "isError": reply.is_error}
-        message = {"jsonrpc": "2.0", "id": id, "result": result}
+    def _body(self, id: int | str, reply: Reply | None) -> bytes:
+        message: dict[str, Any] = {"jsonrpc": "2.0", "id": id}
+        if reply is None:
+            message["error"] = _CANCELLED
+        else:
+            content = [self.result["content"][0] | {"text": reply.text}]
+            message["result"] = self.result | {"content": content, "isError": reply.is_error}
         if self.headers[b"content-type"].startswith(b"text/event-stream"):
             return b"event: message\r\ndata: %b\r\n\r\n" % orjson.dumps(message)
         # The SDK writes plain JSON in ASCII, which orjson cannot.
         return json.dumps(message, separators=(",", ":")).encode()
 
-    async def respond(self, id: int | str, reply: Reply, send: Send) -> None:
+    async def respond(self, id: int | str, reply: Reply | None, send: Send) -> None:
+        """A call with no `reply` was cancelled."""
         body = self._body(id, reply)
         # Even an event stream is whole here, and sending it in chunks would cost more.
         headers = self.headers | {b"content-length": b"%d" % len(body)}
@@ -80,7 +90,10 @@ class _Precedent:
 
 
 class Shortcut:
-    """ASGI middleware around the SDK, whose server must have `note_answer` as middleware."""
+    """ASGI middleware around the SDK.
+
+    The SDK's server must have `note_answer` and `note_cancellation` as middleware.
+    """
 
     def __init__(self, app: ASGIApp, search: Search) -> None:
         self._app = app
@@ -88,6 +101,8 @@ class Shortcut:
         # The oldest comes first.
         self._precedents: dict[_Client, _Precedent] = {}
         self._deletions = 0
+        # By session, user and request id.
+        self._in_flight: dict[tuple[bytes, _User, int | str], anyio.CancelScope] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["method"] == "DELETE":
@@ -104,7 +119,7 @@ class Shortcut:
         precedent = self._precedents.get(call.client)
         if precedent is None or precedent.expires < time.monotonic():
             return await self._set_precedent(call.client, scope, replay, send)
-        search = self._search(scope.get(SCOPE_KEY, NOBODY), call.arguments, precedent.can_ask)
+        search = self._unless_cancelled(scope.get(SCOPE_KEY, NOBODY), call, precedent.can_ask)
         try:
             reply = await while_connected(receive, search, is_read=True)
         except HTTPException:
@@ -113,6 +128,33 @@ class Shortcut:
             # A search changes nothing, so the SDK may repeat it and report the failure in its way.
             return await self._app(scope, replay, send)
         return await precedent.respond(call.id, reply, send)
+
+    async def note_cancellation(
+        self, ctx: ServerRequestContext[Any], call_next: CallNext
+    ) -> HandlerResult:
+        """MCP middleware that applies a cancellation, which the SDK has accepted, to a search."""
+        if ctx.method == "notifications/cancelled" and ctx.request is not None:
+            scope, id = ctx.request.scope, as_request_id((ctx.params or {}).get("requestId"))
+            if (session := _session(scope)) is not None and id is not None:
+                key = session, _user(scope), coerce_request_id(id)
+                if (search := self._in_flight.get(key)) is not None:
+                    search.cancel()
+        return await call_next(ctx)
+
+    async def _unless_cancelled(self, who: Identity, call: _Call, can_ask: bool) -> Reply | None:
+        if call.client.session is None:
+            # Its ids may be another client's too, so it cancels by disconnecting.
+            return await self._search(who, call.arguments, can_ask)
+        key = call.client.session, call.client.user, coerce_request_id(call.id)
+        with anyio.CancelScope() as search:
+            self._in_flight[key] = search
+            try:
+                return await self._search(who, call.arguments, can_ask)
+            finally:
+                # A later call may have reused the id.
+                if self._in_flight.get(key) is search:
+                    del self._in_flight[key]
+        return None
 
     async def _set_precedent(
         self, client: _Client, scope: Scope, receive: Receive, send: Send
@@ -137,13 +179,15 @@ class Shortcut:
             self._precedents[client] = _Precedent(headers, result, can_ask, expires)
 
     async def _delete(self, scope: Scope, receive: Receive, send: Send) -> None:
-        try:
-            await self._app(scope, receive, send)
-        finally:
-            self._deletions += 1
-            session = _session(scope)
-            for client in [it for it in self._precedents if it.session == session]:
-                del self._precedents[client]
+        async def watch(message: Message) -> None:
+            # The SDK has ended the session by now, even if its reply cannot be sent.
+            if message.get("status", 400) < 400 and (session := _session(scope)) is not None:
+                self._deletions += 1
+                for client in [it for it in self._precedents if it.session == session]:
+                    del self._precedents[client]
+            await send(message)
+
+        await self._app(scope, receive, watch)
 
 
 async def note_answer(ctx: ServerRequestContext[Any], call_next: CallNext) -> HandlerResult:
@@ -193,14 +237,18 @@ def _plain_search(scope: Scope, received: Message) -> _Call | None:
         for name, value in scope["headers"]
         if name.startswith((b"mcp-", b"accept", b"content-type"))
     )
-    identity = scope.get(SCOPE_KEY, NOBODY)
-    user, is_json_only = (identity.user, identity.issuer), approval.JSON_ONLY in scope
+    user, is_json_only = _user(scope), approval.JSON_ONLY in scope
     try:
         client = _Client(_session(scope), user, headers, is_json_only, orjson.dumps(standard))
     except orjson.JSONEncodeError:
         # It reads deeper nesting than it writes.
         return None
     return _Call(client, id, arguments)
+
+
+def _user(scope: Scope) -> _User:
+    identity = scope.get(SCOPE_KEY, NOBODY)
+    return identity.user, identity.issuer
 
 
 def _session(scope: Scope) -> bytes | None:
