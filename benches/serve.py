@@ -39,6 +39,7 @@ ROUTES = {
 OTHER = "The other"
 ROUNDS, ROUND_SECONDS, WARM_UP_SECONDS = 3, 2, 1
 QUERIES_PER_SERVER, QUERY_WORDS = 50, 12
+WRONG_HINT_EVERY = 5
 PEER_SPECS = 200
 PEER_SPEC_BYTES = 2_000_000
 PEER_SEARCHES = 20
@@ -186,7 +187,8 @@ def load(catalog, scratch, seconds):
 def hinted_queries(catalog):
     """Tools' summaries with their APIs' titles, all different, in a seeded order.
 
-    The labelled queries would last a fraction of a second, and then come from caches.
+    The labelled queries would last a fraction of a second, and then come from caches. About a
+    fifth of them read the whole catalog, so as many of these get another API's title.
     """
     opened, chance, queries = tv.Catalog.open(catalog), random.Random(0), {}
     for server in opened.servers():
@@ -194,7 +196,14 @@ def hinted_queries(catalog):
         short = [it for it in summaries if 2 <= len(it.split()) <= QUERY_WORDS]
         for summary in chance.sample(short, min(QUERIES_PER_SERVER, len(short))):
             queries[summary.lower(), server.title or server.id] = None
-    return chance.sample(list(queries), len(queries))
+    titles = sorted({title for _, title in queries})
+    ordered = chance.sample(list(queries), len(queries))
+    for place in range(0, len(ordered), WRONG_HINT_EVERY):
+        summary, _ = query = ordered[place]
+        while query in queries:
+            query = summary, chance.choice(titles)
+        ordered[place], queries[query] = query, None
+    return ordered
 
 
 def hinted(catalog, scratch, other):
