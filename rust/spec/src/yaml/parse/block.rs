@@ -274,10 +274,28 @@ impl<'a, S: Sink> Parser<'a, S> {
     fn text_after_value(&self) -> Result {
         let reason = match self.cursor.peek() {
             b'#' => return self.unexpected(),
+            b':' if let Some(at) = self.mistyped_key_above() => {
+                return refuse(
+                    at,
+                    "a key needs `: ` after it, and its line only ASCII spaces before it",
+                );
+            }
             b':' => "`: ` is inside a value; quote the text, or correct this line's indentation",
             _ => "text follows the end of a value; look for a stray quote or bracket",
         };
         refuse(self.cursor.at, reason)
+    }
+
+    /// Where the line above starts, if it was meant as a key and has run into this one as text.
+    fn mistyped_key_above(&self) -> Option<usize> {
+        let before = self.cursor.text[..self.cursor.line].trim_end_matches([' ', '\r', '\n']);
+        let line = before.rsplit(['\r', '\n']).next()?.trim_start_matches(' ');
+        let (key, rest) = line.split_once([':', '：'])?;
+        let is_glued =
+            !rest.starts_with([' ', '\t', '/']) && !line.ends_with(':') && !line.contains(": ");
+        let is_key = key.trim_start().chars().all(|it| it.is_alphanumeric() || "_-$".contains(it));
+        (is_key && (is_glued || key.starts_with(char::is_whitespace)))
+            .then(|| before.len() - line.len())
     }
 
     /// Refuses a line that is part of no open collection.
