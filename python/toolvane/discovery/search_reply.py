@@ -47,7 +47,7 @@ def _row(match: Match) -> dict[str, Any]:
 def _note(matches: list[Match]) -> dict[str, str]:
     notes = []
     if not any(match.is_confident for match in matches):
-        notes.append("Probably no tool fits. Try other words, or name the service in `server`.")
+        notes.append("Probably no tool fits. Try other words, and another `server` or none.")
     if any(match.needs_token for match in matches):
         notes.append("Some can be called only once the user starts this server with a token.")
     elif any(match.needs_approval for match in matches):
