@@ -63,7 +63,7 @@ mod tests {
     fn every_row_joins_one_cluster_of_its_like() {
         // Runs of three topics, with stray rows among them. The last window is not full.
         let topic = |row: u32| (row as usize / CLUSTER_ROWS + usize::from(row % 50 == 7)) % 3;
-        let (mut vectors, count) = (RowVectors::default(), WINDOW_ROWS as u32 + 100);
+        let (mut vectors, count) = (RowVectors::default(), WINDOW_ROWS as u32 + 200);
         for row in 0..count {
             vectors.push_row(&[0, 1, 2].map(|axis| f32::from(axis == topic(row))));
         }
