@@ -43,7 +43,7 @@ use files::{Files, NoFiles};
 use json::Object;
 
 /// Grows whenever the same source may give a different emended form.
-pub const EMENDER_VERSION: u32 = 4;
+pub const EMENDER_VERSION: u32 = 5;
 
 /// What precedes a schema's name in every reference of the emended form. The name is never escaped.
 pub const SCHEMA_PREFIX: &str = "#/components/schemas/";

@@ -51,6 +51,7 @@ codes! {
     SecondBody        "second-body"         REPAIR "dropped a body or form parameter that competes with the body"
     DialectIgnored    "dialect-ignored"     REPAIR "read a schema as JSON Schema 2020-12, though it names another draft"
     NumberQuoted      "number-quoted"       REPAIR "read a bound that was given as a string as its number"
+    FlagQuoted        "flag-quoted"         REPAIR "read a flag that was given as text as true or false"
     RequiredFlag      "required-flag"       REPAIR "replaced a boolean `required` by the list that the parent holds"
     NullableIntent    "nullable-intent"     REPAIR "allowed null as nullable intends, though the standard would not"
     UnionNotInherited "union-not-inherited" REPAIR "inherited from a base without the union that lists this schema"

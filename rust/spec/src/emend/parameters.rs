@@ -1,4 +1,4 @@
-//! A path item's parameters move into its operations.
+//! A path item's parameters move into its operations, and flags given as text become booleans.
 //!
 //! Afterwards path items have none, and an operation lists the shared ones before its own.
 
@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::context::Site;
 use crate::json::{Json, Object, Size, Text};
-use crate::{UNRESOLVED, operations};
+use crate::{Code, UNRESOLVED, operations};
 
 /// `lost` holds the path item's references to parameters that led nowhere.
 pub(super) fn share(item: &mut Object, lost: &[Text], site: &Site) {
@@ -41,6 +41,24 @@ pub(super) fn record_lost(operation: &mut Object, lost: &[Text]) {
     }
 }
 
+/// Reads `required: yes`, a boolean in YAML 1.1, and `"true"` as they were meant. Left as text,
+/// either would make an input optional.
+pub(super) fn unquote_flags(input: &Object, site: &mut Site) -> Option<Object> {
+    let mut edited = None;
+    for (key, value) in input {
+        let ("required" | "explode" | "allowReserved", Json::String(text)) = (&**key, value) else {
+            continue;
+        };
+        let is_among = |words: [&str; 3]| words.iter().any(|it| text.eq_ignore_ascii_case(it));
+        let is_set = is_among(["true", "yes", "on"]);
+        if is_set || is_among(["false", "no", "off"]) {
+            edited.get_or_insert_with(|| input.clone()).insert(key.clone(), is_set);
+            site.note(Code::FlagQuoted, key);
+        }
+    }
+    edited
+}
+
 fn identity(parameter: &Json) -> Option<(&str, Text)> {
     let (place, name) = (parameter.get("in")?.as_str()?, parameter.get("name")?);
     let Json::String(name) = name else { return None };
@@ -62,6 +80,17 @@ mod tests {
              "{'get':{'parameters':[{'name':'etag','in':'header'}]}}", &[]),
             ("{'parameters':[{'$ref':'#/a'}],'get':{'requestBody':{'$ref':'#/b'}},'put':7}",
              "{'get':{'x-toolvane-unresolved':['#/b','#/a']},'put':7}", &[DanglingRef, DanglingRef, InvalidValue]),
+        ]);
+    }
+
+    #[test]
+    #[rustfmt::skip]
+    fn flags_in_words_are_booleans() {
+        test_table::check("{'openapi':'3.0.0','paths':{'/a':{'put':HERE}}}", "/paths/~1a/put", Default::default(), &[
+            ("{'parameters':[{'name':'a','in':'query','required':'Yes','explode':'false'}]}",
+             "{'parameters':[{'name':'a','in':'query','required':true,'explode':false}]}", &[FlagQuoted; 2]),
+            ("{'requestBody':{'content':{},'required':'true'}}", "{'requestBody':{'content':{},'required':true}}", &[FlagQuoted]),
+            ("{'requestBody':{'content':{},'required':'maybe'}}", "{'requestBody':{'content':{},'required':'maybe'}}", &[InvalidValue]),
         ]);
     }
 }

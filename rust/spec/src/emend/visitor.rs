@@ -89,6 +89,17 @@ impl<'a> Emender<'a> {
         Edit::between(source, schema)
     }
 
+    /// A parameter or a request body.
+    fn input(&mut self, kind: Kind, node: &Object, at: &Path) -> Edit {
+        match parameters::unquote_flags(node, &mut self.site(at)) {
+            Some(unquoted) => match self.other(kind, &unquoted, at) {
+                Edit::Keep => Some(unquoted).into(),
+                edit => edit,
+            },
+            None => self.other(kind, node, at),
+        }
+    }
+
     /// Anything but a schema.
     fn other(&mut self, kind: Kind, node: &Object, at: &Path) -> Edit {
         let (version, already_lost) = (self.context.version, self.findings.unresolved.len());
@@ -195,6 +206,7 @@ impl Visitor for Emender<'_> {
         let found = self.findings.count();
         let edit = match kind {
             Kind::Schema => self.schema(node, at),
+            Kind::Parameter | Kind::RequestBody => self.input(kind, node, at),
             _ => self.other(kind, node, at),
         };
         if matches!(edit, Edit::Keep) && self.findings.count() == found {
