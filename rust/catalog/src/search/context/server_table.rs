@@ -45,11 +45,16 @@ impl ServerTable {
         let segments = &snapshot.segments;
         let mut numbers: Vec<_> =
             segments.iter().map(|segment| vec![REMOVED; segment.records.slots().len()]).collect();
-        let mut row_numbers = Vec::new();
+        let (mut row_numbers, mut spaces) = (Vec::new(), Vec::new());
         for segment in segments {
-            row_numbers.push(vec![REMOVED; segment.index.traits()?.len()]);
+            let (records, rows, space) =
+                (&segment.records, segment.index.traits()?.len(), segment.space()?);
+            if rows != records.row_count() || space.centroids.len() != records.slots().len() {
+                return Err(records.file.damaged("its index is of other tools"));
+            }
+            row_numbers.push(vec![REMOVED; rows]);
+            spaces.push(space);
         }
-        let spaces = segments.iter().map(|it| it.space()).collect::<Result<Vec<_>>>()?;
         let (mut binary_centroids, mut edition_names) = (Vec::new(), Vec::new());
         let (mut servers, mut providers) = (Vec::new(), HashMap::default());
         for (number, server) in snapshot.servers().enumerate() {

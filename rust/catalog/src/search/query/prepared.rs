@@ -120,6 +120,12 @@ impl<'a> PreparedQuery<'a> {
         &self.terms[..self.terms.partition_point(|term| term.role == Role::Action)]
     }
 
+    /// A hint leaves only the servers that it names best, or all if the catalog has one provider.
+    pub(crate) fn may_mean(&self, view: &View<'_>, server: &ServerStats) -> bool {
+        let is_named = self.named > 0.0 && self.links.to(server.number).strength() >= self.named;
+        self.parsed.hint.is_none() || is_named || view.server_table.providers == 1
+    }
+
     /// Greater if, of two editions, `a` is the one that is named, or else newer, or else larger.
     pub(crate) fn prefer(&self, a: &ServerStats, b: &ServerStats) -> Ordering {
         let link = |server: &ServerStats| self.links.to(server.number).strength();

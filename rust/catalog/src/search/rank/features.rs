@@ -57,7 +57,8 @@ const FEATURES: [Feature; 82] = [
         "A constant that every tool gets"),
     feature("exact_match", |pair| pair.exact.into(),
         "The query is the tool's id, name or path"),
-    feature("verbatim", verbatim,
+    feature("verbatim",
+        |pair| f32::from(pair.verbatim && pair.query.may_mean(pair.view, pair.server.stats)),
         "The summary or an example has the query's very words, on a server that may be meant"),
     // Keywords
     feature("bm25", |pair| pair.bm25,
@@ -290,14 +291,6 @@ fn strength(impact: u8) -> f32 {
 fn residual_towards(words: &[Rc<WordMatch>]) -> f32 {
     let length = words.iter().map(|word| word.norm.powi(2)).sum::<f32>().sqrt();
     words.iter().map(|word| word.norm * word.residual).sum::<f32>() / length.max(f32::MIN_POSITIVE)
-}
-
-/// A hint leaves only the servers that it names best, or all if the catalog has one provider.
-fn verbatim(pair: &Pair<'_>) -> f32 {
-    let is_named = pair.query.named > 0.0 && pair.server.link.strength() >= pair.query.named;
-    let may_be_meant =
-        pair.query.parsed.hint.is_none() || is_named || pair.view.server_table.providers == 1;
-    f32::from(pair.verbatim && may_be_meant)
 }
 
 fn path_coverage(pair: &Pair<'_>) -> f32 {

@@ -76,7 +76,7 @@ impl<'a> Ranking<'a> {
                 let scope = retriever.probe_by_hint();
                 tools_in(&scope, &query.keywords(view, &scope), length / PROBED_SHARE)?
             } else {
-                let scope = retriever.probe_by_keywords(&all_keywords)?;
+                let scope = retriever.probe_by_keywords(&all_keywords);
                 tools_in(&scope, &all_keywords, length / PROBED_SHARE)?
             };
             ranking.score(view, VectorSource::of(view));

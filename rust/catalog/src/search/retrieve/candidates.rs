@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use foldhash::HashSet;
 
+use super::exact;
 use super::retriever::Retriever;
 use super::shortlist::Shortlist;
 use crate::Result;
@@ -15,6 +16,8 @@ use crate::search::query::prepared::PreparedQuery;
 
 /// Rows fetched at first for each place on the shortlist. Editions of one API can use up dozens.
 const ROWS_PER_PLACE: usize = 8;
+/// So many tools with the query's very words are candidates whatever their place.
+const MAX_VERBATIM: usize = 8;
 
 /// The shortlist's best operations in `scope`, each in one edition, which may lie outside it.
 ///
@@ -28,7 +31,13 @@ pub(crate) fn candidates(
 ) -> Result<Vec<Row>> {
     let (Retriever { view, query, allowed, .. }, (min, max)) = (retriever, wanted.into_inner());
     let shortlist = Shortlist::new(retriever, scope, keywords);
-    let named = view.sort_by_score(exact.iter().map(|&row| (shortlist.score(row), row)).collect());
+    let in_order = |rows: Vec<Row>| {
+        view.sort_by_score(rows.into_iter().map(|row| (shortlist.score(row), row)).collect())
+    };
+    let mut verbatim = exact::verbatim(view, query)?;
+    verbatim.retain(|&row| allowed.has(view, row));
+    let mut named = in_order(exact.iter().copied().collect());
+    named.extend(in_order(verbatim).into_iter().take(MAX_VERBATIM));
     let mut depth = max.saturating_mul(match scope {
         Scope::All => ROWS_PER_PLACE,
         Scope::Only(servers) => servers.len().clamp(1, ROWS_PER_PLACE),

@@ -1,8 +1,9 @@
-//! The tools that a query names outright: by id, by name or `operationId`, or by path.
+//! The tools that a query names outright: by id, by name or `operationId`, or by path; and
+//! those whose summary it repeats.
 
 use crate::Result;
 use crate::index::Index;
-use crate::index::keys::{id_key, name_key};
+use crate::index::keys::{id_key, name_key, wording_key};
 use crate::reader::snapshot::Row;
 use crate::search::context::view::View;
 use crate::search::query::prepared::PreparedQuery;
@@ -39,4 +40,15 @@ pub(crate) fn rows(view: &View<'_>, query: &PreparedQuery<'_>) -> Result<Vec<Row
         }
     }
     Ok(found)
+}
+
+/// The live rows whose summary starts with a sentence in the very words of `query`, on the servers
+/// that it may mean.
+pub(super) fn verbatim(view: &View<'_>, query: &PreparedQuery<'_>) -> Result<Vec<Row>> {
+    if query.parsed.wording.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut rows = view.snapshot.rows_with(Index::wordings, wording_key(&query.parsed.wording))?;
+    rows.retain(|&row| query.may_mean(view, view.server_of(row)));
+    Ok(rows)
 }

@@ -5,11 +5,8 @@
 
 use super::retriever::Retriever;
 use super::top_k::TopK;
-use crate::Result;
 use crate::analysis::floats;
-use crate::index::Index;
 use crate::index::binary::BinaryQuery;
-use crate::index::keys::wording_key;
 use crate::index::vectors::QuantizedVector;
 use crate::search::context::scope::Scope;
 use crate::search::context::server_table::ServerStats;
@@ -47,20 +44,14 @@ impl<'a> Retriever<'a> {
         Scope::of(servers)
     }
 
-    /// The most promising servers, those with the best of the whole catalog's `keywords`, and those
-    /// with a summary in the query's very words.
-    pub(crate) fn probe_by_keywords(&self, keywords: &Bm25Scores<'_>) -> Result<Scope<'a>> {
+    /// The most promising servers, and those with the best of the whole catalog's `keywords`.
+    pub(crate) fn probe_by_keywords(&self, keywords: &Bm25Scores<'_>) -> Scope<'a> {
         let all = &self.view.server_table.servers;
         let best = Vec::from_iter(all.iter().map(|it| keywords.scale * highest(keywords.of(it))));
         let mut servers = self.most_promising(|number| self.weights.keyword * best[number]);
         let leaders = self.best(KEYWORD_SERVERS, best.iter().copied());
         servers.extend(in_order(leaders).take(KEYWORD_SERVERS).map(|it| it.1));
-        if !self.query.parsed.wording.is_empty() {
-            let key = wording_key(&self.query.parsed.wording);
-            let verbatim = self.view.snapshot.rows_with(Index::wordings, key)?;
-            servers.extend(verbatim.into_iter().map(|row| self.view.server_of(row)));
-        }
-        Ok(Scope::of(servers))
+        Scope::of(servers)
     }
 
     /// A server's promise estimates its best tool's place on the shortlist. `bonus` adds to it.
