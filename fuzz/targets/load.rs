@@ -12,6 +12,12 @@ libfuzzer_sys::fuzz_target!(init: toolvane_fuzz::use_one_thread(), |source: &[u8
     }
     toolvane_fuzz::tools(source);
 
+    // Whatever serde_json reads, our scanner must read as the same value.
+    if let Ok(expected) = serde_json::from_slice::<serde_json::Value>(source) {
+        let written = json::parse(source).expect("it is JSON").to_bytes();
+        assert_eq!(serde_json::from_slice::<serde_json::Value>(&written).unwrap(), expected);
+    }
+
     let Ok(parsed) = read::decode(source).and_then(|text| read::parse(&text)) else { return };
     assert_eq!(json::parse(&parsed.value.to_bytes()).as_ref(), Ok(&parsed.value));
     if let Json::Object(object) = &parsed.value {

@@ -251,4 +251,22 @@ mod tests {
             assert_eq!(parse(text.as_bytes()).unwrap_err().to_string(), message);
         }
     }
+
+    /// Prefetching relies on this layout for its gain, and Rust does not promise it.
+    #[cfg(target_arch = "x86_64")]
+    #[test]
+    fn the_middle_word_of_a_value_points_at_its_content() {
+        for text in [r#""a string too long to be inline""#, "[1]", r#"{"a": 1}"#] {
+            let value = parse(text.as_bytes()).unwrap();
+            let content = match &value {
+                Json::String(text) => text.as_ptr().addr(),
+                Json::Array(items) => items.as_ptr().addr(),
+                _ => std::ptr::from_ref(value.get("a").unwrap()).addr(),
+            };
+            assert_eq!(size_of::<Json>(), 24);
+            // SAFETY: the word lies within `value`, and is no padding in these three variants.
+            let word = unsafe { std::ptr::from_ref(&value).cast::<usize>().add(1).read() };
+            assert!(content.wrapping_sub(word) <= 24, "{text}");
+        }
+    }
 }

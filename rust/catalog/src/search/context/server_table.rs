@@ -118,3 +118,30 @@ impl ServerTable {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+    use std::sync::Arc;
+
+    use toolvane_ingest::Progress;
+    use toolvane_tools::Api;
+
+    use super::*;
+    use crate::analysis::StaticEmbeddings;
+
+    #[test]
+    fn an_index_of_other_tools_is_damage() {
+        let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../python/toolvane/data");
+        let table = Arc::new(StaticEmbeddings::open(&data).unwrap());
+        let [mut two, one] = [r#"{"get": {}, "put": {}}"#, r#"{"get": {}}"#].map(|item| {
+            let spec = format!(r#"{{"openapi": "3.1.0", "paths": {{"/a": {item}}}}}"#);
+            let document = toolvane_spec::convert(spec.as_bytes(), Default::default()).unwrap();
+            let servers = [("a".to_owned(), Api::from_document(document.root))];
+            Snapshot::in_memory(&servers, &table, &Progress::default()).unwrap()
+        });
+        assert!(ServerTable::of(&two).is_ok());
+        two.segments[0].index = Arc::clone(&one.segments[0].index);
+        assert!(ServerTable::of(&two).is_err_and(|it| it.to_string().contains("of other tools")));
+    }
+}
