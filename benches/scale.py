@@ -13,12 +13,15 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 import toolvane as tv
 from harness import corpus, synthetic
 from harness.process import TOOLVANE, machine, measure
 from harness.scoring import DATA, Lookup, corpus_lookups, score
 from toolvane._core import hooks
 from toolvane.embedding.minilm import query_embedder
+from toolvane.embedding.static import static_embeddings
 from toolvane.retrieval.catalog import current_commit
 
 INDEXES = ("exact", "hnsw")
@@ -39,7 +42,8 @@ def main() -> None:
         home = Path(arguments.keep or scratch)
         for name, sources in registries.items():
             build(sources, home / name)
-        compare([home / name / index for name in registries for index in INDEXES])
+        build_with_embedder(registries["synthetic"], home / "embedder")
+        compare([home / name / index for name in [*registries, "embedder"] for index in INDEXES])
 
 
 def build(sources: Path, folder: Path) -> None:
@@ -47,9 +51,7 @@ def build(sources: Path, folder: Path) -> None:
     source_bytes = sum(len(spec.read_bytes()) for spec in sources.rglob("*.json"))
     print(f"{folder.name}: {source_bytes / 1e6:,.0f} MB of sources")
     for index in INDEXES:
-        if index == "hnsw" and not (folder / index).exists():
-            # The build then finds every spec unchanged, so it only adds the graphs.
-            shutil.copytree(folder / "exact", folder / index, copy_function=os.link)
+        start(folder / index)
         command = [*TOOLVANE, "build", sources, "-c", folder / index, "--index", index, "--json"]
         cost, _ = measure(command)
         about = tv.Catalog.open(folder / index).info()
@@ -65,6 +67,23 @@ def build(sources: Path, folder: Path) -> None:
     print(f"  the graphs' recall@{RECALL_DEPTH} against a scan: {statistics.mean(recalls):.3f}")
 
 
+def build_with_embedder(sources: Path, folder: Path) -> None:
+    for index in INDEXES:
+        start(folder / index)
+        tv.Catalog.build([sources], folder / index, index=index, embedder=other_embedder)
+
+
+def other_embedder(texts: list[str]) -> np.ndarray:
+    """Stands in for a user's model, whose vectors get no binary scan. It takes almost no time."""
+    return np.array([static_embeddings().embed(text) for text in texts])
+
+
+def start(folder: Path) -> None:
+    """The second index starts from the first one's files, so its build only adds the graphs."""
+    if folder.name == "hnsw" and not folder.exists():
+        shutil.copytree(folder.with_name("exact"), folder, copy_function=os.link)
+
+
 def compare(folders: list[Path]) -> None:
     """The catalogs take turns, and each is opened anew so that no query has warmed its caches."""
     lookups, warm_up = corpus_lookups(), corpus_lookups(DATA / "corpus-extra.jsonl")
@@ -76,7 +95,10 @@ def compare(folders: list[Path]) -> None:
     for _ in range(ROUNDS):
         for kind, queries in kinds.items():
             for folder in folders:
-                catalog = tv.Catalog.open(folder)
+                is_other = folder.parent.name == "embedder"
+                if is_other and kind != "hinted":
+                    continue  # It is never probed, so every kind costs it the same.
+                catalog = tv.Catalog.open(folder, embedder=other_embedder if is_other else None)
                 search(catalog, warm_up[queries[0].mode])
                 rounds[kind, folder].append(search(catalog, queries))
     for (kind, folder), figures in rounds.items():
@@ -91,9 +113,9 @@ def search(catalog: tv.Catalog, lookups: list[Lookup]) -> tuple[float, float, fl
     """The median and p99 of the searches' milliseconds, and their hit@5."""
     found, times = [], []
     for lookup in lookups:
-        start = time.perf_counter()
+        started = time.perf_counter()
         found.append(catalog.search(lookup.text, server=lookup.hint, k=5))
-        times.append((time.perf_counter() - start) * 1e3)
+        times.append((time.perf_counter() - started) * 1e3)
     cuts = statistics.quantiles(times, n=100, method="inclusive")
     return cuts[49], cuts[98], score(lookups, found).hit_at_5
 

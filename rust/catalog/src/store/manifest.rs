@@ -24,12 +24,12 @@ pub(super) const FILE: &str = "catalog.manifest";
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum IndexKind {
-    /// By a scan until the catalog is large, then by HNSW.
+    /// By a scan, unless the catalog is large and has another embedder: then by HNSW.
     #[default]
     Auto,
     /// By a scan of them all.
     Exact,
-    /// By an HNSW graph, which is faster but may miss some.
+    /// By an HNSW graph, which may miss some.
     Hnsw,
 }
 

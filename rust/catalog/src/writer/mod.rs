@@ -32,7 +32,8 @@ use crate::store::sections::{SectionFile, SectionWriter};
 use crate::store::transaction::{FileKind, Transaction};
 use crate::{Error, Result, Snapshot};
 
-/// From this many tools up, [`IndexKind::Auto`] builds HNSW graphs.
+/// From this many tools up, [`IndexKind::Auto`] builds HNSW graphs of another embedder's vectors.
+/// The static embeddings' binary vectors are scanned as fast as a graph is searched.
 const AUTO_GRAPH_TOOLS: usize = 500_000;
 /// Even then, a segment with fewer tools is scanned about as fast as a graph is searched.
 const AUTO_GRAPH_SEGMENT_TOOLS: usize = 20_000;
@@ -247,9 +248,10 @@ impl Writer {
 
     fn update_graphs(&mut self, progress: &Progress) -> Result<()> {
         let current = self.current()?;
+        let pays = current.embedder().is_some() && current.tool_count() >= AUTO_GRAPH_TOOLS;
         let min_tools = match current.manifest.index {
             IndexKind::Hnsw => 1,
-            IndexKind::Auto if current.tool_count() >= AUTO_GRAPH_TOOLS => AUTO_GRAPH_SEGMENT_TOOLS,
+            IndexKind::Auto if pays => AUTO_GRAPH_SEGMENT_TOOLS,
             IndexKind::Auto | IndexKind::Exact => usize::MAX,
         };
         for (number, segment) in current.segments.iter().enumerate() {
