@@ -9,6 +9,10 @@ const SIMPLE_KEY_BYTES: usize = 1024 / 6;
 
 /// Appends `root` to `out` as one YAML document.
 pub fn write(root: &Object, out: &mut Vec<u8>) {
+    // At the very start, these would be taken for a comment in a JSON file.
+    if root.keys().next().is_some_and(|key| key.starts_with("/*") || key.starts_with("//")) {
+        out.extend(b"---\n");
+    }
     match root.is_empty() {
         true => out.extend(b"{}\n"),
         false => members(root, 0, out),
@@ -131,6 +135,12 @@ mod tests {
         let expected =
             "a:\n  - b: \"no\"\n    c: []\n  - - !!float 1e3\n\"200\":\n  d: |\n    x\n     y\n";
         assert_eq!(yaml(root.as_object().unwrap()), expected);
+    }
+
+    #[test]
+    fn a_first_key_like_a_comment_is_marked_as_yaml() {
+        assert_eq!(yaml(&object! { "/*" => true }), "---\n/*: true\n");
+        assert_eq!(yaml(&object! { "//a" => true }), "---\n//a: true\n");
     }
 
     #[test]
