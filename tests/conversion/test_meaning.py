@@ -126,7 +126,8 @@ def test_random_schemas_keep_their_meaning(version, check_all):
 @pytest.mark.parametrize(("version", "flag"), [("3.0", "nullable"), ("2.0", "x-nullable")])
 def test_a_downgrade_accepts_more_only_with_a_note_and_never_less(version, flag, check_all):
     exact = 0
-    for seed in range(2000 if check_all else 100):
+    # Seed 581 has `type: null` beside an `allOf` that refuses null.
+    for seed in range(2000) if check_all else [*range(100), 581]:
         rng = random.Random(seed)
         made_in = rng.choice(["3.0.3", "3.1.0"])
         schemas = {f"S{n}": random_schema(rng, made_in, n, depth=2) for n in range(COMPONENTS)}

@@ -93,8 +93,15 @@ fn values(schema: &mut Object, version: Version) {
     }
     if is_null {
         // The flag has no effect without a type. Which one is of no matter beside this `enum`.
-        schema.insert("type", "object");
-        schema.insert(nullable_flag(version), true);
+        let null = object! { "type" => "object", nullable_flag(version) => true };
+        match schema.get_mut("allOf") {
+            // Swagger's flag would admit null whatever the other members say.
+            Some(Json::Array(members)) if version == Version::V2_0 => {
+                members.push(null.into());
+                schema.remove("type");
+            }
+            _ => null.into_iter().for_each(|(key, value)| drop(schema.insert(key, value))),
+        }
     }
     for keyword in ["enum", "required"] {
         remove_repeats(schema, keyword);
