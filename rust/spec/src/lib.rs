@@ -21,6 +21,7 @@ pub mod overlay;
 pub mod read;
 mod refs;
 pub mod suggest;
+mod swar;
 #[cfg(test)]
 mod test_table;
 mod to_extensions;
@@ -43,7 +44,7 @@ use files::{Files, NoFiles};
 use json::Object;
 
 /// Grows whenever the same source may give a different emended form.
-pub const EMENDER_VERSION: u32 = 5;
+pub const EMENDER_VERSION: u32 = 6;
 
 /// What precedes a schema's name in every reference of the emended form. The name is never escaped.
 pub const SCHEMA_PREFIX: &str = "#/components/schemas/";

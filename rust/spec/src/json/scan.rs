@@ -3,6 +3,7 @@
 use jiter::Jiter;
 
 use super::{Number, Text};
+use crate::swar::{controls_or, each_byte, word_at};
 
 pub(super) struct Malformed;
 
@@ -125,8 +126,8 @@ impl<'a> Scanner<'a> {
     fn plain_run(&mut self) -> &'a str {
         let (start, mut end, mut all_bits) = (self.at, self.at, 0);
         loop {
-            let rest = &self.text.as_bytes()[end..];
-            let word = u64::from_le_bytes(rest.first_chunk().copied().unwrap_or_else(|| pad(rest)));
+            // The zeros past the end are special, and so end a run.
+            let word = word_at(self.text.as_bytes(), end);
             all_bits |= word;
             if let special @ 1.. = special_bytes(word) {
                 end += special.trailing_zeros() as usize / 8;
@@ -155,22 +156,8 @@ fn put(slot: &mut Text, text: Text) {
     std::mem::forget(std::mem::replace(slot, text));
 }
 
-/// The end of a text as a word. The zeros after it are special, and so end a run.
-#[cold]
-fn pad(end: &[u8]) -> [u8; 8] {
-    std::array::from_fn(|at| end.get(at).copied().unwrap_or(0))
-}
-
-/// Looks for a quote, a backslash or a control character in all bytes of a word at once.
-///
-/// The lowest bit that is set lies in the lowest such byte.
+/// Marks the quotes, backslashes and control characters in a word.
 #[inline(always)]
 pub(super) fn special_bytes(word: u64) -> u64 {
-    let below = |word: u64, limit| word.wrapping_sub(each_byte(limit)) & !word & each_byte(0x80);
-    below(word, b' ') | below(word ^ each_byte(b'"'), 1) | below(word ^ each_byte(b'\\'), 1)
-}
-
-#[inline(always)]
-fn each_byte(byte: u8) -> u64 {
-    u64::from_ne_bytes([byte; 8])
+    controls_or(word, [b'"', b'\\'])
 }

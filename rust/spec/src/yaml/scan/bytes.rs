@@ -2,10 +2,10 @@
 //!
 //! Most keys and indentations end within a word or two, before a call to `memchr` would pay.
 
+use crate::swar::{controls_or, each_byte, word_at};
+
 /// What is read past the end. A text that has this byte is refused first.
 pub const END: u8 = 0;
-
-const ONES: u64 = u64::from_ne_bytes([1; 8]);
 
 #[inline(always)]
 pub fn is_blank(byte: u8) -> bool {
@@ -44,33 +44,22 @@ pub fn find_control(text: &[u8]) -> Option<usize> {
 /// The offset of the first byte from `at` on that is not a space.
 #[inline(always)]
 pub fn skip_spaces(text: &[u8], at: usize) -> usize {
-    search(text, at, |word| word ^ (ONES * u64::from(b' ')))
+    search(text, at, |word| word ^ each_byte(b' '))
 }
 
 /// The offset of the first tab, break or one of `stops` from `at` on, or else of the end.
 #[inline(always)]
 pub fn find<const N: usize>(text: &[u8], at: usize, stops: [u8; N]) -> usize {
-    // A borrow can mark a byte wrongly, but only after one that is rightly marked.
-    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
-    search(text, at, |word| {
-        let equal = |stop: u8| below(word ^ (ONES * u64::from(stop)), 1);
-        stops.into_iter().fold(below(word, b' '), |marks, stop| marks | equal(stop)) & (ONES << 7)
-    })
+    search(text, at, |word| controls_or(word, stops))
 }
 
 /// The first byte in which `mark` sets a bit. It must mark [`END`].
 #[inline(always)]
 fn search(text: &[u8], mut at: usize, mark: impl Fn(u64) -> u64) -> usize {
     loop {
-        let word = text[at..].first_chunk().copied().unwrap_or_else(|| padded(&text[at..]));
-        match mark(u64::from_le_bytes(word)) {
+        match mark(word_at(text, at)) {
             0 => at += 8,
             marks => return at + marks.trailing_zeros() as usize / 8,
         }
     }
-}
-
-#[cold]
-fn padded(rest: &[u8]) -> [u8; 8] {
-    std::array::from_fn(|at| rest.get(at).copied().unwrap_or(END))
 }
