@@ -24,6 +24,8 @@ fn actions_edit_the_tree_in_order() {
         ("{target: $.b, copy: $.a}, {target: $.a, remove: true}", r#"{"a":{"x":1},"b":{}}"#, r#"{"b":{"x":1}}"#),
         ("{target: $, update: {a: [1]}}, {target: '$.a[0]', update: 2}", "{}", r#"{"a":[2]}"#),
         ("{target: $..x-a.200, remove: true}", r#"{"x-a":{"200":1}}"#, r#"{"x-a":{}}"#),
+        ("{target: '$.b[?@ == $.a || $.a == length($.b)]', remove: true}", r#"{"a":1,"b":[1,2]}"#, r#"{"a":1,"b":[2]}"#),
+        ("{target: '$[0,1,2,3,4][0,1,2,3,4][0,1,2,3,4]', update: 2}", "[[[1]]]", "[[[2]]]"),
         (r#"{target: "$['a.b-c']", update: 2}"#, r#"{"a.b-c":1}"#, r#"{"a.b-c":2}"#),
         (r#"{target: "$[?match(@, 'a.')]", remove: true}"#, r#"["ab","abc"]"#, r#"["abc"]"#),
     ];
@@ -47,6 +49,10 @@ fn what_cannot_be_done_is_named() {
         ("{target: a.b}", "not a JSONPath query"),
         ("{target: '$[?((((((((@))))))))]'}", "more than 8 deep"),
         ("{target: $..a..a..a..a..a}", "more than 4 times"),
+        ("{target: '$[*,*][*,*][0,0][0,-1][0,0:1][*,0][?@,*]'}", "more than 64 times"),
+        (r#"{target: '$["a","a","\u0061"]["a","a","a"]["a","a","a"]["a","a","a"]'}"#, "64 times"),
+        ("{target: '$[?$.*[?$.*]]'}", "nests one filter's `$`"),
+        ("{target: '$[?count($.*[?(@ == $.a)]) > 0]'}", "nests one filter's `$`"),
         (doubling.as_str(), "more than 64 MB"),
     ];
     let document = format!(r#"{{"a":0,"b":["{}"]}}"#, "x".repeat(1000));
