@@ -10,7 +10,7 @@ mod placement;
 
 use foldhash::HashMap;
 
-use crate::files::{Files, ReadError};
+use crate::files::{Files, NoFiles, ReadError};
 use crate::grammar::{Holds, Kind};
 use crate::json::{Json, MAX_DEPTH, Object, Size, Text};
 use crate::refs::Place;
@@ -44,11 +44,7 @@ impl From<Object> for Bundle {
 }
 
 pub(crate) fn bundle(root: Object, version: Version, files: &dyn Files) -> Result<Bundle, Error> {
-    let mut file_set = FileSet::new(root.clone(), files);
-    let placement = Placement::new(version, &mut file_set);
-    let (inside, unread) = Default::default();
-    let mut bundler = Bundler { file_set, placement, inside, unread, inlined: 0, depth: 0 };
-
+    let mut bundler = Bundler::new(root.clone(), version, files);
     let mut root = Json::from(root);
     bundler.value(&mut root, Role::Held(Holds::One(Kind::root(version))), 0, &Path::Pointer(""))?;
     while let Some((number, kind, mut place)) = bundler.placement.next_unfilled() {
@@ -60,6 +56,29 @@ pub(crate) fn bundle(root: Object, version: Version, files: &dyn Files) -> Resul
     let mut root = root.as_object().cloned().unwrap_or_default();
     let origins = placement.move_into(&mut root, &file_set);
     Ok(Bundle { root, origins, unread, notes: file_set.finish()? })
+}
+
+/// Bundles `value` as a schema, which it has become only by being referred to as one.
+///
+/// What it has from the files that could be read is in it already.
+pub(crate) fn as_schema(value: &mut Json, version: Version) -> Result<(), Error> {
+    if !refers_outside(value) {
+        return Ok(());
+    }
+    let role = Role::Held(Holds::One(Kind::Schema));
+    Bundler::new(Object::new(), version, &NoFiles).value(value, role, 0, &Path::Pointer(""))
+}
+
+/// Whether a `$ref` anywhere in `value` names another file.
+pub(crate) fn refers_outside(value: &Json) -> bool {
+    match value {
+        Json::Array(items) => items.iter().any(refers_outside),
+        Json::Object(object) => {
+            object.string("$ref").is_some_and(|it| !it.starts_with('#'))
+                || object.values().any(refers_outside)
+        }
+        _ => false,
+    }
 }
 
 /// What a value is expected to be, which decides what a `$ref` in it means.
@@ -121,7 +140,14 @@ struct Bundler<'a> {
     depth: usize,
 }
 
-impl Bundler<'_> {
+impl<'a> Bundler<'a> {
+    fn new(root: Object, version: Version, files: &'a dyn Files) -> Self {
+        let mut file_set = FileSet::new(root, files);
+        let placement = Placement::new(version, &mut file_set);
+        let (inside, unread) = Default::default();
+        Self { file_set, placement, inside, unread, inlined: 0, depth: 0 }
+    }
+
     /// Rewrites `value`, which stands at `at` in the file with this number.
     fn value(&mut self, value: &mut Json, role: Role, file: usize, at: &Path) -> Result<(), Error> {
         if matches!(role, Role::Literal) {

@@ -20,7 +20,7 @@ mod types;
 mod unions;
 mod visitor;
 
-use crate::bundle::{Bundle, PENDING_KEY};
+use crate::bundle::{self, Bundle, PENDING_KEY};
 use crate::grammar::{Kind, Shape};
 use crate::json::{Json, Object};
 use crate::refs::{self, Targets};
@@ -34,7 +34,12 @@ use visitor::Emender;
 pub(crate) fn emend(bundle: Bundle, version: Version, options: Options) -> Result<Document, Error> {
     let Bundle { mut root, origins, unread, mut notes } = bundle;
     let located = notes.len();
-    let targets = Targets::resolve(&mut root, version, &mut notes);
+    let mut targets = Targets::resolve(&mut root, version, &mut notes);
+    for hoisted in
+        targets.list[targets.components..].iter_mut().filter(|it| it.kind == Kind::Schema)
+    {
+        bundle::as_schema(&mut hoisted.value, version)?;
+    }
     let mut context = Context::new(targets, &root, version, options, unread);
     reference::break_cycles(&mut context, &mut notes);
     discriminator::list_subtypes(&mut context);

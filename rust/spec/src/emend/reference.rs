@@ -193,6 +193,8 @@ mod tests {
              "{'a_b':{},'c_d':{},'E':{'oneOf':[false],'not':{'$ref':'@a_b'},'if':{'$ref':'@c_d'},'then':{'$ref':'@c_d'}}}", &[SchemaRenamed, SchemaRenamed]),
             ("{'Größe':{},'A':{'$ref':'@Gr%C3%B6%C3%9Fe'}}", "{'Grosse':{'title':'Größe'},'A':{'$ref':'@Grosse'}}", &[SchemaRenamed]),
             ("{'A':{'$ref':'@Gone','title':'t'},'B':{'$ref':'https://example.com/b.json'}}", "{'A':{'title':'t'},'B':{}}", &[DanglingRef, RemoteRef]),
+            ("{'A':{'$ref':'@B/example'},'B':{'example':{'get':{'$ref':'gone.yaml'}}}}",
+             "{'A':{'$ref':'@B_example'},'B':{'example':{'get':{'$ref':'gone.yaml'}}},'B_example':{'get':{}}}", &[SchemaHoisted]),
             ("{'A':{'$ref':'@B'},'B':{'allOf':[{'$ref':'@A'}]}}", "{'A':{},'B':{'$ref':'@A'}}", &[RefCycle]),
             ("{'A':{'$ref':'@Gone','allOf':[{'$ref':'@A'}]}}", "{'A':{}}", &[DanglingRef, RefCycle]),
             ("{'A':{'$ref':'@A','allOf':[{'$ref':'@A'}]}}", "{'A':{}}", &[RefCycle]),

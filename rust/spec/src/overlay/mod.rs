@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use self::edit::Editor;
 use self::read::Action;
+use crate::bundle::refers_outside;
 use crate::files::Files;
 use crate::json::Json;
 use crate::read::{Parsed, decode, parse};
@@ -94,17 +95,6 @@ pub(crate) fn apply_to_parsed(
     // An overlay may add references.
     parsed.refers_outside |= refers_outside(&parsed.value);
     Ok(notes)
-}
-
-fn refers_outside(value: &Json) -> bool {
-    match value {
-        Json::Array(items) => items.iter().any(refers_outside),
-        Json::Object(object) => {
-            object.string("$ref").is_some_and(|it| !it.starts_with('#'))
-                || object.values().any(refers_outside)
-        }
-        _ => false,
-    }
 }
 
 impl From<Overlay> for (String, String) {
