@@ -201,7 +201,8 @@ def test_a_saved_credential_is_never_copied(secret):
 
 
 def test_a_credential_that_was_pasted_into_the_wrong_field_is_not_copied():
-    for request in item(url=f"hunter22{HOST}/a"), item(auth={"type": "hunter22"}):
+    as_names = [item(url=f"{HOST}/{it}") for it in (":idhunter22", "{hunter22}", "{{hunter22}}")]
+    for request in item(url=f"hunter22{HOST}/a"), item(auth={"type": "hunter22"}), *as_names:
         document = tv.convert(collection(request, variable=pair("x", "hunter22", type="secret")))
         assert document.to_dict()["paths"]
         assert "hunter22" not in f"{document.json}"

@@ -62,9 +62,15 @@ impl Url {
         let (mut before, mut hidden) = ("", 0);
         for segment in route.strip_prefix('/').unwrap_or(route).split('/') {
             self.path.push('/');
-            let mut parameter = |path: &mut String, name: &str, value: String| {
-                let entry = declared.remove(name).unwrap_or(Entry { value, ..Entry::default() });
-                let key = identifier(name);
+            let mut parameter = |path: &mut String, name: Option<&str>, value: String| {
+                // A credential may have been pasted where a name belongs.
+                let name = name.filter(|name| !values.is_known(name));
+                let entry = name.and_then(|name| declared.remove(name));
+                let entry = entry.unwrap_or(Entry { value, ..Entry::default() });
+                let key = name.map(identifier).unwrap_or_else(|| {
+                    hidden += 1;
+                    if hidden == 1 { "value".into() } else { format!("value{hidden}") }
+                });
                 path.extend(["{", &key, "}"]);
                 if seen.insert(key.clone()) {
                     self.path_parameters.push(Entry { key, ..entry });
@@ -74,7 +80,7 @@ impl Url {
             if let Some(named) = segment.strip_prefix(':').filter(|name| !name.is_empty()) {
                 let name;
                 (name, rest) = named.split_at(named.find(['.', ':']).unwrap_or(named.len()));
-                parameter(&mut self.path, name, String::new());
+                parameter(&mut self.path, Some(name), String::new());
             }
             for piece in pieces(rest) {
                 match piece {
@@ -82,19 +88,16 @@ impl Url {
                         let saved = ["{{", name, "}}"].concat();
                         match values.example(name, &saved).filter(|it| is_fixed(name, it)) {
                             Some(value) => self.path += value.trim_matches('/'),
-                            None => parameter(&mut self.path, name, saved),
+                            None => parameter(&mut self.path, Some(name), saved),
                         }
                     }
                     Piece::Literal(literal) if is_secret(literal, before, is_hook, values) => {
-                        hidden += 1;
-                        let name =
-                            if hidden == 1 { "value".into() } else { format!("value{hidden}") };
-                        parameter(&mut self.path, &name, String::new());
+                        parameter(&mut self.path, None, String::new());
                     }
                     // Authors also write `{id}`, for the reader to replace.
                     Piece::Literal(literal) => {
                         match literal.strip_prefix('{').and_then(|it| it.strip_suffix('}')) {
-                            Some(name) => parameter(&mut self.path, name, String::new()),
+                            name @ Some(_) => parameter(&mut self.path, name, String::new()),
                             None => self.path += &literal.replace('{', "%7B").replace('}', "%7D"),
                         }
                     }
