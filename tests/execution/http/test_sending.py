@@ -99,6 +99,7 @@ def test_a_reply_that_never_starts_times_out(notes, api):
     api.reply(body=lambda handler: time.sleep(2))
     result = notes(timeout=0.3).call("notes/listNotes")
     assert "no reply within 0.3 s" in result.text
+    assert (result.ok, result.complete) == (False, False)
     assert "carried out" not in result.text
 
 

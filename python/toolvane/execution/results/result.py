@@ -48,7 +48,7 @@ class Result:
     media: tuple[Media, ...] = field(default=(), repr=False)
     """Images, audio and other files, exactly as they came. Each has `type` and `data`."""
     complete: bool = True
-    """False if the body was cut off by a limit or a timeout. `data` is then only its start."""
+    """False if no reply came, or a limit or a timeout cut it off. `data` is then only its start."""
     notes: tuple[str, ...] = ()
     """What was cut, and other remarks."""
     request: Request | None = None
@@ -84,7 +84,7 @@ class Result:
 
 def failure(error: ToolvaneError) -> Result:
     """The result of a call that got no reply."""
-    return Result(ok=False, body=str(error), error=error)
+    return Result(ok=False, body=str(error), complete=False, error=error)
 
 
 def sized(

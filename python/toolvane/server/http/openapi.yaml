@@ -369,7 +369,7 @@ paths:
                   status: {type: [integer, "null"], description: The service's own status if it replied.}
                   headers: {type: object, additionalProperties: {type: string}}
                   body: {description: "The reply, why there was none, or the request of a dry run."}
-                  complete: {type: boolean, description: False if a limit or a timeout cut the service's reply off.}
+                  complete: {type: boolean, description: False if no reply came or if a limit or a timeout cut it off.}
                   notes: {type: array, items: {type: string}}
                   text: {type: string, description: "For a model: the whole result if it is small, and else a preview."}
                   handle: {type: [string, "null"], description: "Names a result that is large, paged or binary."}
