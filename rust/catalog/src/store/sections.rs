@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use bytemuck::Pod;
+use foldhash::HashMap;
 use memmap2::{Mmap, MmapMut};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -49,8 +50,8 @@ pub(crate) struct SectionWriter {
 }
 
 impl SectionWriter {
-    pub(super) fn create(path: PathBuf) -> Result<Self> {
-        let file = DiskFile::create(&path).at(&path)?;
+    pub(super) fn create(path: PathBuf, block_bytes: usize) -> Result<Self> {
+        let file = DiskFile::create(&path, block_bytes).at(&path)?;
         Ok(Self::new(path, Sink::File(file)))
     }
 
@@ -148,7 +149,7 @@ pub(crate) fn append_json(value: &impl Serialize, out: &mut impl io::Write) {
 pub(crate) struct SectionFile {
     path: PathBuf,
     map: Mmap,
-    table: BTreeMap<String, Section>,
+    table: HashMap<String, Section>,
     checksum: u64,
 }
 
@@ -166,6 +167,13 @@ impl SectionFile {
             Some((table, checksum)) => Ok(Self { path, map, table, checksum }),
             None => Err(Error::damaged(&path, "it is cut short or its end was overwritten")),
         }
+    }
+
+    /// Asks that what has to be read from disk again is cached in huge pages.
+    pub(crate) fn prefer_huge_pages(&self) {
+        // A kernel that refuses only makes searches a little slower.
+        #[cfg(target_os = "linux")]
+        let _ = self.map.advise(memmap2::Advice::HugePage);
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -208,7 +216,7 @@ impl SectionFile {
     }
 }
 
-fn read_end(file: &[u8]) -> Option<(BTreeMap<String, Section>, u64)> {
+fn read_end(file: &[u8]) -> Option<(HashMap<String, Section>, u64)> {
     let (body, trailer) = file.split_last_chunk::<{ size_of::<Trailer>() }>()?;
     let [length, table_checksum, checksum, magic]: Trailer = bytemuck::pod_read_unaligned(trailer);
     let table = body.get(body.len().checked_sub(usize::try_from(length).ok()?)?..)?;

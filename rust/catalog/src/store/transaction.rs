@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use toolvane_ingest::Progress;
 
+use super::disk::{HUGE_BLOCK_BYTES, SMALL_BLOCK_BYTES};
 use super::lock::{self, IfLocked, Lock};
 use super::manifest::{self, Manifest};
 use super::sections::SectionWriter;
@@ -68,7 +69,9 @@ impl Transaction {
 
     pub(crate) fn create(&mut self, kind: FileKind) -> Result<SectionWriter> {
         self.manifest.next_number += 1;
-        SectionWriter::create(self.folder.join(kind.name(self.manifest.next_number - 1)))
+        let path = self.folder.join(kind.name(self.manifest.next_number - 1));
+        let is_index = matches!(kind, FileKind::Index);
+        SectionWriter::create(path, if is_index { HUGE_BLOCK_BYTES } else { SMALL_BLOCK_BYTES })
     }
 
     pub(crate) fn commit(mut self, progress: &Progress) -> Result<()> {
