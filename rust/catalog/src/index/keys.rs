@@ -1,11 +1,12 @@
 //! One 64-bit key for each row, searchable in both directions.
-
-use std::ops::Range;
+//!
+//! Keys are hashes, so a key's high bits lead to a small bucket of the rows in key order. Each step
+//! of a binary search of them all would miss the cache.
 
 use crate::Result;
 use crate::store::sections::{SectionFile, SectionWriter};
 
-const INTERPOLATIONS: usize = 3;
+const ROWS_PER_BUCKET: usize = 4;
 
 /// The key under which the `ids` column has the tool with this id.
 pub(crate) fn id_key(id: &str) -> u64 {
@@ -28,55 +29,46 @@ pub(super) fn write(file: &mut SectionWriter, name: &str, by_row: &[u64]) -> Res
     let mut sorted: Vec<_> = by_row.iter().copied().zip(0u32..).collect();
     sorted.sort_unstable();
     let rows: Vec<_> = sorted.into_iter().map(|(_, row)| row).collect();
+    let buckets = by_row.len().div_ceil(ROWS_PER_BUCKET).max(1);
+    let mut starts = vec![0u32; buckets + 1];
+    by_row.iter().for_each(|&key| starts[bucket(key, buckets) + 1] += 1);
+    (0..buckets).for_each(|at| starts[at + 1] += starts[at]);
     file.section(name, by_row)?;
-    file.section(&format!("{name}-order"), &rows)
+    file.section(&format!("{name}-order"), &rows)?;
+    file.section(&format!("{name}-buckets"), &starts)
+}
+
+fn bucket(key: u64, buckets: usize) -> usize {
+    ((u128::from(key) * buckets as u128) >> 64) as usize
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Keys<'a> {
     pub(crate) by_row: &'a [u64],
     rows_in_key_order: &'a [u32],
+    /// Where each bucket starts in that order, and last where they all end.
+    starts: &'a [u32],
 }
 
 impl<'a> Keys<'a> {
     pub(super) fn open(file: &'a SectionFile, name: &str) -> Result<Self> {
-        let rows_in_key_order = file.section(&format!("{name}-order"))?;
-        Ok(Self { by_row: file.section(name)?, rows_in_key_order })
+        Ok(Self {
+            by_row: file.section(name)?,
+            rows_in_key_order: file.section(&[name, "-order"].concat())?,
+            starts: file.section(&[name, "-buckets"].concat())?,
+        })
     }
 
     pub(crate) fn rows(self, key: u64) -> &'a [u32] {
-        let order = self.rows_in_key_order;
-        let near = self.around(key);
-        let first = near.start + order[near].partition_point(|&row| self.key(row) < Some(key));
-        let rest = &order[first..];
-        // Few rows share a key, and each step of a second search would miss the cache.
-        &rest[..rest.iter().take_while(|&&row| self.key(row) == Some(key)).count()]
+        let key_of = |row: &u32| self.by_row.get(*row as usize).copied();
+        let rows = self.bucket_of(key).unwrap_or_default();
+        let rest = &rows[rows.partition_point(|row| key_of(row) < Some(key))..];
+        &rest[..rest.partition_point(|row| key_of(row) == Some(key))]
     }
 
-    fn key(self, row: u32) -> Option<u64> {
-        self.by_row.get(row as usize).copied()
-    }
-
-    /// Places in the key order, between which `key` belongs. Keys are hashes, so interpolation
-    /// gets near in fewer steps than bisection, each of which misses the cache.
-    fn around(self, key: u64) -> Range<usize> {
-        let order = self.rows_in_key_order;
-        let key_at = |at: usize| order.get(at).and_then(|&row| self.key(row));
-        let place = |key: u64| ((u128::from(key) * order.len() as u128) >> 64) as usize;
-        let mut at = place(key);
-        for _ in 0..INTERPOLATIONS {
-            let found = key_at(at).map_or(order.len(), place);
-            at = (at + place(key)).saturating_sub(found).min(order.len());
-        }
-        let mut reach = 4;
-        loop {
-            let near = at.saturating_sub(reach)..order.len().min(at + reach);
-            let starts_below = near.start == 0 || key_at(near.start) < Some(key);
-            if starts_below && (near.end == order.len() || key_at(near.end) >= Some(key)) {
-                return near;
-            }
-            reach *= 8;
-        }
+    fn bucket_of(self, key: u64) -> Option<&'a [u32]> {
+        let at = bucket(key, self.starts.len().checked_sub(1)?);
+        self.rows_in_key_order.get(self.starts[at] as usize..*self.starts.get(at + 1)? as usize)
     }
 }
 

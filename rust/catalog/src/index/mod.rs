@@ -33,7 +33,7 @@ use crate::{Error, Result};
 
 /// Raised by any change to what an index or its graph holds for the same records, and by a new
 /// major version of usearch, which refuses the graphs of another.
-const VERSION: u64 = 7;
+const VERSION: u64 = 8;
 
 /// Equal for two indexes only if they were derived in the same way.
 fn fingerprint(table: &StaticEmbeddings) -> [u64; 2] {
@@ -79,6 +79,7 @@ pub(crate) struct Index {
 
 impl Index {
     pub(crate) fn open(file: SectionFile, table: &StaticEmbeddings) -> Result<Self> {
+        file.prefer_huge_pages();
         if file.section::<u64>("fingerprint")? != fingerprint(table) {
             return Err(Error::Outdated(file.path().to_owned()));
         }
@@ -147,8 +148,9 @@ mod tests {
         file.section("card-offsets", &[0u64, 2, 9]).unwrap();
         file.section("ids", &[5u64]).unwrap();
         file.section("ids-order", &[0u32, 7]).unwrap();
+        file.section("ids-buckets", &[0u32, 2, 9]).unwrap();
         let index = Index { file: file.finish().unwrap() };
         assert_eq!([0, 1, 2].map(|row| index.card(row).is_ok()), [true, false, false]);
-        assert!(index.ids().unwrap().rows(6).is_empty());
+        assert!([6, u64::MAX].iter().all(|&key| index.ids().unwrap().rows(key).is_empty()));
     }
 }

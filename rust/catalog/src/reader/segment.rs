@@ -10,7 +10,7 @@ use toolvane_ingest::Progress;
 use crate::analysis::StaticEmbeddings;
 use crate::index::analyzer::Analyzer;
 use crate::index::graph::Graph;
-use crate::index::postings::Vocabulary;
+use crate::index::postings::{PostingList, Vocabulary};
 use crate::index::space::Space;
 use crate::index::{self, Index};
 use crate::store::manifest::SegmentEntry;
@@ -117,6 +117,15 @@ impl Segment {
 
     pub(crate) fn live_tools(&self) -> usize {
         self.live_rows.iter().map(Range::len).sum()
+    }
+
+    /// How many rows of `list` are live.
+    pub(crate) fn count_live(&self, list: PostingList<'_>) -> usize {
+        // Most segments have lost nothing, and then the list need not be read.
+        if self.live_slots.len() == self.records.slots().len() {
+            return list.rows.len().min(self.records.row_count());
+        }
+        self.live_rows.iter().map(|rows| list.within(rows).rows.len()).sum()
     }
 
     pub(crate) fn is_live(&self, row: u32) -> bool {

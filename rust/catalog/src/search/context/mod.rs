@@ -3,6 +3,7 @@
 pub(super) mod descriptions;
 mod domain;
 mod editions;
+mod providers;
 pub(super) mod scope;
 pub(super) mod server_names;
 pub(super) mod server_table;

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::domain::domain;
 use super::editions::{Edition, EditionCache};
+use super::providers::Providers;
 use super::server_names::ServerNames;
 use crate::index::binary;
 use crate::reader::snapshot::{Row, Slot};
@@ -16,7 +17,7 @@ const REMOVED: u32 = u32::MAX;
 
 pub(crate) struct ServerTable {
     pub(crate) servers: Vec<ServerStats>,
-    pub(crate) providers: usize,
+    pub(crate) providers: Providers,
     pub(crate) names: ServerNames,
     pub(crate) edition_cache: EditionCache,
     /// The servers' centroids after [`binary`] quantization, one after another.
@@ -33,8 +34,6 @@ pub(crate) struct ServerStats {
     pub(crate) number: usize,
     pub(crate) slot: Slot,
     pub(crate) rows: Range<u32>,
-    /// Servers below one domain share this number.
-    pub(crate) provider: usize,
     pub(crate) edition: Edition,
     /// The mean number of words in its tools' parameters and bodies.
     pub(crate) input_words: f32,
@@ -56,14 +55,17 @@ impl ServerTable {
             spaces.push(space);
         }
         let (mut binary_centroids, mut edition_names) = (Vec::new(), Vec::new());
-        let (mut servers, mut providers) = (Vec::new(), HashMap::default());
+        let (mut servers, mut provided, mut domains) = (Vec::new(), Vec::new(), HashMap::default());
         for (number, server) in snapshot.servers().enumerate() {
             let slot = snapshot.slot_named(&server.id)?;
             let segment = &segments[slot.segment];
             let rows = segment.records.rows(slot.slot);
             let traits = &segment.index.traits()?[rows.start as usize..rows.end as usize];
             let words: usize = traits.iter().map(|tool| usize::from(tool.input_words)).sum();
-            let next = providers.len();
+            // The servers below one domain have one provider.
+            let next = domains.len() as u32;
+            let provider = domains.entry(domain(&server.id).unwrap_or(&server.id)).or_insert(next);
+            provided.push((slot, rows.clone(), *provider));
             numbers[slot.segment][slot.slot] = number as u32;
             row_numbers[slot.segment][rows.start as usize..rows.end as usize].fill(number as u32);
             let centroid = spaces[slot.segment].centroids.row(slot.slot as u32);
@@ -73,9 +75,6 @@ impl ServerTable {
             servers.push(ServerStats {
                 number,
                 slot,
-                provider: *providers
-                    .entry(domain(&server.id).unwrap_or(&server.id))
-                    .or_insert(next),
                 edition,
                 input_words: words as f32 / rows.len().max(1) as f32,
                 rows,
@@ -85,7 +84,7 @@ impl ServerTable {
         let (names, edition_cache) = (ServerNames::of(snapshot), EditionCache::new(servers.len()));
         Ok(Self {
             servers,
-            providers: providers.len(),
+            providers: Providers::new(segments.len(), provided),
             names,
             edition_cache,
             binary_centroids,

@@ -29,10 +29,8 @@ pub(crate) struct Term<'a> {
 impl<'a> Term<'a> {
     pub(crate) fn new(view: &View<'a>, term: String) -> Self {
         let lists: Vec<_> = view.columns.iter().map(|columns| columns.postings.of(&term)).collect();
-        let doc_freqs = view.snapshot.segments.iter().zip(&lists).flat_map(|(segment, list)| {
-            segment.live_rows.iter().map(|rows| list.within(rows).rows.len())
-        });
-        let doc_freq = doc_freqs.sum();
+        let segments = view.snapshot.segments.iter();
+        let doc_freq = segments.zip(&lists).map(|(segment, list)| segment.count_live(*list)).sum();
         let described = view.descriptions.iter().filter(|it| it.1.terms.contains(&term));
         let described = described.map(|it| &view.server_table.servers[*it.0]).collect();
         Self {

@@ -4,7 +4,6 @@ use foldhash::HashSet;
 
 use super::parse::Word;
 use crate::analysis;
-use crate::reader::snapshot::Row;
 use crate::search::context::server_names::name_idf;
 use crate::search::context::view::View;
 
@@ -138,18 +137,9 @@ fn name_weight(view: &View<'_>, term: &str) -> f32 {
     if let Some(&weight) = known.read().expect("a lookup does not panic").get(term) {
         return weight;
     }
-    let mut is_user = vec![false; view.server_table.providers];
-    for (segment, columns) in view.columns.iter().enumerate() {
-        let mut rows = columns.postings.of(term).rows;
-        while let Some(&row) = rows.first() {
-            let server = view.server_table.of_row(Row { segment, row });
-            server.inspect(|server| is_user[server.provider] = true);
-            let end = server.map_or(row + 1, |server| server.rows.end);
-            rows = &rows[rows.iter().take_while(|&&row| row < end).count()..];
-        }
-    }
-    let users = is_user.iter().filter(|&&it| it).count();
-    let weight = 1.0 - (users.max(1) as f32).ln() / (is_user.len() as f32).ln_1p();
+    let providers = &view.server_table.providers;
+    let users = providers.among(view.columns.iter().map(|it| it.postings.of(term).rows));
+    let weight = 1.0 - (users.max(1) as f32).ln() / (providers.count as f32).ln_1p();
     known.write().expect("a lookup does not panic").insert(term.to_owned(), weight);
     weight
 }

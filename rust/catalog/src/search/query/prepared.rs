@@ -123,7 +123,7 @@ impl<'a> PreparedQuery<'a> {
     /// A hint leaves only the servers that it names best, or all if the catalog has one provider.
     pub(crate) fn may_mean(&self, view: &View<'_>, server: &ServerStats) -> bool {
         let is_named = self.named > 0.0 && self.links.to(server.number).strength() >= self.named;
-        self.parsed.hint.is_none() || is_named || view.server_table.providers == 1
+        self.parsed.hint.is_none() || is_named || view.server_table.providers.count == 1
     }
 
     /// Greater if, of two editions, `a` is the one that is named, or else newer, or else larger.
