@@ -22,9 +22,9 @@ const BEST_SERVERS: usize = 256;
 const BEST_SERVERS_ROWS: usize = 24_000;
 
 /// The binary scan picks this many rows for each that is wanted, to be rescored with int8 vectors.
-const OVERSAMPLING: usize = 3;
+const OVERSAMPLING: usize = 2;
 /// It pays only if it cuts the number of rows by this factor.
-const MIN_REDUCTION: usize = 4;
+const MIN_REDUCTION: usize = 6;
 
 pub(super) struct Shortlist<'a> {
     retriever: Retriever<'a>,
