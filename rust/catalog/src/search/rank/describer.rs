@@ -28,7 +28,7 @@ pub(crate) struct Ranked {
 pub(super) struct Describer<'a> {
     view: &'a View<'a>,
     query: &'a PreparedQuery<'a>,
-    exact: &'a HashSet<Row>,
+    pub(super) exact: &'a HashSet<Row>,
     explain: bool,
     words: WordMatcher<'a>,
     servers: HashMap<usize, ServerMatch<'a>>,

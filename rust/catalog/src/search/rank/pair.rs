@@ -55,8 +55,9 @@ impl<'a> Pair<'a> {
         let glossary = &view.snapshot.table.glossary;
         let sentence = first_sentence(&card.summary);
         let (summary, asked) = (glossary.gloss(sentence), &query.parsed.wording);
-        let mut lines =
-            [sentence, &card.summary].into_iter().chain(card.examples.iter().map(|it| &**it));
+        let longer = Some(&card.summary).filter(|it| it.len() > sentence.len());
+        let others = longer.into_iter().chain(&card.examples);
+        let mut lines = [sentence].into_iter().chain(others.map(|it| &**it));
         let is_asked = |line| wording(&glossary.simplify(line)).eq(asked.iter().map(|it| &**it));
         let mut pair = Self {
             action_cosine: view.columns[row.segment]

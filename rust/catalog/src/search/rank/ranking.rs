@@ -53,41 +53,63 @@ impl<'a> Ranking<'a> {
         if options.strategy == Strategy::Soft {
             exact.extend(exact::rows(view, query)?.into_iter().filter(|&it| allowed.has(view, it)));
         }
-        let mut describer =
-            Describer::new(view, query, &ranker.word_cache, &exact, options.explain);
-        let all_keywords = LazyCell::new(|| query.keywords(view, &Scope::All));
-        if options.strategy == Strategy::McpZero {
-            let (rows, scores): (Vec<_>, Vec<_>) =
-                servers::route(view, query, allowed, options.k).into_iter().unzip();
-            ranking.tools = describer.describe(&rows, &all_keywords)?;
-            ranking.tools.iter_mut().zip(scores).for_each(|(tool, score)| tool.score = score);
-            return Ok(ranking);
-        }
-
+        let describer = Describer::new(view, query, &ranker.word_cache, &exact, options.explain);
         let retriever = Retriever { view, query, allowed, weights: &weights.shortlist };
-        let share = if parsed.whole_query_words.is_empty() { 1 } else { STEP_SHARE };
-        let length = weights.shortlist.length / share;
+        match options.strategy {
+            Strategy::McpZero => ranking.route(retriever, describer, options.k)?,
+            Strategy::Soft => ranking.retrieve(retriever, describer, options.k, probe)?,
+        }
+        Ok(ranking)
+    }
+
+    /// As MCP-Zero does: the best servers, and then their best tools.
+    fn route(
+        &mut self,
+        retriever: Retriever<'_>,
+        mut describer: Describer<'_>,
+        k: usize,
+    ) -> Result<()> {
+        let Retriever { view, query, allowed, .. } = retriever;
+        let (rows, scores): (Vec<_>, Vec<_>) =
+            servers::route(view, query, allowed, k).into_iter().unzip();
+        self.tools = describer.describe(&rows, &query.keywords(view, &Scope::All))?;
+        self.tools.iter_mut().zip(scores).for_each(|(tool, score)| tool.score = score);
+        Ok(())
+    }
+
+    /// Scores a shortlist: that of the probed servers if it is convincing, or else that of all.
+    fn retrieve(
+        &mut self,
+        retriever: Retriever<'_>,
+        mut describer: Describer<'_>,
+        k: usize,
+        probe: bool,
+    ) -> Result<()> {
+        let (Retriever { view, query, .. }, exact) = (retriever, describer.exact);
+        let all_keywords = LazyCell::new(|| query.keywords(view, &Scope::All));
+        let share = if query.parsed.whole_query_words.is_empty() { 1 } else { STEP_SHARE };
+        let length = self.weights.shortlist.length / share;
         let mut tools_in = |scope: &Scope<'_>, keywords: &Bm25Scores<'_>, length: usize| {
-            let wanted = options.k..=options.k.max(length);
-            describer.describe(&candidates(retriever, scope, keywords, &exact, wanted)?, keywords)
+            let rows = candidates(retriever, scope, keywords, exact, k..=k.max(length))?;
+            describer.describe(&rows, keywords)
         };
         if probe && exact.is_empty() {
-            ranking.tools = if hinted {
+            self.tools = if self.hinted {
                 let scope = retriever.probe_by_hint();
                 tools_in(&scope, &query.keywords(view, &scope), length / PROBED_SHARE)?
             } else {
                 let scope = retriever.probe_by_keywords(&all_keywords);
                 tools_in(&scope, &all_keywords, length / PROBED_SHARE)?
             };
-            ranking.score(view, VectorSource::of(view));
-            let is_sure = |best| ranking.confidence(view, best) >= PROBED_CONFIDENCE;
-            if ranking.tools.len() >= options.k && ranking.tools.first().is_some_and(is_sure) {
-                return Ok(ranking);
+            self.score(view, VectorSource::of(view));
+            let is_sure = |best| self.confidence(view, best) >= PROBED_CONFIDENCE;
+            if self.tools.len() >= k && self.tools.first().is_some_and(is_sure) {
+                return Ok(());
             }
         }
-        ranking.tools = tools_in(&Scope::All, &all_keywords, length)?;
-        ranking.score(view, VectorSource::of(view));
-        Ok(ranking)
+        self.tools = tools_in(&Scope::All, &all_keywords, length)?;
+        self.score(view, VectorSource::of(view));
+        Ok(())
     }
 
     /// How likely `tool` is what was asked for.
@@ -95,7 +117,7 @@ impl<'a> Ranking<'a> {
         self.weights.confidence(self.hinted, VectorSource::of(view), &tool.features)
     }
 
-    pub(crate) fn score(&mut self, view: &View<'a>, source: VectorSource) {
+    pub(crate) fn score(&mut self, view: &View<'_>, source: VectorSource) {
         let scorer = *self.scorer.insert(self.weights.scorer(self.hinted, source));
         self.tools.iter_mut().for_each(|tool| tool.score = scorer.score(&tool.features));
         self.tools.sort_unstable_by(|a, b| {
