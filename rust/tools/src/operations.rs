@@ -71,13 +71,10 @@ pub(crate) struct Operations {
 impl Operations {
     pub fn take_from(root: &mut Object) -> Self {
         let mut all = Self::default();
-        all.report_strays(root, &[], |key| is_path(key) || is_method(key));
         for section in ["paths", MORE_PATHS] {
             let Some(Json::Object(items)) = root.remove(section) else { continue };
-            all.report_strays(&items, &[section], is_method);
-            let is_item = |(path, item): &(Text, Json)| {
-                !path.starts_with("x-") && *item != Json::Null && !is_stray(path, item, is_method)
-            };
+            let is_item =
+                |(path, item): &(Text, Json)| !path.starts_with("x-") && *item != Json::Null;
             for (path, item) in items.into_iter().filter(is_item) {
                 match http::members(item, "the path item") {
                     Ok(item) => all.add_item(section, &path, item),
@@ -98,27 +95,8 @@ impl Operations {
         all
     }
 
-    /// Reports the paths and operations that `holder`, which is at `steps`, has in the wrong place.
-    fn report_strays(&mut self, holder: &Object, steps: &[&str], is_wrong: fn(&str) -> bool) {
-        for (key, _) in holder.iter().filter(|(key, value)| is_stray(key, value, is_wrong)) {
-            let home = if is_path(key) { "`paths`" } else { "a path" };
-            let reason =
-                format!("{:?} belongs directly under {home}: check its indentation", key.as_str());
-            self.unusable.push((pointer::join(steps.iter().copied().chain([&**key])), reason));
-        }
-    }
-
     /// Adds a path item's operations, each with what it inherits from the item.
     fn add_item(&mut self, section: &'static str, path: &Text, mut item: Object) {
-        self.report_strays(&item, &[section, path], is_path);
-        for (method, operation) in item.iter().filter(|(key, _)| is_method(key)) {
-            let Some(operation) = operation.as_object() else { continue };
-            let is_wrong = |key: &str| is_path(key) || is_method(key);
-            self.report_strays(operation, &[section, path, method], is_wrong);
-            if let Some(responses) = operation.object("responses") {
-                self.report_strays(responses, &[section, path, method, "responses"], is_wrong);
-            }
-        }
         let inherited = ["servers", "summary", "description"].map(|key| (key, item.remove(key)));
         let mut add = |method, extension, mut operation: Json, alias| {
             if let Json::Object(operation) = &mut operation {
@@ -147,7 +125,7 @@ impl Operations {
                     more.into_iter()
                         .for_each(|(it, one)| add(it, Some(MORE_OPERATIONS), one, None));
                 }
-                operation if is_method(&key) => add(key, None, operation, None),
+                operation if METHODS.contains(&key.as_str()) => add(key, None, operation, None),
                 Json::Object(other)
                     if other.contains("responses") || other.contains("operationId") =>
                 {
@@ -158,21 +136,6 @@ impl Operations {
             }
         }
     }
-}
-
-fn is_path(key: &str) -> bool {
-    key.starts_with('/')
-}
-
-fn is_method(key: &str) -> bool {
-    METHODS.contains(&key)
-}
-
-/// Whether a member is an operation, or a path with one, under a key that `is_wrong` where it is.
-fn is_stray(key: &str, value: &Json, is_wrong: fn(&str) -> bool) -> bool {
-    let Some(object) = value.as_object().filter(|_| is_wrong(key)) else { return false };
-    // A path that lacks its slash may be called `head` or `options`.
-    is_path(key) == object.iter().any(|(key, _)| is_method(key))
 }
 
 fn inherit(operation: &mut Object, inherited: &[(&str, Option<Json>)]) {

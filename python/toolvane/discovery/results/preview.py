@@ -218,6 +218,6 @@ def _caveats(result: Result) -> tuple[str, ...]:
     caveats = [mask_of(result).text(position.note)] if position and position.note else []
     if position and position.stopped:
         caveats.append(mask_of(result).text(f"The list may be incomplete: {position.stopped}."))
-    elif not result.complete and (result.ok or result.status):
+    elif not result.complete:
         caveats.append("The body was cut off, so this covers only its start.")
     return tuple(caveats)

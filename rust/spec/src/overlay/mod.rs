@@ -38,8 +38,12 @@ impl Overlay {
     pub fn read(name: &str, source: &[u8]) -> Result<Self, Error> {
         let invalid = |reason| Error::Overlay(format!("{name}: not a valid overlay: {reason}"));
         let text = decode(source).map_err(|error| invalid(error.to_string()))?;
-        let tree = parse(&text).map_err(|error| invalid(error.to_string()))?.value;
-        let (checks_kinds, actions) = read::overlay(&tree).map_err(invalid)?;
+        let parsed = parse(&text).map_err(|error| invalid(error.to_string()))?;
+        // Without its `-`, an action joins the one before, and would change another target.
+        if let Some(key) = parsed.repeated.first() {
+            return Err(invalid(format!("#{key} is given twice; each action starts with a `-`")));
+        }
+        let (checks_kinds, actions) = read::overlay(&parsed.value).map_err(invalid)?;
         Ok(Self { name: name.into(), text: (*text).into(), checks_kinds, actions: actions.into() })
     }
 

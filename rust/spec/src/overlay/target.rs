@@ -65,11 +65,13 @@ fn check_cost(query: &str) -> Result<(), String> {
                 }
             }
             (")", _) => _ = open.pop(),
-            ("..", _) => descents += 1,
             // Each level would go through the whole document again for every node.
-            ("$", [outer @ .., _]) if outer.iter().any(|it| it.is_from_root) => {
-                return Err("its query nests one filter's `$` within another's".into());
+            (".." | "*" | "?" | ":", all)
+                if all.iter().filter(|it| it.is_from_root).count() > 1 =>
+            {
+                return Err("its query searches from `$` in a filter of another such search".into());
             }
+            ("..", _) => descents += 1,
             ("$" | "@", [.., bracket]) => bracket.is_from_root = token == "$",
             ("&" | "|" | "=" | "<" | ">", [.., bracket]) => bracket.is_from_root = false,
             _ => {}

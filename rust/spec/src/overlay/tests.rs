@@ -25,6 +25,7 @@ fn actions_edit_the_tree_in_order() {
         ("{target: $, update: {a: [1]}}, {target: '$.a[0]', update: 2}", "{}", r#"{"a":[2]}"#),
         ("{target: $..x-a.200, remove: true}", r#"{"x-a":{"200":1}}"#, r#"{"x-a":{}}"#),
         ("{target: '$.b[?@ == $.a || $.a == length($.b)]', remove: true}", r#"{"a":1,"b":[1,2]}"#, r#"{"a":1,"b":[2]}"#),
+        ("{target: '$.b[?$.b[?@ == $.a]]', remove: true}", r#"{"a":1,"b":[1,2]}"#, r#"{"a":1,"b":[]}"#),
         ("{target: '$[0,1,2,3,4][0,1,2,3,4][0,1,2,3,4]', update: 2}", "[[[1]]]", "[[[2]]]"),
         (r#"{target: "$['a.b-c']", update: 2}"#, r#"{"a.b-c":1}"#, r#"{"a.b-c":2}"#),
         (r#"{target: "$[?match(@, 'a.')]", remove: true}"#, r#"["ab","abc"]"#, r#"["abc"]"#),
@@ -51,8 +52,9 @@ fn what_cannot_be_done_is_named() {
         ("{target: $..a..a..a..a..a}", "more than 4 times"),
         ("{target: '$[*,*][*,*][0,0][0,-1][0,0:1][*,0][?@,*]'}", "more than 64 times"),
         (r#"{target: '$["a","a","\u0061"]["a","a","a"]["a","a","a"]["a","a","a"]'}"#, "64 times"),
-        ("{target: '$[?$.*[?$.*]]'}", "nests one filter's `$`"),
-        ("{target: '$[?count($.*[?(@ == $.a)]) > 0]'}", "nests one filter's `$`"),
+        ("{target: '$[?$.*[?$.*]]'}", "searches from `$`"),
+        ("{target: $.a, remove: true, target: $.b}", "#/actions/0/target is given twice"),
+        ("{target: '$[?count($.*[?(@.a && $..a)]) > 0]'}", "searches from `$`"),
         (doubling.as_str(), "more than 64 MB"),
     ];
     let document = format!(r#"{{"a":0,"b":["{}"]}}"#, "x".repeat(1000));
