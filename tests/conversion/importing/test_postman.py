@@ -208,6 +208,12 @@ def test_a_credential_that_was_pasted_into_the_wrong_field_is_not_copied():
         assert "hunter22" not in f"{document.json}"
 
 
+def test_a_hidden_credential_takes_no_other_parameters_name():
+    secret = pair("x", "hunter22", type="secret")
+    document = tv.convert(collection(item(url=f"{HOST}/:hunter22/:value"), variable=secret))
+    assert list(document.to_dict()["paths"]) == ["/{value2}/{value}"]
+
+
 def test_a_credential_that_nothing_names_is_known_by_its_looks():
     secret = "k7Qp2Zx9Lm4Vt8Rb1Nc6"
     source = collection(

@@ -59,7 +59,13 @@ impl Url {
         let mut declared = foldhash::HashMap::from_iter(declared);
         let mut seen = HashSet::default();
         let is_hook = route.contains("hook") || self.server.contains("hook");
-        let (mut before, mut hidden) = ("", 0);
+        let taken = HashSet::from_iter(route.split(['/', ':', '.', '{', '}']));
+        let numbered = (2..).map(|number| format!("value{number}"));
+        let mut stand_ins = ["value".to_owned()]
+            .into_iter()
+            .chain(numbered)
+            .filter(|it| !taken.contains(it.as_str()));
+        let mut before = "";
         for segment in route.strip_prefix('/').unwrap_or(route).split('/') {
             self.path.push('/');
             let mut parameter = |path: &mut String, name: Option<&str>, value: String| {
@@ -67,10 +73,7 @@ impl Url {
                 let name = name.filter(|name| !values.is_known(name));
                 let entry = name.and_then(|name| declared.remove(name));
                 let entry = entry.unwrap_or(Entry { value, ..Entry::default() });
-                let key = name.map(identifier).unwrap_or_else(|| {
-                    hidden += 1;
-                    if hidden == 1 { "value".into() } else { format!("value{hidden}") }
-                });
+                let key = name.map(identifier).or_else(|| stand_ins.next()).unwrap_or_default();
                 path.extend(["{", &key, "}"]);
                 if seen.insert(key.clone()) {
                     self.path_parameters.push(Entry { key, ..entry });
