@@ -26,6 +26,7 @@ mod schema;
 mod search_text;
 mod secrets;
 mod serialize;
+mod strays;
 mod tool;
 mod wildcard;
 

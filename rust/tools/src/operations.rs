@@ -3,7 +3,7 @@
 use toolvane_spec::json::{Json, Object, Text};
 use toolvane_spec::{ANY_METHOD, METHODS, MORE_OPERATIONS, MORE_PATHS, object, pointer};
 
-use crate::http;
+use crate::{http, strays};
 
 /// The tools that API Gateway's ANY gives, but for those that the path has an operation for.
 const ANY: [&str; 5] = ["get", "post", "put", "patch", "delete"];
@@ -70,11 +70,12 @@ pub(crate) struct Operations {
 
 impl Operations {
     pub fn take_from(root: &mut Object) -> Self {
-        let mut all = Self::default();
+        let mut all = Self { unusable: strays::find(root), ..Self::default() };
         for section in ["paths", MORE_PATHS] {
             let Some(Json::Object(items)) = root.remove(section) else { continue };
-            let is_item =
-                |(path, item): &(Text, Json)| !path.starts_with("x-") && *item != Json::Null;
+            let is_item = |(path, item): &(Text, Json)| {
+                !path.starts_with("x-") && *item != Json::Null && !strays::is_operation(path, item)
+            };
             for (path, item) in items.into_iter().filter(is_item) {
                 match http::members(item, "the path item") {
                     Ok(item) => all.add_item(section, &path, item),
