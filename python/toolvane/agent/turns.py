@@ -66,7 +66,8 @@ class ToolResult:
         if self.ok:
             return Result(ok=True, body=self.text, data=self.text, media=tuple(self.images))
         feedback = self.text.removeprefix("Error: ")
-        return Result(ok=False, body=feedback, error=self.mistake or CallError(feedback, None))
+        error = self.mistake or CallError(feedback, None)
+        return Result(ok=False, body=feedback, complete=False, error=error)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, repr=False)
