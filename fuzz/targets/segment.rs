@@ -18,7 +18,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// The table's length and checksum, the file's checksum and the magic number.
 const TRAILER_BYTES: usize = 32;
-const ALTERED: [&str; 5] = ["servers", "cards", "card-offsets", "ids", "ids-order"];
+const ALTERED: [&str; 7] =
+    ["servers", "cards", "card-offsets", "ids", "ids-order", "ids-buckets", "editions-order"];
 
 static SAMPLE: LazyLock<Sample> = LazyLock::new(Sample::build);
 

@@ -72,6 +72,29 @@ def test_filters_still_give_k_hits(build, index):
     assert names(servers="zoo") == names(servers=[]) == names(tag="none") == []
 
 
+def test_a_name_that_is_unlike_its_operation_id_finds_its_tool_first(build):
+    long = "projects.locations.clusters.nodePools.instances.disks.snapshots"
+    given = [f"{long}.getPolicy", f"{long}.setPolicy", "开具发票", "twin", "twin"]
+    paths = {f"/n{n}": {"post": operation(id, "Zebra")} for n, id in enumerate(given)}
+    catalog = build({"zoo": spec("Zoo", paths)})
+    for tool in catalog:
+        [hit] = catalog.search(tool.name, k=1, explain=True)
+        assert hit.explanation.features["exact_match"] == 1
+        assert hit.id == tool.id or tool.name == "twin"
+
+
+def test_a_hint_that_is_an_id_chooses_that_server_among_its_siblings(build):
+    servers = {
+        f"tel.example/{name}": summaries("Lookups", "Fetch a number", version=version)
+        for name, version in [("lookups", "1"), ("lookups-v2", "2"), ("bulk-lookups", "3")]
+    }
+    others = {f"other{n}.example": summaries(f"Other {n}", "Feed a zebra") for n in range(30)}
+    catalog = build(servers | others)
+    for id in servers:
+        for text in "n0", "get a number":
+            assert catalog.search(text, server=id)[0].id == f"{id}/n0"
+
+
 def test_an_id_a_name_or_a_path_finds_its_tool_first(build):
     paths = {
         "/v1/a/{id}": {"get": operation("list/users", "Zebra"), "put": operation("x", "Yak")},

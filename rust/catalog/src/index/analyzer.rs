@@ -7,7 +7,7 @@ use toolvane_tools::{Api, Card, Entry};
 
 use super::edition;
 use super::fields::{self, Part, SERVER_DESCRIPTION, SERVER_NAME, TOOL_FIELDS, Weights};
-use super::keys::{id_key, name_key, wording_key};
+use super::keys::{id_key, wording_key};
 use super::postings::{Impact, Label, RowTerms, Vocabulary};
 use super::space::{Space, SpaceRows};
 use super::token_cache::{FieldText, TokenCache};
@@ -31,6 +31,7 @@ pub(crate) struct Rows {
     pub(super) ids: Vec<u64>,
     pub(super) editions: Vec<u64>,
     pub(super) names: Vec<u64>,
+    pub(super) operation_ids: Vec<u64>,
     pub(super) paths: Vec<u64>,
     pub(super) wordings: Vec<u64>,
     pub(super) traits: Vec<Traits>,
@@ -161,7 +162,8 @@ impl<'a> Worker<'a> {
             rows.card_lengths.push((rows.cards.len() - start) as u32);
             rows.ids.push(id_key(&[server, "/", &card.name].concat()));
             rows.editions.push(edition::tool_key(card));
-            rows.names.push(name_key(card.operation_id.as_ref().unwrap_or(&card.name)));
+            rows.names.push(id_key(&card.name));
+            rows.operation_ids.push(id_key(card.operation_id.as_deref().unwrap_or_default()));
             rows.paths.push(id_key(card.path.as_deref().unwrap_or_default()));
             let sentence = self.glossary.simplify(first_sentence(&card.summary));
             rows.wordings.push(wording_key(wording(&sentence)));

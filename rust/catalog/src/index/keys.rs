@@ -8,15 +8,9 @@ use crate::store::sections::{SectionFile, SectionWriter};
 
 const ROWS_PER_BUCKET: usize = 4;
 
-/// The key under which the `ids` column has the tool with this id.
+/// The key of an id, a name or a path.
 pub(crate) fn id_key(id: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(id.as_bytes())
-}
-
-/// The key under which the `names` column has a tool's name and its `operationId`, which differ
-/// only in their punctuation.
-pub(crate) fn name_key(name: &str) -> u64 {
-    id_key(&name.replace(|c: char| !c.is_alphanumeric(), ""))
 }
 
 /// The key under which the `wordings` column has a summary's first sentence, given its wording.

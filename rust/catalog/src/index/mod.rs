@@ -57,6 +57,7 @@ pub(crate) fn write(
             keys::write(&mut file, "ids", &column(batches, |rows| &rows.ids))?;
             keys::write(&mut file, "editions", &column(batches, |rows| &rows.editions))?;
             keys::write(&mut file, "names", &column(batches, |rows| &rows.names))?;
+            keys::write(&mut file, "operation-ids", &column(batches, |rows| &rows.operation_ids))?;
             keys::write(&mut file, "paths", &column(batches, |rows| &rows.paths))?;
             keys::write(&mut file, "wordings", &column(batches, |rows| &rows.wordings))?;
             file.section("traits", &column(batches, |rows| &rows.traits))?;
@@ -104,9 +105,14 @@ impl Index {
         Keys::open(&self.file, "editions")
     }
 
-    /// Rows by [`keys::name_key`].
+    /// Rows by the [`keys::id_key`] of their name.
     pub(crate) fn names(&self) -> Result<Keys<'_>> {
         Keys::open(&self.file, "names")
+    }
+
+    /// Rows by the [`keys::id_key`] of their `operationId`, where that is not their name.
+    pub(crate) fn operation_ids(&self) -> Result<Keys<'_>> {
+        Keys::open(&self.file, "operation-ids")
     }
 
     /// Rows by the [`keys::id_key`] of their path.

@@ -106,7 +106,7 @@ impl ServerTable {
 
     /// The server of a row, unless it was removed.
     pub(crate) fn of_row(&self, Row { segment, row }: Row) -> Option<&ServerStats> {
-        self.servers.get(self.row_numbers[segment][row as usize] as usize)
+        self.servers.get(*self.row_numbers[segment].get(row as usize)? as usize)
     }
 
     /// The servers that may be of the family of `server`, some of them twice.

@@ -13,6 +13,8 @@ const MAX_LINK: f32 = 1.5;
 const LOWER_CASE_PROVIDER: f32 = 0.3;
 /// A word in lower case starts to count as a name at the first weight, and does fully at the second.
 const NAME_WEIGHTS: (f32, f32) = (0.4, 0.7);
+/// What is left of the links to other servers, when one is named by its id.
+const BESIDE_AN_ID: f32 = 0.5;
 /// A name may be written as this many words.
 const MAX_NGRAM: usize = 3;
 
@@ -66,6 +68,14 @@ impl Links<'_> {
     pub(crate) fn strongest(&self) -> Link {
         let strongest = self.strengths().max_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
         strongest.map_or_else(Link::default, |(server, _)| self.to(server))
+    }
+
+    /// Weakens the links to all but `server`, whose siblings' ids have most of the same words.
+    pub(super) fn single_out(&mut self, server: usize) {
+        for (_, link) in self.linked.iter_mut().filter(|it| it.0 != server) {
+            link.name *= BESIDE_AN_ID;
+            link.topic *= BESIDE_AN_ID;
+        }
     }
 
     fn entry(&mut self, server: usize) -> &mut Link {

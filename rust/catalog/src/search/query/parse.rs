@@ -31,6 +31,8 @@ pub(crate) struct ParsedQuery {
     /// Without the values that would become arguments, such as ids and quoted text.
     pub(crate) text: QueryText,
     pub(crate) hint: Option<QueryText>,
+    /// The hint as it was given.
+    pub(super) hint_source: Option<String>,
     pub(crate) values: Vec<Word>,
     pub(crate) verb: Option<Verb>,
     pub(crate) main_clause: MainClause,
@@ -113,6 +115,7 @@ impl ParsedQuery {
             bigrams: bigrams.map(|bigram| Word::new(bigram, 0.0)).collect(),
             wording: analysis::wording(&glossary.simplify(&plain(source))).collect(),
             text: QueryText::new(source, &gloss, text, OPENING_CAPITAL),
+            hint_source: hint.as_ref().map(|it| it.0.trim().to_owned()),
             hint: hint.map(|(hint, gloss)| QueryText::new(hint, &gloss, plain(&gloss.text), 1.0)),
             values: split_words(&values, 0.0),
             whole_query_words: Vec::new(),

@@ -60,6 +60,10 @@ impl<'a> PreparedQuery<'a> {
         let naming = corrected(view, &hint.unwrap_or(text).words, hint.is_some());
         let words = if hint.is_some() { &text.words } else { &naming };
         let mut links = link(view, &naming);
+        let slot = parsed.hint_source.as_ref().and_then(|id| view.snapshot.slot_named(id).ok());
+        if let Some(server) = slot.and_then(|slot| view.server_table.in_slot(slot)) {
+            links.single_out(server.number);
+        }
         let name_bits = if hint.is_none() { links.strongest().words } else { 0 };
         if hint.is_none() && name_bits == 0 && !parsed.whole_query_words.is_empty() {
             links = link(view, &parsed.whole_query_words);

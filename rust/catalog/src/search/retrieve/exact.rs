@@ -3,7 +3,7 @@
 
 use crate::Result;
 use crate::index::Index;
-use crate::index::keys::{id_key, name_key, wording_key};
+use crate::index::keys::{id_key, wording_key};
 use crate::reader::snapshot::Row;
 use crate::search::context::view::View;
 use crate::search::query::prepared::PreparedQuery;
@@ -19,7 +19,8 @@ pub(crate) fn rows(view: &View<'_>, query: &PreparedQuery<'_>) -> Result<Vec<Row
     let mut found = Vec::new();
     // `search` is many tools' name, but beside a hint it is more likely just a word.
     let is_word = query.parsed.hint.is_some() && text.chars().all(|c| c.is_lowercase() || c == ' ');
-    for row in snapshot.rows_with(Index::names, name_key(text))? {
+    let by_name = snapshot.rows_with(Index::names, id_key(text))?;
+    for row in [by_name, snapshot.rows_with(Index::operation_ids, id_key(text))?].concat() {
         let card = snapshot.card(row)?;
         let is_hinted = || query.links.to(view.server_of(row).number).name > 0.0;
         let is_named = card.name == text || card.operation_id.as_deref() == Some(text);
