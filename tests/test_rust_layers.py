@@ -50,7 +50,7 @@ LAYERS = {
         {"check", "mcp", "secrets"},
         {"api"},
         {"operations"},
-        {"http"},
+        {"http", "strays"},
         {"name", "prose"},
         {"invisible"},
         {"schema"},
@@ -68,6 +68,7 @@ LAYERS = {
         {"keyword", "notes", "version", "yaml"},
         {"error", "foreign"},
         {"ascii", "json", "lines", "suggest"},
+        {"swar"},
     ],
 }
 
