@@ -58,14 +58,14 @@ pub(crate) fn bundle(root: Object, version: Version, files: &dyn Files) -> Resul
     Ok(Bundle { root, origins, unread, notes: file_set.finish()? })
 }
 
-/// Bundles `value` as a schema, which it has become only by being referred to as one.
+/// Bundles `value` as the `kind` that a reference takes it for, which may not be what it stands as.
 ///
 /// What it has from the files that could be read is in it already.
-pub(crate) fn as_schema(value: &mut Json, version: Version) -> Result<(), Error> {
+pub(crate) fn as_target(value: &mut Json, kind: Kind, version: Version) -> Result<(), Error> {
     if !refers_outside(value) {
         return Ok(());
     }
-    let role = Role::Held(Holds::One(Kind::Schema));
+    let role = Role::Held(Holds::One(kind));
     Bundler::new(Object::new(), version, &NoFiles).value(value, role, 0, &Path::Pointer(""))
 }
 

@@ -35,10 +35,8 @@ pub(crate) fn emend(bundle: Bundle, version: Version, options: Options) -> Resul
     let Bundle { mut root, origins, unread, mut notes } = bundle;
     let located = notes.len();
     let mut targets = Targets::resolve(&mut root, version, &mut notes);
-    for hoisted in
-        targets.list[targets.components..].iter_mut().filter(|it| it.kind == Kind::Schema)
-    {
-        bundle::as_schema(&mut hoisted.value, version)?;
+    for target in &mut targets.list[targets.components..] {
+        bundle::as_target(&mut target.value, target.kind, version)?;
     }
     let mut context = Context::new(targets, &root, version, options, unread);
     reference::break_cycles(&mut context, &mut notes);

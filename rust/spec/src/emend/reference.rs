@@ -237,6 +237,8 @@ mod tests {
              "{'get':{'parameters':[{'name':'q','schema':{'type':'null'},'description':'d'}]}}", &[RefSiblingIgnored]),
             ("{'get':{'responses':{'200':{'$ref':'#/gone'}}}}", "{'get':{'responses':{'200':{'description':''}}}}", &[DanglingRef]),
             ("{'get':{'responses':{'200':{'$ref':'#/definitions'}}}}", "{'get':{'responses':{'200':{'description':''}}}}", &[DanglingRef]),
+            ("{'get':{'requestBody':{'$ref':'#/paths/~1a/x-b'}},'x-b':{'get':{'$ref':'gone.yaml'}}}",
+             "{'get':{'requestBody':{'get':{}}},'x-b':{'get':{'$ref':'gone.yaml'}}}", &[]),
             ("{'get':{'requestBody':{'$ref':'#/x-loop'}}}", "{'get':{'x-toolvane-unresolved':['#/x-loop']}}", &[DanglingRef, RefCycle]),
         ]);
     }
