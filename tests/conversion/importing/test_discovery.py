@@ -184,3 +184,10 @@ def test_a_path_with_a_broken_variable_is_dropped_with_a_note(path):
     dropped = [note.pointer for note in document.notes if note.code == "request-dropped"]
     assert dropped == ["/resources/trees/methods/get"]
     assert [it for it in tv.validate(document.json) if it.severity == "error"] == []
+
+
+def test_a_scope_does_not_become_a_reference():
+    scopes = {"$ref": {"description": "a.json"}, "read": {}}
+    source = json.loads(SEED.read_text()) | {"auth": {"oauth2": {"scopes": scopes}}}
+    scheme = tv.convert(source).to_dict()["components"]["securitySchemes"]["oauth2"]
+    assert scheme["flows"]["authorizationCode"]["scopes"] == {"read": ""}

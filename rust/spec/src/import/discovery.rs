@@ -339,7 +339,8 @@ fn description(schema: &Object) -> String {
 fn security_schemes(source: &Object) -> Object {
     let mut schemes = Object::new();
     if let Some(scopes) = scopes(source) {
-        let described = scopes.iter().map(|(name, scope)| {
+        // With its description, a scope called `$ref` would be read as a reference.
+        let described = scopes.iter().filter(|(name, _)| name != "$ref").map(|(name, scope)| {
             let description = scope.get("description").and_then(Json::as_str);
             (name.clone(), description.unwrap_or_default().into())
         });

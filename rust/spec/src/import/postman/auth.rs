@@ -103,7 +103,8 @@ impl Schemes {
         }
         let scope = Some(setting("scope")).filter(|it| it.len() <= MAX_SCOPE_BYTES);
         let scopes = scope.iter().flat_map(|scope| scope.split_whitespace());
-        let scopes = scopes.filter(|scope| !scope.contains('{') && !values.is_known(scope));
+        let scopes = scopes
+            .filter(|scope| !scope.contains('{') && *scope != "$ref" && !values.is_known(scope));
         let scopes = Object::from_iter(scopes.map(|scope| (scope.into(), "".into())));
         let required = scopes.keys().map(|scope| scope.clone().into()).collect();
         flow.insert("scopes", scopes);
