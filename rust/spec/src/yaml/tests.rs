@@ -195,3 +195,9 @@ fn pointers_lead_to_where_the_text_must_be_repaired() {
         assert_eq!(offsets(yaml, [pointer].into_iter()), [offset], "{pointer}");
     }
 }
+
+#[test]
+fn a_repeated_key_does_not_move_what_is_merged_in() {
+    let parsed = super::read("a: 1\na: 2\n<<: {b: 3}\nc: 4").unwrap();
+    assert_eq!(parsed.value.to_string(), r#"{"a":2,"b":3,"c":4}"#);
+}

@@ -265,12 +265,13 @@ impl Sink for Builder<'_> {
     fn close_mapping(&mut self, mapping: Open, end: usize) -> Result {
         let values = self.values.drain(mapping.first_value..);
         let keys = self.keys.drain(self.keys.len() - values.len()..);
+        let written = (self.merges.len() > mapping.first_merge).then(|| keys.as_slice().to_vec());
         let mut object = match Object::are_few_and_distinct(keys.as_slice()) {
             true => Object::of_few_distinct(keys, values),
             false => self.observed.object(keys.zip(values)),
         };
-        if self.merges.len() > mapping.first_merge {
-            object = merge(&object, self.merges.drain(mapping.first_merge..).as_slice());
+        if let Some(written) = written {
+            object = merge(&object, &written, self.merges.drain(mapping.first_merge..).as_slice());
         }
         let levels_below = self.deepest - mapping.node.depth;
         // What an alias brings has not been seen here.
@@ -315,9 +316,11 @@ fn too_large<T>(at: usize) -> Result<T> {
 }
 
 /// A mapping's own members win wherever they stand, and then the earlier of its sources.
-fn merge(own: &Object, sources: &[(usize, Object)]) -> Object {
+///
+/// `written` are its own keys as they were written, repeats included.
+fn merge(own: &Object, written: &[Text], sources: &[(usize, Object)]) -> Object {
     let mut merged = Object::new();
-    let mut members = own.iter().cloned();
+    let mut members = written.iter().filter_map(|key| Some((key.clone(), own.get(key)?.clone())));
     let mut taken = 0;
     for (after, source) in sources {
         merged.extend(members.by_ref().take(after - taken));
