@@ -111,13 +111,20 @@ fn alias(targets: &Targets, number: usize, ignores_siblings: bool) -> Option<Ali
         Some(Alias { keyword, written: written.clone(), target })
     };
     schema.get("$ref").and_then(|written| found("$ref", written)).or_else(|| {
-        let asserts = |member: &&Json| {
-            member.as_object().is_none_or(|member| keyword::assertions(member).next().is_some())
-        };
-        let mut members = schema.items("allOf").iter().filter(asserts);
+        let mut members = schema.items("allOf").iter().filter(|it| asserts(targets, it));
         let sole = members.next().filter(|_| members.next().is_none())?;
         let is_pure = ignores_siblings || keyword::assertions(sole.as_object()?).count() == 1;
         found("allOf", sole.get("$ref").filter(|_| is_pure)?)
+    })
+}
+
+/// Whether `schema` will still refuse anything once its broken references are dropped.
+fn asserts(targets: &Targets, schema: &Json) -> bool {
+    let Some(schema) = schema.as_object() else { return true };
+    keyword::assertions(schema).any(|(key, value)| match (&**key, value) {
+        ("$ref", _) => value.as_str().is_some_and(|it| targets.find(Kind::Schema, it).is_some()),
+        ("allOf", Json::Array(members)) => members.iter().any(|it| asserts(targets, it)),
+        _ => true,
     })
 }
 
@@ -197,6 +204,7 @@ mod tests {
              "{'A':{'$ref':'@B_example'},'B':{'example':{'get':{'$ref':'gone.yaml'}}},'B_example':{'get':{}}}", &[SchemaHoisted]),
             ("{'A':{'$ref':'@B'},'B':{'allOf':[{'$ref':'@A'}]}}", "{'A':{},'B':{'$ref':'@A'}}", &[RefCycle]),
             ("{'A':{'$ref':'@Gone','allOf':[{'$ref':'@A'}]}}", "{'A':{}}", &[DanglingRef, RefCycle]),
+            ("{'A':{'allOf':[{'$ref':'@Gone'},{'allOf':[{'$ref':1}]},{'$ref':'@A'}]}}", "{'A':{}}", &[RefCycle]),
             ("{'A':{'$ref':'@A','allOf':[{'$ref':'@A'}]}}", "{'A':{}}", &[RefCycle]),
             ("{'A':{'properties':{'$ref':{'type':'null'}},'example':{'$ref':'#/x'}}}", "{'A':{'properties':{'$ref':{'type':'null'}},'example':{'$ref':'#/x'}}}", &[]),
         ]);
