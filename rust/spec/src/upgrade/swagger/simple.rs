@@ -12,8 +12,14 @@ pub(crate) fn lift(source: &Object) -> Option<(Object, Object)> {
         return None;
     }
     let (mut parameter, mut schema) = (Object::new(), Object::new());
+    // All of a form field ends up in its schema, so what needs emending there must go now.
+    let is_field = source.string("in") == Some("formData");
+    let is_emended = |key: &str| {
+        matches!(key, "definitions" | "discriminator" | "nullable") || key.starts_with('$')
+    };
     for (key, value) in source {
         let is_keyword = matches!(&**key, "default" | "x-nullable")
+            || is_field && is_emended(key)
             || key != "required" && !keyword::is_annotation(key);
         if is_keyword {
             parameter.insert("schema", Json::Null);

@@ -21,6 +21,8 @@ fn operations_take_the_new_shape() {
         ("{'parameters':[{'name':'f','in':'formData','type':'file','required':true},{'name':'t','in':'formData','type':'array','collectionFormat':'ssv','description':'d'}]}",
          "{'requestBody':{'content':{'multipart/form-data':{'schema':{'type':'object','properties':{'f':{'type':'string','format':'binary'},'t':{'type':'array','description':'d'}},'required':['f']},
            'encoding':{'t':{'style':'spaceDelimited','explode':false}}}},'required':true}}", &[]),
+        ("{'parameters':[{'name':'f','in':'formData','discriminator':'a','$id':'b'}]}",
+         "{'requestBody':{'content':{'application/x-www-form-urlencoded':{'schema':{'type':'object','properties':{'f':{'discriminator':{'propertyName':'a'}}}}}}}}", &[]),
         ("{'parameters':[{'name':'f','in':'formData'},{'in':'body','schema':{}}]}", "{'requestBody':{'content':{'application/json':{'schema':{}}}}}", &[SecondBody]),
         ("{'schemes':['http','https'],'responses':{'200':{'schema':{},'examples':{'c/d':1},'headers':{'H':{'type':'string'}}}}}",
          "{'servers':[{'url':'https://h'},{'url':'http://h'}],'responses':{'200':{'content':{'a/b':{'schema':{}},'c/d':{'schema':{},'example':1}},'headers':{'H':{'schema':{'type':'string'}}}}}}", &[]),
