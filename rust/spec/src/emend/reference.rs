@@ -7,7 +7,7 @@ use super::inference::Inference;
 use crate::grammar::Kind;
 use crate::json::{Json, Object, Text};
 use crate::keyword::{self, Types};
-use crate::refs::Targets;
+use crate::refs::{Target, Targets};
 use crate::upgrade::is_old_draft;
 use crate::{Code, Note, object};
 
@@ -73,6 +73,20 @@ pub(super) fn isolate(schema: &mut Object) {
 /// Breaks each cycle of schemas that only alias one another, at its first member.
 pub(super) fn break_cycles(context: &mut Context, notes: &mut Vec<Note>) {
     let (targets, ignores_siblings) = (&mut context.targets, context.predates_2019);
+    for number in 0..targets.list.len() {
+        let Target { value, pointer, .. } = &targets.list[number];
+        let mut drops = |written: &str| {
+            let is_own = targets.find(Kind::Schema, written) == Some(number);
+            notes.extend(is_own.then(|| Note::new(Code::RefCycle, pointer.clone(), written)));
+            is_own
+        };
+        // A schema gains nothing by being in its own `allOf`, and merging could leave only that.
+        if let Some(rest) =
+            value.as_object().and_then(|it| without_bases(it, ignores_siblings, &mut drops))
+        {
+            targets.list[number].value = rest.into();
+        }
+    }
     let mut reached_from = vec![None; targets.list.len()];
     for start in 0..targets.list.len() {
         let mut next = Some(start).filter(|&number| targets.list[number].kind == Kind::Schema);
@@ -93,6 +107,30 @@ pub(super) fn break_cycles(context: &mut Context, notes: &mut Vec<Note>) {
             target.value.as_object_mut().map(|schema| schema.remove(keyword));
         }
     }
+}
+
+/// `schema` without the references that `drops` picks from its `allOf` at any depth, if it picks any.
+fn without_bases(
+    schema: &Object,
+    ignores_siblings: bool,
+    drops: &mut impl FnMut(&str) -> bool,
+) -> Option<Object> {
+    let (members, mut edited) = (schema.items("allOf"), None);
+    for (at, member) in members.iter().enumerate() {
+        let Some(member) = member.as_object() else { continue };
+        let mut rest = without_bases(member, ignores_siblings, drops);
+        if member.string("$ref").is_some_and(&mut *drops) {
+            let stays =
+                |key: &str| key != "$ref" && (!ignores_siblings || keyword::is_annotation(key));
+            rest.get_or_insert_with(|| member.clone()).retain(|key, _| stays(key));
+        }
+        if let Some(rest) = rest {
+            edited.get_or_insert_with(|| members.to_vec())[at] = rest.into();
+        }
+    }
+    let (members, mut schema) = (edited?, schema.clone());
+    schema.insert("allOf", members);
+    Some(schema)
 }
 
 struct Alias {
@@ -204,7 +242,9 @@ mod tests {
              "{'A':{'$ref':'@B_example'},'B':{'example':{'get':{'$ref':'gone.yaml'}}},'B_example':{'get':{}}}", &[SchemaHoisted]),
             ("{'A':{'$ref':'@B'},'B':{'allOf':[{'$ref':'@A'}]}}", "{'A':{},'B':{'$ref':'@A'}}", &[RefCycle]),
             ("{'A':{'$ref':'@Gone','allOf':[{'$ref':'@A'}]}}", "{'A':{}}", &[DanglingRef, RefCycle]),
-            ("{'A':{'allOf':[{'$ref':'@Gone'},{'allOf':[{'$ref':1}]},{'$ref':'@A'}]}}", "{'A':{}}", &[RefCycle]),
+            ("{'A':{'allOf':[{'$ref':'@Gone'},{'allOf':[{'$ref':1}]},{'$ref':'@A'}]}}", "{'A':{}}", &[RefCycle, DanglingRef, DanglingRef]),
+            ("{'A':{'allOf':[{'$ref':'@Gone'},{'$ref':'@B'}]},'B':{'$ref':'@A'}}", "{'A':{},'B':{'$ref':'@A'}}", &[RefCycle]),
+            ("{'A':{'allOf':[{'$ref':'@A'},{'type':'object'},{'allOf':[{'$ref':'@A'}]}]}}", "{'A':{'type':'object'}}", &[RefCycle]),
             ("{'A':{'$ref':'@A','allOf':[{'$ref':'@A'}]}}", "{'A':{}}", &[RefCycle]),
             ("{'A':{'properties':{'$ref':{'type':'null'}},'example':{'$ref':'#/x'}}}", "{'A':{'properties':{'$ref':{'type':'null'}},'example':{'$ref':'#/x'}}}", &[]),
         ]);
