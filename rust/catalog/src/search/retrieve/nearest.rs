@@ -9,7 +9,7 @@ use crate::search::query::bm25::{Bm25Scores, highest};
 use crate::{Result, Snapshot};
 
 /// The clusters that are read of a segment, divided by the square root of its rows. With
-/// [`MIN_CANDIDATES`], this gives a recall@10 of 0.95.
+/// [`MIN_CANDIDATES`], this gives a recall@10 of about 0.95.
 const PROBES: f32 = 1.25;
 const MIN_CANDIDATES: usize = 1024;
 /// Keyword scores are skipped in blocks of this size, when a block's maximum is too low.
