@@ -1,6 +1,7 @@
 //! `anyOf` becomes `oneOf` where no value can fit two branches.
 
 use super::context::{Context, Site};
+use super::families;
 use super::inference::Inference;
 use crate::json::{Json, Object};
 use crate::keyword::{self, Types};
@@ -21,7 +22,9 @@ pub(super) fn emend(schema: &mut Object, site: &mut Site) {
     if !schema.contains("oneOf") {
         schema.rename("anyOf", "oneOf");
     } else if let Some(branches) = schema.remove("anyOf") {
-        keyword::demand(schema, object! { "oneOf" => branches });
+        let mut union = object! { "oneOf" => branches };
+        families::mark_union(&mut union, site.context);
+        keyword::demand(schema, union);
     }
 }
 
@@ -94,5 +97,17 @@ mod tests {
             ("{'anyOf':[{},true]}", "{'oneOf':[{},true]}", &[OneOfForced]),
             ("{'anyOf':[true],'oneOf':[{}]}", "{'oneOf':[{}],'allOf':[{'oneOf':[true]}]}", &[AllOfKept]),
         ]);
+    }
+
+    #[test]
+    fn a_forced_union_beside_another_gets_its_familys_discriminator() {
+        let source = br##"{"openapi": "3.1.0", "components": {"schemas": {
+            "Pet": {"type": "object", "discriminator": {"propertyName": "kind"}},
+            "Cat": {"allOf": [{"$ref": "#/components/schemas/Pet"}, {"required": ["a"]}]},
+            "Any": {"oneOf": [{"required": ["b"]}, {"required": ["c"]}], "anyOf": [
+                {"$ref": "#/components/schemas/Pet"}, {"$ref": "#/components/schemas/Cat"}]}}}}"##;
+        let document = crate::convert(source, crate::Options { force_one_of: true }).unwrap();
+        let text = crate::json::Json::from(document.root).to_string();
+        assert!(text.contains(crate::BASE_DISCRIMINATOR), "{text}");
     }
 }
